@@ -1,0 +1,3 @@
+//! Bash's grammar. Knows nothing of programs, paths or policy.
+
+pub(crate) mod ast;
