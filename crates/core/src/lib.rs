@@ -1,6 +1,69 @@
 //! Decides whether a coding agent's tool call is allowed, asked about or denied.
+//!
+//! This crate does no IO, reads no clock or environment, and names no async runtime. What it needs from outside comes
+//! through ports such as [`ConfigReader`] and [`PathProbe`].
+//!
+//! ```
+//! use std::sync::Arc;
+//! use askgate_core::{Action, Config, EmptyDisk, Gate, Layer, LayerKind, SessionRules, ToolCall, Workspace};
+//!
+//! let policy = Layer::new(LayerKind::User, "example")
+//!     .with_rule("bash", "git *", Action::Allow)
+//!     .with_rule("bash", "rm *", Action::Deny);
+//! let gate = Gate::new(
+//!     Arc::new(Arc::new(Config::from_layers([policy]))),
+//!     Arc::new(SessionRules::in_memory()),
+//!     Arc::new(EmptyDisk),
+//!     Workspace::new("/home/me/project", "/home/me"),
+//! );
+//!
+//! assert_eq!(gate.judge(&ToolCall::bash("git status")).action(), Action::Allow);
+//! assert_eq!(gate.judge(&ToolCall::bash("for f in a b; do rm $f; done")).action(), Action::Deny);
+//! ```
 
+mod access;
+mod action;
+mod asking;
+mod call;
+mod config;
+mod decision;
+mod gate;
+mod grant;
+mod listing;
+mod path;
+mod policy;
+mod resolver;
 mod shell;
 mod span;
+#[cfg(test)]
+mod testing;
+mod text;
+mod workspace;
 
+pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
+pub use action::{Action, InvalidAction};
+pub use asking::{Answer, ApprovalRequest, ApprovalRequester, RequestSource, Requester};
+pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
+pub use config::{
+    CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification, Settings, Severity,
+    ShellTool,
+};
+pub use decision::{Cause, Decision, Finding, Lift, Ruling};
+pub use gate::{Gate, decide};
+pub use grant::{AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules};
+pub use path::{EmptyDisk, Entry, PathProbe, normalize_path};
+pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
+pub use resolver::{PermissionResolver, ScopedPermissionResolver};
 pub use span::Span;
+pub use text::{escape_controls, shorten};
+pub use workspace::Workspace;
+
+/// Mocks of this crate's ports.
+#[cfg(any(test, feature = "mock"))]
+pub mod mock {
+    pub use crate::asking::MockApprovalRequester;
+    pub use crate::config::MockConfigReader;
+    pub use crate::grant::MockGrantStore;
+    pub use crate::path::MockPathProbe;
+    pub use crate::resolver::MockScopedPermissionResolver;
+}

@@ -1,0 +1,1 @@
+//! File-system adapters for askgate's ports.

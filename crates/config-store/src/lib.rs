@@ -1,0 +1,1 @@
+//! Reads askgate's policy files into layers and owns the resulting configuration.

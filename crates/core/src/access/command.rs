@@ -1,0 +1,146 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A simple command that bash would run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CommandAccess {
+    /// Each different text that a rule is tried on. The first is the command as typed.
+    pub(crate) spellings: Vec<Spelling>,
+    /// The program and its arguments, expanded. An assignment has none.
+    pub(crate) words: Vec<CommandWord>,
+    pub(crate) standing: Standing,
+    /// The assignments so far that change what a program's name runs, such as `PATH=.`.
+    pub(crate) environment: Option<Arc<str>>,
+    /// Whether a pipe, a file or a here-document is its input.
+    pub(crate) is_fed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Standing {
+    Ordinary,
+    /// Passes where only a catch-all or the fallback asks.
+    NeedsNoAllow,
+    /// Asks unless a specific rule allows it.
+    Privileged,
+    /// Changes or approves something in the gate itself.
+    ChangesTheGate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Spelling {
+    pub text: String,
+    /// Where the first unknown part starts.
+    pub unknown_from: Option<usize>,
+    pub reach: Reach,
+}
+
+/// Which rules a spelling is tried on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reach {
+    AnyRule,
+    Restrictions,
+    /// Ask and deny rules too, but options were dropped to make it, so an ask that it matches overrides no deny.
+    Rearranged,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct CommandWord {
+    /// After expansion, with the unknown parts as they were typed.
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Gap>,
+    pub usage: Usage,
+    /// The word as an absolute path, if it is a relative one that lies outside the project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absolute: Option<String>,
+}
+
+/// The stretch of a word's text from its first unknown part to its last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Gap {
+    pub start: usize,
+    pub end: usize,
+    /// Whether it can become any number of words.
+    pub splits: bool,
+}
+
+/// What a word is to its program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Usage {
+    /// The program, a subcommand or an operand.
+    Operand,
+    /// An operand that cannot be taken for an option, as after `--`.
+    PlainOperand,
+    /// One option, which is the whole word or what precedes its `=`.
+    Option,
+    /// One-letter options, in the word's first `length` bytes.
+    Cluster { length: usize },
+    /// The value of the option before it, or `--`.
+    Value,
+    /// An option that precedes the subcommand, or its value.
+    Global { harmless: bool },
+}
+
+impl Spelling {
+    /// The text before the first unknown part.
+    pub(crate) fn known(&self) -> &str {
+        self.unknown_from.and_then(|end| self.text.get(..end)).unwrap_or(&self.text)
+    }
+}
+
+impl CommandWord {
+    /// The text before the first unknown part.
+    pub(crate) fn known_start(&self) -> &str {
+        self.gap.and_then(|gap| self.text.get(..gap.start)).unwrap_or(&self.text)
+    }
+
+    /// The text after the last unknown part.
+    pub(crate) fn known_end(&self) -> &str {
+        self.gap.and_then(|gap| self.text.get(gap.end..)).unwrap_or(&self.text)
+    }
+}
+
+impl CommandAccess {
+    /// The command as it was typed, without leading assignments and redirects.
+    pub fn typed(&self) -> &str {
+        self.spellings.first().map_or("", |spelling| &spelling.text)
+    }
+
+    /// The command after quote removal and expansion, as far as it is known.
+    pub fn resolved(&self) -> &str {
+        self.spellings
+            .get(1)
+            .filter(|spelling| spelling.reach == Reach::AnyRule)
+            .map_or(self.typed(), |found| &found.text)
+    }
+
+    /// The program's name without its folder.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| crate::path::file_name(&word.text))
+    }
+
+    /// Whether some word is only known at run time.
+    pub fn has_unknown(&self) -> bool {
+        self.words.iter().any(|word| word.gap.is_some())
+    }
+
+    /// Text that is the same for two commands only if they do the same: expanded, quoted where that tells words apart,
+    /// with outside operands absolute, and after any assignment that changes what runs.
+    pub(crate) fn exact(&self) -> String {
+        if self.words.is_empty() {
+            return self.typed().to_owned();
+        }
+        let is_plain = |character: char| character.is_alphanumeric() || "_-+=:,./@%^".contains(character);
+        let words = self.words.iter().map(|word| match (word.absolute.as_ref().unwrap_or(&word.text), word.gap) {
+            (text, Some(Gap { splits: true, .. })) => text.clone(),
+            (text, Some(_)) => format!("\"{text}\""),
+            (text, None) if !text.is_empty() && text.chars().all(is_plain) => text.clone(),
+            (text, None) => format!("'{}'", text.replace('\'', "'\\''")),
+        });
+        self.environment.iter().map(ToString::to_string).chain(words).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,145 @@
+use serde::{Deserialize, Serialize};
+
+use crate::path::{Disk, Resolved, join};
+use crate::{Entry, FileTool, normalize_path};
+
+/// Which way a path is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    /// It is read.
+    Read,
+    /// It is written.
+    Write,
+    /// It is read and written, or it is not known which.
+    Both,
+}
+
+impl Direction {
+    /// Whether every use in the `other` direction is a use in this one.
+    pub fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Both
+    }
+}
+
+/// A path that a call would touch.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PathAccess {
+    /// The file that would be opened. For an [`Certainty::Unnamed`] path, the text that stands for it.
+    pub(crate) target: String,
+    /// The path as written, made absolute, where a link makes it differ from the target.
+    pub(crate) written: Option<String>,
+    pub(crate) direction: Direction,
+    pub(crate) user: PathUser,
+    pub(crate) certainty: Certainty,
+    pub(crate) extent: Extent,
+    pub(crate) is_folder: bool,
+    pub(crate) is_outside: bool,
+    pub(crate) is_unfollowable: bool,
+}
+
+/// What uses a path, which decides whether it is judged on a tool's surface too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PathUser {
+    Tool(FileTool),
+    /// A redirect, or an option that makes a reading command write.
+    HiddenWrite,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Certainty {
+    Certain,
+    /// A word that may or may not name a file.
+    Possible,
+    /// A word that could reach a file operand whose value is unknown.
+    Feeding,
+    /// A file whose name is only known at run time.
+    Unnamed,
+}
+
+/// How much of what lies below a folder a write changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Extent {
+    Itself,
+    /// It is deleted or moved away, with all that it holds.
+    Removed,
+    /// A whole folder may be put in its place.
+    Replaced,
+}
+
+impl PathAccess {
+    /// The file that would be opened: absolute, with its links followed.
+    pub fn path(&self) -> &str {
+        &self.target
+    }
+
+    /// Which way it is used.
+    pub fn direction(&self) -> Direction {
+        self.direction
+    }
+
+    /// Whether it is a folder now.
+    pub fn is_folder(&self) -> bool {
+        self.is_folder
+    }
+
+    /// Whether the call is known to touch this very path, and not only a word that might be one.
+    pub fn is_certain(&self) -> bool {
+        self.certainty == Certainty::Certain
+    }
+
+    /// The access to `path` as seen from `base`, and whether anything is there. `None` if it is a stream, not a file.
+    pub(crate) fn locate(disk: &Disk, base: &str, path: &str, direction: Direction) -> Option<(Self, bool)> {
+        let joined = join(base, path);
+        if is_stream(&joined) {
+            return None;
+        }
+        let Resolved { target, entry, through_link, .. } = disk.resolve(&joined);
+        if target == "/dev/null" {
+            return None;
+        }
+        let access = Self {
+            written: through_link.then(|| normalize_path("/", &joined)).filter(|written| *written != target),
+            is_folder: entry == Entry::Folder,
+            is_outside: !crate::path::is_within(disk.project(), &target),
+            is_unfollowable: entry == Entry::Unreadable,
+            certainty: Certainty::Certain,
+            ..Self::unnamed(target, direction)
+        };
+        Some((access, through_link || entry != Entry::Missing))
+    }
+
+    pub(crate) fn unnamed(text: String, direction: Direction) -> Self {
+        Self {
+            target: text,
+            written: None,
+            direction,
+            user: PathUser::Other,
+            certainty: Certainty::Unnamed,
+            extent: Extent::Itself,
+            is_folder: false,
+            is_outside: false,
+            is_unfollowable: false,
+        }
+    }
+
+    pub(super) fn verb(&self) -> &'static str {
+        match (self.certainty, self.direction) {
+            (Certainty::Possible | Certainty::Feeding, _) => "maybe use",
+            (_, Direction::Read) => "read",
+            (_, Direction::Write) => "write",
+            (_, Direction::Both) => "read and write",
+        }
+    }
+}
+
+fn is_stream(path: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    path.strip_prefix("/dev/").is_some_and(|name| {
+        matches!(name, "null" | "stdin" | "stdout" | "stderr") || name.strip_prefix("fd/").is_some_and(is_number)
+    })
+}

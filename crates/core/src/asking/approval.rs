@@ -1,0 +1,118 @@
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{Decision, Grant, GrantScope};
+
+/// Gets an answer to one ask. Dropping the future withdraws the ask.
+#[cfg_attr(any(test, feature = "mock"), mockall::automock)]
+#[async_trait]
+pub trait ApprovalRequester: Send + Sync {
+    /// Waits for the answer. A failure of any kind is [`Answer::Unavailable`].
+    async fn request(&self, request: &ApprovalRequest) -> Answer;
+}
+
+/// All that a person needs to judge one call. Its texts are the agent's: escape them before showing them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ApprovalRequest {
+    /// Tells this ask from every other of its session.
+    pub id: String,
+    /// What led to it.
+    pub source: RequestSource,
+    /// The tool's name.
+    pub tool: String,
+    /// The agent's own id for the call.
+    pub tool_call_id: Option<String>,
+    /// The agent whose layers applied.
+    pub agent: Option<String>,
+    /// The project of the agent that asks.
+    pub project: String,
+    /// The whole shell command, which the accesses' spans point into.
+    pub command: Option<String>,
+    /// What any other call would do, such as a summary of an edit.
+    pub preview: Option<String>,
+    /// Every ruling on the call.
+    pub decision: Decision,
+    /// What an answer other than "once" would grant. Empty when no grant can answer the ask.
+    pub grants: Vec<Grant>,
+    /// Set when the ask was forwarded from another session.
+    pub requester: Option<Requester>,
+}
+
+impl ApprovalRequest {
+    /// An ask about a call of `tool`, with no command, preview or grants yet.
+    pub fn new(id: impl Into<String>, tool: impl Into<String>, project: impl Into<String>, decision: Decision) -> Self {
+        Self {
+            id: id.into(),
+            source: RequestSource::ToolCall,
+            tool: tool.into(),
+            tool_call_id: None,
+            agent: None,
+            project: project.into(),
+            command: None,
+            preview: None,
+            decision,
+            grants: Vec::new(),
+            requester: None,
+        }
+    }
+}
+
+/// What led to an ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RequestSource {
+    /// A tool call.
+    ToolCall,
+    /// A typed `/skill:name`.
+    SkillInput,
+    /// A read of a skill's file.
+    SkillRead,
+}
+
+/// The session that forwarded an ask.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Requester {
+    /// Its id.
+    pub session_id: String,
+    /// Its agent's name.
+    pub agent: Option<String>,
+}
+
+/// How an ask ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Yes, this once.
+    Once,
+    /// Yes, and remember it. For a forwarded ask, [`GrantScope::Session`] is the whole serving session.
+    Granted {
+        /// For how long.
+        scope: GrantScope,
+        /// The request's grants, as the person left or edited them.
+        grants: Vec<Grant>,
+    },
+    /// Yes, and remember it for the session that forwarded the ask, and no other.
+    GrantedToRequester {
+        /// The request's grants, as the person left or edited them.
+        grants: Vec<Grant>,
+    },
+    /// A person said no.
+    Refused {
+        /// What they want the agent to know.
+        reason: Option<String>,
+    },
+    /// A rule of the session that the ask was forwarded to denies it.
+    Denied {
+        /// That rule's reason.
+        reason: String,
+    },
+    /// Nobody could be asked, or nobody answered in time.
+    Unavailable {
+        /// Why, and how to make someone available.
+        why: String,
+    },
+}

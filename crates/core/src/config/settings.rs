@@ -1,0 +1,153 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Everything in a policy file but its rules. It serializes with the file's own keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Settings {
+    /// Approve every ask that does not need a person.
+    pub yolo_mode: bool,
+    /// Write the review log.
+    pub permission_review_log: bool,
+    /// Write the debug log.
+    pub debug_log: bool,
+    /// A dialog key must be pressed twice.
+    pub double_press_to_confirm: bool,
+    /// The keys that answer a dialog.
+    pub permission_dialog_keys: DialogKeys,
+    /// How a terminal is told that a prompt waits.
+    pub prompt_notifications: Vec<Notification>,
+    /// When an unanswered prompt is denied.
+    pub prompt_timeout_ms: Option<u64>,
+    /// When an unanswered forwarded ask is denied.
+    pub forwarding_timeout_ms: u64,
+    /// The height of a prompt.
+    pub prompt_max_rows: usize,
+    /// The length of one field of a prompt.
+    pub prompt_field_max_width: usize,
+    /// The length of one field of a review log record.
+    pub review_log_field_max_width: usize,
+    /// The length of the preview of a tool's input.
+    pub tool_input_preview_max_length: usize,
+    /// The length of a summary of text in a tool's input.
+    pub tool_text_summary_max_length: usize,
+    /// More folders or patterns that read-only tools may read freely.
+    pub pi_infrastructure_read_paths: Vec<String>,
+    /// Tools that are judged as `bash`.
+    pub shell_tools: BTreeMap<String, ShellTool>,
+    /// What programs do with their operands.
+    pub command_effects: BTreeMap<String, CommandEffects>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            yolo_mode: false,
+            permission_review_log: true,
+            debug_log: false,
+            double_press_to_confirm: true,
+            permission_dialog_keys: DialogKeys::default(),
+            prompt_notifications: Vec::new(),
+            prompt_timeout_ms: None,
+            forwarding_timeout_ms: 600_000,
+            prompt_max_rows: 24,
+            prompt_field_max_width: 400,
+            review_log_field_max_width: 1000,
+            tool_input_preview_max_length: 200,
+            tool_text_summary_max_length: 80,
+            pi_infrastructure_read_paths: Vec::new(),
+            shell_tools: BTreeMap::new(),
+            command_effects: BTreeMap::new(),
+        }
+    }
+}
+
+/// The keys that answer a dialog.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DialogKeys {
+    /// Approve once.
+    pub approve: char,
+    /// Approve for this session.
+    pub approve_session: char,
+    /// Approve reading and writing for this session.
+    pub approve_session_both: char,
+    /// Approve always, in this project or everywhere.
+    pub approve_always: char,
+    /// Refuse.
+    pub deny: char,
+    /// Refuse, and say why.
+    pub deny_with_reason: char,
+}
+
+impl Default for DialogKeys {
+    fn default() -> Self {
+        Self {
+            approve: 'y',
+            approve_session: 's',
+            approve_session_both: 'b',
+            approve_always: 'a',
+            deny: 'n',
+            deny_with_reason: 'r',
+        }
+    }
+}
+
+/// A way to tell a terminal that a prompt waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Notification {
+    /// The bell character.
+    Bell,
+    /// The OSC 9 desktop notification.
+    Osc9,
+    /// The OSC 777 desktop notification.
+    Osc777,
+}
+
+/// Where a tool that runs shell commands keeps them in its input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ShellTool {
+    /// The input key of the command.
+    pub command_argument: String,
+    /// The input key of the working folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workdir_argument: Option<String>,
+}
+
+/// What a user says that a program does with its operands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CommandEffects {
+    /// What it does with them, where no subcommand says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effects: Option<Effects>,
+    /// Options that cancel this entry.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unless_option: Vec<String>,
+    /// Entries for the next word.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub subcommands: BTreeMap<String, CommandEffects>,
+}
+
+/// Whether operands are read and written. If neither, they are not files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    /// They are read.
+    pub read: bool,
+    /// They are written.
+    pub write: bool,
+}
+
+impl Serialize for Effects {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.read.then_some("read").into_iter().chain(self.write.then_some("write")))
+    }
+}

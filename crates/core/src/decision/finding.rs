@@ -1,0 +1,127 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Direction, Rule};
+
+/// What one surface says about one access.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Finding {
+    /// The surface: a tool's name, `path` or `external_directory`.
+    pub surface: Cow<'static, str>,
+    /// The direction that it holds for, on `path` and `external_directory`.
+    pub direction: Option<Direction>,
+    /// What it says, after grants and yolo mode.
+    pub action: Action,
+    /// Why the policy said what it did.
+    pub cause: Cause,
+    /// The rule behind the cause, if there is one.
+    pub rule: Option<Arc<Rule>>,
+    /// Whether it is an ask that neither a grant nor yolo mode can answer.
+    pub needs_person: bool,
+    /// What turned an ask into this allow.
+    pub lifted_by: Option<Lift>,
+}
+
+/// Why a [`Finding`] says what it does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The rule matched.
+    Rule,
+    /// No rule matched. The rule, if any, is the fallback.
+    Fallback,
+    /// A wrapper, an assignment or a harmless builtin, where only a catch-all or the fallback asks.
+    NeedsNoAllow,
+    /// A read-only tool in one of the agent's own folders.
+    FreeRead,
+    /// Looking at MCP servers, which any allow on `mcp` permits.
+    McpDiscovery,
+    /// `sudo` or its kin, which no specific rule allows.
+    Privileged,
+    /// Something unknown, which could turn out to be what the rule restricts.
+    Unknown,
+    /// A link that cannot be followed.
+    UnfollowableLink,
+    /// A change to the gate itself.
+    SelfProtection,
+    /// A policy file is broken, as this text says.
+    BrokenPolicy(String),
+    /// The call is malformed or past a limit.
+    Invalid,
+}
+
+/// What answered an ask without a prompt.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Lift {
+    /// An earlier approval, with what it covers.
+    Grant(String),
+    /// The `yoloMode` setting.
+    Yolo,
+}
+
+impl Finding {
+    /// A finding that no rule is behind.
+    pub fn new(surface: impl Into<Cow<'static, str>>, action: Action, cause: Cause) -> Self {
+        Self {
+            surface: surface.into(),
+            direction: None,
+            action,
+            cause,
+            rule: None,
+            needs_person: false,
+            lifted_by: None,
+        }
+    }
+
+    /// Why, as a clause: `denied by the bash rule "rm *" (config.json:7)`. It is safe to show.
+    pub fn explain(&self, access: &crate::Access) -> String {
+        let mut clause = String::new();
+        super::wording::explain(&mut clause, access, self);
+        clause
+    }
+
+    pub(crate) fn by_rule(surface: impl Into<Cow<'static, str>>, rule: &Arc<Rule>) -> Self {
+        Self { rule: Some(rule.clone()), ..Self::new(surface, rule.action, Cause::Rule) }
+    }
+
+    pub(crate) fn for_person(surface: impl Into<Cow<'static, str>>, cause: Cause) -> Self {
+        Self { needs_person: true, ..Self::new(surface, Action::Ask, cause) }
+    }
+
+    /// An ask because something unknown could be what `restriction` found.
+    pub(crate) fn could_be(restriction: Self) -> Self {
+        let needs_person = restriction.action == Action::Deny;
+        Self { action: Action::Ask, cause: Cause::Unknown, needs_person, ..restriction }
+    }
+
+    pub(crate) fn is_specific(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| !rule.is_catch_all())
+    }
+
+    /// Orders findings by how hard they are to get past.
+    pub(crate) fn strictness(&self) -> (Action, bool) {
+        (self.action, self.needs_person)
+    }
+
+    /// Orders findings of one action by how much they tell a reader.
+    pub(super) fn weight(&self) -> impl Ord + use<> {
+        let is_matched = self.cause == Cause::Rule && self.is_specific();
+        let is_on_tool = self.direction.is_none();
+        let is_broken = matches!(self.cause, Cause::BrokenPolicy(_));
+        (
+            is_broken,
+            self.needs_person,
+            self.lifted_by.is_some(),
+            is_matched,
+            self.cause != Cause::NeedsNoAllow,
+            is_on_tool,
+        )
+    }
+}

@@ -1,0 +1,75 @@
+//! The answer to a call, with every reason for it.
+
+mod finding;
+mod wording;
+
+pub use finding::{Cause, Finding, Lift};
+use serde::{Deserialize, Serialize};
+
+use crate::{Access, Action};
+
+/// The verdict on a call. It keeps every ruling, so explaining it is only rendering.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// One for each access, in the order in which they would happen.
+    pub rulings: Vec<Ruling>,
+}
+
+impl Decision {
+    /// The verdict that these rulings add up to.
+    pub fn new(rulings: Vec<Ruling>) -> Self {
+        Self { rulings }
+    }
+
+    /// The strictest ruling.
+    pub fn action(&self) -> Action {
+        self.rulings.iter().map(Ruling::action).max().unwrap_or(Action::Allow)
+    }
+
+    /// Whether the verdict is an ask that neither a grant nor yolo mode can answer.
+    pub fn needs_person(&self) -> bool {
+        self.deciding().any(|(_, finding)| finding.needs_person)
+    }
+
+    /// The findings that are as strict as the verdict, each with its access.
+    pub fn deciding(&self) -> impl Iterator<Item = (&Access, &Finding)> {
+        let action = self.action();
+        self.rulings.iter().flat_map(move |ruling| {
+            let findings = ruling.findings.iter().filter(move |finding| finding.action == action);
+            findings.map(|finding| (&ruling.access, finding))
+        })
+    }
+
+    /// The one finding that best explains the verdict.
+    pub fn principal(&self) -> Option<(&Access, &Finding)> {
+        self.deciding().min_by_key(|(_, finding)| std::cmp::Reverse(finding.weight()))
+    }
+
+    /// One line that says why, safe to show and to send to an agent.
+    pub fn reason(&self) -> String {
+        wording::reason(self)
+    }
+}
+
+/// The verdict on one access.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// What was ruled on.
+    pub access: Access,
+    /// What each surface said. With none, nothing applies to the access and it is allowed.
+    pub findings: Vec<Finding>,
+}
+
+impl Ruling {
+    /// The ruling that these findings add up to.
+    pub fn new(access: Access, findings: Vec<Finding>) -> Self {
+        Self { access, findings }
+    }
+
+    /// The strictest finding.
+    pub fn action(&self) -> Action {
+        self.findings.iter().map(|finding| finding.action).max().unwrap_or(Action::Allow)
+    }
+}

@@ -1,0 +1,88 @@
+//! Puts findings into words.
+
+use std::fmt::Write;
+
+use super::{Cause, Decision, Finding, Lift};
+use crate::{Access, AccessKind, Action, escape_controls, shorten};
+
+const SUBJECT_LENGTH: usize = 160;
+
+pub(super) fn reason(decision: &Decision) -> String {
+    let Some((access, finding)) = decision.principal() else { return "nothing in the call is restricted".to_owned() };
+    let mut line = String::with_capacity(256);
+    if finding.cause != Cause::Invalid {
+        line.extend([access.verb(), " `", &escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)), "`: "]);
+    }
+    explain(&mut line, access, finding);
+    let alike = decision.rulings.iter().filter(|ruling| ruling.action() == finding.action).count();
+    if alike > 1 && finding.action.restricts() {
+        push(&mut line, format_args!(" (and {} more)", alike - 1));
+    }
+    line
+}
+
+pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
+    match &finding.lifted_by {
+        Some(Lift::Grant(covered)) => {
+            push(out, format_args!("allowed by the grant \"{}\", though otherwise ", escape_controls(covered)));
+        }
+        Some(Lift::Yolo) => out.push_str("allowed by yoloMode, though otherwise "),
+        None => {}
+    }
+    let action = if finding.lifted_by.is_some() { Action::Ask } else { finding.action };
+    let outcome = match action {
+        Action::Allow => "allowed",
+        Action::Ask if finding.needs_person => "held for a person",
+        Action::Ask => "held for approval",
+        Action::Deny => "denied",
+    };
+    out.push_str(outcome);
+    explain_cause(out, access, finding);
+    if let (AccessKind::Command(command), Action::Ask | Action::Deny) = (&access.kind, action)
+        && let Some(environment) = command.environment.as_ref().filter(|_| !finding.is_specific())
+    {
+        let environment = shorten(environment, SUBJECT_LENGTH);
+        push(out, format_args!("; after `{}` no specific allow vouches for it", escape_controls(&environment)));
+    }
+}
+
+fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
+    let surface = escape_controls(&finding.surface);
+    match (&finding.cause, &finding.rule) {
+        (Cause::Rule, Some(rule)) => {
+            push(out, format_args!(" by {rule}"));
+            if let Some(reason) = &rule.reason {
+                out.extend([": ", &escape_controls(reason)]);
+            }
+        }
+        (Cause::Fallback, Some(rule)) => push(out, format_args!(" by {rule}, as no {surface} rule matches")),
+        (Cause::Rule | Cause::Fallback, None) => push(out, format_args!(" by default, as no {surface} rule matches")),
+        (Cause::NeedsNoAllow, _) => out.push_str(", as it does nothing by itself"),
+        (Cause::FreeRead, _) => out.push_str(", as read-only tools may read this folder freely"),
+        (Cause::McpDiscovery, _) => out.push_str(", as a rule allows something on mcp"),
+        (Cause::Privileged, _) => out.push_str(", as it runs as another user and no specific rule allows it"),
+        (Cause::Unknown | Cause::UnfollowableLink, rule) => {
+            out.extend([", as ", &escape_controls(what_is_unknown(access, finding))]);
+            if let Some(rule) = rule {
+                push(out, format_args!(", and it could fall under {rule}"));
+            }
+        }
+        (Cause::SelfProtection, _) => out.push_str(", as it could change the gate's own policy, state or setup"),
+        (Cause::BrokenPolicy(issue), _) => out.extend([", as a policy file is broken: ", &escape_controls(issue)]),
+        (Cause::Invalid, _) => out.extend([": ", &escape_controls(&shorten(&access.subject(), 2 * SUBJECT_LENGTH))]),
+    }
+}
+
+fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {
+    match &access.kind {
+        _ if finding.cause == Cause::UnfollowableLink => "the path cannot be followed to its end",
+        AccessKind::Unknown { why, .. } => why,
+        AccessKind::Path(_) => "a file's name is only known at run time",
+        _ => "one of its words is only known at run time",
+    }
+}
+
+fn push(out: &mut String, text: std::fmt::Arguments<'_>) {
+    // Writing to a string cannot fail.
+    let _ = out.write_fmt(text);
+}

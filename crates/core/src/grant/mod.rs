@@ -1,0 +1,89 @@
+//! Approvals that outlast their prompt.
+
+mod coverage;
+mod session_rules;
+
+pub use coverage::Coverage;
+use serde::{Deserialize, Serialize};
+#[cfg(any(test, feature = "mock"))]
+pub use session_rules::MockGrantStore;
+pub use session_rules::{GrantError, GrantScope, GrantStore, SessionRules};
+
+use crate::{Access, Action, Cause, Direction, Finding, LayerKind};
+
+/// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was shown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Grant {
+    /// The surface that asked.
+    pub surface: String,
+    /// The direction, on `path` and `external_directory`.
+    pub direction: Option<Direction>,
+    /// What it covers there.
+    pub coverage: Coverage,
+    /// What asked.
+    pub asked_by: AskedBy,
+}
+
+/// The part of a policy that asked. Lines are no part of it, since they move when a file is edited.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AskedBy {
+    /// A rule.
+    Rule {
+        /// The key that it stands under.
+        surface: String,
+        /// Its pattern.
+        pattern: String,
+        /// Its file, unless it is one of the user's own rules for every agent.
+        file: Option<String>,
+    },
+    /// The fallback.
+    Fallback,
+    /// The default for `sudo` and its kin.
+    Privileged,
+    /// Something unknown.
+    Unknown,
+}
+
+impl AskedBy {
+    /// What asked in `finding`, or `None` if it is no ask that a grant can answer.
+    pub fn of(finding: &Finding) -> Option<Self> {
+        if finding.action != Action::Ask || finding.needs_person {
+            return None;
+        }
+        match (&finding.cause, &finding.rule) {
+            (Cause::Rule, Some(rule)) => Some(Self::Rule {
+                surface: rule.surface.to_string(),
+                pattern: rule.pattern.as_str().to_owned(),
+                file: (rule.origin.layer > LayerKind::User).then(|| rule.origin.file.to_string()),
+            }),
+            (Cause::Fallback, _) => Some(Self::Fallback),
+            (Cause::Privileged, _) => Some(Self::Privileged),
+            (Cause::Unknown, _) => Some(Self::Unknown),
+            _ => None,
+        }
+    }
+}
+
+impl Grant {
+    /// A grant that answers asks like `finding` within `coverage`, or `None` if no grant can answer it.
+    pub fn answering(finding: &Finding, coverage: Coverage) -> Option<Self> {
+        let asked_by = AskedBy::of(finding)?;
+        Some(Self { surface: finding.surface.to_string(), direction: finding.direction, coverage, asked_by })
+    }
+
+    /// Whether this answers `finding` on `access`.
+    pub fn answers(&self, access: &Access, finding: &Finding, home: &str) -> bool {
+        let is_in_direction = match (self.direction, finding.direction) {
+            (Some(granted), Some(asked)) => granted.includes(asked),
+            (granted, asked) => granted == asked,
+        };
+        self.surface == finding.surface
+            && is_in_direction
+            && self.coverage.covers(access, home)
+            && AskedBy::of(finding).is_some_and(|asked_by| asked_by == self.asked_by)
+    }
+}

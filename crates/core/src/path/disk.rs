@@ -1,0 +1,187 @@
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Entry, PathProbe, below, is_within, join};
+use crate::Workspace;
+
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
+
+/// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was made for.
+pub(crate) struct Disk {
+    probe: Arc<dyn PathProbe>,
+    workspace: Arc<Workspace>,
+    project: OnceCell<String>,
+    entries: RefCell<HashMap<Box<str>, Entry>>,
+    listings: RefCell<HashMap<Box<str>, Rc<[String]>>>,
+    landmarks: RefCell<HashMap<Box<str>, Rc<Resolved>>>,
+}
+
+/// Where a path leads.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Resolved {
+    /// Absolute, with every link followed that could be.
+    pub target: String,
+    /// What is there: never a link, and `Unreadable` if the way could not be followed to its end.
+    pub entry: Entry,
+    pub through_link: bool,
+    /// Whether one of the links is in the project, where a repository or the agent could have put it.
+    pub through_project_link: bool,
+}
+
+impl Disk {
+    pub(crate) fn new(probe: Arc<dyn PathProbe>, workspace: Arc<Workspace>) -> Self {
+        Self {
+            probe,
+            workspace,
+            project: OnceCell::new(),
+            entries: RefCell::default(),
+            listings: RefCell::default(),
+            landmarks: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// The project's folder, its links followed.
+    pub(crate) fn project(&self) -> &str {
+        self.project.get_or_init(|| self.walk(String::new(), &self.workspace.project, None).target)
+    }
+
+    /// An absolute path relative to the project, under either of the project's names.
+    pub(crate) fn in_project<'a>(&self, path: &'a str) -> Option<&'a str> {
+        below(self.project(), path).or_else(|| below(&self.workspace.project, path))
+    }
+
+    /// Whether `path` is `folder` or inside it, in any letter case that the disk takes for the same.
+    pub(crate) fn holds(&self, folder: &str, path: &str) -> bool {
+        is_within(folder, path)
+            || self.workspace.ignores_case && is_within(&folder.to_lowercase(), &path.to_lowercase())
+    }
+
+    /// Follows an absolute path as the kernel would, one component at a time, and on past what does not exist.
+    pub(crate) fn resolve(&self, path: &str) -> Resolved {
+        let project = self.project();
+        let (start, rest) = below(project, path).map_or(("", path), |rest| (project.trim_end_matches('/'), rest));
+        let mut target = String::with_capacity(path.len() + 1);
+        target.push_str(start);
+        self.walk(target, rest, Some(project))
+    }
+
+    /// [`resolve`](Self::resolve) for a path that the policy or the workspace names, and so comes up again and again.
+    /// It may start with `~`.
+    pub(crate) fn landmark(&self, path: &str) -> Rc<Resolved> {
+        if let Some(known) = self.landmarks.borrow().get(path) {
+            return known.clone();
+        }
+        let resolved = Rc::new(match path.strip_prefix('~') {
+            Some(rest) => self.resolve(&join(&self.workspace.home, rest.trim_start_matches('/'))),
+            None => self.resolve(path),
+        });
+        self.landmarks.borrow_mut().insert(path.into(), resolved.clone());
+        resolved
+    }
+
+    /// The names in a folder, sorted.
+    pub(crate) fn list(&self, folder: &str) -> Rc<[String]> {
+        if let Some(known) = self.listings.borrow().get(folder) {
+            return known.clone();
+        }
+        let mut names = self.probe.list(folder);
+        names.sort_unstable();
+        let names = Rc::<[String]>::from(names);
+        self.listings.borrow_mut().insert(folder.into(), names.clone());
+        names
+    }
+
+    /// What is at a path whose folders are all resolved.
+    pub(crate) fn entry(&self, path: &str) -> Entry {
+        if let Some(known) = self.entries.borrow().get(path) {
+            return known.clone();
+        }
+        let entry = match self.probe.entry(path) {
+            _ if differs_by_process(path) => Entry::Unreadable,
+            // The real name is not UTF-8, so this is not the file that would be opened.
+            Entry::Missing if path.contains(char::REPLACEMENT_CHARACTER) => Entry::Unreadable,
+            entry => entry,
+        };
+        self.entries.borrow_mut().insert(path.into(), entry.clone());
+        entry
+    }
+
+    fn walk(&self, target: String, path: &str, project: Option<&str>) -> Resolved {
+        let resolved = Resolved { target, entry: Entry::Folder, through_link: false, through_project_link: false };
+        let mut walk = Walk { disk: self, project, resolved, links: 0, past_the_end: 0, lost: false };
+        walk.follow(path);
+        let Walk { mut resolved, lost, .. } = walk;
+        if resolved.target.is_empty() {
+            resolved.target.push('/');
+        }
+        if lost {
+            resolved.entry = Entry::Unreadable;
+        }
+        resolved
+    }
+}
+
+/// `/proc/self/cwd` and `/proc/self/fd/3` lead somewhere else for the command than they do for the gate.
+fn differs_by_process(path: &str) -> bool {
+    path.strip_prefix("/proc/").is_some_and(|rest| rest.ends_with("/cwd") || rest.contains("/fd/"))
+}
+
+struct Walk<'a> {
+    disk: &'a Disk,
+    project: Option<&'a str>,
+    resolved: Resolved,
+    links: usize,
+    /// How many components of the target lie beyond the last real folder.
+    past_the_end: usize,
+    lost: bool,
+}
+
+impl Walk<'_> {
+    fn follow(&mut self, path: &str) {
+        for component in path.split('/') {
+            match component {
+                "" | "." => {}
+                ".." => self.leave(),
+                name => self.enter(name),
+            }
+        }
+    }
+
+    fn leave(&mut self) {
+        let target = &mut self.resolved.target;
+        target.truncate(target.rfind('/').unwrap_or(0));
+        self.past_the_end = self.past_the_end.saturating_sub(1);
+        self.resolved.entry = if self.past_the_end == 0 { Entry::Folder } else { Entry::Missing };
+    }
+
+    fn enter(&mut self, name: &str) {
+        self.resolved.target.extend(["/", name]);
+        match if self.past_the_end > 0 { Entry::Missing } else { self.disk.entry(&self.resolved.target) } {
+            Entry::Folder => self.resolved.entry = Entry::Folder,
+            Entry::Link(text) if self.links < MAX_LINKS => {
+                self.links += 1;
+                self.resolved.through_link = true;
+                self.resolved.through_project_link |=
+                    self.project.is_some_and(|project| is_within(project, &self.resolved.target));
+                self.leave();
+                if text.starts_with('/') {
+                    self.resolved.target.clear();
+                }
+                self.follow(&text);
+            }
+            end => {
+                self.lost |= matches!(end, Entry::Link(_) | Entry::Unreadable);
+                self.past_the_end += 1;
+                self.resolved.entry = end;
+            }
+        }
+    }
+}

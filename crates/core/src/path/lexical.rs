@@ -1,0 +1,60 @@
+/// `path` made absolute against `base`, with `.`, `..` and repeated slashes resolved as text. No link is followed.
+pub fn normalize_path(base: &str, path: &str) -> String {
+    let base = if path.starts_with('/') { "" } else { base };
+    let mut normal = String::with_capacity(base.len() + path.len() + 1);
+    for component in base.split('/').chain(path.split('/')) {
+        match component {
+            "" | "." => {}
+            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
+            name => normal.extend(["/", name]),
+        }
+    }
+    if normal.is_empty() {
+        normal.push('/');
+    }
+    normal
+}
+
+/// `path` made absolute against `base`, with nothing resolved.
+pub(crate) fn join(base: &str, path: &str) -> String {
+    if path.starts_with('/') { path.to_owned() } else { [base.trim_end_matches('/'), "/", path].concat() }
+}
+
+/// `path` relative to `folder`, if it is inside; empty for the folder itself.
+pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `path` is `folder` or inside it.
+pub(crate) fn is_within(folder: &str, path: &str) -> bool {
+    below(folder, path).is_some()
+}
+
+/// The folder that holds an absolute, normal `path`. The root holds itself.
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty()).unwrap_or("/")
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_resolve_and_stop_at_the_root() {
+        assert_eq!(normalize_path("/a/b", "./c//../d/"), "/a/b/d");
+        assert_eq!(normalize_path("/a", "../../.."), "/");
+        assert_eq!(normalize_path("/a", "/x/./y"), "/x/y");
+    }
+
+    #[test]
+    fn a_longer_name_is_not_inside() {
+        assert_eq!(below("/p", "/p/a/b"), Some("a/b"));
+        assert_eq!(below("/", "/a"), Some("a"));
+        assert_eq!(below("/p", "/p-2/a"), None);
+    }
+}

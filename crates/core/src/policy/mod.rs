@@ -1,0 +1,12 @@
+//! Rules, the layers that hold them, and which rule wins.
+
+mod layer;
+mod pattern;
+mod rule;
+mod view;
+
+pub use layer::{Layer, LayerKind};
+pub use pattern::Pattern;
+pub(crate) use pattern::wildcard_match;
+pub use rule::{Origin, Rule};
+pub(crate) use view::{Surface, View};

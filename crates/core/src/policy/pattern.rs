@@ -1,0 +1,154 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
+
+const WILDCARDS: [char; 2] = ['*', '?'];
+
+/// A rule's pattern: `*` is any text, `?` is one character, and all else is literal. A trailing ` *` is optional, and
+/// a leading `~`, `$HOME` or `${HOME}` is the home folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Pattern {
+    text: Box<str>,
+    /// How many leading bytes stand for the home folder.
+    home_length: u8,
+}
+
+impl Pattern {
+    /// Any text is a valid pattern.
+    pub fn new(text: impl Into<Box<str>>) -> Self {
+        let text = text.into();
+        let is_home = |home: &str| text.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let home_length = [("~", 1), ("$HOME", 5), ("${HOME}", 7)].into_iter().find(|(home, _)| is_home(home));
+        Self { home_length: home_length.map_or(0, |(_, length)| length), text }
+    }
+
+    /// The pattern as written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether this is `*`. Any other pattern is specific.
+    pub fn is_catch_all(&self) -> bool {
+        &*self.text == "*"
+    }
+
+    /// Whether the whole of `text` matches. `home` is taken literally.
+    pub fn matches(&self, text: &str, home: &str) -> bool {
+        self.align(text, home).is_some_and(|(pattern, text)| {
+            wildcard_match(pattern, text) || pattern.strip_suffix(" *").is_some_and(|stem| wildcard_match(stem, text))
+        })
+    }
+
+    /// Whether every text that begins with `start` matches.
+    pub(crate) fn matches_all_after(&self, start: &str, home: &str) -> bool {
+        self.text.ends_with('*') && self.align(start, home).is_some_and(|(pattern, text)| wildcard_match(pattern, text))
+    }
+
+    /// What follows the home folder, if the pattern starts there.
+    pub(crate) fn below_home(&self) -> Option<&str> {
+        self.text.get(usize::from(self.home_length)..).filter(|_| self.home_length > 0)
+    }
+
+    /// The text before the first wildcard, and the rest.
+    pub(crate) fn split_literal(&self) -> (&str, &str) {
+        self.text.split_at(self.text.find(WILDCARDS).unwrap_or(self.text.len()))
+    }
+
+    /// The pattern and `text`, each without the home folder if the pattern starts there.
+    fn align<'a>(&'a self, text: &'a str, home: &str) -> Option<(&'a str, &'a str)> {
+        match self.below_home() {
+            Some(rest) if !text.starts_with(['~', '$']) => Some((rest, text.strip_prefix(home.trim_end_matches('/'))?)),
+            _ => Some((&self.text, text)),
+        }
+    }
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.text.into()
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&self.text)
+    }
+}
+
+/// Matches `*` and `?` and nothing else. The literal start, end and middle settle nearly every case without building
+/// a matcher.
+pub(crate) fn wildcard_match(pattern: &str, text: &str) -> bool {
+    let is_literal_match = |(expected, found): &(u8, u8)| expected == found && !matches!(expected, b'*' | b'?');
+    let start = pattern.bytes().zip(text.bytes()).take_while(is_literal_match).count();
+    let (Some(pattern), Some(text)) = (pattern.get(start..), text.get(start..)) else { return false };
+    if !pattern.starts_with(WILDCARDS) {
+        return pattern.is_empty() && text.is_empty();
+    }
+    let end = pattern.bytes().rev().zip(text.bytes().rev()).take_while(is_literal_match).count();
+    let (Some(pattern), Some(text)) = (pattern.get(..pattern.len() - end), text.get(..text.len() - end)) else {
+        return false;
+    };
+    if pattern == "*" {
+        return true;
+    }
+    pattern.ends_with(WILDCARDS)
+        && pattern.split(WILDCARDS).all(|literal| text.contains(literal))
+        && WildMatch::new(pattern).matches(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn naive(pattern: &[char], text: &[char]) -> bool {
+        match pattern.split_first() {
+            None => text.is_empty(),
+            Some(('*', rest)) => (0..=text.len()).any(|skipped| naive(rest, &text[skipped..])),
+            Some((expected, rest)) => {
+                text.first().is_some_and(|found| *expected == '?' || expected == found) && naive(rest, &text[1..])
+            }
+        }
+    }
+
+    fn characters(most: usize) -> impl Strategy<Value = Vec<char>> {
+        prop::collection::vec(prop::sample::select(vec!['a', 'b', 'é', 'ĩ', 'è', '/', '\n', '*', '*', '?']), 0..most)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(20_000))]
+
+        #[test]
+        fn the_fast_matcher_agrees_with_a_naive_one(pattern in characters(6), text in characters(7)) {
+            let fast = wildcard_match(&String::from_iter(&pattern), &String::from_iter(&text));
+            prop_assert_eq!(fast, naive(&pattern, &text));
+        }
+    }
+
+    #[test]
+    fn a_trailing_star_is_optional_only_as_a_word() {
+        let pattern = Pattern::new("git *");
+        assert!(pattern.matches("git", "/h") && pattern.matches("git log", "/h"));
+        assert!(!pattern.matches("gitk", "/h"));
+        assert!(pattern.matches_all_after("git ", "/h") && !pattern.matches_all_after("git", "/h"));
+    }
+
+    #[test]
+    fn the_home_folder_is_never_a_wildcard() {
+        for text in ["~/a/*", "$HOME/a/*", "${HOME}/a/*"] {
+            assert!(Pattern::new(text).matches("/h*/a/b", "/h*"));
+            assert!(!Pattern::new(text).matches("/home/a/b", "/h*"));
+        }
+        assert!(!Pattern::new("~x").matches("/hx", "/h"));
+        assert!(Pattern::new("~/a").matches("/a", "/"));
+    }
+}

@@ -1,0 +1,69 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::path::Disk;
+use crate::policy::{Surface, View};
+use crate::{AccessKind, Action, Cause, Finding, Rule};
+
+/// Rules on accesses under one view of the policy. The modules beside this one each add a kind of access.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub view: View<'a>,
+    pub disk: &'a Disk,
+    /// The folders and patterns of `piInfrastructureReadPaths`.
+    pub free_reads: &'a [String],
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn rule_on(self, access: &AccessKind, findings: &mut Vec<Finding>) {
+        match access {
+            AccessKind::Tool { name, value } => findings.push(self.tool(name.clone(), value.as_deref())),
+            AccessKind::Skill { name } => findings.push(self.tool("skill", Some(name))),
+            AccessKind::Incidental { name } => {
+                findings
+                    .extend(self.view.catch_all(Surface::Tool(name)).map(|rule| Finding::by_rule(name.clone(), rule)));
+            }
+            AccessKind::Command(command) => findings.push(self.command(command)),
+            AccessKind::Unknown { text, .. } => findings.push(self.unknown_program(text)),
+            AccessKind::Path(path) => self.path(path, findings),
+            AccessKind::SearchFilter { folder, glob } => findings.extend(self.search_filter(folder, glob)),
+            AccessKind::Mcp(call) => findings.push(self.mcp(call)),
+            AccessKind::Invalid { .. } => findings.push(Finding::new("call", Action::Deny, Cause::Invalid)),
+        }
+    }
+
+    pub(super) fn home(self) -> &'a str {
+        &self.disk.workspace().home
+    }
+
+    /// What `winner` says, or else the fallback.
+    pub(super) fn finding(self, surface: impl Into<Cow<'static, str>>, winner: Option<&Arc<Rule>>) -> Finding {
+        match winner {
+            Some(rule) => Finding::by_rule(surface, rule),
+            None => {
+                let (action, rule) = self.view.fallback();
+                Finding { rule: rule.cloned(), ..Finding::new(surface, action, Cause::Fallback) }
+            }
+        }
+    }
+
+    /// The strictest thing that anything on `surfaces` could meet, if something there restricts.
+    pub(super) fn strictest_on(self, surfaces: &[Surface<'static>]) -> Option<Finding> {
+        let on_each = surfaces.iter().flat_map(|&surface| {
+            let baseline = match (self.view.catch_all(surface), surface) {
+                (None, Surface::Path { .. }) => None,
+                (winner, _) => Some(self.finding(surface.name(), winner)),
+            };
+            let specific = self.view.specific_rules(surface).max_by_key(|rule| rule.action);
+            specific.map(|rule| Finding::by_rule(surface.name(), rule)).into_iter().chain(baseline)
+        });
+        on_each.filter(|finding| finding.action.restricts()).min_by_key(|finding| std::cmp::Reverse(finding.action))
+    }
+
+    fn tool(self, surface: impl Into<Cow<'static, str>>, value: Option<&str>) -> Finding {
+        let surface = surface.into();
+        let matches = |rule: &Rule| value.is_some_and(|value| rule.pattern.matches(value, self.home()));
+        let winner = self.view.winner(Surface::Tool(&surface), matches);
+        self.finding(surface, winner)
+    }
+}

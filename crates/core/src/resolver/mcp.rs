@@ -1,0 +1,65 @@
+//! Rules on a use of an MCP server.
+
+use super::judge::Judge;
+use crate::policy::{Surface, wildcard_match};
+use crate::{Action, Cause, Finding, McpCall, McpOperation, Rule};
+
+const MCP: Surface<'static> = Surface::Tool("mcp");
+
+impl Judge<'_> {
+    pub(super) fn mcp(self, call: &McpCall) -> Finding {
+        let on_mcp = self.view.winner(MCP, |rule| matches_a_name(rule, call));
+        let by_name = call.native_name.as_deref().and_then(|name| self.view.catch_all(Surface::Tool(name)));
+        let winner = match (on_mcp, by_name) {
+            (Some(rule), Some(named)) if !rule.is_catch_all() && rule.action >= named.action => Some(rule),
+            _ => by_name.or(on_mcp),
+        };
+        let allows_something = || self.view.specific_rules(MCP).any(|rule| rule.action == Action::Allow);
+        if winner.is_none() && call.operation != McpOperation::Call && allows_something() {
+            return Finding::new("mcp", Action::Allow, Cause::McpDiscovery);
+        }
+        self.finding("mcp", winner)
+    }
+}
+
+fn matches_a_name(rule: &Rule, call: &McpCall) -> bool {
+    let pattern = rule.pattern.as_str();
+    let tool = call.tool.as_deref();
+    if wildcard_match(pattern, call.operation.as_str()) || tool.is_some_and(|tool| wildcard_match(pattern, tool)) {
+        return true;
+    }
+    if call.server.as_deref().is_some_and(|server| matches_on_server(pattern, server, tool)) {
+        return true;
+    }
+    if !rule.action.restricts() {
+        return false;
+    }
+    // Where a name does not show where the server ends, a restriction is tried at each place where it could.
+    let (joined, separator) = match (call.native_name.as_deref().and_then(|name| name.strip_prefix("mcp__")), tool) {
+        (Some(joined), _) => (joined, "__"),
+        (None, Some(tool)) if call.server.is_none() => (tool, "_"),
+        _ => return false,
+    };
+    joined.match_indices(separator).take(16).any(|(at, _)| {
+        let (server, rest) = joined.split_at(at);
+        matches_on_server(pattern, server, rest.strip_prefix(separator))
+    })
+}
+
+/// Tries `server`, `server:tool` and `server_tool`, with `-` and `_` alike in the server's name.
+fn matches_on_server(pattern: &str, server: &str, tool: Option<&str>) -> bool {
+    let server = server.replace('-', "_");
+    let alike_up_to = |end: usize| {
+        let (name, rest) = pattern.split_at(pattern.floor_char_boundary(end));
+        name.replace('-', "_") + rest
+    };
+    let by_colon = alike_up_to(pattern.find(':').unwrap_or(pattern.len()));
+    wildcard_match(&by_colon, &server)
+        || match tool {
+            Some(tool) => {
+                wildcard_match(&by_colon, &format!("{server}:{tool}"))
+                    || wildcard_match(&alike_up_to(server.len()), &format!("{server}_{tool}"))
+            }
+            None => by_colon.strip_suffix(":*").is_some_and(|name| wildcard_match(name, &server)),
+        }
+}

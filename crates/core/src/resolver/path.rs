@@ -1,0 +1,133 @@
+//! Rules on a path: on `path`, on `external_directory`, and on the tool's own surface.
+
+use std::sync::Arc;
+
+use super::judge::Judge;
+use super::path_match::PathForms;
+use crate::access::{Certainty, PathUser};
+use crate::path::is_within;
+use crate::policy::Surface;
+use crate::{Action, Cause, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
+
+impl<'a> Judge<'a> {
+    pub(super) fn path(self, path: &PathAccess, findings: &mut Vec<Finding>) {
+        let is_named = path.certainty != Certainty::Unnamed;
+        let target = is_named.then(|| PathForms::new(self.disk, &path.target));
+        let written = path.written.as_deref().map(|written| PathForms::new(self.disk, written));
+        let winner = |surface| self.path_winner(surface, target.as_ref(), written.as_ref());
+
+        by_direction(path.direction, findings, |write| {
+            let finding = Finding::by_rule("path", winner(Surface::Path { write })?);
+            match path.certainty {
+                Certainty::Certain | Certainty::Unnamed => Some(finding),
+                _ if !finding.is_specific() => None,
+                Certainty::Feeding if finding.action.restricts() => Some(Finding::could_be(finding)),
+                Certainty::Possible | Certainty::Feeding => Some(finding),
+            }
+        });
+        match path.certainty {
+            Certainty::Possible | Certainty::Feeding => return,
+            Certainty::Certain if path.is_outside => by_direction(path.direction, findings, |write| {
+                let written = written.as_ref().filter(|written| !written.is_in_project());
+                Some(self.external(path, self.path_winner(Surface::External { write }, target.as_ref(), written)))
+            }),
+            Certainty::Certain => {}
+            Certainty::Unnamed => by_direction(path.direction, findings, |write| {
+                let outside = self.finding("external_directory", self.view.catch_all(Surface::External { write }));
+                (outside.action == Action::Deny).then(|| Finding::could_be(outside))
+            }),
+        }
+        match path.user {
+            PathUser::Tool(tool) => findings.push(self.finding(tool.as_str(), winner(Surface::Tool(tool.as_str())))),
+            PathUser::HiddenWrite => findings.push(self.hidden_write(winner(Surface::Tool("write")))),
+            PathUser::Other => {}
+        }
+        if path.is_unfollowable && !self.view.is_managed() {
+            findings.push(self.unfollowable(path));
+        }
+    }
+
+    /// The target is always judged, and the path as written can add a specific restriction.
+    pub(super) fn path_winner(
+        self,
+        surface: Surface<'_>,
+        target: Option<&PathForms<'_>>,
+        written: Option<&PathForms<'_>>,
+    ) -> Option<&'a Arc<Rule>> {
+        let on = |forms: Option<&PathForms<'_>>| {
+            self.view.winner(surface, |rule| forms.is_some_and(|it| it.match_rule(rule)))
+        };
+        let on_target = on(target);
+        let Some(added) = written.and_then(|written| on(Some(written))) else { return on_target };
+        let floor = match (on_target, surface) {
+            (Some(rule), _) => rule.action,
+            (None, Surface::Path { .. }) => Action::Allow,
+            (None, _) => self.view.fallback().0,
+        };
+        if !added.is_catch_all() && added.action > floor { Some(added) } else { on_target }
+    }
+
+    fn external(self, path: &PathAccess, winner: Option<&Arc<Rule>>) -> Finding {
+        let finding = self.finding("external_directory", winner);
+        let is_insisted_on = finding.action == Action::Deny && finding.is_specific();
+        if finding.action.restricts() && !is_insisted_on && !self.view.is_managed() && self.is_free_read(path) {
+            return Finding::new("external_directory", Action::Allow, Cause::FreeRead);
+        }
+        finding
+    }
+
+    fn is_free_read(self, path: &PathAccess) -> bool {
+        let PathUser::Tool(tool) = path.user else { return false };
+        let workspace = self.disk.workspace();
+        let target = PathForms::new(self.disk, &path.target);
+        let holds_target = |folder: &String| {
+            let resolved = self.disk.landmark(folder);
+            !resolved.through_project_link && is_within(&resolved.target, &path.target)
+        };
+        let matches_target = |entry: &String| {
+            let is_pattern = entry.contains(['*', '?']);
+            let pattern = if is_pattern { entry.clone() } else { format!("{}/*", entry.trim_end_matches('/')) };
+            target.match_pattern(&Pattern::new(pattern), false)
+        };
+        // A search shows the contents of all that is below it.
+        let shows_private = |private: &String| {
+            let private = &self.disk.landmark(private).target;
+            self.disk.holds(private, &path.target) || tool == FileTool::Grep && self.disk.holds(&path.target, private)
+        };
+        path.direction == Direction::Read
+            && (workspace.free_reads.iter().any(holds_target) || self.free_reads.iter().any(matches_target))
+            && !workspace.private.iter().any(shows_private)
+    }
+
+    /// Without a `write` rule, a redirect is as free as the more permissive of the fallback and an open shell.
+    fn hidden_write(self, winner: Option<&Arc<Rule>>) -> Finding {
+        let finding = self.finding("write", winner);
+        match self.view.catch_all(Surface::BASH) {
+            Some(shell) if winner.is_none() && shell.action < finding.action => {
+                Finding { cause: Cause::Fallback, ..Finding::by_rule("write", shell) }
+            }
+            _ => finding,
+        }
+    }
+
+    fn unfollowable(self, path: &PathAccess) -> Finding {
+        let write = path.direction != Direction::Read;
+        let finding = match self.strictest_on(&[Surface::Path { write }, Surface::External { write }]) {
+            Some(hidden) => Finding::could_be(hidden),
+            None => Finding::new("path", Action::Ask, Cause::UnfollowableLink),
+        };
+        Finding { surface: "path".into(), cause: Cause::UnfollowableLink, ..finding }
+    }
+}
+
+/// Judges each way that `direction` goes, and reports the two as one where they agree.
+fn by_direction(direction: Direction, findings: &mut Vec<Finding>, judge: impl Fn(bool) -> Option<Finding>) {
+    let read = if direction == Direction::Write { None } else { judge(false) };
+    let write = if direction == Direction::Read { None } else { judge(true) };
+    let directed = |finding: Option<Finding>, direction| finding.map(|it| Finding { direction: Some(direction), ..it });
+    if read == write {
+        findings.extend(directed(read, Direction::Both));
+    } else {
+        findings.extend(directed(read, Direction::Read).into_iter().chain(directed(write, Direction::Write)));
+    }
+}

@@ -1,0 +1,41 @@
+//! Only a person may let an agent change the gate, whatever the policy says.
+
+use crate::access::{Certainty, Extent, Standing};
+use crate::path::{Disk, is_within};
+use crate::{AccessKind, Cause, Direction, Entry, Finding, PathAccess};
+
+pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
+    let surface = match access {
+        AccessKind::Command(command) if command.standing == Standing::ChangesTheGate => "bash",
+        AccessKind::Path(path) if changes_the_gate(path, disk) => "path",
+        _ => return None,
+    };
+    Some(Finding::for_person(surface, Cause::SelfProtection))
+}
+
+fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
+    if path.direction == Direction::Read || path.certainty == Certainty::Unnamed {
+        return false;
+    }
+    let workspace = disk.workspace();
+    workspace.protected.iter().any(|named| {
+        let resolved = disk.landmark(named);
+        let exists = resolved.entry != Entry::Missing;
+        let reaches = |touched: &str, protected: &str| {
+            disk.holds(protected, touched)
+                || match path.extent {
+                    Extent::Itself => false,
+                    Extent::Removed => exists && disk.holds(touched, protected),
+                    // Copying into the project or the home folder is everyday work. Supplying `.pi` is not.
+                    Extent::Replaced => {
+                        disk.holds(touched, protected)
+                            && !is_within(touched, disk.project())
+                            && !is_within(touched, &workspace.home)
+                    }
+                }
+        };
+        std::iter::once(&path.target)
+            .chain(&path.written)
+            .any(|touched| reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named))
+    })
+}

@@ -1,0 +1,85 @@
+//! Denies a search whose glob picks out denied files and nothing else.
+
+use std::collections::VecDeque;
+
+use globset::GlobBuilder;
+
+use super::judge::Judge;
+use super::path_match::PathForms;
+use crate::path::{below, file_name, join};
+use crate::policy::Surface;
+use crate::{Action, Direction, Entry, Finding, normalize_path};
+
+/// Stands for what a wildcard matches. No rule spells it, so only a rule's own wildcard can match it.
+const ANY_NAME: &str = "\u{e000}";
+const MAX_GLOB_BYTES: usize = 4096;
+const MAX_ALTERNATIVES: usize = 64;
+const MAX_ENTRIES_VISITED: usize = 5_000;
+
+impl Judge<'_> {
+    pub(super) fn search_filter(self, folder: &str, glob: &str) -> Option<Finding> {
+        if glob.starts_with('!') || glob.len() > MAX_GLOB_BYTES {
+            return None;
+        }
+        let glob = glob.trim_start_matches("./").trim_start_matches('/');
+        self.denies_all_it_could_match(folder, glob).or_else(|| self.denies_all_it_does_match(folder, glob))
+    }
+
+    fn denial(self, file: &str) -> Option<Finding> {
+        let forms = PathForms::new(self.disk, file);
+        [(Surface::Path { write: false }, Some(Direction::Read)), (Surface::Tool("grep"), None)].into_iter().find_map(
+            |(surface, direction)| {
+                let rule = self.path_winner(surface, Some(&forms), None).filter(|rule| rule.action == Action::Deny)?;
+                Some(Finding { direction, ..Finding::by_rule(surface.name(), rule) })
+            },
+        )
+    }
+
+    fn denies_all_it_could_match(self, folder: &str, glob: &str) -> Option<Finding> {
+        let mut denial = None;
+        for alternative in alternatives(glob)? {
+            let sample = alternative.replace("**/", "").replace(['*', '?'], ANY_NAME);
+            denial = Some(self.denial(&normalize_path(folder, &sample)).filter(Finding::is_specific)?);
+        }
+        denial
+    }
+
+    /// Ends at the first match that is not denied, which for an ordinary search comes at once.
+    fn denies_all_it_does_match(self, folder: &str, glob: &str) -> Option<Finding> {
+        self.strictest_on(&[Surface::Path { write: false }, Surface::Tool("grep")])
+            .filter(|it| it.action == Action::Deny)?;
+        let matcher = GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher();
+        let mut folders = VecDeque::from([folder.to_owned()]);
+        let (mut denial, mut visited) = (None, 0);
+        while let Some(current) = folders.pop_front() {
+            for name in self.disk.list(&current).iter().filter(|name| *name != ".git") {
+                visited += 1;
+                if visited > MAX_ENTRIES_VISITED {
+                    return denial;
+                }
+                let path = join(&current, name);
+                if self.disk.entry(&path) == Entry::Folder {
+                    folders.push_back(path);
+                } else if matcher.is_match(if glob.contains('/') { below(folder, &path)? } else { file_name(&path) }) {
+                    denial = Some(self.denial(&path)?);
+                }
+            }
+        }
+        denial
+    }
+}
+
+/// The globs that `{a,b}` stands for, or `None` if there are too many.
+fn alternatives(glob: &str) -> Option<Vec<String>> {
+    let mut globs = vec![String::new()];
+    let mut rest = glob;
+    while let Some((before, (choices, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
+        if globs.len() * choices.split(',').count() > MAX_ALTERNATIVES {
+            return None;
+        }
+        let extend = |start: String| choices.split(',').map(move |choice| [&start, before, choice].concat());
+        globs = globs.into_iter().flat_map(extend).collect();
+        rest = after;
+    }
+    Some(globs.into_iter().map(|start| start + rest).collect())
+}

@@ -1,0 +1,34 @@
+/// Where an agent runs. Every path is absolute; none needs to exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Workspace {
+    /// The folder that the agent was started in.
+    pub project: String,
+    /// The user's home folder.
+    pub home: String,
+    /// Whether the file system ignores letter case, so that restrictions must too.
+    pub ignores_case: bool,
+    /// Files and folders that only a person may let an agent change: policies, state, and what loads the gate.
+    pub protected: Vec<String>,
+    /// The agent's own folders, which read-only tools may read without `external_directory`.
+    pub free_reads: Vec<String>,
+    /// Files and folders that are never a free read, such as credentials and transcripts.
+    pub private: Vec<String>,
+    /// Folders that hold skills. A folder below one is a skill if it has a `SKILL.md`.
+    pub skill_roots: Vec<String>,
+}
+
+impl Workspace {
+    /// A workspace with no protected, free, private or skill folders.
+    pub fn new(project: impl Into<String>, home: impl Into<String>) -> Self {
+        Self {
+            project: crate::normalize_path("/", &project.into()),
+            home: crate::normalize_path("/", &home.into()),
+            ignores_case: false,
+            protected: Vec::new(),
+            free_reads: Vec::new(),
+            private: Vec::new(),
+            skill_roots: Vec::new(),
+        }
+    }
+}

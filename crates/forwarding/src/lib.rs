@@ -1,0 +1,1 @@
+//! Carries a permission ask from one process to an approver in another.
