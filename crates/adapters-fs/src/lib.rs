@@ -1,1 +1,3 @@
 //! File-system adapters for askgate's ports.
+
+pub mod atomic;
