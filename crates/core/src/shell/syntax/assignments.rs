@@ -84,6 +84,13 @@ impl Parser<'_> {
         if self.cursor.in_word() {
             return Err(self.fault(Problem::Unsupported("text joined to the end of an array")));
         }
+        if self.in_substitution {
+            self.charge_since(start)?;
+            // Some releases of bash 5.2 do not let it quote the next character.
+            if self.cursor.raw_since(start).split('\\').skip(1).any(|after| !after.starts_with('\n')) {
+                return Err(Problem::Ambiguous("a backslash in an array in a substitution").at(start));
+            }
+        }
         Ok(Part::Array(elements))
     }
 }

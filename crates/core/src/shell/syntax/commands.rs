@@ -21,6 +21,7 @@ impl Parser<'_> {
 
     /// `list = newlines { and-or ( ";" | "&" | "\n" ) newlines } [ and-or ]`
     fn list_into(&mut self, list: &mut List) -> Parsed<()> {
+        let mut semicolon = false;
         loop {
             self.newlines()?;
             let ended = match self.cursor.peek() {
@@ -30,9 +31,14 @@ impl Parser<'_> {
             if ended {
                 return Ok(());
             }
+            // Bash 5.2 prints a substitution and parses it again, and some releases lose this `;` on the way.
+            if semicolon && self.after_document {
+                return Err(self.fault(Problem::Ambiguous("a `;` after a here-document in a substitution")));
+            }
             let mut and_or = self.and_or()?;
             and_or.background = self.cursor.eat("&");
-            let separated = and_or.background || self.eat_semicolon() || self.cursor.at("\n");
+            semicolon = !and_or.background && self.eat_semicolon();
+            let separated = and_or.background || semicolon || self.cursor.at("\n");
             list.push(and_or);
             if !separated {
                 return Ok(());
@@ -197,7 +203,14 @@ impl Parser<'_> {
     fn coproc(&mut self, start: usize) -> Parsed<Command> {
         self.next_token();
         let name = self.coproc_name()?;
-        let body = if self.cursor.at_compound() { self.compound() } else { self.simple() }?;
+        let body = if self.cursor.at_compound() {
+            self.compound()
+        } else if self.in_substitution {
+            // Bash 5.2 prints it as `coproc COPROC …`, and runs that.
+            Err(Problem::Ambiguous("`coproc` in a substitution").at(start))
+        } else {
+            self.simple()
+        }?;
         let kind = CommandKind::Coproc { name, body: Box::new(body) };
         Ok(Command { kind, redirects: Vec::new(), span: self.cursor.span_from(start) })
     }

@@ -38,6 +38,7 @@ impl<'a> Parser<'a> {
         if !understood {
             return Err(Problem::Unsupported("this here-document's delimiter").at(word.span.start));
         }
+        self.after_document = self.in_substitution;
         let body = Rc::new(OnceCell::new());
         self.pending.push(PendingDocument { delimiter, strips_tabs, expands, body: Rc::clone(&body) });
         Ok(RedirectKind::HereDocument { expands, body })

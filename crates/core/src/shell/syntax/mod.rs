@@ -20,6 +20,8 @@ mod parser;
 mod redirects;
 mod simple;
 mod substitutions;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use ast::{List, Word};

@@ -13,6 +13,8 @@ pub(super) struct Parser<'a> {
     /// Here-documents whose bodies start at the next newline.
     pub pending: Vec<PendingDocument>,
     pub in_substitution: bool,
+    /// The innermost substitution has had a here-document.
+    pub after_document: bool,
     /// The whole text is a here-document's body.
     pub in_document: bool,
     depth: usize,
@@ -30,6 +32,7 @@ impl<'a> Parser<'a> {
             cursor: Cursor::new(text),
             pending: Vec::new(),
             in_substitution: false,
+            after_document: false,
             in_document: false,
             depth,
             allowance: text.len().saturating_mul(2).saturating_add(BASE_ALLOWANCE),

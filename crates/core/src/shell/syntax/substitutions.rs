@@ -13,7 +13,8 @@ impl Parser<'_> {
     pub(super) fn dollar(&mut self, parts: &mut Parts, quoting: Quoting) -> Parsed<()> {
         let start = self.cursor.position();
         self.cursor.advance(1);
-        let in_quotes = matches!(quoting, Quoting::Double | Quoting::Document | Quoting::Inner);
+        let in_quotes =
+            matches!(quoting, Quoting::Double | Quoting::Document | Quoting::InnerSingle | Quoting::InnerDouble);
         let part = match self.cursor.peek() {
             Some(b'(') => self.dollar_parenthesis(start),
             Some(b'{') => self.nested(|parser| parser.braced_parameter(start, quoting)),
@@ -54,12 +55,13 @@ impl Parser<'_> {
         self.cursor.eat("(");
         let outer_documents = mem::take(&mut self.pending);
         let was_inside = mem::replace(&mut self.in_substitution, true);
+        let was_after_document = mem::take(&mut self.after_document);
         let body = if self.cursor.at("(") {
             self.regular("this `((`", |parser| parser.nested(Self::substituted_list))
         } else {
             self.nested(Self::substituted_list)
         };
-        self.in_substitution = was_inside;
+        (self.in_substitution, self.after_document) = (was_inside, was_after_document);
         let unread = mem::replace(&mut self.pending, outer_documents);
         let body = body?;
         self.close_parenthesis(what, start)?;
@@ -95,7 +97,7 @@ impl Parser<'_> {
             match (self.cursor.take_raw_character(), quoting) {
                 ("\n", _) => {}
                 (escaped @ ("$" | "`" | "\\"), _) | (escaped @ "\"", Quoting::Double) => text.push_str(escaped),
-                ("\"", Quoting::QuotedPattern | Quoting::QuotedOperand | Quoting::Arithmetic | Quoting::Inner) => {
+                ("\"", _) if quoting.drops_quotes() || quoting == Quoting::QuotedPattern => {
                     return Err(Problem::Ambiguous("`\\\"` inside these backticks").at(start));
                 }
                 (other, _) => text.extend(["\\", other]),

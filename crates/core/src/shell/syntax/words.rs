@@ -23,8 +23,10 @@ pub(super) enum Quoting {
     QuotedOperand,
     /// Like [`Quoting::QuotedOperand`].
     Arithmetic,
-    /// Inside the quotes of one of the last two.
-    Inner,
+    /// Inside single quotes in one of the last two.
+    InnerSingle,
+    /// Inside double quotes in one of them, where a backslash is dropped before any character.
+    InnerDouble,
 }
 
 impl Quoting {
@@ -38,7 +40,7 @@ impl Quoting {
     }
 
     pub(super) fn drops_quotes(self) -> bool {
-        matches!(self, Self::QuotedOperand | Self::Arithmetic | Self::Inner)
+        matches!(self, Self::QuotedOperand | Self::Arithmetic | Self::InnerSingle | Self::InnerDouble)
     }
 }
 
@@ -150,7 +152,7 @@ impl<'a> Parser<'a> {
             "$" | "`" | "\\" => true,
             "\"" => quoting != Quoting::Document,
             "}" if quoting == Quoting::QuotedOperand => true,
-            _ => quoting.is_bare(),
+            _ => quoting.is_bare() || quoting == Quoting::InnerDouble,
         };
         parts.quoted(if removed { character } else { self.cursor.raw_since(start) });
         Ok(())
@@ -185,7 +187,7 @@ impl<'a> Parser<'a> {
         parts.quoted(self.cursor.take_raw(1));
         let outside = self.cursor;
         self.cursor = outside.limited(inside.len());
-        self.quoted_text(parts, Quoting::Inner)?;
+        self.quoted_text(parts, Quoting::InnerSingle)?;
         self.cursor = outside;
         self.cursor.advance(inside.len());
         parts.quoted(self.cursor.take_raw(1));
@@ -197,7 +199,7 @@ impl<'a> Parser<'a> {
         let start = self.cursor.position();
         self.cursor.advance(1);
         let mut inside = Parts::default();
-        self.quoted_text(&mut inside, if outer.is_bare() { Quoting::Double } else { Quoting::Inner })?;
+        self.quoted_text(&mut inside, if outer.is_bare() { Quoting::Double } else { Quoting::InnerDouble })?;
         if !self.cursor.eat("\"") {
             return Err(Problem::Unclosed("a double quote").at(start));
         }

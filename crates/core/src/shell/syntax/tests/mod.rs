@@ -1,0 +1,5 @@
+mod grammar;
+mod limits;
+mod refusals;
+mod render;
+mod spans;
