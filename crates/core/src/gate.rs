@@ -39,6 +39,10 @@ impl Gate {
     pub fn workspace(&self) -> &Workspace {
         &self.workspace
     }
+
+    pub(crate) fn session_rules(&self) -> &SessionRules {
+        &self.grants
+    }
 }
 
 /// The gate pipeline: rules on every access before anyone is asked, so a call prompts at most once, and never when

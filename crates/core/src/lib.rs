@@ -42,7 +42,10 @@ mod workspace;
 
 pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
 pub use action::{Action, InvalidAction};
-pub use asking::{Answer, ApprovalRequest, ApprovalRequester, RequestSource, Requester};
+pub use asking::{
+    Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord, ForwardingStep, GateRunner,
+    LogEvent, NoLog, Nobody, Outcome, PermissionPrompter, RequestSource, RequestText, Requester, Resolution, Route,
+};
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{
     CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification, Settings, Severity,
@@ -50,7 +53,9 @@ pub use config::{
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, decide};
-pub use grant::{AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules};
+pub use grant::{
+    AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, is_interpreter, suggest_grants,
+};
 pub use path::{EmptyDisk, Entry, PathProbe, normalize_path};
 pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
 pub use resolver::{PermissionResolver, ScopedPermissionResolver};
@@ -61,7 +66,7 @@ pub use workspace::Workspace;
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]
 pub mod mock {
-    pub use crate::asking::MockApprovalRequester;
+    pub use crate::asking::{MockApprovalRequester, MockDecisionLog};
     pub use crate::config::MockConfigReader;
     pub use crate::grant::MockGrantStore;
     pub use crate::path::MockPathProbe;

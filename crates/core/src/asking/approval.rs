@@ -11,6 +11,26 @@ pub trait ApprovalRequester: Send + Sync {
     async fn request(&self, request: &ApprovalRequest) -> Answer;
 }
 
+/// The requester of a session in which nobody can be asked.
+#[derive(Clone, Debug)]
+pub struct Nobody {
+    why: String,
+}
+
+impl Nobody {
+    /// `why` tells the agent what is missing and how to make someone available.
+    pub fn new(why: impl Into<String>) -> Self {
+        Self { why: why.into() }
+    }
+}
+
+#[async_trait]
+impl ApprovalRequester for Nobody {
+    async fn request(&self, _request: &ApprovalRequest) -> Answer {
+        Answer::Unavailable { why: self.why.clone() }
+    }
+}
+
 /// All that a person needs to judge one call. Its texts are the agent's: escape them before showing them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,6 +90,8 @@ pub enum RequestSource {
     SkillInput,
     /// A read of a skill's file.
     SkillRead,
+    /// Another extension's own question.
+    RpcPrompt,
 }
 
 /// The session that forwarded an ask.

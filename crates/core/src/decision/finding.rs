@@ -51,6 +51,8 @@ pub enum Cause {
     SelfProtection,
     /// A policy file is broken, as this text says.
     BrokenPolicy(String),
+    /// Another program asks for a person's approval, and gives no rule.
+    Requested,
     /// The call is malformed or past a limit.
     Invalid,
 }

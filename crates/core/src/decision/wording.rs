@@ -68,6 +68,7 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
             }
         }
         (Cause::SelfProtection, _) => out.push_str(", as it could change the gate's own policy, state or setup"),
+        (Cause::Requested, _) => out.push_str(", as another program asks for it"),
         (Cause::BrokenPolicy(issue), _) => out.extend([", as a policy file is broken: ", &escape_controls(issue)]),
         (Cause::Invalid, _) => out.extend([": ", &escape_controls(&shorten(&access.subject(), 2 * SUBJECT_LENGTH))]),
     }

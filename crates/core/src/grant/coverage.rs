@@ -2,6 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::programs::runs_its_input;
 use crate::access::{Certainty, Reach};
 use crate::path::is_within;
 use crate::{Access, AccessKind, CommandAccess, Pattern};
@@ -38,6 +39,7 @@ impl Coverage {
     /// Whether `access` lies within this.
     pub fn covers(&self, access: &Access, home: &str) -> bool {
         match (self, &access.kind) {
+            (Self::Exactly(_) | Self::Words(_), AccessKind::Command(command)) if runs_its_input(command) => false,
             (Self::Exactly(_), _) => *self == Self::exactly(access),
             (Self::Words(words), AccessKind::Command(command)) => known_starts(command).any(|(start, is_whole)| {
                 start

@@ -1,15 +1,21 @@
 //! Approvals that outlast their prompt.
 
 mod coverage;
+mod programs;
 mod session_rules;
+mod suggest;
+
+use std::fmt;
 
 pub use coverage::Coverage;
+pub use programs::is_interpreter;
 use serde::{Deserialize, Serialize};
 #[cfg(any(test, feature = "mock"))]
 pub use session_rules::MockGrantStore;
 pub use session_rules::{GrantError, GrantScope, GrantStore, SessionRules};
+pub use suggest::suggest_grants;
 
-use crate::{Access, Action, Cause, Direction, Finding, LayerKind};
+use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, escape_controls};
 
 /// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was shown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -75,6 +81,23 @@ impl Grant {
         Some(Self { surface: finding.surface.to_string(), direction: finding.direction, coverage, asked_by })
     }
 
+    /// The same grant for reading and for writing, where it has a direction.
+    #[must_use]
+    pub fn in_both_directions(self) -> Self {
+        Self { direction: self.direction.map(|_| Direction::Both), ..self }
+    }
+
+    /// The same grant over what a person typed in place of its coverage. Text that they left as it was shown keeps its
+    /// meaning, so a `*` from the call stays literal.
+    #[must_use]
+    pub fn with_pattern(self, typed: &str) -> Self {
+        let shown = self.coverage.to_string();
+        if [shown.as_str(), &escape_controls(&shown)].iter().any(|shown| shown.trim() == typed.trim()) {
+            return self;
+        }
+        Self { coverage: Coverage::Pattern(Pattern::new(typed.trim())), ..self }
+    }
+
     /// Whether this answers `finding` on `access`.
     pub fn answers(&self, access: &Access, finding: &Finding, home: &str) -> bool {
         let is_in_direction = match (self.direction, finding.direction) {
@@ -85,5 +108,20 @@ impl Grant {
             && is_in_direction
             && self.coverage.covers(access, home)
             && AskedBy::of(finding).is_some_and(|asked_by| asked_by == self.asked_by)
+    }
+}
+
+impl fmt::Display for Grant {
+    /// As in `external_directory (read): /srv/data/*`. It is safe to show.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let direction = match self.direction {
+            None => "",
+            Some(Direction::Read) => " (read)",
+            Some(Direction::Write) => " (write)",
+            Some(Direction::Both) => " (read and write)",
+        };
+        let exactly = if matches!(self.coverage, Coverage::Exactly(_)) { "exactly " } else { "" };
+        let coverage = self.coverage.to_string();
+        write!(out, "{}{direction}: {exactly}{}", escape_controls(&self.surface), escape_controls(&coverage))
     }
 }

@@ -1,0 +1,93 @@
+//! Serves an ask that another session forwarded.
+
+use super::runner::is_approval;
+use crate::{
+    Action, Answer, ApprovalRequest, Decision, DecisionLog, GateRunner, GrantScope, Lift, LogEvent, RequestSource,
+    Resolution, Route,
+};
+
+impl GateRunner {
+    /// The answer to an ask from another session, which waits in the same queue as this session's own.
+    ///
+    /// This policy can deny it, and this session's grants or yolo mode can answer it; otherwise a person is asked. A
+    /// grant for the whole session is kept here, and the answer is [`Answer::Once`]. Any grant that is in the answer
+    /// is for the requester to keep.
+    pub async fn serve_forwarded(&self, forwarded: &ApprovalRequest, route: &Route) -> Answer {
+        let mut service = Service { log: Some(&*self.log), request: forwarded.clone(), route };
+        if forwarded.decision.action() == Action::Allow {
+            let why = "the forwarded request does not say what needs approval".to_owned();
+            return service.close(Resolution::Unavailable { why });
+        }
+        service.request.decision = self.review(forwarded);
+        if let Some(resolution) = Resolution::without_asking(&service.request.decision) {
+            return service.close(resolution);
+        }
+        let turn = self.prompter.turn().await;
+        service.request.decision = self.review(forwarded);
+        if let Some(resolution) = Resolution::without_asking(&service.request.decision) {
+            return service.close(resolution);
+        }
+        service.request.grants = self.grants_to_offer(forwarded.source, &service.request.decision);
+        let answer = turn.prompt(&service.request, Some(route)).await;
+        if is_approval(&answer) {
+            let now = self.review(forwarded);
+            if now.action() == Action::Deny {
+                service.request.decision = now;
+                return service.close(Resolution::PolicyDeny);
+            }
+        }
+        let is_other_project = forwarded.project != self.gate.workspace().project;
+        let (scope, grants) = match &answer {
+            Answer::GrantedToRequester { grants } => (GrantScope::Session, grants),
+            Answer::Granted { scope: GrantScope::Project, grants } if is_other_project => (GrantScope::Project, grants),
+            _ => return service.close(self.resolve(answer)),
+        };
+        service.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
+        answer
+    }
+
+    fn review(&self, forwarded: &ApprovalRequest) -> Decision {
+        let resolver = self.gate.resolver();
+        let mut rulings: Vec<_> = forwarded.decision.rulings.iter().map(|it| resolver.review(it.clone())).collect();
+        if forwarded.source == RequestSource::SkillInput && !resolver.settings().yolo_mode {
+            for finding in rulings.iter_mut().flat_map(|ruling| &mut ruling.findings) {
+                if finding.lifted_by.take_if(|lift| matches!(lift, Lift::Grant(_))).is_some() {
+                    finding.action = Action::Ask;
+                }
+            }
+        }
+        Decision::new(rulings)
+    }
+}
+
+/// A forwarded ask on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
+struct Service<'a> {
+    log: Option<&'a dyn DecisionLog>,
+    request: ApprovalRequest,
+    route: &'a Route,
+}
+
+impl Service<'_> {
+    fn close(mut self, resolution: Resolution) -> Answer {
+        self.record(&resolution);
+        match resolution {
+            allowed if allowed.action() == Action::Allow => Answer::Once,
+            Resolution::Refused { reason } => Answer::Refused { reason },
+            Resolution::Unavailable { why } => Answer::Unavailable { why },
+            Resolution::ApproverPolicyDeny { reason } => Answer::Denied { reason },
+            _ => Answer::Denied { reason: self.request.decision.reason() },
+        }
+    }
+
+    fn record(&mut self, resolution: &Resolution) {
+        if let Some(log) = self.log.take() {
+            log.record(&LogEvent::Served { request: &self.request, route: self.route, resolution });
+        }
+    }
+}
+
+impl Drop for Service<'_> {
+    fn drop(&mut self) {
+        self.record(&Resolution::Withdrawn);
+    }
+}

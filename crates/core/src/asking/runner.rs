@@ -1,0 +1,212 @@
+use std::sync::Arc;
+
+use crate::{
+    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, DecisionRecord, Finding, Gate,
+    Grant, GrantScope, LogEvent, Operation, Outcome, PermissionPrompter, RequestSource, Resolution, Ruling, ToolCall,
+    suggest_grants,
+};
+
+/// Judges a call, asks if it must, keeps any grant and logs the decision.
+///
+/// Dropping one of its futures takes the ask out of the queue and withdraws its prompt.
+pub struct GateRunner {
+    pub(super) gate: Arc<Gate>,
+    pub(super) prompter: PermissionPrompter,
+    pub(super) log: Arc<dyn DecisionLog>,
+}
+
+/// What a prompt and the log say of a call, and no verdict depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CallDetails {
+    /// The agent's own id for the call.
+    pub tool_call_id: Option<String>,
+    /// What the call would do, such as a summary of an edit.
+    pub preview: Option<String>,
+}
+
+impl CallDetails {
+    /// The details of the call that the agent knows as `tool_call_id`.
+    pub fn new(tool_call_id: Option<String>, preview: Option<String>) -> Self {
+        Self { tool_call_id, preview }
+    }
+}
+
+impl GateRunner {
+    /// A runner for the session of `gate`.
+    pub fn new(gate: Arc<Gate>, prompter: PermissionPrompter, log: Arc<dyn DecisionLog>) -> Self {
+        Self { gate, prompter, log }
+    }
+
+    /// The outcome of `call`, once anyone who must be asked has answered.
+    pub async fn authorize(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
+        self.run(self.open(RequestSource::ToolCall, call, details)).await
+    }
+
+    /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is logged, and the
+    /// call is for [`authorize`](Self::authorize).
+    pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
+        let decision = self.gate.judge(call);
+        let resolution = Resolution::without_asking(&decision)?;
+        Some(Case::new(&*self.log, RequestSource::ToolCall, call, details, decision).close(resolution))
+    }
+
+    /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
+    pub fn leave_asking_to_agent(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
+        let case = self.open(RequestSource::ToolCall, call, details);
+        let resolution = Resolution::without_asking(&case.decision).unwrap_or(Resolution::LeftToAgent);
+        case.close(resolution)
+    }
+
+    /// The outcome of a typed `/skill:name`. No grant answers it, and its answer makes none.
+    pub async fn authorize_skill_input(&self, name: &str, agent: Option<&str>) -> Outcome {
+        let mut call = ToolCall::new("skill", [Operation::Skill { name: name.to_owned() }]);
+        call.agent = agent.map(str::to_owned);
+        self.run(self.open(RequestSource::SkillInput, &call, &CallDetails::default())).await
+    }
+
+    /// Puts another program's own question to a person, in the same queue. No rule, grant or yolo mode answers it.
+    pub async fn ask(&self, message: &str, surface: &str, value: Option<&str>, agent: Option<&str>) -> Outcome {
+        let operation = Operation::Tool { name: surface.to_owned(), value: value.map(str::to_owned) };
+        let mut call = ToolCall::new(surface, [operation]);
+        call.agent = agent.map(str::to_owned);
+        self.run(self.open(RequestSource::RpcPrompt, &call, &CallDetails::new(None, Some(message.to_owned())))).await
+    }
+
+    fn open<'a>(&'a self, source: RequestSource, call: &'a ToolCall, details: &'a CallDetails) -> Case<'a> {
+        Case::new(&*self.log, source, call, details, self.judge(source, call))
+    }
+
+    fn judge(&self, source: RequestSource, call: &ToolCall) -> Decision {
+        let resolver = self.gate.resolver();
+        let rule_on_each = |rule: &dyn Fn(Access) -> Ruling| resolver.accesses(call).into_iter().map(rule).collect();
+        match source {
+            RequestSource::ToolCall | RequestSource::SkillRead => resolver.judge(call),
+            RequestSource::SkillInput => {
+                Decision::new(rule_on_each(&|access| resolver.check(access, call.agent.as_deref())))
+            }
+            RequestSource::RpcPrompt => Decision::new(rule_on_each(&|access| {
+                Ruling::new(access, vec![Finding::for_person(call.tool.clone(), Cause::Requested)])
+            })),
+        }
+    }
+
+    async fn run(&self, mut case: Case<'_>) -> Outcome {
+        if let Some(resolution) = Resolution::without_asking(&case.decision) {
+            return case.close(resolution);
+        }
+        let turn = self.prompter.turn().await;
+        case.decision = self.judge(case.source, case.call);
+        if let Some(resolution) = Resolution::without_asking(&case.decision) {
+            return case.close(resolution);
+        }
+        let request = self.request(turn.request_id(), &case);
+        let answer = turn.prompt(case.request.insert(request), None).await;
+        if is_approval(&answer) {
+            // The policy or the disk may have changed while the prompt was open.
+            let now = self.judge(case.source, case.call);
+            if now.action() == Action::Deny {
+                case.decision = now;
+                return case.close(Resolution::PolicyDeny);
+            }
+        }
+        let resolution = match answer {
+            // The program that asked remembers its own answer.
+            Answer::Granted { scope, grants } if case.source == RequestSource::RpcPrompt => {
+                Resolution::ApprovedAndGranted { scope, grants }
+            }
+            answer => self.resolve(answer),
+        };
+        case.close(resolution)
+    }
+
+    fn request(&self, id: String, case: &Case<'_>) -> ApprovalRequest {
+        let Case { source, call, details, decision, .. } = case;
+        ApprovalRequest {
+            source: *source,
+            tool_call_id: details.tool_call_id.clone(),
+            agent: call.agent.clone(),
+            command: call.command().map(str::to_owned),
+            preview: details.preview.clone(),
+            grants: self.grants_to_offer(*source, decision),
+            ..ApprovalRequest::new(id, &call.tool, &self.gate.workspace().project, decision.clone())
+        }
+    }
+
+    pub(super) fn grants_to_offer(&self, source: RequestSource, decision: &Decision) -> Vec<Grant> {
+        if source == RequestSource::SkillInput {
+            Vec::new()
+        } else {
+            suggest_grants(decision, &self.gate.workspace().home)
+        }
+    }
+
+    /// What `answer` comes to, with any grant kept in this session's rules.
+    pub(super) fn resolve(&self, answer: Answer) -> Resolution {
+        let (scope, grants) = match answer {
+            Answer::Granted { scope, grants } if !grants.is_empty() => (scope, grants),
+            Answer::GrantedToRequester { grants } if !grants.is_empty() => (GrantScope::Session, grants),
+            Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. } => return Resolution::Approved,
+            Answer::Refused { reason } => return Resolution::Refused { reason },
+            Answer::Denied { reason } => return Resolution::ApproverPolicyDeny { reason },
+            Answer::Unavailable { why } => return Resolution::Unavailable { why },
+        };
+        match self.gate.session_rules().grant(scope, &grants) {
+            Ok(()) => Resolution::ApprovedAndGranted { scope, grants },
+            Err(error) => Resolution::ApprovedButNotKept { why: error.0 },
+        }
+    }
+}
+
+pub(super) fn is_approval(answer: &Answer) -> bool {
+    matches!(answer, Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. })
+}
+
+/// A call on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
+struct Case<'a> {
+    log: Option<&'a dyn DecisionLog>,
+    source: RequestSource,
+    call: &'a ToolCall,
+    details: &'a CallDetails,
+    decision: Decision,
+    request: Option<ApprovalRequest>,
+}
+
+impl<'a> Case<'a> {
+    fn new(
+        log: &'a dyn DecisionLog,
+        source: RequestSource,
+        call: &'a ToolCall,
+        details: &'a CallDetails,
+        decision: Decision,
+    ) -> Self {
+        let is_skill = |access: &Access| matches!(access.kind, AccessKind::Skill { .. });
+        let reads_skill = call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
+            && decision.principal().is_some_and(|(access, _)| is_skill(access));
+        let source = if reads_skill { RequestSource::SkillRead } else { source };
+        Self { log: Some(log), source, call, details, decision, request: None }
+    }
+
+    fn close(mut self, resolution: Resolution) -> Outcome {
+        self.record(&resolution);
+        Outcome { decision: std::mem::replace(&mut self.decision, Decision::new(Vec::new())), resolution }
+    }
+
+    fn record(&mut self, resolution: &Resolution) {
+        let Some(log) = self.log.take() else { return };
+        log.record(&LogEvent::Decided(DecisionRecord {
+            source: self.source,
+            call: self.call,
+            details: self.details,
+            decision: &self.decision,
+            request: self.request.as_ref(),
+            resolution,
+        }));
+    }
+}
+
+impl Drop for Case<'_> {
+    fn drop(&mut self) {
+        self.record(&Resolution::Withdrawn);
+    }
+}
