@@ -1,0 +1,60 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import type { Launch } from "./child.ts";
+import { until } from "./wait.ts";
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** A program in a real terminal: a tmux server of its own. */
+export class Terminal {
+  readonly #server: string[];
+  readonly #launch: Launch;
+
+  constructor(socket: string, command: string[], launch: Launch, size: Size) {
+    this.#server = ["-u", "-f", "/dev/null", "-S", socket];
+    this.#launch = launch;
+    this.tmux("new-session", "-d", "-x", `${size.columns}`, "-y", `${size.rows}`, "env", ...command);
+  }
+
+  tmux(...args: string[]): string {
+    return execFileSync("tmux", [...this.#server, ...args], { ...this.#launch, encoding: "utf8" });
+  }
+
+  screen(): string {
+    return this.tmux("capture-pane", "-p");
+  }
+
+  /** Presses keys, by their tmux names: `y`, `Enter`, `Escape`. */
+  press(...keys: string[]): void {
+    this.tmux("send-keys", ...keys);
+  }
+
+  type(text: string): void {
+    this.tmux("send-keys", "-l", "--", text);
+  }
+
+  /** Waits until the screen shows `pattern`, and returns the screen. */
+  shows(pattern: RegExp): Promise<string> {
+    return this.#until(`${pattern} to show`, (screen) => pattern.test(screen));
+  }
+
+  hides(pattern: RegExp): Promise<string> {
+    return this.#until(`${pattern} to go`, (screen) => !pattern.test(screen));
+  }
+
+  close(): void {
+    spawnSync("tmux", [...this.#server, "kill-server"], this.#launch);
+  }
+
+  #until(what: string, holds: (screen: string) => boolean): Promise<string> {
+    return until(
+      () => `${what}:\n${this.screen()}`,
+      () => {
+        const screen = this.screen();
+        return holds(screen) && screen;
+      },
+    );
+  }
+}
