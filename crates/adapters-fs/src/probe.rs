@@ -1,0 +1,72 @@
+//! The path probe over the real disk.
+
+use std::fs;
+use std::io::ErrorKind;
+
+use askgate_core::{Entry, PathProbe};
+
+/// The shortest path that some system refuses whole, though a program could still walk it a folder at a time.
+const SHORTEST_PATH_LIMIT: usize = 1024;
+const LONGEST_NAME: usize = 255;
+
+/// Looks at the real disk, afresh each time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DiskProbe;
+
+impl PathProbe for DiskProbe {
+    fn entry(&self, path: &str) -> Entry {
+        match fs::symlink_metadata(path) {
+            Ok(found) if found.is_dir() => Entry::Folder,
+            Ok(found) if found.is_symlink() => {
+                fs::read_link(path).map_or(Entry::Unreadable, |text| Entry::Link(text.to_string_lossy().into_owned()))
+            }
+            Ok(_) => Entry::File,
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput => Entry::Missing,
+                ErrorKind::InvalidFilename if has_impossible_name(path) => Entry::Missing,
+                _ => Entry::Unreadable,
+            },
+        }
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    }
+}
+
+/// A long word, such as a message, names no file. A path that is only long in sum may well.
+fn has_impossible_name(path: &str) -> bool {
+    path.len() < SHORTEST_PATH_LIMIT || path.split('/').any(|name| name.chars().count() > LONGEST_NAME)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn the_last_component_is_not_followed() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |name: &str| format!("{}/{name}", root.path().display());
+        fs::write(at("file"), "").unwrap();
+        symlink("nowhere", at("link")).unwrap();
+        symlink("loop", at("loop")).unwrap();
+        assert_eq!(DiskProbe.entry(&at("")), Entry::Folder);
+        assert_eq!(DiskProbe.entry(&at("file")), Entry::File);
+        assert_eq!(DiskProbe.entry(&at("link")), Entry::Link("nowhere".to_owned()));
+        assert_eq!(DiskProbe.entry(&at("file/below")), Entry::Missing);
+        assert_eq!(DiskProbe.entry(&at("loop/below")), Entry::Unreadable);
+        let mut names = DiskProbe.list(&at(""));
+        names.sort();
+        assert_eq!(names, ["file", "link", "loop"]);
+        assert!(DiskProbe.list(&at("file")).is_empty());
+    }
+
+    #[test]
+    fn a_name_too_long_to_exist_is_missing_but_a_path_too_long_to_look_at_is_not() {
+        assert_eq!(DiskProbe.entry(&format!("/{}", "x".repeat(9000))), Entry::Missing);
+        assert_eq!(DiskProbe.entry(&"/x".repeat(9000)), Entry::Unreadable);
+    }
+}

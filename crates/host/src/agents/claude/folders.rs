@@ -1,0 +1,31 @@
+//! Where Claude Code keeps its files.
+
+use askgate_core::{Workspace, normalize_path};
+
+use crate::Environment;
+use crate::workspace::each_in;
+
+pub(crate) const MANAGED_DIR: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+
+/// What the agent is meant to read. The rest of its folder is mostly credentials, transcripts and logs.
+const READABLE: &[&str] =
+    &["CLAUDE.md", "agents", "commands", "output-styles", "plans", "plugins", "rules", "settings.json", "skills"];
+
+pub(crate) fn user_dir(environment: &Environment) -> String {
+    environment.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| environment.in_home(".claude"))
+}
+
+pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
+    let folders = [user_dir(environment), normalize_path(project, ".claude")];
+    let files = folders.iter().flat_map(|folder| each_in(folder, &["settings.json", "settings.local.json"]));
+    files.chain([MANAGED_DIR.to_owned()]).collect()
+}
+
+pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+    let own = user_dir(environment);
+    workspace.free_reads.extend(each_in(&own, READABLE));
+    workspace
+        .skill_roots
+        .extend([normalize_path(&own, "skills"), normalize_path(&workspace.project, ".claude/skills")]);
+}

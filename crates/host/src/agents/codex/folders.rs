@@ -1,0 +1,25 @@
+//! Where Codex CLI keeps its files.
+
+use askgate_core::{Workspace, normalize_path};
+
+use crate::Environment;
+use crate::workspace::each_in;
+
+const READABLE: &[&str] = &["AGENTS.md", "prompts", "rules", "skills"];
+
+pub(crate) fn user_dir(environment: &Environment) -> String {
+    environment.folder("CODEX_HOME").unwrap_or_else(|| environment.in_home(".codex"))
+}
+
+pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
+    let folders = [user_dir(environment), normalize_path(project, ".codex")];
+    let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml"]));
+    files.chain(["/etc/codex".to_owned()]).collect()
+}
+
+pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+    let own = user_dir(environment);
+    workspace.free_reads.extend(each_in(&own, READABLE));
+    workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
+    workspace.skill_roots.extend(each_in(&workspace.project, &[".codex/skills", ".agents/skills"]));
+}

@@ -1,0 +1,116 @@
+//! Reads the few fields of an agent's JSON that the gate needs.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use askgate_core::{MAX_CALL_BYTES, Operation};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// Why a call cannot be read, and so is denied.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Malformed(pub String);
+
+impl Malformed {
+    pub(crate) fn outsize() -> Self {
+        Self(format!("the call is past the limit of {} MiB", MAX_CALL_BYTES >> 20))
+    }
+}
+
+impl From<Malformed> for Operation {
+    fn from(Malformed(why): Malformed) -> Self {
+        Self::Malformed { why }
+    }
+}
+
+/// A JSON object whose values are left as text until asked for, so that one the gate does not read costs nothing and
+/// cannot be at fault.
+#[derive(Default)]
+pub(crate) struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
+
+#[derive(serde::Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a> Fields<'a> {
+    /// The fields of a whole document.
+    pub(crate) fn parse(json: &'a [u8]) -> Result<Self, Malformed> {
+        let json = str::from_utf8(json).map_err(|error| Malformed(format!("the call is not UTF-8: {error}")))?;
+        serde_json::from_str(json.trim_start_matches('\u{feff}'))
+            .map_err(|error| Malformed(format!("the call is not a JSON object: {error}")))
+    }
+
+    /// The fields of a tool's input. One that is absent has none.
+    pub(crate) fn of_input(input: Option<&'a RawValue>) -> Result<Self, Malformed> {
+        let fields = input.map_or(Ok(None), |input| serde_json::from_str(input.get()));
+        fields.map(Option::unwrap_or_default).map_err(|_| Malformed("the tool's input is not an object".to_owned()))
+    }
+
+    /// The value of `key`, unless it is null. Of a repeated key the last counts, as it does for the agents.
+    pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {
+        let value = self.0.iter().rev().find_map(|(name, value)| (name.0 == key).then_some(*value));
+        value.filter(|value| value.get() != "null")
+    }
+
+    pub(crate) fn optional(&self, key: &str) -> Result<Option<Cow<'a, str>>, Malformed> {
+        let text = self.raw(key).map(|value| serde_json::from_str(value.get()).map(|Text(text)| text));
+        text.transpose().map_err(|_| Malformed(format!("`{key}` is not a valid string")))
+    }
+
+    /// Like [`optional`](Self::optional), for a field in which an empty string means none.
+    pub(crate) fn filled(&self, key: &str) -> Result<Option<Cow<'a, str>>, Malformed> {
+        Ok(self.optional(key)?.filter(|text| !text.is_empty()))
+    }
+
+    pub(crate) fn required(&self, key: &str) -> Result<Cow<'a, str>, Malformed> {
+        self.optional(key)?.ok_or_else(|| Malformed(format!("`{key}` is missing")))
+    }
+
+    /// A field that holds one string or a list of them.
+    pub(crate) fn strings(&self, key: &str) -> Result<Vec<Cow<'a, str>>, Malformed> {
+        match self.raw(key).and_then(|value| serde_json::from_str::<Vec<Text<'a>>>(value.get()).ok()) {
+            Some(list) => Ok(list.into_iter().map(|Text(text)| text).collect()),
+            None => Ok(self.optional(key)?.into_iter().collect()),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries;
+
+        impl<'de> Visitor<'de> for Entries {
+            type Value = Fields<'de>;
+
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Fields)
+            }
+        }
+
+        deserializer.deserialize_map(Entries)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_of_a_repeated_key_counts_however_it_is_spelled() {
+        let fields = Fields::parse(br#"{"command": "ls", "comm\u0061nd": "rm\nx"}"#).unwrap();
+        assert_eq!(fields.required("command").unwrap(), "rm\nx");
+    }
+
+    #[test]
+    fn a_field_that_is_not_read_cannot_be_at_fault() {
+        let json =
+            format!(r#"{{"a": "\ud800", "b": 1e999, "c": {}{}, "path": "x"}}"#, "[".repeat(999), "]".repeat(999));
+        let fields = Fields::parse(json.as_bytes()).unwrap();
+        assert_eq!(fields.required("path").unwrap(), "x");
+        assert!(fields.required("a").is_err() && fields.optional("b").is_err() && fields.strings("c").is_err());
+    }
+}

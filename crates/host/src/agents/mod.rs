@@ -1,0 +1,49 @@
+//! What is particular to each coding agent: its folders, its tools, and how it reads a path.
+
+pub(crate) mod claude;
+pub(crate) mod codex;
+pub(crate) mod fields;
+pub(crate) mod gemini;
+pub(crate) mod pi;
+
+use askgate_core::Workspace;
+
+use crate::Environment;
+
+/// A program whose tool calls askgate governs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum CodingAgent {
+    /// Pi
+    Pi,
+    /// Claude Code
+    Claude,
+    /// Codex CLI
+    Codex,
+    /// Gemini CLI
+    Gemini,
+}
+
+impl CodingAgent {
+    pub(crate) const ALL: [Self; 4] = [Self::Pi, Self::Claude, Self::Codex, Self::Gemini];
+
+    /// The files that load askgate into this agent, or could keep it from loading.
+    pub(crate) fn loading_settings(self, environment: &Environment, project: &str) -> Vec<String> {
+        match self {
+            Self::Pi => pi::folders::loading_settings(environment, project),
+            Self::Claude => claude::folders::loading_settings(environment, project),
+            Self::Codex => codex::folders::loading_settings(environment, project),
+            Self::Gemini => gemini::folders::loading_settings(environment, project),
+        }
+    }
+
+    /// Fills in this agent's free reads, private files and skill roots.
+    pub(crate) fn add_own_folders(self, environment: &Environment, workspace: &mut Workspace) {
+        match self {
+            Self::Pi => pi::folders::add_own(environment, workspace),
+            Self::Claude => claude::folders::add_own(environment, workspace),
+            Self::Codex => codex::folders::add_own(environment, workspace),
+            Self::Gemini => gemini::folders::add_own(environment, workspace),
+        }
+    }
+}

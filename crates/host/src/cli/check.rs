@@ -1,0 +1,45 @@
+//! `askgate check`.
+
+use std::io::{self, Write};
+
+use super::exit::{self, Outcome};
+use super::options::{AgentOption, JsonOption, ProjectOption, named_call};
+use super::style::Style;
+use super::verdict::Verdict;
+use super::{batch, output};
+use crate::Environment;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage. With --batch it is 0 for any verdicts.")]
+pub(super) struct Args {
+    /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
+    #[arg(required_unless_present = "batch", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    tool: Option<String>,
+    /// The command, the path, the skill's name or the MCP server:tool
+    value: Option<String>,
+    /// Judge each {"tool", "input", "agent"?, "cwd"?} line of standard input, and write a line of JSON for it
+    #[arg(long, conflicts_with = "tool")]
+    batch: bool,
+    #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
+    agent: AgentOption,
+    #[command(flatten)]
+    json: JsonOption,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
+    let host = args.project.open(environment)?;
+    let Some(tool) = &args.tool else { return batch::run(&host, &args.agent, environment) };
+    let resolver = host.gate().resolver();
+    output::report_issues(environment, resolver.config_issues());
+    let decision = resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
+    let (mut out, action) = (io::stdout().lock(), decision.action());
+    if args.json.wanted {
+        output::json_line(&mut out, &Verdict::of(&decision))?;
+    } else {
+        let style = Style::of(&out, environment);
+        writeln!(out, "{}: {}", style.paint(action, action), decision.reason())?;
+    }
+    Ok(exit::for_verdict(action))
+}

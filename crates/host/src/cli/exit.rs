@@ -1,0 +1,66 @@
+//! The one way out of the program.
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use askgate_core::{Action, escape_controls};
+
+use crate::agents::fields::Malformed;
+
+/// What a shell reports for a program that SIGPIPE ended.
+const CLOSED_PIPE: u8 = 141;
+
+/// How a subcommand ended. An error is shown with its causes, and exits with 1.
+pub(super) type Outcome = anyhow::Result<ExitCode>;
+
+pub(super) fn for_verdict(action: Action) -> ExitCode {
+    ExitCode::from(match action {
+        Action::Allow => 0,
+        Action::Ask => 3,
+        Action::Deny => 4,
+    })
+}
+
+/// Runs the program, and reports an error or a panic in a line.
+pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
+    panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        complain(&format!("internal error at {place}: {}", panic.payload_as_str().unwrap_or("no details")));
+    }));
+    match panic::catch_unwind(AssertUnwindSafe(program)) {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) if is_closed_pipe(&error) => ExitCode::from(CLOSED_PIPE),
+        Ok(Err(error)) => {
+            complain(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+/// Runs `work` on one call, so that a panic denies that call and no other.
+pub(super) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<T, Malformed> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Malformed("askgate met an internal error while judging the call".to_owned())))
+}
+
+fn complain(message: &str) {
+    let lines: Vec<_> = message.lines().map(escape_controls).collect();
+    // There is nowhere left to report a failure to report.
+    let _ = writeln!(io::stderr(), "askgate: {}", lines.join("\n  "));
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_reason_to_deny() {
+        assert!(contain::<()>(|| panic!("bug")).unwrap_err().0.contains("internal error"));
+    }
+}

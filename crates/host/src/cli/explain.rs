@@ -1,0 +1,79 @@
+//! `askgate explain`.
+
+use std::io::{self, BufWriter, Write};
+
+use askgate_core::{AccessKind, Decision, Ruling, escape_controls, shorten};
+
+use super::exit::{self, Outcome};
+use super::options::{AgentOption, JsonOption, ProjectOption, named_call};
+use super::output;
+use super::style::{Style, Tone};
+use super::verdict::Verdict;
+use crate::Environment;
+
+const SUBJECT_LENGTH: usize = 200;
+/// As wide as the longest verdict and a gap.
+const INDENT: &str = "       ";
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage.")]
+pub(super) struct Args {
+    /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    tool: String,
+    /// The command, the path, the skill's name or the MCP server:tool
+    value: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
+    agent: AgentOption,
+    #[command(flatten)]
+    json: JsonOption,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
+    let host = args.project.open(environment)?;
+    let resolver = host.gate().resolver();
+    output::report_issues(environment, resolver.config_issues());
+    let call = named_call(&host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let decision = resolver.judge(&call);
+    let mut out = BufWriter::new(io::stdout().lock());
+    if args.json.wanted {
+        output::json_line(&mut out, &Verdict::in_full(&decision))?;
+    } else {
+        write_decision(&mut out, Style::of(&io::stdout(), environment), &decision, call.command())?;
+    }
+    out.flush()?;
+    Ok(exit::for_verdict(decision.action()))
+}
+
+fn write_decision(out: &mut impl Write, style: Style, decision: &Decision, command: Option<&str>) -> io::Result<()> {
+    for ruling in decision.rulings.iter().filter(|ruling| is_worth_showing(ruling)) {
+        write_ruling(out, style, ruling, command)?;
+    }
+    let action = decision.action();
+    writeln!(out, "{}: {}", style.paint(action, action), decision.reason())
+}
+
+/// Nearly every word of a command could be a path. That is only news when a rule has something to say of it.
+fn is_worth_showing(ruling: &Ruling) -> bool {
+    !ruling.findings.is_empty() || !matches!(&ruling.access.kind, AccessKind::Path(path) if !path.is_certain())
+}
+
+fn write_ruling(out: &mut impl Write, style: Style, ruling: &Ruling, command: Option<&str>) -> io::Result<()> {
+    let (access, action) = (&ruling.access, ruling.action());
+    let subject = style.paint(Tone::Strong, escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)));
+    writeln!(out, "{}  {} {subject}", style.paint(action, format_args!("{action:5}")), access.verb())?;
+    if let Some((command, span)) = command.zip(access.span) {
+        for line in style.underline(action, command, span) {
+            writeln!(out, "{INDENT}{} {line}", style.paint(Tone::Faint, "|"))?;
+        }
+    }
+    for finding in &ruling.findings {
+        writeln!(out, "{INDENT}{}", finding.explain(access))?;
+    }
+    if ruling.findings.is_empty() {
+        writeln!(out, "{INDENT}{}", style.paint(Tone::Faint, "no rule applies"))?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,63 @@
+//! The command line. Each subcommand is a module with `Args` and `run`.
+
+mod batch;
+mod check;
+mod exit;
+mod explain;
+mod install;
+mod options;
+mod output;
+mod style;
+mod verdict;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Environment;
+
+/// A permission gate for coding agents: allow, ask or deny each tool call from one policy
+#[derive(Parser)]
+#[command(name = "askgate", version, arg_required_else_help = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge a tool call, without asking anyone or logging it
+    Check(check::Args),
+    /// Show each thing that a tool call would do, and the rule that decides it
+    Explain(explain::Args),
+    /// Load askgate into a coding agent
+    Install(install::Args),
+    /// Take askgate out of a coding agent
+    Uninstall(install::Args),
+}
+
+impl Command {
+    fn run(self, environment: &Environment) -> exit::Outcome {
+        match self {
+            Self::Check(args) => check::run(&args, environment),
+            Self::Explain(args) => explain::run(&args, environment),
+            Self::Install(args) => install::install(&args, environment),
+            Self::Uninstall(args) => install::uninstall(&args, environment),
+        }
+    }
+}
+
+/// Runs the `askgate` command on this process's arguments, environment and standard streams.
+pub fn run_command_line() -> ExitCode {
+    exit::conclude(|| CommandLine::parse().command.run(&Environment::of_this_process()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_options_are_consistent() {
+        super::CommandLine::command().debug_assert();
+    }
+}

@@ -1,0 +1,66 @@
+//! Options that several subcommands share. Each takes those that apply to it with `#[command(flatten)]`.
+
+use std::fs;
+
+use anyhow::{Context, bail};
+use askgate_core::{PermissionResolver, ToolCall};
+
+use crate::agents::pi;
+use crate::{CodingAgent, Environment, Host};
+
+#[derive(clap::Args)]
+pub(super) struct ProjectOption {
+    /// The folder that the agent was started in [default: the working folder]
+    #[arg(long, value_name = "DIR", global = true)]
+    project: Option<String>,
+}
+
+impl ProjectOption {
+    /// The project's absolute path.
+    pub(super) fn folder(&self, environment: &Environment) -> anyhow::Result<String> {
+        self.project
+            .as_deref()
+            .map_or_else(|| Ok(environment.cwd().to_owned()), |path| existing_folder(environment, path))
+    }
+
+    /// The composition root for calls in Pi's shapes.
+    pub(super) fn open(&self, environment: &Environment) -> anyhow::Result<Host> {
+        Ok(Host::open(environment, CodingAgent::Pi, &self.folder(environment)?))
+    }
+}
+
+/// The folder as an agent started in it would know it: absolute, with its links followed.
+pub(super) fn existing_folder(environment: &Environment, path: &str) -> anyhow::Result<String> {
+    let folder =
+        fs::canonicalize(environment.resolve(path)).with_context(|| format!("cannot use the project {path}"))?;
+    if !folder.is_dir() {
+        bail!("cannot use the project {path}: it is not a folder");
+    }
+    folder.into_os_string().into_string().ok().with_context(|| format!("the path of the project {path} is not UTF-8"))
+}
+
+#[derive(clap::Args)]
+pub(super) struct AgentOption {
+    /// Apply this named agent's own rules too, from agents/NAME.md
+    #[arg(long = "agent", value_name = "NAME", global = true)]
+    pub name: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct JsonOption {
+    /// Write JSON
+    #[arg(long = "json", global = true)]
+    pub wanted: bool,
+}
+
+/// The call that `TOOL [VALUE]` stands for.
+pub(super) fn named_call(
+    host: &Host,
+    resolver: &PermissionResolver,
+    (tool, value): (&str, Option<&str>),
+    agent: &AgentOption,
+) -> ToolCall {
+    let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }.call_on(tool, value);
+    call.agent.clone_from(&agent.name);
+    call
+}

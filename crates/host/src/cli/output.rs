@@ -1,0 +1,23 @@
+//! Writes to the standard streams without the panic that `println!` has for a closed pipe.
+
+use std::io::{self, Write};
+
+use askgate_core::ConfigIssue;
+use serde::Serialize;
+
+use super::style::Style;
+use crate::Environment;
+
+/// Writes `value` as one line of JSON.
+pub(super) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+/// Shows what is wrong with the policy's files on standard error.
+pub(super) fn report_issues(environment: &Environment, issues: &[ConfigIssue]) {
+    for issue in issues {
+        // A verdict must not hang on whether its warnings could be shown.
+        let _ = io::stderr().write_all(Style::of(&io::stderr(), environment).issue(issue).as_bytes());
+    }
+}

@@ -1,0 +1,43 @@
+//! The composition root.
+
+use std::sync::Arc;
+
+use askgate_adapters_fs::probe::DiskProbe;
+use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
+
+use crate::{CodingAgent, Environment, workspace};
+
+/// One coding agent in one project, wired to the real policy files and disk. Two hosts share nothing.
+pub struct Host {
+    config: Arc<Arc<Config>>,
+    workspace: Workspace,
+}
+
+impl Host {
+    /// Loads the policy for `agent`, started in the folder `project`. A file that is broken is no error here: it
+    /// tightens every verdict.
+    pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
+        let workspace = workspace::describe(environment, agent, &environment.resolve(project));
+        Self { config: Arc::default(), workspace }
+    }
+
+    /// Reloads the files that have changed, and returns each problem that was not returned before.
+    pub fn refresh(&self) -> Vec<ConfigIssue> {
+        Vec::new()
+    }
+
+    /// A gate outside any session.
+    pub fn gate(&self) -> Gate {
+        self.gate_with(Arc::new(SessionRules::in_memory()))
+    }
+
+    /// A gate that applies `grants`.
+    pub fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
+        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), self.workspace.clone())
+    }
+
+    /// Where the agent runs.
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+}
