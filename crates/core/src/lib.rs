@@ -45,6 +45,7 @@ pub use action::{Action, InvalidAction};
 pub use asking::{
     Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord, ForwardingStep, GateRunner,
     LogEvent, NoLog, Nobody, Outcome, PermissionPrompter, RequestSource, RequestText, Requester, Resolution, Route,
+    Subject,
 };
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{

@@ -8,6 +8,9 @@ mod prompter;
 mod queue;
 mod request_text;
 mod runner;
+mod subject;
+#[cfg(test)]
+mod tests;
 
 #[cfg(any(test, feature = "mock"))]
 pub use approval::MockApprovalRequester;
@@ -19,3 +22,4 @@ pub use outcome::{Outcome, Resolution};
 pub use prompter::PermissionPrompter;
 pub use request_text::RequestText;
 pub use runner::{CallDetails, GateRunner};
+pub use subject::Subject;

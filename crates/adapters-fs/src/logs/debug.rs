@@ -1,0 +1,62 @@
+use std::fmt;
+use std::sync::Arc;
+
+use askgate_core::{ConfigReader, shorten};
+use serde_json::{Map, Value};
+use tracing::field::Field;
+use tracing::span::{Attributes, Id, Record};
+use tracing::subscriber::Interest;
+use tracing::{Event, Metadata, Subscriber};
+
+use super::LogFile;
+use super::secrets::Masker;
+
+/// Writes askgate's `tracing` events as JSON lines while the `debugLog` setting is on. An event's message is its name.
+pub struct DebugLog {
+    file: LogFile,
+    config: Arc<dyn ConfigReader>,
+}
+
+impl DebugLog {
+    /// A log in `file` that follows the settings of `config`.
+    pub fn new(file: LogFile, config: Arc<dyn ConfigReader>) -> Self {
+        Self { file, config }
+    }
+}
+
+impl Subscriber for DebugLog {
+    /// The setting can change at any time.
+    fn register_callsite(&self, _: &'static Metadata<'static>) -> Interest {
+        Interest::sometimes()
+    }
+
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_event() && metadata.target().starts_with("askgate") && self.config.current().settings.debug_log
+    }
+
+    fn event(&self, event: &Event<'_>) {
+        let width = self.config.current().settings.review_log_field_max_width;
+        let (mut masker, mut name, mut fields) = (Masker::default(), String::new(), Map::new());
+        fields.insert("level".to_owned(), event.metadata().level().as_str().into());
+        event.record(&mut |field: &Field, value: &dyn fmt::Debug| {
+            let text = shorten(&masker.mask(&format!("{value:?}")), width).into_owned();
+            match field.name() {
+                "message" => name = text,
+                other => drop(fields.insert(other.to_owned(), Value::String(text))),
+            }
+        });
+        self.file.write("debug", &name, fields);
+    }
+
+    fn new_span(&self, _: &Attributes<'_>) -> Id {
+        Id::from_u64(1)
+    }
+
+    fn record(&self, _: &Id, _: &Record<'_>) {}
+
+    fn record_follows_from(&self, _: &Id, _: &Id) {}
+
+    fn enter(&self, _: &Id) {}
+
+    fn exit(&self, _: &Id) {}
+}

@@ -1,0 +1,16 @@
+//! The review log and the debug log: JSON lines that many processes append to.
+
+#[cfg(feature = "debug-log")]
+mod debug;
+mod file;
+#[cfg(feature = "review-log")]
+mod record;
+#[cfg(feature = "review-log")]
+mod review;
+mod secrets;
+
+#[cfg(feature = "debug-log")]
+pub use debug::DebugLog;
+pub use file::LogFile;
+#[cfg(feature = "review-log")]
+pub use review::ReviewLog;
