@@ -7,5 +7,14 @@ pub mod grants;
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 pub mod logs;
+#[cfg(feature = "config-source")]
+mod config_source;
 #[cfg(feature = "probe")]
 pub mod probe;
+#[cfg(feature = "trust-pins")]
+mod trust_pins;
+
+#[cfg(feature = "config-source")]
+pub use config_source::FsConfigSource;
+#[cfg(feature = "trust-pins")]
+pub use trust_pins::FsTrustPins;

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use askgate_adapters_fs::probe::DiskProbe;
-use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
+use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
+use askgate_config_store::ConfigStore;
+use askgate_core::{ConfigIssue, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
 
 /// One coding agent in one project, wired to the real policy files and disk. Two hosts share nothing.
 pub struct Host {
-    config: Arc<Arc<Config>>,
+    config: Arc<ConfigStore>,
     workspace: Workspace,
 }
 
@@ -18,12 +20,19 @@ impl Host {
     /// tightens every verdict.
     pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
         let workspace = workspace::describe(environment, agent, &environment.resolve(project));
-        Self { config: Arc::default(), workspace }
+        let pins = Arc::new(FsTrustPins::new(environment.state_dir()));
+        let paths = workspace::config_paths(environment, &workspace.project);
+        Self { config: Arc::new(ConfigStore::load(Arc::new(FsConfigSource), pins, paths)), workspace }
     }
 
     /// Reloads the files that have changed, and returns each problem that was not returned before.
     pub fn refresh(&self) -> Vec<ConfigIssue> {
-        Vec::new()
+        self.config.refresh()
+    }
+
+    /// The owner of the policy and the settings.
+    pub fn config(&self) -> &Arc<ConfigStore> {
+        &self.config
     }
 
     /// A gate outside any session.

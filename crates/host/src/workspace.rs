@@ -1,5 +1,6 @@
 //! Tells the engine which folders are special on this machine.
 
+use askgate_config_store::ConfigPaths;
 use askgate_core::{Workspace, normalize_path};
 
 use crate::{CodingAgent, Environment};
@@ -16,25 +17,21 @@ pub(crate) fn describe(environment: &Environment, agent: CodingAgent, project: &
     workspace
 }
 
+/// Where the policy files of `project` are.
+pub(crate) fn config_paths(environment: &Environment, project: &str) -> ConfigPaths {
+    let mut paths = ConfigPaths::new(environment.agent_dir(), environment.config_dir(), project);
+    paths.managed = normalize_path(environment.managed_dir(), "config.json");
+    paths
+}
+
 /// `names`, each taken from `folder`.
 pub(crate) fn each_in<'a>(folder: &'a str, names: &'a [&str]) -> impl Iterator<Item = String> {
     names.iter().map(|name| normalize_path(folder, name))
 }
 
 fn own_files(environment: &Environment, project: &str) -> Vec<String> {
-    let agent_dir = environment.agent_dir();
-    let policy_folders = [
-        environment.config_dir(),
-        environment.managed_dir().to_owned(),
-        normalize_path(&agent_dir, "extensions/pi-permission-system"),
-        normalize_path(project, ".pi/extensions/pi-permission-system"),
-        normalize_path(project, ".askgate"),
-    ];
-    // The file is named beside its folder because it is often a link into a repository of dotfiles.
-    let mut files: Vec<_> = policy_folders.iter().map(|folder| normalize_path(folder, "config.json")).collect();
-    files.extend(policy_folders);
-    files.extend(each_in(&agent_dir, &["agents", "sessions/permission-forwarding"]));
-    files.extend([normalize_path(project, ".pi/agents"), environment.state_dir()]);
+    let mut files = config_paths(environment, project).protected();
+    files.extend([normalize_path(&environment.agent_dir(), "sessions/permission-forwarding"), environment.state_dir()]);
     files.extend(environment.executable().map(str::to_owned));
     files
 }

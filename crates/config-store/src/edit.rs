@@ -1,0 +1,206 @@
+//! Changes to a policy file that keep its comments, its order and keys that askgate does not know.
+
+use std::io;
+
+use askgate_core::{Action, ConfigIssue, LayerKind, Severity};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use serde_json::Value;
+
+use crate::document::start_of;
+use crate::files::unreadable;
+use crate::policy_file::read_json;
+use crate::report::{Report, quoted};
+use crate::settings::{self, Setting};
+use crate::{ConfigPaths, ConfigSource, MAX_POLICY_BYTES, PolicyFile, Preset};
+
+/// How often to start again when another process writes first.
+const ATTEMPTS: usize = 100;
+
+/// Whose policy to change. Of its two files, the later one that exists is changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// The user's.
+    User,
+    /// The project's.
+    Project,
+}
+
+/// A rule to add to a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NewRule {
+    /// The key to put it under.
+    pub surface: String,
+    /// What it matches.
+    pub pattern: String,
+    /// What it says.
+    pub action: Action,
+}
+
+impl NewRule {
+    /// The rule `pattern: action` on `surface`.
+    pub fn new(surface: impl Into<String>, pattern: impl Into<String>, action: Action) -> Self {
+        Self { surface: surface.into(), pattern: pattern.into(), action }
+    }
+}
+
+/// Why a file was left as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SaveError {
+    /// The change makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// The file is broken, so a change could lose part of it.
+    #[error("nothing was saved, because the file must be mended first: {0}")]
+    Broken(Box<ConfigIssue>),
+    /// The file could not be written.
+    #[error("cannot write {path}: {cause}")]
+    Write {
+        /// The file.
+        path: String,
+        /// What went wrong.
+        cause: io::Error,
+    },
+}
+
+/// Passes `target`'s file through `edit`, and returns its path.
+pub(crate) fn change(
+    source: &dyn ConfigSource,
+    paths: &ConfigPaths,
+    target: Target,
+    edit: impl Fn(&str) -> Result<String, SaveError>,
+) -> Result<String, SaveError> {
+    let broken = |issue| SaveError::Broken(Box::new(issue));
+    let read = |path: &str| source.read(path).map_err(|error| broken(unreadable(path, &error)));
+    let [under_pi, own] = if target == Target::User { paths.user_files() } else { paths.project_files() };
+    for _ in 0..ATTEMPTS {
+        let (path, old) = match read(&own)? {
+            Some(file) => (&own, Some(file.text)),
+            None => read(&under_pi)?.map_or((&own, None), |file| (&under_pi, Some(file.text))),
+        };
+        let new = match &old {
+            Some(text) => fault_in(path, text).map_or_else(|| edit(text), |issue| Err(broken(issue)))?,
+            None if paths.user_files().iter().any(|file| source.stamp(file).is_some()) => edit("")?,
+            // A first file ends the preset, so it has to carry the preset on.
+            None => edit(Preset::Balanced.text())?,
+        };
+        if let Some(issue) = fault_in(path, &new) {
+            return Err(SaveError::Invalid(format!("the change would break the file: {}", issue.message)));
+        }
+        let failed = |cause| SaveError::Write { path: path.clone(), cause };
+        if old.as_ref() == Some(&new) || source.replace(path, old.as_deref(), &new).map_err(failed)? {
+            return Ok(path.clone());
+        }
+    }
+    Err(SaveError::Write { path: own, cause: io::Error::other("another process keeps changing it") })
+}
+
+fn fault_in(path: &str, text: &str) -> Option<ConfigIssue> {
+    let issue = |message| ConfigIssue::new(Severity::Error, path, message);
+    if text.len() as u64 > MAX_POLICY_BYTES {
+        return Some(issue("it is too large"));
+    }
+    // Writing it back would replace those bytes for good.
+    if let Some(start) = text.find(char::REPLACEMENT_CHARACTER) {
+        let span = askgate_core::Span::new(start, start + char::REPLACEMENT_CHARACTER.len_utf8());
+        return Some(issue("this is not valid UTF-8").at(text, span).with_hint("save the file as UTF-8"));
+    }
+    PolicyFile::parse(LayerKind::User, path, text).layer().broken.clone()
+}
+
+/// `text` with the setting `key` set to `value`.
+pub(crate) fn set(text: &str, key: &str, value: &Value) -> Result<String, SaveError> {
+    // Only one level, since the name of a tool or a program may itself hold a dot.
+    let (name, entry) = key.split_once('.').map_or((key, None), |(name, entry)| (name, Some(entry)));
+    let changed = edited(text, |root| match entry {
+        Some(entry) => put(&map_under(root, name), entry, input(value)),
+        None => put(root, name, input(value)),
+    })?;
+    let whole = read_json(&changed, &mut Report::new("", "")).and_then(|root| Some(root.get(name)?.to_json()));
+    match Setting::new(name, whole.unwrap_or_default()) {
+        Some(Ok(_)) => Ok(changed),
+        Some(Err(expected)) => Err(SaveError::Invalid(format!("{} takes {expected}", quoted(name)))),
+        None => Err(SaveError::Invalid(format!("{} is not a setting: {}", quoted(name), settings::key_hint(name)))),
+    }
+}
+
+/// `text` with `rules` added.
+pub(crate) fn add_rules(text: &str, rules: &[NewRule]) -> Result<String, SaveError> {
+    edited(text, |root| rules.iter().for_each(|rule| add_rule(&map_under(root, "permission"), rule)))
+}
+
+fn add_rule(permission: &CstObject, rule: &NewRule) {
+    let action = CstInputValue::from(rule.action.as_str());
+    match last(permission, &rule.surface) {
+        Some(surface) if surface.object_value().is_some() => {}
+        _ if rule.pattern == "*" => return put(permission, &rule.surface, action),
+        Some(surface) => {
+            let catch_all = text_of(&surface).map(|action| ("*".to_owned(), action.into()));
+            surface.set_value(CstInputValue::Object(catch_all.into_iter().collect()));
+        }
+        None => {}
+    }
+    let patterns = map_under(permission, &rule.surface);
+    let entries = patterns.properties();
+    let after_catch_all = entries.iter().position(|it| is_named(it, "*")).map_or(0, |index| index + 1);
+    // An entry before the catch-all never wins, so it is written again where it does.
+    if let Some(dead) = entries.iter().take(after_catch_all.saturating_sub(1)).find(|it| is_named(it, &rule.pattern)) {
+        dead.clone().remove();
+        return add_rule(permission, rule);
+    }
+    let restricts = |entry: &CstObjectProp| text_of(entry).and_then(|word| word.parse().ok()) != Some(Action::Allow);
+    let position = match last(&patterns, &rule.pattern) {
+        Some(existing) => return existing.set_value(action),
+        None if rule.pattern == "*" => Some(0),
+        None if rule.action == Action::Allow => {
+            entries.iter().skip(after_catch_all).position(restricts).map(|index| after_catch_all + index)
+        }
+        None => None,
+    };
+    patterns.insert(position.unwrap_or(entries.len()), &rule.pattern, action);
+}
+
+fn edited(text: &str, edit: impl FnOnce(&CstObject)) -> Result<String, SaveError> {
+    let (mark, body) = text.split_at(start_of(text));
+    let root = CstRootNode::parse(body, &ParseOptions::default()).map_err(|it| SaveError::Invalid(it.to_string()))?;
+    edit(&root.object_value_or_set());
+    Ok(format!("{mark}{root}"))
+}
+
+fn is_named(entry: &CstObjectProp, key: &str) -> bool {
+    entry.decoded_name().is_some_and(|name| name == key)
+}
+
+/// Of a repeated key, the last value is the one that counts.
+fn last(map: &CstObject, key: &str) -> Option<CstObjectProp> {
+    map.properties().into_iter().rfind(|entry| is_named(entry, key))
+}
+
+fn text_of(entry: &CstObjectProp) -> Option<String> {
+    entry.value()?.as_string_lit()?.decoded_value().ok()
+}
+
+fn map_under(map: &CstObject, key: &str) -> CstObject {
+    last(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Object(Vec::new()))).object_value_or_set()
+}
+
+fn put(map: &CstObject, key: &str, value: CstInputValue) {
+    match last(map, key) {
+        Some(entry) => entry.set_value(value),
+        None => drop(map.append(key, value)),
+    }
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(map) => CstInputValue::Object(map.iter().map(|(key, it)| (key.clone(), input(it))).collect()),
+    }
+}

@@ -1,0 +1,164 @@
+//! The `permission` map, read into rules.
+
+use askgate_core::Action;
+
+use crate::document::{Member, Node};
+use crate::report::{Report, quoted};
+use crate::vocabulary::{PATH_SURFACES, is_surface, nearest, resembles_permission};
+
+/// Top-level keys that held rules in `pi-permissions.jsonc`.
+const RETIRED_KEYS: [&str; 4] = ["defaultPolicy", "tools", "skills", "special"];
+
+/// A rule, and where it stands in the text.
+#[derive(Clone, Copy)]
+pub(crate) struct WrittenRule<'a> {
+    pub surface: &'a str,
+    pub pattern: &'a str,
+    pub action: Action,
+    pub reason: Option<&'a str>,
+    /// The pattern's entry, or the surface's where an action stands alone.
+    pub member: &'a Member<'a>,
+}
+
+/// Gives each readable rule of a file to `found`, in order.
+pub(crate) fn read<'a>(root: &'a Node<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+    let entries = root.entries();
+    let proper = entries.iter().find(|member| member.key == "permission");
+    if let Some(permission) = proper {
+        if !permission.node.is_map() {
+            let message = format!("\"permission\" must be a map, not {}", permission.node.description());
+            report.error(permission.node.span, message, "write it as \"permission\": { \"*\": \"ask\" }");
+        }
+        read_permission(permission, report, found);
+    }
+    for member in entries.iter().filter(|member| is_misplaced(member)) {
+        report.error(member.key_span, format!("rules do not belong under {}", quoted(&member.key)), move_hint(member));
+        // They come last, where anything but a deny could lift a rule that is in its proper place.
+        let mut keep = |rule: WrittenRule<'a>| {
+            if proper.is_none() || rule.action == Action::Deny {
+                found(rule);
+            }
+        };
+        let unheard = &mut Report::new("", "");
+        if is_surface(&member.key) {
+            read_surface(member, unheard, &mut keep);
+        } else {
+            read_permission(member, unheard, &mut keep);
+        }
+    }
+}
+
+/// Whether a top-level entry holds rules that belong under `permission`.
+pub(crate) fn is_misplaced(member: &Member<'_>) -> bool {
+    let is_surface_with_rules = |member: &Member<'_>| is_surface(&member.key) && member.node.holds_action();
+    match &*member.key {
+        "permission" => false,
+        key if crate::settings::is_known(key) => false,
+        "bash" => true,
+        key if RETIRED_KEYS.contains(&key) => member.node.holds_action(),
+        key => {
+            resembles_permission(key)
+                || is_surface_with_rules(member)
+                || member.node.members().iter().any(is_surface_with_rules)
+        }
+    }
+}
+
+fn move_hint(member: &Member<'_>) -> String {
+    if ["allow", "ask", "deny"].iter().any(|list| member.node.get(list).is_some()) {
+        "this is Claude Code's format: `askgate import claude FILE` converts it".into()
+    } else if is_surface(&member.key) {
+        format!("move {} inside \"permission\"", quoted(&member.key))
+    } else if RETIRED_KEYS.contains(&&*member.key) {
+        "this is the old format: move its rules inside \"permission\"".into()
+    } else {
+        "rename it to \"permission\"".into()
+    }
+}
+
+fn read_permission<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+    if let Some(action) = member.node.action() {
+        found(WrittenRule { surface: "*", pattern: "*", action, reason: None, member });
+    }
+    for surface in member.node.entries() {
+        read_surface(surface, report, found);
+    }
+}
+
+fn read_surface<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+    let surface = &*member.key;
+    if (surface.starts_with("path_") || surface.starts_with("external_directory_")) && !PATH_SURFACES.contains(&surface)
+    {
+        let meant = nearest(surface, PATH_SURFACES);
+        let hint = meant
+            .map_or_else(|| "the two directions are _read and _write".into(), |it| format!("did you mean \"{it}\"?"));
+        report.error(member.key_span, format!("{} is not a surface", quoted(surface)), hint);
+        let Some(meant) = meant else { return };
+        let mut keep = |rule: WrittenRule<'a>| {
+            if rule.action == Action::Deny {
+                found(rule);
+            }
+        };
+        return read_patterns(meant, member, report, &mut keep);
+    }
+    read_patterns(surface, member, report, found);
+}
+
+fn read_patterns<'a>(
+    surface: &'a str,
+    member: &'a Member<'a>,
+    report: &mut Report<'_>,
+    found: &mut impl FnMut(WrittenRule<'a>),
+) {
+    let node = &member.node;
+    let is_lone_reason = node.get("action").is_some() && node.get("reason").is_some_and(|it| !it.holds_action());
+    if is_lone_reason {
+        report.error(member.key_span, "a reason needs a pattern", "put the action and the reason under \"*\"");
+    }
+    if is_lone_reason || !node.is_map() {
+        return read_rule(surface, "*", member, report).into_iter().for_each(found);
+    }
+    for entry in node.entries() {
+        if !entry.key.is_ascii() && entry.key.contains(char::REPLACEMENT_CHARACTER) {
+            report.error(entry.key_span, "this pattern is not valid UTF-8", "save the file as UTF-8");
+        }
+        if let Some(rule) = read_rule(surface, &entry.key, entry, report) {
+            found(rule);
+        }
+    }
+}
+
+fn read_rule<'a>(
+    surface: &'a str,
+    pattern: &'a str,
+    member: &'a Member<'a>,
+    report: &mut Report<'_>,
+) -> Option<WrittenRule<'a>> {
+    let node = &member.node;
+    let word = node.get("action").unwrap_or(node);
+    let Some(action) = word.action() else {
+        report.error(word.span, format!("{} is not an action", word.description()), action_hint(word));
+        return None;
+    };
+    if node.is_map() && action != Action::Deny {
+        report.error(word.span, "only a deny is written with \"action\"", format!("write just \"{action}\""));
+    }
+    for extra in
+        node.members().iter().filter(|it| it.key != "action" && (it.key != "reason" || it.node.text().is_none()))
+    {
+        let hint = "a deny with a reason is { \"action\": \"deny\", \"reason\": \"text\" }";
+        report.warning(extra.key_span, format!("{} is ignored", quoted(&extra.key)), hint);
+    }
+    let reason = node.get("reason").and_then(Node::text).filter(|reason| !reason.trim().is_empty());
+    Some(WrittenRule { surface, pattern, action, reason, member })
+}
+
+fn action_hint(word: &Node<'_>) -> String {
+    let meant = word.text().and_then(|text| match text.to_lowercase().as_str() {
+        "block" | "blocked" | "denied" | "forbid" | "forbidden" | "never" | "reject" => Some("deny"),
+        "prompt" | "confirm" => Some("ask"),
+        "allowed" | "always" | "approve" | "permit" => Some("allow"),
+        other => nearest(other, ["allow", "ask", "deny"]),
+    });
+    meant.map_or_else(|| "use \"allow\", \"ask\" or \"deny\"".into(), |action| format!("did you mean \"{action}\"?"))
+}

@@ -1,0 +1,140 @@
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind};
+
+use crate::edit::{self, NewRule, SaveError, Target};
+use crate::files::{Agents, Files};
+use crate::{ConfigPaths, ConfigSource, Pins, ResolvedPath, Trust, TrustPins};
+
+/// The one owner of the configuration.
+pub struct ConfigStore {
+    source: Arc<dyn ConfigSource>,
+    pins: Arc<dyn TrustPins>,
+    paths: ConfigPaths,
+    agents: Agents,
+    state: Mutex<State>,
+}
+
+struct State {
+    files: Files,
+    config: Arc<Config>,
+    /// The issues that `refresh` has returned and that are still there.
+    reported: Vec<ConfigIssue>,
+}
+
+impl ConfigStore {
+    /// Reads the policy of every agent. This cannot fail: a file that cannot be used is a broken layer.
+    pub fn load(source: Arc<dyn ConfigSource>, pins: Arc<dyn TrustPins>, paths: ConfigPaths) -> Self {
+        Self::new(source, pins, paths, Agents::All)
+    }
+
+    /// Reads only what the calls of one `agent` need, for a process that judges one call. The store must not be used
+    /// for any other agent.
+    pub fn load_for(
+        source: Arc<dyn ConfigSource>,
+        pins: Arc<dyn TrustPins>,
+        paths: ConfigPaths,
+        agent: Option<&str>,
+    ) -> Self {
+        Self::new(source, pins, paths, Agents::Only(agent.map(Into::into)))
+    }
+
+    fn new(source: Arc<dyn ConfigSource>, pins: Arc<dyn TrustPins>, paths: ConfigPaths, agents: Agents) -> Self {
+        let mut files = Files::default();
+        files.update(&*source, &*pins, &paths, &agents);
+        let state = State { config: Arc::new(files.config()), files, reported: Vec::new() };
+        Self { source, pins, paths, agents, state: Mutex::new(state) }
+    }
+
+    /// Reloads the files that changed, and returns the issues that no earlier call has returned. One that was mended
+    /// and comes back is returned again.
+    pub fn refresh(&self) -> Vec<ConfigIssue> {
+        let mut state = self.reloaded();
+        // Editing another part of the file moves a problem without making it a new one.
+        let is_new = |issue: &&ConfigIssue| {
+            !state.reported.iter().any(|known| known.file == issue.file && known.message == issue.message)
+        };
+        let new: Vec<_> = state.config.issues.iter().filter(is_new).cloned().collect();
+        state.reported = state.config.issues.clone();
+        new.iter().for_each(|issue| tracing::warn!(%issue, "policy problem"));
+        new
+    }
+
+    /// Changes one of the user's settings, keeping all else in the file as it is, and returns the file's path.
+    ///
+    /// `key` may reach into a map, as in `permissionDialogKeys.approve`. A broken file is left alone, and a first file
+    /// starts as the `balanced` preset.
+    pub fn save(&self, key: &str, value: &serde_json::Value) -> Result<String, SaveError> {
+        self.change(Target::User, |text| edit::set(text, key, value))
+    }
+
+    /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the specific restrictions
+    /// on its surface, so that they still win. A change to the project's file ends its trust.
+    pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
+        self.change(target, |text| edit::add_rules(text, rules))
+    }
+
+    fn change(&self, target: Target, edit: impl Fn(&str) -> Result<String, SaveError>) -> Result<String, SaveError> {
+        let path = edit::change(&*self.source, &self.paths, target, edit)?;
+        drop(self.reloaded());
+        Ok(path)
+    }
+
+    /// Which files and folders are looked for, lowest layer first, and which exist. Each is also a `tracing` event.
+    pub fn log_resolved_paths(&self) -> Vec<ResolvedPath> {
+        let user = self.paths.user_files().map(|path| (LayerKind::User, path));
+        let project = self.paths.project_files().map(|path| (LayerKind::Project, path));
+        let places = [user, project, self.paths.agent_folders()].into_iter().flatten();
+        let config = self.current();
+        let resolve = |(layer, path): (LayerKind, String)| {
+            let exists = config.layers.iter().any(|it| *it.file == path) || self.source.stamp(&path).is_some();
+            tracing::debug!(layer = layer.as_str(), path, exists, "policy path");
+            ResolvedPath { layer, path, exists }
+        };
+        places.chain([(LayerKind::Managed, self.paths.managed.clone())]).map(resolve).collect()
+    }
+
+    /// Where this store looks.
+    pub fn paths(&self) -> &ConfigPaths {
+        &self.paths
+    }
+
+    /// Whether the project's policy is trusted.
+    pub fn trust(&self) -> Trust {
+        self.state().files.trust(&self.paths)
+    }
+
+    /// The project's policy as this store last read it, for [`pin`](Self::pin).
+    pub fn project_pins(&self) -> Pins {
+        self.state().files.present_pins(&self.paths)
+    }
+
+    /// Trusts the content that `pins` stand for. Take them before showing the policy to a person, so that a change
+    /// made in the meantime is not trusted unseen. No pins revoke the trust.
+    pub fn pin(&self, pins: &Pins) -> io::Result<()> {
+        self.pins.set(&self.paths.project, pins)?;
+        drop(self.reloaded());
+        Ok(())
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn reloaded(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state();
+        if state.files.update(&*self.source, &*self.pins, &self.paths, &self.agents) {
+            let mut config = state.files.config();
+            config.stamp = state.config.stamp + 1;
+            state.config = Arc::new(config);
+        }
+        state
+    }
+}
+
+impl ConfigReader for ConfigStore {
+    fn current(&self) -> Arc<Config> {
+        self.state().config.clone()
+    }
+}
