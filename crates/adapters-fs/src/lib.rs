@@ -1,14 +1,14 @@
 //! File-system adapters for askgate's ports.
 
 pub mod atomic;
+#[cfg(feature = "config-source")]
+mod config_source;
 #[cfg(feature = "grants")]
 pub mod grants;
 #[cfg(any(feature = "debug-log", feature = "grants", feature = "review-log"))]
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 pub mod logs;
-#[cfg(feature = "config-source")]
-mod config_source;
 #[cfg(feature = "probe")]
 pub mod probe;
 #[cfg(feature = "trust-pins")]
