@@ -98,9 +98,10 @@ impl PathAccess {
         if is_stream(&joined) {
             return None;
         }
-        let Resolved { target, entry, through_link, .. } = disk.resolve(&joined);
+        let Resolved { mut target, entry, through_link, .. } = disk.resolve(&joined);
         if target == "/dev/null" {
-            return None;
+            // A link to it holds nothing, but is itself a file that can be replaced.
+            target = through_link.then(|| normalize_path("/", &joined))?;
         }
         let access = Self {
             written: through_link.then(|| normalize_path("/", &joined)).filter(|written| *written != target),

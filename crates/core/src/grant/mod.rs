@@ -52,6 +52,8 @@ pub enum AskedBy {
     Privileged,
     /// Something unknown.
     Unknown,
+    /// A link that cannot be followed.
+    UnfollowableLink,
 }
 
 impl AskedBy {
@@ -69,6 +71,7 @@ impl AskedBy {
             (Cause::Fallback, _) => Some(Self::Fallback),
             (Cause::Privileged, _) => Some(Self::Privileged),
             (Cause::Unknown, _) => Some(Self::Unknown),
+            (Cause::UnfollowableLink, _) => Some(Self::UnfollowableLink),
             _ => None,
         }
     }

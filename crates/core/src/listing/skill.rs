@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::access::PathUser;
-use crate::path::{Disk, below, file_name, is_within, join, parent};
+use crate::path::{Disk, file_name, join, parent};
 use crate::{Access, AccessKind, Direction, Entry, FileTool, PathAccess, SkillFolder};
 
 pub(super) fn add_skills_read(accesses: &mut Vec<Access>, loaded: &[SkillFolder], disk: &Disk) {
@@ -29,16 +29,24 @@ fn shows_contents(path: &PathAccess) -> bool {
 fn skill_holding(path: &PathAccess, loaded: &[SkillFolder], disk: &Disk) -> Option<String> {
     let names = || std::iter::once(&path.target).chain(&path.written);
     let holders = loaded.iter().filter(|skill| {
-        names().any(|name| is_within(&skill.path, name)) || is_within(&disk.landmark(&skill.path).target, &path.target)
+        names().any(|name| disk.holds(&skill.path, name))
+            || disk.holds(&disk.landmark(&skill.path).target, &path.target)
     });
     if let Some(skill) = holders.max_by_key(|skill| skill.path.len()) {
         return Some(skill.name.clone());
     }
     names().find_map(|name| {
-        let root = disk.workspace().skill_roots.iter().find(|root| is_within(root, name))?;
+        let root = disk.workspace().skill_roots.iter().find(|root| disk.holds(root, name))?;
         std::iter::successors(Some(name.as_str()), |folder| Some(parent(folder)))
-            .take_while(|folder| below(root, folder).is_some_and(|rest| !rest.is_empty()))
+            .take_while(|folder| !disk.holds(folder, root))
             .find(|folder| disk.resolve(&join(folder, "SKILL.md")).entry == Entry::File)
-            .map(|folder| file_name(folder).to_owned())
+            .map(|folder| name_on_disk(folder, disk))
     })
+}
+
+/// Rules spell a skill as its folder is spelled, whatever letter case the call used.
+fn name_on_disk(folder: &str, disk: &Disk) -> String {
+    let typed = file_name(folder);
+    let names = disk.workspace().ignores_case.then(|| disk.list(parent(folder))).unwrap_or_default();
+    names.iter().find(|name| name.to_lowercase() == typed.to_lowercase()).map_or(typed, String::as_str).to_owned()
 }

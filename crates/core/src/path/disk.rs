@@ -53,11 +53,6 @@ impl Disk {
         self.project.get_or_init(|| self.walk(String::new(), &self.workspace.project, None).target)
     }
 
-    /// An absolute path relative to the project, under either of the project's names.
-    pub(crate) fn in_project<'a>(&self, path: &'a str) -> Option<&'a str> {
-        below(self.project(), path).or_else(|| below(&self.workspace.project, path))
-    }
-
     /// Whether `path` is `folder` or inside it, in any letter case that the disk takes for the same.
     pub(crate) fn holds(&self, folder: &str, path: &str) -> bool {
         is_within(folder, path)

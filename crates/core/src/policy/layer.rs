@@ -106,6 +106,19 @@ impl Layer {
         self.fallback.iter().chain(self.groups.iter().flat_map(|group| &group.rules)).map(Arc::as_ref)
     }
 
+    pub(crate) fn applies_to(&self, agent: Option<&str>) -> bool {
+        self.agent.is_none() || self.agent.as_deref() == agent
+    }
+
+    /// Whether it is one of the user's or the project's files, which are read one after another.
+    pub(super) fn is_stacked(&self) -> bool {
+        !matches!(self.kind, LayerKind::Preset | LayerKind::Managed)
+    }
+
+    pub(super) fn has_directed_rules(&self) -> bool {
+        self.groups.iter().any(|group| group.is_for_paths && !matches!(&*group.surface, "path" | "external_directory"))
+    }
+
     pub(super) fn fallback(&self) -> Option<&Arc<Rule>> {
         self.fallback.as_ref()
     }

@@ -36,9 +36,7 @@ impl Pattern {
 
     /// Whether the whole of `text` matches. `home` is taken literally.
     pub fn matches(&self, text: &str, home: &str) -> bool {
-        self.align(text, home).is_some_and(|(pattern, text)| {
-            wildcard_match(pattern, text) || pattern.strip_suffix(" *").is_some_and(|stem| wildcard_match(stem, text))
-        })
+        self.align(text, home).is_some_and(|(pattern, text)| words_match(pattern, text))
     }
 
     /// Whether every text that begins with `start` matches.
@@ -81,6 +79,11 @@ impl fmt::Display for Pattern {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(&self.text)
     }
+}
+
+/// [`wildcard_match`], where a trailing ` *` is optional.
+pub(crate) fn words_match(pattern: &str, text: &str) -> bool {
+    wildcard_match(pattern, text) || pattern.strip_suffix(" *").is_some_and(|stem| wildcard_match(stem, text))
 }
 
 /// Matches `*` and `?` and nothing else. The literal start, end and middle settle nearly every case without building

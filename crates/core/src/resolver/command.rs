@@ -8,6 +8,7 @@ use crate::access::{Reach, Standing};
 use crate::policy::Surface;
 use crate::{Action, Cause, CommandAccess, Finding, Rule};
 
+const WRITE: Surface<'static> = Surface::Tool("write");
 const WHERE_A_PROGRAM_COULD_REACH: [Surface<'static>; 5] = [
     Surface::BASH,
     Surface::Path { write: false },
@@ -39,6 +40,12 @@ impl<'a> Judge<'a> {
         let finding = self.finding("bash", self.view.winner(Surface::BASH, restricts_text));
         match self.strictest_on(&WHERE_A_PROGRAM_COULD_REACH) {
             Some(hidden) if finding.action != Action::Deny => {
+                // A rule on `write` is no reason to ask, but what it denies could be hiding here too.
+                let on_write = self.view.rule_in_force(WRITE, Action::Deny).or(self.view.catch_all(WRITE));
+                let hidden = match on_write.filter(|rule| rule.action > hidden.action) {
+                    Some(rule) => Finding::by_rule("write", rule),
+                    None => hidden,
+                };
                 Finding { surface: "bash".into(), ..Finding::could_be(hidden) }
             }
             _ => finding,

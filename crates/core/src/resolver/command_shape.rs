@@ -1,7 +1,7 @@
 //! Compares a pattern with a command word by word, where comparing their text is not enough.
 
 use crate::access::{CommandWord, Usage};
-use crate::policy::wildcard_match;
+use crate::policy::words_match;
 use crate::{CommandAccess, Pattern};
 
 /// A pattern of the form `words options rest`, such as `git push --force *`.
@@ -59,7 +59,7 @@ pub(super) fn matches_in_any_order(pattern: &Pattern, command: &CommandAccess) -
             let plain: Vec<&str> = operands.iter().map(|word| word.text.as_str()).collect();
             let absolute: Vec<&str> =
                 operands.iter().map(|word| word.absolute.as_deref().unwrap_or(&word.text)).collect();
-            [plain, absolute].iter().any(|words| wildcard_match(shape.rest, &words.join(" ")))
+            [plain, absolute].iter().any(|words| words_match(shape.rest, &words.join(" ")))
         })
 }
 
@@ -89,40 +89,102 @@ pub(super) fn could_complete(pattern: &Pattern, command: &CommandAccess) -> bool
         .into_iter()
         .find_map(|program| literal.strip_prefix(program)?.strip_prefix(' ').filter(|arguments| !arguments.is_empty()));
     let Some(arguments) = arguments else { return false };
-    let is_open = !wild.is_empty() && !arguments.ends_with(' ');
+    let end = match wild {
+        "" => End::Exact,
+        _ if arguments.ends_with(' ') => End::MoreWords,
+        _ => End::MidWord,
+    };
     let all = || command.words.iter().skip(1);
     let is_dropped =
         |word: &&CommandWord| matches!(word.usage, Usage::Global { .. }) && !word.gap.is_some_and(|gap| gap.splits);
-    completes_in_order(arguments, is_open, all())
-        || completes_in_order(arguments, is_open, all().skip_while(is_dropped))
-        || completes_an_option(pattern, command)
+    let rest = || all().skip_while(is_dropped);
+    // In `git "$x" push`, the unknown word could be one more global option.
+    let after_unknown_options = || rest().skip_while(|word| is_dropped(word) || could_be_option(word));
+    fit_in_order(arguments, end, all()) == Fit::ByUnknown
+        || fit_in_order(arguments, end, rest()) == Fit::ByUnknown
+        || rest().next().is_some_and(could_be_option)
+            && fit_in_order(arguments, end, after_unknown_options()) != Fit::No
+        || completes_in_any_order(pattern, command)
 }
 
-/// `is_open` says that a wildcard follows the last of the literal words directly.
-fn completes_in_order<'a>(literal: &str, is_open: bool, mut words: impl Iterator<Item = &'a CommandWord>) -> bool {
+/// What a pattern has after its leading literal words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Exact,
+    MoreWords,
+    /// A wildcard follows the last of them directly.
+    MidWord,
+}
+
+#[derive(PartialEq, Eq)]
+enum Fit {
+    No,
+    Known,
+    ByUnknown,
+}
+
+fn fit_in_order<'a>(literal: &str, end: End, mut words: impl Iterator<Item = &'a CommandWord>) -> Fit {
     let mut expected_words = literal.split_whitespace().peekable();
-    let mut used_unknown = false;
+    let mut fit = Fit::Known;
     while let Some(expected) = expected_words.next() {
-        let is_partial = is_open && expected_words.peek().is_none();
-        let Some(word) = words.next() else { return false };
+        let is_partial = end == End::MidWord && expected_words.peek().is_none();
+        let Some(word) = words.next() else { return Fit::No };
         let start = word.known_start();
         match word.gap {
             None if start == expected || is_partial && start.starts_with(expected) => {}
             Some(_) if is_partial && start.starts_with(expected) => {}
-            Some(gap) if expected.starts_with(start) && gap.splits => return true,
+            Some(gap) if expected.starts_with(start) && gap.splits => return Fit::ByUnknown,
             Some(_) if expected.starts_with(start) && (is_partial || expected.ends_with(word.known_end())) => {
-                used_unknown = true;
+                fit = Fit::ByUnknown;
             }
-            _ => return false,
+            _ => return Fit::No,
         }
     }
-    used_unknown
+    if end != End::Exact {
+        return fit;
+    }
+    let could_vanish = |word: &CommandWord| {
+        word.gap.is_some_and(|gap| gap.splits) && word.known_start().is_empty() && word.known_end().is_empty()
+    };
+    words.try_fold(fit, |_, word| could_vanish(word).then_some(Fit::ByUnknown)).unwrap_or(Fit::No)
 }
 
-/// Options match in any place, so an unknown word anywhere before `--` could be the one that is missing.
-fn completes_an_option(pattern: &Pattern, command: &CommandAccess) -> bool {
+/// Options match in any place, so an unknown word before `--` could be one that is missing, or one of the words.
+fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
     let Some(shape) = Shape::of(pattern, command.program()).filter(|shape| shape.rest == "*") else { return false };
-    let could_be_option = |word: &CommandWord| match (word.gap, word.usage) {
+    let has_options = shape.options.iter().all(|option| has_option(command, option));
+    if shape.remainder(command).is_some() {
+        return command.words.iter().any(could_be_option);
+    }
+    // Each way of reading the words so far: how many of the shape's words it has found, and whether its options.
+    let mut readings = vec![(0, has_options)];
+    for word in command.words.iter().skip(1).filter(|word| word.gap.is_some() || is_operand(word)) {
+        let could_be = |expected: &str| match word.gap {
+            Some(_) => expected.starts_with(word.known_start()) && expected.ends_with(word.known_end()),
+            None => word.text == expected,
+        };
+        let mut next = Vec::new();
+        for (found, has_options) in readings {
+            match shape.words.get(found).filter(|_| is_operand(word)) {
+                Some(expected) if could_be(expected) => next.push((found + 1, has_options)),
+                Some(_) => {}
+                None => next.push((found, has_options)),
+            }
+            next.extend(could_be_option(word).then_some((found, true)));
+        }
+        next.sort_unstable();
+        next.dedup();
+        readings = next;
+    }
+    readings.contains(&(shape.words.len(), true))
+}
+
+fn is_operand(word: &CommandWord) -> bool {
+    matches!(word.usage, Usage::Operand | Usage::PlainOperand)
+}
+
+fn could_be_option(word: &CommandWord) -> bool {
+    match (word.gap, word.usage) {
         (None, _) | (_, Usage::PlainOperand) => false,
         (Some(gap), _) if gap.splits => true,
         (_, Usage::Value | Usage::Global { .. }) => false,
@@ -133,6 +195,5 @@ fn completes_an_option(pattern: &Pattern, command: &CommandAccess) -> bool {
                 && could_be_in_option(start)
                 && could_be_in_option(word.known_end())
         }
-    };
-    shape.remainder(command).is_some() && command.words.iter().any(could_be_option)
+    }
 }

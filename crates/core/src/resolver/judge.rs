@@ -49,15 +49,18 @@ impl<'a> Judge<'a> {
 
     /// The strictest thing that anything on `surfaces` could meet, if something there restricts.
     pub(super) fn strictest_on(self, surfaces: &[Surface<'static>]) -> Option<Finding> {
-        let on_each = surfaces.iter().flat_map(|&surface| {
-            let baseline = match (self.view.catch_all(surface), surface) {
-                (None, Surface::Path { .. }) => None,
-                (winner, _) => Some(self.finding(surface.name(), winner)),
-            };
-            let specific = self.view.specific_rules(surface).max_by_key(|rule| rule.action);
-            specific.map(|rule| Finding::by_rule(surface.name(), rule)).into_iter().chain(baseline)
-        });
-        on_each.filter(|finding| finding.action.restricts()).min_by_key(|finding| std::cmp::Reverse(finding.action))
+        [Action::Deny, Action::Ask]
+            .into_iter()
+            .find_map(|action| surfaces.iter().find_map(|&surface| self.could_meet(surface, action)))
+    }
+
+    /// A way for something on `surface` to meet `action`.
+    fn could_meet(self, surface: Surface<'static>, action: Action) -> Option<Finding> {
+        let baseline = || match (self.view.catch_all(surface), surface) {
+            (None, Surface::Path { .. }) => None,
+            (winner, _) => Some(self.finding(surface.name(), winner)).filter(|finding| finding.action == action),
+        };
+        self.view.rule_in_force(surface, action).map(|rule| Finding::by_rule(surface.name(), rule)).or_else(baseline)
     }
 
     fn tool(self, surface: impl Into<Cow<'static, str>>, value: Option<&str>) -> Finding {

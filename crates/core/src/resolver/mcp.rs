@@ -8,13 +8,13 @@ const MCP: Surface<'static> = Surface::Tool("mcp");
 
 impl Judge<'_> {
     pub(super) fn mcp(self, call: &McpCall) -> Finding {
-        let on_mcp = self.view.winner(MCP, |rule| matches_a_name(rule, call));
+        let on_mcp = self.view.contest(MCP, |rule| matches_a_name(rule, call));
         let by_name = call.native_name.as_deref().and_then(|name| self.view.catch_all(Surface::Tool(name)));
-        let winner = match (on_mcp, by_name) {
-            (Some(rule), Some(named)) if !rule.is_catch_all() && rule.action >= named.action => Some(rule),
-            _ => by_name.or(on_mcp),
+        let winner = match by_name {
+            Some(named) => on_mcp.specific.filter(|rule| rule.action >= named.action).or(by_name),
+            None => on_mcp.winner,
         };
-        let allows_something = || self.view.specific_rules(MCP).any(|rule| rule.action == Action::Allow);
+        let allows_something = || self.view.rule_in_force(MCP, Action::Allow).is_some();
         if winner.is_none() && call.operation != McpOperation::Call && allows_something() {
             return Finding::new("mcp", Action::Allow, Cause::McpDiscovery);
         }
@@ -37,13 +37,18 @@ fn matches_a_name(rule: &Rule, call: &McpCall) -> bool {
     // Where a name does not show where the server ends, a restriction is tried at each place where it could.
     let (joined, separator) = match (call.native_name.as_deref().and_then(|name| name.strip_prefix("mcp__")), tool) {
         (Some(joined), _) => (joined, "__"),
-        (None, Some(tool)) if call.server.is_none() => (tool, "_"),
+        (None, Some(tool)) if call.server.as_deref().is_none_or(|server| names_its_server(tool, server)) => (tool, "_"),
         _ => return false,
     };
     joined.match_indices(separator).take(16).any(|(at, _)| {
         let (server, rest) = joined.split_at(at);
         matches_on_server(pattern, server, rest.strip_prefix(separator))
     })
+}
+
+/// The proxy takes a tool's name with its server's in front, too.
+fn names_its_server(tool: &str, server: &str) -> bool {
+    tool.get(..server.len()).is_some_and(|start| start.replace('-', "_") == server.replace('-', "_"))
 }
 
 /// Tries `server`, `server:tool` and `server_tool`, with `-` and `_` alike in the server's name.

@@ -8,8 +8,11 @@ mod path;
 mod path_match;
 mod protection;
 mod search_filter;
+#[cfg(test)]
+mod tests;
 mod visibility;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -19,8 +22,8 @@ use crate::listing::list_accesses;
 use crate::path::Disk;
 use crate::policy::View;
 use crate::{
-    Access, Action, Cause, Config, ConfigIssue, Decision, Finding, Grant, LayerKind, Lift, PathProbe, Ruling,
-    SessionRules, Settings, ToolCall, Workspace, decide,
+    Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Direction, Finding, Grant, LayerKind, Lift,
+    PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace, decide,
 };
 
 /// Rules on one access.
@@ -79,13 +82,13 @@ impl PermissionResolver {
 
     /// What the policy says of `tool` as a whole. It is a deny only if no call to it could be allowed or asked for.
     pub fn tool_permission(&self, tool: &str, agent: Option<&str>) -> Action {
-        let by_view = self.judges(agent).map(|judge| judge.tool_permission(tool));
-        match by_view.max().unwrap_or(Action::Ask) {
-            Action::Deny => Action::Deny,
-            _ if self.breakage(agent).is_some() => Action::Ask,
-            _ if self.config.settings.yolo_mode => Action::Allow,
+        let settings = &self.config.settings;
+        let surface = if settings.shell_tools.contains_key(tool) { "bash" } else { tool };
+        let by_view = self.judges(agent).map(|judge| match judge.tool_permission(surface) {
+            Action::Ask if settings.yolo_mode && !judge.view.is_managed() => Action::Allow,
             action => action,
-        }
+        });
+        by_view.chain(self.breakage(agent).map(|_| Action::Ask)).max().unwrap_or(Action::Ask)
     }
 
     /// The settings of this snapshot.
@@ -113,10 +116,7 @@ impl PermissionResolver {
     }
 
     fn breakage(&self, agent: Option<&str>) -> Option<&ConfigIssue> {
-        let mut layers = self.config.layers.iter();
-        layers.find_map(|layer| {
-            layer.broken.as_ref().filter(|_| layer.agent.is_none() || layer.agent.as_deref() == agent)
-        })
+        self.config.layers.iter().filter(|layer| layer.applies_to(agent)).find_map(|layer| layer.broken.as_ref())
     }
 
     fn by_policy(&self, access: Access, agent: Option<&str>) -> Ruling {
@@ -127,13 +127,17 @@ impl PermissionResolver {
             } else {
                 let mut more = Vec::new();
                 judge.rule_on(&access.kind, &mut more);
-                tighten(&mut findings, more, judge.view.is_managed());
+                more.retain(|found| !judge.view.is_managed() || is_managed(found));
+                tighten(&mut findings, more);
             }
         }
+        for finding in &mut findings {
+            finding.needs_person |= finding.action == Action::Ask && is_managed(finding);
+        }
         findings.extend(protection::finding(&access.kind, &self.disk));
-        // Nothing is added where no surface has a say, as for a word that is only possibly a path.
-        let surface = findings.first().map(|finding| finding.surface.clone());
-        if let (Some(issue), Some(surface)) = (self.breakage(agent), surface) {
+        if let Some(issue) = self.breakage(agent)
+            && let Some(surface) = surface_at_stake(&access.kind, &findings)
+        {
             findings.retain(|finding| finding.action.restricts());
             findings.push(Finding::for_person(surface, Cause::BrokenPolicy(issue.to_string())));
         }
@@ -146,7 +150,7 @@ impl PermissionResolver {
             if finding.strictness() != (Action::Ask, false) {
                 continue;
             }
-            finding.lifted_by = match grants().iter().find(|grant| grant.answers(&ruling.access, finding, home)) {
+            finding.lifted_by = match answering(grants(), &ruling.access, finding, home) {
                 Some(grant) => Some(Lift::Grant(grant.coverage.to_string())),
                 None => self.config.settings.yolo_mode.then_some(Lift::Yolo),
             };
@@ -164,19 +168,43 @@ impl ScopedPermissionResolver for PermissionResolver {
     }
 }
 
-/// Adds what another view found, where that is stricter than what is there.
-fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>, is_managed: bool) {
-    for mut found in more.into_iter().filter(|found| found.action.restricts()) {
-        if is_managed {
-            if found.rule.as_ref().is_none_or(|rule| rule.origin.layer != LayerKind::Managed) {
-                continue;
-            }
-            found.needs_person = found.action == Action::Ask;
-        }
+fn is_managed(finding: &Finding) -> bool {
+    finding.rule.as_ref().is_some_and(|rule| rule.origin.layer == LayerKind::Managed)
+}
+
+/// Adds what another view found, unless what is there is as hard to get past.
+fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>) {
+    for found in more.into_iter().filter(|found| found.action.restricts()) {
         let is_alike = |known: &Finding| known.surface == found.surface && known.direction == found.direction;
-        if !findings.iter().any(|known| is_alike(known) && known.strictness() >= found.strictness()) {
-            findings.retain(|known| !is_alike(known));
+        // A grant answers one rule, so an ask from another does not stand in for a specific or a managed one.
+        let stands_alone = found.action == Action::Ask && (found.is_specific() || is_managed(&found));
+        let makes_needless = |known: &Finding| {
+            known.strictness() > found.strictness()
+                || known.strictness() == found.strictness() && (!stands_alone || known.rule == found.rule)
+        };
+        if !findings.iter().any(|known| is_alike(known) && makes_needless(known)) {
+            findings.retain(|known| !is_alike(known) || known.action >= found.action);
             findings.push(found);
         }
     }
+}
+
+/// A surface on which a broken file could have restricted `access`. A word that is only possibly a path has none.
+fn surface_at_stake(access: &AccessKind, findings: &[Finding]) -> Option<Cow<'static, str>> {
+    match (findings.first(), access) {
+        (Some(finding), _) => Some(finding.surface.clone()),
+        (None, AccessKind::Incidental { name }) => Some(name.clone().into()),
+        (None, AccessKind::Path(path)) if path.is_certain() => Some("path".into()),
+        (None, _) => None,
+    }
+}
+
+/// A grant that answers `finding`. One for reading and one for writing together answer an ask for both.
+fn answering<'a>(grants: &'a [Grant], access: &Access, finding: &Finding, home: &str) -> Option<&'a Grant> {
+    let find = |finding: &Finding| grants.iter().find(|grant| grant.answers(access, finding, home));
+    let one_way = |direction| find(&Finding { direction: Some(direction), ..finding.clone() });
+    find(finding).or_else(|| {
+        (finding.direction == Some(Direction::Both)).then_some(())?;
+        one_way(Direction::Read).and(one_way(Direction::Write))
+    })
 }

@@ -16,55 +16,60 @@ impl<'a> Judge<'a> {
         let written = path.written.as_deref().map(|written| PathForms::new(self.disk, written));
         let winner = |surface| self.path_winner(surface, target.as_ref(), written.as_ref());
 
-        by_direction(path.direction, findings, |write| {
-            let finding = Finding::by_rule("path", winner(Surface::Path { write })?);
-            match path.certainty {
-                Certainty::Certain | Certainty::Unnamed => Some(finding),
-                _ if !finding.is_specific() => None,
-                Certainty::Feeding if finding.action.restricts() => Some(Finding::could_be(finding)),
-                Certainty::Possible | Certainty::Feeding => Some(finding),
-            }
+        if matches!(path.certainty, Certainty::Possible | Certainty::Feeding) {
+            return self.by_direction(path.direction, findings, |write| {
+                let forms = target.iter().chain(&written);
+                let rules = forms.filter_map(|forms| self.specific_restriction(Surface::Path { write }, forms));
+                let finding = Finding::by_rule("path", rules.max_by_key(|rule| rule.action)?);
+                Some(if path.certainty == Certainty::Feeding { Finding::could_be(finding) } else { finding })
+            });
+        }
+        self.by_direction(path.direction, findings, |write| {
+            winner(Surface::Path { write }).map(|rule| Finding::by_rule("path", rule))
         });
-        match path.certainty {
-            Certainty::Possible | Certainty::Feeding => return,
-            Certainty::Certain if path.is_outside => by_direction(path.direction, findings, |write| {
-                let written = written.as_ref().filter(|written| !written.is_in_project());
-                Some(self.external(path, self.path_winner(Surface::External { write }, target.as_ref(), written)))
-            }),
-            Certainty::Certain => {}
-            Certainty::Unnamed => by_direction(path.direction, findings, |write| {
+        if !is_named {
+            self.by_direction(path.direction, findings, |write| {
                 let outside = self.finding("external_directory", self.view.catch_all(Surface::External { write }));
                 (outside.action == Action::Deny).then(|| Finding::could_be(outside))
-            }),
+            });
+        } else if path.is_outside {
+            let written = written.as_ref().filter(|written| !written.is_in_project());
+            self.by_direction(path.direction, findings, |write| {
+                Some(self.external(path, self.path_winner(Surface::External { write }, target.as_ref(), written)))
+            });
         }
         match path.user {
             PathUser::Tool(tool) => findings.push(self.finding(tool.as_str(), winner(Surface::Tool(tool.as_str())))),
             PathUser::HiddenWrite => findings.push(self.hidden_write(winner(Surface::Tool("write")))),
             PathUser::Other => {}
         }
-        if path.is_unfollowable && !self.view.is_managed() {
+        if path.is_unfollowable {
             findings.push(self.unfollowable(path));
         }
     }
 
     /// The target is always judged, and the path as written can add a specific restriction.
-    pub(super) fn path_winner(
+    fn path_winner(
         self,
         surface: Surface<'_>,
         target: Option<&PathForms<'_>>,
         written: Option<&PathForms<'_>>,
     ) -> Option<&'a Arc<Rule>> {
-        let on = |forms: Option<&PathForms<'_>>| {
-            self.view.winner(surface, |rule| forms.is_some_and(|it| it.match_rule(rule)))
+        let on_target = self.view.winner(surface, |rule| target.is_some_and(|target| target.match_rule(rule)));
+        let Some(added) = written.and_then(|written| self.specific_restriction(surface, written)) else {
+            return on_target;
         };
-        let on_target = on(target);
-        let Some(added) = written.and_then(|written| on(Some(written))) else { return on_target };
         let floor = match (on_target, surface) {
             (Some(rule), _) => rule.action,
             (None, Surface::Path { .. }) => Action::Allow,
             (None, _) => self.view.fallback().0,
         };
-        if !added.is_catch_all() && added.action > floor { Some(added) } else { on_target }
+        let says_more = added.action == floor && on_target.is_none_or(|rule| rule.is_catch_all());
+        if added.action > floor || says_more { Some(added) } else { on_target }
+    }
+
+    fn specific_restriction(self, surface: Surface<'_>, path: &PathForms<'_>) -> Option<&'a Arc<Rule>> {
+        self.view.contest(surface, |rule| path.match_rule(rule)).specific.filter(|rule| rule.action.restricts())
     }
 
     fn external(self, path: &PathAccess, winner: Option<&Arc<Rule>>) -> Finding {
@@ -110,24 +115,36 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The link could lead to any file, so to whatever is restricted on the surfaces that it is judged on.
     fn unfollowable(self, path: &PathAccess) -> Finding {
-        let write = path.direction != Direction::Read;
-        let finding = match self.strictest_on(&[Surface::Path { write }, Surface::External { write }]) {
-            Some(hidden) => Finding::could_be(hidden),
-            None => Finding::new("path", Action::Ask, Cause::UnfollowableLink),
-        };
-        Finding { surface: "path".into(), cause: Cause::UnfollowableLink, ..finding }
+        let mut surfaces = Vec::new();
+        for (write, direction) in [(false, Direction::Read), (true, Direction::Write)] {
+            if path.direction.includes(direction) {
+                surfaces.extend([Surface::Path { write }, Surface::External { write }]);
+            }
+        }
+        match path.user {
+            PathUser::Tool(tool) => surfaces.push(Surface::Tool(tool.as_str())),
+            PathUser::HiddenWrite => surfaces.push(Surface::Tool("write")),
+            PathUser::Other => {}
+        }
+        let unknown = Finding::new("path", Action::Ask, Cause::UnfollowableLink);
+        let Finding { rule, needs_person, .. } =
+            self.strictest_on(&surfaces).map_or(unknown.clone(), Finding::could_be);
+        Finding { rule, needs_person, direction: Some(path.direction), ..unknown }
     }
-}
 
-/// Judges each way that `direction` goes, and reports the two as one where they agree.
-fn by_direction(direction: Direction, findings: &mut Vec<Finding>, judge: impl Fn(bool) -> Option<Finding>) {
-    let read = if direction == Direction::Write { None } else { judge(false) };
-    let write = if direction == Direction::Read { None } else { judge(true) };
-    let directed = |finding: Option<Finding>, direction| finding.map(|it| Finding { direction: Some(direction), ..it });
-    if read == write {
-        findings.extend(directed(read, Direction::Both));
-    } else {
-        findings.extend(directed(read, Direction::Read).into_iter().chain(directed(write, Direction::Write)));
+    /// Judges each way that `direction` goes, and reports the two as one where they agree.
+    fn by_direction(self, direction: Direction, findings: &mut Vec<Finding>, judge: impl Fn(bool) -> Option<Finding>) {
+        let directed = |found: Option<Finding>, way| found.map(|found| Finding { direction: Some(way), ..found });
+        if direction != Direction::Both || !self.view.tells_directions_apart() {
+            return findings.extend(directed(judge(direction == Direction::Write), direction));
+        }
+        let (read, write) = (judge(false), judge(true));
+        if read == write {
+            findings.extend(directed(read, Direction::Both));
+        } else {
+            findings.extend(directed(read, Direction::Read).into_iter().chain(directed(write, Direction::Write)));
+        }
     }
 }

@@ -1,23 +1,33 @@
 //! Whether a rule's pattern matches a path.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
 use crate::path::{Disk, below, is_within, parent};
-use crate::policy::wildcard_match;
+use crate::policy::{wildcard_match, words_match};
 use crate::{Pattern, Rule};
 
 /// An absolute, normal path in the forms that patterns are written in.
 pub(super) struct PathForms<'a> {
     disk: &'a Disk,
-    absolute: &'a str,
-    in_project: Option<&'a str>,
+    exact: Forms<'a>,
+    lowercase: OnceCell<Forms<'a>>,
+}
+
+struct Forms<'a> {
+    absolute: Cow<'a, str>,
+    /// The length of the end of `absolute` that is relative to the project.
+    in_project: Option<usize>,
+    is_lowercase: bool,
 }
 
 impl<'a> PathForms<'a> {
     pub(super) fn new(disk: &'a Disk, absolute: &'a str) -> Self {
-        Self { disk, absolute, in_project: disk.in_project(absolute) }
+        Self { disk, exact: Forms::new(disk, absolute, false), lowercase: OnceCell::new() }
     }
 
     pub(super) fn is_in_project(&self) -> bool {
-        self.in_project.is_some()
+        self.exact.in_project.is_some()
     }
 
     pub(super) fn match_rule(&self, rule: &Rule) -> bool {
@@ -26,21 +36,18 @@ impl<'a> PathForms<'a> {
 
     /// A pattern that `restricts` is followed through any link, and ignores case where the disk does.
     pub(super) fn match_pattern(&self, pattern: &Pattern, restricts: bool) -> bool {
-        let ignore_case = restricts && self.disk.workspace().ignores_case;
-        let matches = |folder: &str, pattern: &str, path: &str| {
-            if ignore_case {
-                matches_below(&folder.to_lowercase(), &pattern.to_lowercase(), &path.to_lowercase())
-            } else {
-                matches_below(folder, pattern, path)
-            }
+        let forms = if restricts && self.disk.workspace().ignores_case {
+            self.lowercase.get_or_init(|| Forms::new(self.disk, &self.exact.absolute, true).into_owned())
+        } else {
+            &self.exact
         };
         let text = pattern.as_str();
         let (start, rest) = match pattern.below_home() {
             Some(rest) => (self.disk.workspace().home.as_str(), rest),
             None if text.starts_with('/') => ("", text),
-            None => return self.match_relative(text, |pattern, path| matches("", pattern, path)),
+            None => return forms.match_relative(&forms.cased(text), self.disk.project()),
         };
-        if matches(start, rest, self.absolute) {
+        if forms.match_below(start, rest) {
             return true;
         }
         let (literal, wild) = pattern.split_literal();
@@ -51,29 +58,50 @@ impl<'a> PathForms<'a> {
             Some(rest) => self.disk.landmark(&format!("~{}", rest.strip_suffix(tail).unwrap_or(rest))),
             None => self.disk.landmark(folder),
         };
-        (restricts || !resolved.through_project_link)
-            && (resolved.through_link || folder.contains("/.."))
-            && matches(&resolved.target, tail, self.absolute)
-    }
-
-    fn match_relative(&self, pattern: &str, matches: impl Fn(&str, &str) -> bool) -> bool {
-        if let Some(pattern) = pattern.strip_prefix("./").or((pattern == ".").then_some("")) {
-            return self.in_project.is_some_and(|relative| matches(pattern, relative));
-        }
-        // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is outside.
-        if pattern.starts_with("..") && !self.is_in_project() {
-            return matches(pattern, &climbing(self.disk.project(), self.absolute));
-        }
-        matches(pattern, self.absolute) || self.in_project.is_some_and(|relative| matches(pattern, relative))
+        (restricts || !resolved.through_project_link) && forms.match_below(&resolved.target, tail)
     }
 }
 
-/// Matches `path` against the literal `folder` followed by `pattern`. `dir/*` and `dir/` also match `dir`.
-fn matches_below(folder: &str, pattern: &str, path: &str) -> bool {
-    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| {
-        wildcard_match(pattern, rest)
-            || pattern.trim_end_matches('*').strip_suffix('/').is_some_and(|stem| wildcard_match(stem, rest))
-    })
+impl<'a> Forms<'a> {
+    fn new(disk: &Disk, absolute: &'a str, is_lowercase: bool) -> Self {
+        let mut forms = Self { absolute: absolute.into(), in_project: None, is_lowercase };
+        forms.absolute = forms.cased(absolute);
+        let names = [disk.project(), &disk.workspace().project];
+        forms.in_project = names.into_iter().find_map(|name| below(&forms.cased(name), &forms.absolute).map(str::len));
+        forms
+    }
+
+    fn into_owned(self) -> Forms<'static> {
+        Forms { absolute: self.absolute.into_owned().into(), ..self }
+    }
+
+    fn cased<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.is_lowercase { text.to_lowercase().into() } else { text.into() }
+    }
+
+    /// Matches the literal `folder` followed by `pattern`.
+    fn match_below(&self, folder: &str, pattern: &str) -> bool {
+        let rest = self.absolute.strip_prefix(self.cased(folder).trim_end_matches('/'));
+        rest.is_some_and(|rest| path_match(&self.cased(pattern), rest))
+    }
+
+    fn match_relative(&self, pattern: &str, project: &str) -> bool {
+        let relative = self.in_project.and_then(|length| self.absolute.get(self.absolute.len() - length..));
+        if let Some(pattern) = pattern.strip_prefix("./").or((pattern == ".").then_some("")) {
+            return relative.is_some_and(|relative| path_match(pattern, relative));
+        }
+        // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is outside.
+        if pattern.starts_with("..") && relative.is_none() {
+            return path_match(pattern, &climbing(&self.cased(project), &self.absolute));
+        }
+        path_match(pattern, &self.absolute) || relative.is_some_and(|relative| path_match(pattern, relative))
+    }
+}
+
+/// `dir/*` and `dir/` also match `dir`.
+fn path_match(pattern: &str, path: &str) -> bool {
+    words_match(pattern, path)
+        || pattern.trim_end_matches('*').strip_suffix('/').is_some_and(|stem| wildcard_match(stem, path))
 }
 
 /// `path` as seen from `folder`, which it is outside of.

@@ -12,6 +12,8 @@ use crate::{Action, Direction, Entry, Finding, normalize_path};
 
 /// Stands for what a wildcard matches. No rule spells it, so only a rule's own wildcard can match it.
 const ANY_NAME: &str = "\u{e000}";
+const WHERE_A_SEARCH_IS_JUDGED: [Surface<'static>; 3] =
+    [Surface::Path { write: false }, Surface::External { write: false }, Surface::Tool("grep")];
 const MAX_GLOB_BYTES: usize = 4096;
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_ENTRIES_VISITED: usize = 5_000;
@@ -27,12 +29,15 @@ impl Judge<'_> {
 
     fn denial(self, file: &str) -> Option<Finding> {
         let forms = PathForms::new(self.disk, file);
-        [(Surface::Path { write: false }, Some(Direction::Read)), (Surface::Tool("grep"), None)].into_iter().find_map(
-            |(surface, direction)| {
-                let rule = self.path_winner(surface, Some(&forms), None).filter(|rule| rule.action == Action::Deny)?;
-                Some(Finding { direction, ..Finding::by_rule(surface.name(), rule) })
-            },
-        )
+        let applies = |surface: &Surface<'_>| !matches!(surface, Surface::External { .. }) || !forms.is_in_project();
+        WHERE_A_SEARCH_IS_JUDGED.into_iter().filter(applies).find_map(|surface| {
+            let rule = self.view.winner(surface, |rule| forms.match_rule(rule))?;
+            let direction = (!matches!(surface, Surface::Tool(_))).then_some(Direction::Read);
+            // A free read yields only to a specific deny.
+            let holds = !matches!(surface, Surface::External { .. }) || !rule.is_catch_all();
+            (rule.action == Action::Deny && holds)
+                .then(|| Finding { direction, ..Finding::by_rule(surface.name(), rule) })
+        })
     }
 
     fn denies_all_it_could_match(self, folder: &str, glob: &str) -> Option<Finding> {
@@ -46,8 +51,15 @@ impl Judge<'_> {
 
     /// Ends at the first match that is not denied, which for an ordinary search comes at once.
     fn denies_all_it_does_match(self, folder: &str, glob: &str) -> Option<Finding> {
-        self.strictest_on(&[Surface::Path { write: false }, Surface::Tool("grep")])
-            .filter(|it| it.action == Action::Deny)?;
+        let is_in_project = PathForms::new(self.disk, folder).is_in_project();
+        let could_deny = |&surface: &Surface<'_>| match surface {
+            Surface::External { .. } if is_in_project => false,
+            _ => {
+                self.view.rule_in_force(surface, Action::Deny).is_some()
+                    || self.view.catch_all(surface).is_some_and(|rule| rule.action == Action::Deny)
+            }
+        };
+        WHERE_A_SEARCH_IS_JUDGED.iter().any(could_deny).then_some(())?;
         let matcher = GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher();
         let mut folders = VecDeque::from([folder.to_owned()]);
         let (mut denial, mut visited) = (None, 0);

@@ -9,9 +9,14 @@ impl Judge<'_> {
         if let Some(call) = McpCall::native(tool) {
             return self.mcp(&call).action;
         }
-        let writes = FileTool::named(tool).map(|tool| matches!(tool, FileTool::Write | FileTool::Edit));
-        let on_paths = writes.map(|write| Surface::Path { write }).filter(|&path| self.view.catch_all(path).is_some());
-        if on_paths.is_some_and(|path| self.loosest(path) == Action::Deny) {
+        let directions: &[bool] = match FileTool::named(tool) {
+            None => &[],
+            Some(FileTool::Write) => &[true],
+            Some(FileTool::Edit) => &[false, true],
+            Some(_) => &[false],
+        };
+        let denies_all = |path| self.view.catch_all(path).is_some() && self.loosest(path) == Action::Deny;
+        if directions.iter().any(|&write| denies_all(Surface::Path { write })) {
             return Action::Deny;
         }
         self.loosest(Surface::Tool(tool))
@@ -20,12 +25,8 @@ impl Judge<'_> {
     /// What applies to a call that no specific rule matches, but no deny while some specific rule is looser.
     fn loosest(self, surface: Surface<'_>) -> Action {
         let baseline = self.finding("", self.view.catch_all(surface)).action;
-        let mut exceptions = self.view.specific_rules(surface).filter(|rule| rule.action != Action::Deny);
-        let wins = |exception: &crate::Rule| {
-            self.view
-                .winner(surface, |rule| rule.pattern == exception.pattern)
-                .is_some_and(|rule| rule.action != Action::Deny)
-        };
-        if baseline == Action::Deny && exceptions.any(|rule| wins(rule)) { Action::Ask } else { baseline }
+        let is_excepted = |action| self.view.rule_in_force(surface, action).is_some();
+        let has_way_in = || is_excepted(Action::Allow) || is_excepted(Action::Ask);
+        if baseline == Action::Deny && has_way_in() { Action::Ask } else { baseline }
     }
 }
