@@ -1,3 +1,4 @@
+mod corpus;
 mod grammar;
 mod limits;
 mod refusals;
