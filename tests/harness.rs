@@ -51,6 +51,14 @@ impl Home {
         self
     }
 
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn exists(&self, name: &str) -> bool {
+        Path::new(&self.path(name)).exists()
+    }
+
     pub(crate) fn link(&self, name: &str, target: &str) -> &Self {
         symlink(target, self.make_room_for(name)).unwrap();
         self

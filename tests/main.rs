@@ -4,4 +4,7 @@
 
 mod harness;
 
+mod cases;
 mod check;
+mod layers;
+mod workspace;

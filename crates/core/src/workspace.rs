@@ -12,7 +12,8 @@ pub struct Workspace {
     pub protected: Vec<String>,
     /// The agent's own folders, which read-only tools may read without `external_directory`.
     pub free_reads: Vec<String>,
-    /// Files and folders that are never a free read, such as credentials and transcripts.
+    /// Files and folders that are no free read, such as credentials and transcripts, but for any of `free_reads` that
+    /// lies inside one.
     pub private: Vec<String>,
     /// Folders that hold skills. A folder below one is a skill if it has a `SKILL.md`.
     pub skill_roots: Vec<String>,

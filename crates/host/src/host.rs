@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askgate_adapters_fs::probe::DiskProbe;
 use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
 use askgate_config_store::ConfigStore;
-use askgate_core::{ConfigIssue, Gate, SessionRules, Workspace};
+use askgate_core::{ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
 
@@ -42,7 +42,12 @@ impl Host {
 
     /// A gate that applies `grants`.
     pub fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
-        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), self.workspace.clone())
+        let mut workspace = self.workspace.clone();
+        // An agent's file may be a link out of its protected folder.
+        let config = self.config.current();
+        let agent_files = config.layers.iter().filter(|layer| layer.agent.is_some());
+        workspace.protected.extend(agent_files.map(|layer| layer.file.to_string()));
+        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), workspace)
     }
 
     /// Where the agent runs.

@@ -65,8 +65,23 @@ impl<'a> Judge<'a> {
 
     fn tool(self, surface: impl Into<Cow<'static, str>>, value: Option<&str>) -> Finding {
         let surface = surface.into();
-        let matches = |rule: &Rule| value.is_some_and(|value| rule.pattern.matches(value, self.home()));
+        let matches = |rule: &Rule| {
+            let matches = |value: &str| rule.pattern.matches(value, self.home());
+            value.is_some_and(|value| matches(value) || surface == "webfetch" && matches_url(rule, value, matches))
+        };
         let winner = self.view.winner(Surface::Tool(&surface), matches);
         self.finding(surface, winner)
     }
+}
+
+/// A site is the same with or without its last `/`. A restriction also holds for the other of `http` and `https`, since
+/// one redirects to the other.
+fn matches_url(rule: &Rule, url: &str, matches: impl Fn(&str) -> bool) -> bool {
+    let with_or_without_slash = |url: &str| matches(url) || url.strip_suffix('/').is_some_and(&matches);
+    let other_scheme = match url.split_once("://").filter(|_| rule.action.restricts()) {
+        Some(("http", rest)) => Some(format!("https://{rest}")),
+        Some(("https", rest)) => Some(format!("http://{rest}")),
+        _ => None,
+    };
+    with_or_without_slash(url) || other_scheme.as_deref().is_some_and(with_or_without_slash)
 }

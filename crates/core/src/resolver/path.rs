@@ -99,9 +99,11 @@ impl<'a> Judge<'a> {
             let private = &self.disk.landmark(private).target;
             self.disk.holds(private, &path.target) || tool == FileTool::Grep && self.disk.holds(&path.target, private)
         };
+        let own = || workspace.free_reads.iter().filter(|folder| holds_target(folder));
+        let is_excepted = |private: &String| own().any(|folder| folder != private && is_within(private, folder));
         path.direction == Direction::Read
-            && (workspace.free_reads.iter().any(holds_target) || self.free_reads.iter().any(matches_target))
-            && !workspace.private.iter().any(shows_private)
+            && (own().next().is_some() || self.free_reads.iter().any(matches_target))
+            && !workspace.private.iter().any(|private| shows_private(private) && !is_excepted(private))
     }
 
     /// Without a `write` rule, a redirect is as free as the more permissive of the fallback and an open shell.

@@ -2,6 +2,7 @@
 
 pub(crate) mod claude;
 pub(crate) mod codex;
+pub(crate) mod common;
 pub(crate) mod fields;
 pub(crate) mod gemini;
 pub(crate) mod pi;

@@ -8,9 +8,23 @@ use crate::workspace::each_in;
 pub(crate) const MANAGED_DIR: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 
-/// What the agent is meant to read. The rest of its folder is mostly credentials, transcripts and logs.
-const READABLE: &[&str] =
-    &["CLAUDE.md", "agents", "commands", "output-styles", "plans", "plugins", "rules", "settings.json", "skills"];
+/// Credentials, transcripts and logs.
+const PRIVATE: &[&str] = &[
+    ".claude.json",
+    ".credentials.json",
+    "backups",
+    "debug",
+    "file-history",
+    "history.jsonl",
+    "ide",
+    "logs",
+    "paste-cache",
+    "projects",
+    "session-env",
+    "sessions",
+    "shell-snapshots",
+    "telemetry",
+];
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
     environment.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| environment.in_home(".claude"))
@@ -24,7 +38,8 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
-    workspace.free_reads.extend(each_in(&own, READABLE));
+    workspace.private.extend(each_in(&own, PRIVATE));
+    workspace.free_reads.push(own.clone());
     workspace
         .skill_roots
         .extend([normalize_path(&own, "skills"), normalize_path(&workspace.project, ".claude/skills")]);

@@ -5,7 +5,19 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
-const READABLE: &[&str] = &["AGENTS.md", "prompts", "rules", "skills"];
+/// Credentials, transcripts and logs.
+const PRIVATE: &[&str] = &[
+    ".credentials.json",
+    ".env",
+    "archived_sessions",
+    "auth.json",
+    "config.toml",
+    "history.jsonl",
+    "log",
+    "secrets",
+    "sessions",
+    "shell_snapshots",
+];
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
     environment.folder("CODEX_HOME").unwrap_or_else(|| environment.in_home(".codex"))
@@ -19,7 +31,8 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
-    workspace.free_reads.extend(each_in(&own, READABLE));
+    workspace.private.extend(each_in(&own, PRIVATE));
+    workspace.free_reads.push(own.clone());
     workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
     workspace.skill_roots.extend(each_in(&workspace.project, &[".codex/skills", ".agents/skills"]));
 }

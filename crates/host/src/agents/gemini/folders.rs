@@ -8,7 +8,17 @@ use crate::workspace::each_in;
 pub(crate) const MANAGED_DIR: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
 
-const READABLE: &[&str] = &["GEMINI.md", "agents", "commands", "extensions", "policies", "settings.json", "skills"];
+/// Credentials, transcripts and logs.
+const PRIVATE: &[&str] = &[
+    ".env",
+    "a2a-oauth-tokens.json",
+    "gemini-credentials.json",
+    "google_accounts.json",
+    "history",
+    "mcp-oauth-tokens.json",
+    "oauth_creds.json",
+    "tmp",
+];
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
     normalize_path(environment.folder("GEMINI_CLI_HOME").as_deref().unwrap_or(environment.home()), ".gemini")
@@ -22,7 +32,8 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
-    workspace.free_reads.extend(each_in(&own, READABLE));
+    workspace.private.extend(each_in(&own, PRIVATE));
+    workspace.free_reads.push(own.clone());
     workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
     workspace.skill_roots.extend(each_in(&workspace.project, &[".gemini/skills", ".agents/skills"]));
 }

@@ -1,7 +1,7 @@
 //! Pi, whose tool shapes are also those of `askgate check`.
 
 pub(crate) mod folders;
-mod paths;
+pub(crate) mod paths;
 mod tools;
 
 pub(crate) use tools::Tools;

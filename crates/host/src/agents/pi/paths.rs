@@ -5,19 +5,20 @@ use std::path::Path;
 
 use askgate_core::normalize_path;
 use unicode_normalization::UnicodeNormalization;
+use url::Url;
 
 use crate::agents::fields::Malformed;
 use crate::environment::resolve_with_tilde;
 
 /// The absolute path that Pi's file tools use for `path`. They neither trim nor unquote it, and know no `$HOME`.
-pub(super) fn resolve(home: &str, cwd: &str, path: &str) -> Result<String, Malformed> {
+pub(crate) fn resolve(home: &str, cwd: &str, path: &str) -> Result<String, Malformed> {
     let is_odd_space = |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
     let path = if path.is_ascii() { Cow::Borrowed(path) } else { path.replace(is_odd_space, " ").into() };
     let path = path.strip_prefix('@').unwrap_or(&path);
-    match path.strip_prefix("file://") {
-        Some(rest) => of_file_url(rest).ok_or_else(|| Malformed("the path is not a local file URL".to_owned())),
-        None => Ok(resolve_with_tilde(home, cwd, path)),
+    if path.starts_with("file://") {
+        return of_file_url(path).ok_or_else(|| Malformed("the path is not a local file URL".to_owned()));
     }
+    Ok(resolve_with_tilde(home, cwd, path))
 }
 
 /// When a file is missing, `read` tries the ways in which macOS would have spelled its name.
@@ -40,24 +41,11 @@ fn with_narrow_space(path: &str) -> Option<String> {
     Some(std::iter::once(first).chain(spaced).collect())
 }
 
-/// What Node's `fileURLToPath` gives for the text after `file://`, or `None` where it throws.
-pub(crate) fn of_file_url(rest: &str) -> Option<String> {
-    let rest = rest.trim_end_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "").replace('\\', "/");
-    let rest = rest.split(['?', '#']).next().unwrap_or_default();
-    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    if !host.is_empty() && !host.eq_ignore_ascii_case("localhost") || path.to_ascii_lowercase().contains("%2f") {
-        return None;
-    }
-    // In a URL, `..` takes away an empty segment as it does any other.
-    let mut segments = Vec::new();
-    for segment in path.split('/').skip(1) {
-        match percent_encoding::percent_decode_str(segment).decode_utf8().ok()? {
-            dots if dots == ".." => drop(segments.pop()),
-            dot if dot == "." => {}
-            name => segments.push(name),
-        }
-    }
-    Some(normalize_path("/", &segments.join("/")))
+/// The path of a `file:` URL, or `None` where Node's `fileURLToPath` throws.
+pub(crate) fn of_file_url(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| url.scheme() == "file")?;
+    let path = url.to_file_path().ok().filter(|_| !url.path().to_ascii_lowercase().contains("%2f"))?;
+    Some(normalize_path("/", path.to_str()?))
 }
 
 #[cfg(test)]

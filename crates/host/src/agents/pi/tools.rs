@@ -6,6 +6,7 @@ use askgate_core::{FileTool, McpCall, McpOperation, Operation, Settings, ToolCal
 use serde_json::value::RawValue;
 
 use super::paths;
+use crate::agents::common::{self, Operations, Site};
 use crate::agents::fields::{Fields, Malformed};
 
 /// Pi's tools, as they behave in one workspace under one snapshot of the settings.
@@ -29,7 +30,8 @@ impl Tools<'_> {
     pub(crate) fn call(self, tool: &str, input: Option<&RawValue>, cwd: Option<&str>) -> ToolCall {
         let cwd = cwd.map(|cwd| normalize_path(&self.workspace.project, cwd));
         let folder = cwd.as_deref().unwrap_or(&self.workspace.project);
-        let operations = Fields::of_input(input).and_then(|input| self.operations(tool, &input, folder));
+        let site = Site { workspace: self.workspace, settings: self.settings, cwd: folder };
+        let operations = Fields::of_input(input).and_then(|input| operations(tool, &input, site));
         let mut call = ToolCall::new(tool, operations.unwrap_or_else(|malformed| vec![malformed.into()]));
         call.cwd = cwd;
         call
@@ -43,94 +45,70 @@ impl Tools<'_> {
             (_, "skill") => "name",
             (_, "mcp") => "tool",
             (_, "webfetch") => "url",
+            (_, "task") => "subagent_type",
             _ => "path",
         };
         let input = serde_json::value::to_raw_value(&serde_json::json!({ key: value })).ok();
         self.call(tool, input.as_deref(), None)
     }
+}
 
-    fn operations(self, tool: &str, input: &Fields<'_>, cwd: &str) -> Result<Vec<Operation>, Malformed> {
-        if let Some(tool) = FileTool::named(tool) {
-            return self.on_file(tool, input, cwd);
-        }
-        let shell = self.settings.shell_tools.get(tool);
-        let own = match (tool, shell) {
-            ("bash", _) => {
-                return Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }]);
-            }
-            (_, Some(shell)) => {
-                let workdir = shell.workdir_argument.as_deref().map_or(Ok(None), |key| input.filled(key))?;
-                let workdir = workdir.map(|folder| paths::resolve(&self.workspace.home, cwd, &folder)).transpose()?;
-                return Ok(vec![Operation::Shell {
-                    command: input.required(&shell.command_argument)?.into(),
-                    workdir,
-                }]);
-            }
-            ("powershell", _) => return Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }]),
-            ("skill", _) => Operation::Skill { name: input.required("name")?.into() },
-            ("mcp", _) => return self.through_proxy(input, cwd),
-            ("webfetch", _) => Operation::Tool { name: tool.to_owned(), value: input.optional("url")?.map(Cow::into) },
-            _ => McpCall::native(tool)
-                .map_or_else(|| Operation::Tool { name: tool.to_owned(), value: None }, Operation::Mcp),
-        };
-        let mut operations = vec![own];
-        self.add_paths(input, cwd, &mut operations)?;
-        Ok(operations)
+fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
+    if let Some(tool) = FileTool::named(tool) {
+        return on_file(tool, input, site);
     }
+    let with_paths = |own: Vec<Operation>| Ok([own, site.paths_under("path", input)?].concat());
+    match tool {
+        "bash" => Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }]),
+        _ if site.settings.shell_tools.contains_key(tool) => site.other_tool(tool, None, input),
+        "powershell" => Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }]),
+        "skill" => with_paths(vec![Operation::Skill { name: input.required("name")?.into() }]),
+        "task" => with_paths(vec![common::on_surface(tool, input.optional("subagent_type")?)]),
+        "webfetch" if let Some(url) = input.optional("url")? => with_paths(common::fetch(&url)),
+        "mcp" => through_proxy(input, site),
+        "read_mcp_resource" => common::read_resource(tool, input),
+        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input),
+        _ => site.other_tool(tool, McpCall::native(tool), input),
+    }
+}
 
-    fn on_file(self, tool: FileTool, input: &Fields<'_>, cwd: &str) -> Result<Vec<Operation>, Malformed> {
-        let written = match tool {
-            FileTool::Grep | FileTool::Find | FileTool::Ls => input.optional("path")?.unwrap_or_default(),
-            _ => input.required("path")?,
-        };
-        let mut path = paths::resolve(&self.workspace.home, cwd, &written)?;
-        if tool == FileTool::Read {
-            path = paths::respell_for_read(path);
-        }
-        let glob = if tool == FileTool::Grep { input.filled("glob")? } else { None };
-        let filter = glob.map(|glob| Operation::SearchFilter { folder: path.clone(), glob: glob.into() });
-        Ok([Operation::File { tool, path }].into_iter().chain(filter).collect())
-    }
+fn on_file(tool: FileTool, input: &Fields<'_>, site: Site<'_>) -> Operations {
+    let written = match tool {
+        FileTool::Grep | FileTool::Find | FileTool::Ls => input.optional("path")?.unwrap_or_default(),
+        _ => input.required("path")?,
+    };
+    let path = paths::resolve(&site.workspace.home, site.cwd, &written)?;
+    Ok(match tool {
+        FileTool::Grep => common::search(&path, input.filled("glob")?.as_deref()),
+        FileTool::Read => vec![Operation::File { tool, path: paths::respell_for_read(path) }],
+        _ => vec![Operation::File { tool, path }],
+    })
+}
 
-    fn through_proxy(self, input: &Fields<'_>, cwd: &str) -> Result<Vec<Operation>, Malformed> {
-        let name = |key| Ok(input.optional(key)?.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()));
-        let server = name("server")?;
-        let on_tool = |operation, tool: &str| match tool.split_once(':') {
-            Some((prefix, tool)) => {
-                McpCall::new(operation, server.as_deref().or(Some(prefix.trim())), Some(tool.trim()))
-            }
-            None => McpCall::new(operation, server.as_deref(), Some(tool)),
+fn through_proxy(input: &Fields<'_>, site: Site<'_>) -> Operations {
+    let name = |key| Ok(input.optional(key)?.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()));
+    let server = name("server")?;
+    let on_tool = |operation, tool: &str| match tool.split_once(':') {
+        Some((prefix, tool)) => McpCall::new(operation, server.as_deref().or(Some(prefix.trim())), Some(tool.trim())),
+        None => McpCall::new(operation, server.as_deref(), Some(tool)),
+    };
+    let call = match (name("tool")?, name("connect")?, name("describe")?, name("search")?) {
+        (Some(tool), ..) => on_tool(McpOperation::Call, &tool),
+        (_, Some(server), ..) => McpCall::new(McpOperation::Connect, Some(&server), None),
+        (_, _, Some(tool), _) => on_tool(McpOperation::Describe, &tool),
+        (.., Some(_)) => McpCall::new(McpOperation::Search, server.as_deref(), None),
+        _ if server.is_some() => McpCall::new(McpOperation::List, server.as_deref(), None),
+        _ => McpCall::new(McpOperation::Status, None, None),
+    };
+    let mut operations = vec![Operation::Mcp(call)];
+    // Proxies take the tool's arguments as an object, or as a string that holds one.
+    for key in ["arguments", "args"] {
+        let inner = input.optional(key).ok().flatten();
+        let arguments = match &inner {
+            Some(json) => Fields::parse(json.as_bytes()),
+            None => Fields::of_input(input.raw(key)),
         };
-        let call = match (name("tool")?, name("connect")?, name("describe")?, name("search")?) {
-            (Some(tool), ..) => on_tool(McpOperation::Call, &tool),
-            (_, Some(server), ..) => McpCall::new(McpOperation::Connect, Some(&server), None),
-            (_, _, Some(tool), _) => on_tool(McpOperation::Describe, &tool),
-            (.., Some(_)) => McpCall::new(McpOperation::Search, server.as_deref(), None),
-            _ if server.is_some() => McpCall::new(McpOperation::List, server.as_deref(), None),
-            _ => McpCall::new(McpOperation::Status, None, None),
-        };
-        let mut operations = vec![Operation::Mcp(call)];
-        // Proxies take the tool's arguments as an object, or as a string that holds one.
-        for key in ["arguments", "args"] {
-            let inner = input.optional(key).ok().flatten();
-            let arguments = match &inner {
-                Some(json) => Fields::parse(json.as_bytes()),
-                None => Fields::of_input(input.raw(key)),
-            };
-            self.add_paths(&arguments.unwrap_or_default(), cwd, &mut operations)?;
-        }
-        Ok(operations)
+        operations.extend(site.paths_under("path", &arguments.unwrap_or_default())?);
     }
-
-    /// A tool that is not Pi's own may read `path` as Pi does, or hand it to the system, which takes `..` after a link
-    /// somewhere else.
-    fn add_paths(self, input: &Fields<'_>, cwd: &str, operations: &mut Vec<Operation>) -> Result<(), Malformed> {
-        for written in input.strings("path")?.into_iter().filter(|path| !path.is_empty()) {
-            operations.push(Operation::Path { path: paths::resolve(&self.workspace.home, cwd, &written)? });
-            if written.split('/').skip_while(|name| *name == "..").any(|name| name == "..") {
-                operations.push(Operation::Path { path: written.into() });
-            }
-        }
-        Ok(())
-    }
+    Ok(operations)
 }
