@@ -36,6 +36,7 @@ const SETTERS: [(&str, Setter); 16] = [
     ("shellTools", |to, value| by_name(value, SHELL_TOOLS, shell_tool).map(|it| to.shell_tools.extend(it))),
     ("commandEffects", |to, value| by_name(value, EFFECTS, command_effects).map(|it| to.command_effects.extend(it))),
 ];
+const MERGED_BY_NAME: [&str; 2] = ["shellTools", "commandEffects"];
 const OTHER_KEYS: [&str; 3] = ["permission", "$schema", "authorizerChain"];
 const SHELL_TOOLS: &str = "a map from a tool's name to { \"commandArgument\": KEY, \"workdirArgument\": KEY }";
 const EFFECTS: &str = "a map from a program to { \"effects\", \"unlessOption\", \"subcommands\" }, \
@@ -45,7 +46,7 @@ const EFFECTS: &str = "a map from a program to { \"effects\", \"unlessOption\", 
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
     pub key: &'static str,
-    value: Value,
+    pub value: Value,
     setter: Setter,
 }
 
@@ -62,6 +63,17 @@ impl Setting {
             "yoloMode" => self.value == true,
             "piInfrastructureReadPaths" => self.value.as_array().is_some_and(|paths| !paths.is_empty()),
             key => key == "commandEffects",
+        }
+    }
+
+    /// Whether this replaces what an earlier layer said of `key`, which may name one entry of a map.
+    pub(crate) fn decides(&self, key: &str) -> bool {
+        match key.split_once('.') {
+            Some((name, entry)) if MERGED_BY_NAME.contains(&name) => {
+                name == self.key && self.value.get(entry).is_some()
+            }
+            Some((name, _)) => name == self.key,
+            None => key == self.key,
         }
     }
 
@@ -90,7 +102,7 @@ pub(crate) fn read(root: &Node<'_>, is_managed: bool, report: &mut Report<'_>) -
                 report.warning(member.key_span, "\"authorizerChain\" has no effect", hint);
             }
             // One at a time, so that a bad entry does not take its neighbours with it.
-            "shellTools" | "commandEffects" if member.node.is_map() => {
+            key if MERGED_BY_NAME.contains(&key) && member.node.is_map() => {
                 for entry in member.node.entries() {
                     let value = Value::from_iter([(&*entry.key, entry.node.to_json())]);
                     settings.extend(read_one(member, &entry.node, value, is_managed, report));

@@ -1,11 +1,12 @@
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind};
+use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind, Workspace};
 
 use crate::edit::{self, NewRule, SaveError, Target};
 use crate::files::{Agents, Files};
-use crate::{ConfigPaths, ConfigSource, Pins, ResolvedPath, Trust, TrustPins};
+use crate::review::review;
+use crate::{ConfigPaths, ConfigSource, Pins, ResolvedPath, Trust, TrustPins, TrustReview};
 
 /// The one owner of the configuration.
 pub struct ConfigStore {
@@ -69,6 +70,14 @@ impl ConfigStore {
         self.change(Target::User, |text| edit::set(text, key, value))
     }
 
+    /// The project's or the managed file, if it sets `key` and so wins over what [`save`](Self::save) writes.
+    pub fn overriding_file(&self, key: &str) -> Option<String> {
+        let files = &self.state().files;
+        let later = files.policies().filter(|file| file.layer().trusted && file.layer().kind != LayerKind::User);
+        let overriding = later.filter(|file| file.settings().iter().any(|setting| setting.decides(key)));
+        overriding.last().map(|file| file.layer().file.to_string())
+    }
+
     /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the specific restrictions
     /// on its surface, so that they still win. A change to the project's file ends its trust.
     pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
@@ -105,12 +114,14 @@ impl ConfigStore {
         self.state().files.trust(&self.paths)
     }
 
-    /// The project's policy as this store last read it, for [`pin`](Self::pin).
-    pub fn project_pins(&self) -> Pins {
-        self.state().files.present_pins(&self.paths)
+    /// What trusting the project's policy, as this store last read it, would loosen.
+    pub fn review_trust(&self, workspace: &Workspace) -> TrustReview {
+        let files = &self.state().files;
+        let policies: Vec<_> = files.policies().collect();
+        review(files.trust(&self.paths), files.present_pins(&self.paths), &policies, workspace)
     }
 
-    /// Trusts the content that `pins` stand for. Take them before showing the policy to a person, so that a change
+    /// Trusts the content that `pins` stand for. They come from the review that a person saw, so that a change
     /// made in the meantime is not trusted unseen. No pins revoke the trust.
     pub fn pin(&self, pins: &Pins) -> io::Result<()> {
         self.pins.set(&self.paths.project, pins)?;

@@ -1,5 +1,6 @@
 //! Rules, the layers that hold them, and which rule wins.
 
+mod comparison;
 mod layer;
 mod pattern;
 mod rule;

@@ -2,12 +2,14 @@
 
 mod batch;
 mod check;
+mod config;
 mod exit;
 mod explain;
 mod install;
 mod options;
 mod output;
 mod style;
+mod trust;
 mod verdict;
 
 use std::process::ExitCode;
@@ -30,6 +32,10 @@ enum Command {
     Check(check::Args),
     /// Show each thing that a tool call would do, and the rule that decides it
     Explain(explain::Args),
+    /// Show the policy in effect, list its files, or change a setting
+    Config(config::Args),
+    /// Show what the project's policy would loosen, and let it
+    Trust(trust::Args),
     /// Load askgate into a coding agent
     Install(install::Args),
     /// Take askgate out of a coding agent
@@ -41,6 +47,8 @@ impl Command {
         match self {
             Self::Check(args) => check::run(&args, environment),
             Self::Explain(args) => explain::run(&args, environment),
+            Self::Config(args) => config::run(&args, environment),
+            Self::Trust(args) => trust::run(&args, environment),
             Self::Install(args) => install::install(&args, environment),
             Self::Uninstall(args) => install::uninstall(&args, environment),
         }
