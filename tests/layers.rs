@@ -22,6 +22,7 @@ const PURE: &[&str] = &[
     "globset",
     "jsonc-parser",
     "mockall",
+    "schemars",
     "serde",
     "serde_json",
     "sha2",

@@ -27,6 +27,15 @@ pub enum Target {
     Project,
 }
 
+impl Target {
+    fn files(self, paths: &ConfigPaths) -> [String; 2] {
+        match self {
+            Self::User => paths.user_files(),
+            Self::Project => paths.project_files(),
+        }
+    }
+}
+
 /// A rule to add to a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,6 +65,9 @@ pub enum SaveError {
     /// The file is broken, so a change could lose part of it.
     #[error("nothing was saved, because the file must be mended first: {0}")]
     Broken(Box<ConfigIssue>),
+    /// There is a policy already, in this file.
+    #[error("there is a policy already, and it was left as it is: {0}")]
+    Exists(String),
     /// The file could not be written.
     #[error("cannot write {path}: {cause}")]
     Write {
@@ -75,7 +87,7 @@ pub(crate) fn change(
 ) -> Result<String, SaveError> {
     let broken = |issue| SaveError::Broken(Box::new(issue));
     let read = |path: &str| source.read(path).map_err(|error| broken(unreadable(path, &error)));
-    let [under_pi, own] = if target == Target::User { paths.user_files() } else { paths.project_files() };
+    let [under_pi, own] = target.files(paths);
     for _ in 0..ATTEMPTS {
         let (path, old) = match read(&own)? {
             Some(file) => (&own, Some(file.text)),
@@ -96,6 +108,25 @@ pub(crate) fn change(
         }
     }
     Err(SaveError::Write { path: own, cause: io::Error::other("another process keeps changing it") })
+}
+
+/// Writes `target`'s first file, and returns its path.
+pub(crate) fn create(
+    source: &dyn ConfigSource,
+    paths: &ConfigPaths,
+    target: Target,
+    preset: Preset,
+) -> Result<String, SaveError> {
+    let [under_pi, own] = target.files(paths);
+    // askgate's own file would come after the one under Pi, and its allows would lift that one's denies.
+    if let Some(existing) = [&own, &under_pi].into_iter().find(|path| !matches!(source.read(path), Ok(None))) {
+        return Err(SaveError::Exists(existing.clone()));
+    }
+    match source.replace(&own, None, preset.text()) {
+        Ok(true) => Ok(own),
+        Ok(false) => Err(SaveError::Exists(own)),
+        Err(cause) => Err(SaveError::Write { path: own, cause }),
+    }
 }
 
 fn fault_in(path: &str, text: &str) -> Option<ConfigIssue> {

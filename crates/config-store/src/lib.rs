@@ -20,15 +20,20 @@
 //! assert_eq!(file.issues()[0].to_string(), r#"config.json:4:13: "block" is not an action"#);
 //! ```
 
+mod command_pattern;
 mod document;
 mod edit;
 mod files;
+mod import;
+mod lint;
 mod paths;
 mod policy_file;
 mod preset;
 mod report;
 mod review;
 mod rules;
+#[cfg(feature = "schema")]
+mod schema;
 mod scope;
 mod settings;
 mod source;
@@ -37,10 +42,14 @@ mod trust;
 mod vocabulary;
 
 pub use edit::{NewRule, SaveError, Target};
+pub use import::{Dialect, Import, ImportedPolicy, Remark, import};
+pub use lint::{Lint, LintKind, lint};
 pub use paths::{ConfigPaths, ResolvedPath};
 pub use policy_file::PolicyFile;
 pub use preset::Preset;
 pub use review::{Loosening, ProjectSetting, TrustReview};
+#[cfg(feature = "schema")]
+pub use schema::json_schema;
 pub use source::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 pub use store::ConfigStore;
 pub use trust::{Pins, Trust, TrustPins, digest};

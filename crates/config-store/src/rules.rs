@@ -64,6 +64,11 @@ pub(crate) fn is_misplaced(member: &Member<'_>) -> bool {
     }
 }
 
+/// Whether `surface` is a path's with an ending other than `_read` or `_write`.
+pub(crate) fn is_unknown_direction(surface: &str) -> bool {
+    (surface.starts_with("path_") || surface.starts_with("external_directory_")) && !PATH_SURFACES.contains(&surface)
+}
+
 fn move_hint(member: &Member<'_>) -> String {
     if ["allow", "ask", "deny"].iter().any(|list| member.node.get(list).is_some()) {
         "this is Claude Code's format: `askgate import claude FILE` converts it".into()
@@ -87,8 +92,7 @@ fn read_permission<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &
 
 fn read_surface<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
     let surface = &*member.key;
-    if (surface.starts_with("path_") || surface.starts_with("external_directory_")) && !PATH_SURFACES.contains(&surface)
-    {
+    if is_unknown_direction(surface) {
         let meant = nearest(surface, PATH_SURFACES);
         let hint = meant
             .map_or_else(|| "the two directions are _read and _write".into(), |it| format!("did you mean \"{it}\"?"));

@@ -6,7 +6,7 @@ use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind, Workspace};
 use crate::edit::{self, NewRule, SaveError, Target};
 use crate::files::{Agents, Files};
 use crate::review::review;
-use crate::{ConfigPaths, ConfigSource, Pins, ResolvedPath, Trust, TrustPins, TrustReview};
+use crate::{ConfigPaths, ConfigSource, Pins, Preset, ResolvedPath, Trust, TrustPins, TrustReview};
 
 /// The one owner of the configuration.
 pub struct ConfigStore {
@@ -82,6 +82,13 @@ impl ConfigStore {
     /// on its surface, so that they still win. A change to the project's file ends its trust.
     pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
         self.change(target, |text| edit::add_rules(text, rules))
+    }
+
+    /// Writes `preset` as the first file of `target`, and returns its path. If there is one already, nothing is written.
+    pub fn create(&self, target: Target, preset: Preset) -> Result<String, SaveError> {
+        let path = edit::create(&*self.source, &self.paths, target, preset)?;
+        drop(self.reloaded());
+        Ok(path)
     }
 
     fn change(&self, target: Target, edit: impl Fn(&str) -> Result<String, SaveError>) -> Result<String, SaveError> {

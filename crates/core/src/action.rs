@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// A verdict. The order is strictness, so `max` combines two of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(description = "A verdict."))]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     /// Go ahead.

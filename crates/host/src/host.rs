@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askgate_adapters_fs::probe::DiskProbe;
 use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
 use askgate_config_store::ConfigStore;
-use askgate_core::{ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
+use askgate_core::{Config, ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
 
@@ -48,6 +48,11 @@ impl Host {
         let agent_files = config.layers.iter().filter(|layer| layer.agent.is_some());
         workspace.protected.extend(agent_files.map(|layer| layer.file.to_string()));
         Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), workspace)
+    }
+
+    /// A gate under another policy than the one in effect, with no grants.
+    pub fn gate_under(&self, config: Arc<Config>) -> Gate {
+        Gate::new(Arc::new(config), Arc::new(SessionRules::in_memory()), Arc::new(DiskProbe), self.workspace.clone())
     }
 
     /// Where the agent runs.

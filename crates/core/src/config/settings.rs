@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Everything in a policy file but its rules. It serializes with the file's own keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(default))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Settings {
@@ -20,18 +21,25 @@ pub struct Settings {
     /// How a terminal is told that a prompt waits.
     pub prompt_notifications: Vec<Notification>,
     /// When an unanswered prompt is denied.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub prompt_timeout_ms: Option<u64>,
     /// When an unanswered forwarded ask is denied.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub forwarding_timeout_ms: u64,
     /// The height of a prompt.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub prompt_max_rows: usize,
     /// The length of one field of a prompt.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub prompt_field_max_width: usize,
     /// The length of one field of a review log record.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub review_log_field_max_width: usize,
     /// The length of the preview of a tool's input.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub tool_input_preview_max_length: usize,
     /// The length of a summary of text in a tool's input.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub tool_text_summary_max_length: usize,
     /// More folders or patterns that read-only tools may read freely.
     pub pi_infrastructure_read_paths: Vec<String>,
@@ -66,6 +74,7 @@ impl Default for Settings {
 
 /// The keys that answer a dialog.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DialogKeys {
@@ -98,6 +107,7 @@ impl Default for DialogKeys {
 
 /// A way to tell a terminal that a prompt waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Notification {
@@ -111,6 +121,7 @@ pub enum Notification {
 
 /// Where a tool that runs shell commands keeps them in its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ShellTool {
@@ -123,17 +134,20 @@ pub struct ShellTool {
 
 /// What a user says that a program does with its operands.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(default, deny_unknown_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CommandEffects {
     /// What it does with them, where no subcommand says otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "written::Effects"))]
     pub effects: Option<Effects>,
     /// Options that cancel this entry.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unless_option: Vec<String>,
     /// Entries for the next word.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, written::Subcommand>"))]
     pub subcommands: BTreeMap<String, CommandEffects>,
 }
 
@@ -149,5 +163,35 @@ pub struct Effects {
 impl Serialize for Effects {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.read.then_some("read").into_iter().chain(self.write.then_some("write")))
+    }
+}
+
+/// The shorter forms that a file may use, for its schema.
+#[cfg(feature = "schema")]
+#[expect(dead_code, reason = "these only describe the file")]
+mod written {
+    use schemars::JsonSchema;
+
+    /// What is done with the operands. An empty list says that they are not files.
+    #[derive(JsonSchema)]
+    #[schemars(untagged)]
+    pub(super) enum Effects {
+        One(Effect),
+        Several(Vec<Effect>),
+    }
+
+    #[derive(JsonSchema)]
+    #[schemars(rename_all = "lowercase")]
+    pub(super) enum Effect {
+        Read,
+        Write,
+    }
+
+    /// An entry, or just its effects.
+    #[derive(JsonSchema)]
+    #[schemars(untagged)]
+    pub(super) enum Subcommand {
+        Effects(Effects),
+        Entry(super::CommandEffects),
     }
 }

@@ -5,10 +5,16 @@ mod check;
 mod config;
 mod exit;
 mod explain;
+mod generated;
+mod import;
+mod init;
 mod install;
+mod lint;
+mod named_file;
 mod options;
 mod output;
 mod style;
+mod test;
 mod trust;
 mod verdict;
 
@@ -36,6 +42,20 @@ enum Command {
     Config(config::Args),
     /// Show what the project's policy would loosen, and let it
     Trust(trust::Args),
+    /// Write a first policy file from a preset
+    Init(init::Args),
+    /// Print another agent's rules as a policy
+    Import(import::Args),
+    /// Find rules that cannot do what they seem to
+    Lint(lint::Args),
+    /// Check a policy against the verdicts that are expected of it
+    Test(test::Args),
+    /// Print the JSON Schema of a policy file
+    Schema(generated::SchemaArgs),
+    /// Print a shell's completion script
+    Completions(generated::CompletionsArgs),
+    /// Print the manual page, in roff
+    Man,
     /// Load askgate into a coding agent
     Install(install::Args),
     /// Take askgate out of a coding agent
@@ -49,6 +69,13 @@ impl Command {
             Self::Explain(args) => explain::run(&args, environment),
             Self::Config(args) => config::run(&args, environment),
             Self::Trust(args) => trust::run(&args, environment),
+            Self::Init(args) => init::run(&args, environment),
+            Self::Import(args) => import::run(&args, environment),
+            Self::Lint(args) => lint::run(&args, environment),
+            Self::Test(args) => test::run(&args, environment),
+            Self::Schema(_) => generated::schema(),
+            Self::Completions(args) => generated::completions(&args),
+            Self::Man => generated::man(),
             Self::Install(args) => install::install(&args, environment),
             Self::Uninstall(args) => install::uninstall(&args, environment),
         }

@@ -14,6 +14,11 @@ pub(super) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Res
     out.write_all(b"\n")
 }
 
+/// As in `1 file` and `2 files`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Shows what is wrong with the policy's files on standard error.
 pub(super) fn report_issues(environment: &Environment, issues: &[ConfigIssue]) {
     for issue in issues {

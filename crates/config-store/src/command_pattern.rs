@@ -1,0 +1,57 @@
+//! Command patterns that no single command can match.
+
+/// Why a pattern describes more than a command and its words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unmatchable {
+    Pipe,
+    List,
+    Redirect,
+    Assignment,
+}
+
+impl Unmatchable {
+    /// What is quoted or escaped can be part of an argument, and so can match.
+    pub(crate) fn of(pattern: &str) -> Option<Self> {
+        let mut quote = None;
+        let mut characters = pattern.chars().peekable();
+        let mut found = None;
+        while let Some(character) = characters.next() {
+            found = found.or(match (quote, character, characters.peek()) {
+                (None | Some('"'), '\\', _) => characters.next().and(None),
+                (Some(open), ..) => {
+                    quote = Some(open).filter(|open| *open != character);
+                    None
+                }
+                (None, '"' | '\'' | '`', _) => quote.replace(character).and(None),
+                (None, '$', Some('(')) => quote.replace(')').and(None),
+                (None, '&', Some('&')) | (None, '|', Some('|')) | (None, ';', Some(' ')) => Some(Self::List),
+                (None, '|', _) => Some(Self::Pipe),
+                (None, ' ' | '*', Some('>')) => Some(Self::Redirect),
+                _ => None,
+            });
+        }
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_assignment = pattern
+            .split_once('=')
+            .is_some_and(|(name, rest)| is_name(name) && rest.trim_end_matches(" *").contains(' '));
+        found.or(is_assignment.then_some(Self::Assignment))
+    }
+
+    pub(crate) const fn cause(self) -> &'static str {
+        match self {
+            Self::Pipe => "each command of a pipe is judged by itself",
+            Self::List => "each command of a list is judged by itself",
+            Self::Redirect => "a command is matched without its redirects",
+            Self::Assignment => "a command is matched without its leading assignments",
+        }
+    }
+
+    pub(crate) const fn fix(self) -> &'static str {
+        match self {
+            Self::Pipe => "write a rule for one of the commands; a shell that is fed by a pipe already asks",
+            Self::List => "write a rule for each command",
+            Self::Redirect => "a redirect is a write: use \"write\" or \"path_write\"",
+            Self::Assignment => "leave the assignment out",
+        }
+    }
+}
