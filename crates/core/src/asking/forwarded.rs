@@ -2,8 +2,8 @@
 
 use super::runner::is_approval;
 use crate::{
-    Action, Answer, ApprovalRequest, Decision, DecisionLog, GateRunner, GrantScope, Lift, LogEvent, RequestSource,
-    Resolution, Route,
+    Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope, Lift, LogEvent,
+    RequestSource, Resolution, Route, ToolCall,
 };
 
 impl GateRunner {
@@ -27,7 +27,11 @@ impl GateRunner {
         if let Some(resolution) = Resolution::without_asking(&service.request.decision) {
             return service.close(resolution);
         }
-        service.request.grants = self.grants_to_offer(forwarded.source, &service.request.decision);
+        // A program that names no rule remembers its own patterns, so those are the ones to show.
+        let names_no_rule = service.request.decision.deciding().all(|(_, found)| found.cause == Cause::Requested);
+        if !names_no_rule {
+            service.request.grants = self.grants_to_offer(forwarded.source, &service.request.decision);
+        }
         let answer = turn.prompt(&service.request, Some(route)).await;
         if is_approval(&answer) {
             let now = self.review(forwarded);
@@ -44,6 +48,11 @@ impl GateRunner {
         };
         service.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
         answer
+    }
+
+    /// All that `call` would do here, for an ask that came without its accesses.
+    pub fn accesses(&self, call: &ToolCall) -> Vec<Access> {
+        self.gate.resolver().accesses(call)
     }
 
     fn review(&self, forwarded: &ApprovalRequest) -> Decision {

@@ -54,6 +54,8 @@ pub enum AskedBy {
     Unknown,
     /// A link that cannot be followed.
     UnfollowableLink,
+    /// Another program, which named no rule.
+    Requested,
 }
 
 impl AskedBy {
@@ -72,6 +74,7 @@ impl AskedBy {
             (Cause::Privileged, _) => Some(Self::Privileged),
             (Cause::Unknown, _) => Some(Self::Unknown),
             (Cause::UnfollowableLink, _) => Some(Self::UnfollowableLink),
+            (Cause::Requested, _) => Some(Self::Requested),
             _ => None,
         }
     }
