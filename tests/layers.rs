@@ -19,6 +19,7 @@ const INNER: [&str; 3] = ["askgate-core", "askgate-config-store", "askgate-forwa
 const PURE: &[&str] = &[
     "async-trait",
     "foldhash",
+    "futures-lite",
     "globset",
     "jsonc-parser",
     "mockall",

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 /// Whether a write must survive a power cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Durability {
@@ -44,13 +46,17 @@ pub fn rewrite(path: &Path, content: &[u8]) -> io::Result<()> {
     }
 }
 
-fn replace(path: &Path, content: &[u8], durability: Durability, mode: Option<fs::Permissions>) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+/// A new 0600 file in `folder`, which is made if need be. It is removed unless it is given its name.
+pub(crate) fn start_private(folder: &Path) -> io::Result<NamedTempFile> {
     let create = || tempfile::Builder::new().prefix(".").suffix(".tmp").tempfile_in(folder);
-    let mut file = match create() {
+    match create() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => create_private_folder(folder).and_then(|()| create()),
         created => created,
-    }?;
+    }
+}
+
+fn replace(path: &Path, content: &[u8], durability: Durability, mode: Option<fs::Permissions>) -> io::Result<()> {
+    let mut file = start_private(path.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
     file.write_all(content)?;
     if let Some(mode) = mode {
         file.as_file().set_permissions(mode)?;

@@ -9,6 +9,8 @@ pub mod grants;
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 pub mod logs;
+#[cfg(feature = "mailbox")]
+pub mod mailbox;
 #[cfg(feature = "probe")]
 pub mod probe;
 #[cfg(feature = "trust-pins")]

@@ -1,1 +1,64 @@
 //! Carries a permission ask from one process to an approver in another.
+//!
+//! One [`PermissionForwarder`] is both ends: the [`ApprovalRequester`](askgate_core::ApprovalRequester) of a session
+//! that has no screen, and the [`InboxProcessor`] of a session or a watcher that answers for others. This crate does no
+//! IO and names no async runtime: messages go through a [`Mailbox`], and time comes from a [`Clock`].
+//!
+//! ```
+//! use std::sync::Arc;
+//! use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, Decision, NoLog, Route};
+//! use askgate_forwarding::{Approver, Clock, InboxProcessor, MemoryMailbox, PermissionForwarder, Wait};
+//! use futures_lite::future::{block_on, or};
+//!
+//! struct SaysYes;
+//!
+//! #[async_trait::async_trait]
+//! impl Approver for SaysYes {
+//!     async fn answer(&self, _ask: &ApprovalRequest, _route: &Route) -> Answer {
+//!         Answer::Once
+//!     }
+//! }
+//! # struct Stopped;
+//! # impl Clock for Stopped {
+//! #     fn now_ms(&self) -> u64 { 0 }
+//! #     fn sleep(&self, _: std::time::Duration) -> Wait { Box::pin(std::future::pending()) }
+//! # }
+//! # let clock = Arc::new(Stopped);
+//!
+//! let mailbox = Arc::new(MemoryMailbox::default());
+//! let session = |id| PermissionForwarder::new(mailbox.clone(), clock.clone(), Arc::new(NoLog), id);
+//! let (parent, child) = (session("parent"), session("child").with_parent(Some("parent".into())));
+//! parent.open_inbox()?;
+//!
+//! let ask = ApprovalRequest::new("1", "bash", "/project", Decision::new(Vec::new()));
+//! let answer = block_on(or(child.request(&ask), async { match parent.process_inbox(Arc::new(SaysYes)).await {} }));
+//! assert_eq!(answer, Answer::Once);
+//! # Ok::<(), askgate_forwarding::MailboxError>(())
+//! ```
+
+mod approver;
+mod clock;
+mod forwarder;
+mod inbox;
+mod mailbox;
+mod memory;
+mod outbox;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+pub use approver::Approver;
+pub use clock::{Clock, Wait};
+pub use forwarder::PermissionForwarder;
+pub use inbox::InboxProcessor;
+pub use mailbox::{Address, Listed, Mailbox, MailboxError, MessageId, MessageKind, Role};
+pub use memory::MemoryMailbox;
+
+/// Mocks of this crate's ports.
+#[cfg(any(test, feature = "mock"))]
+pub mod mock {
+    pub use crate::approver::MockApprover;
+    pub use crate::clock::MockClock;
+    pub use crate::inbox::MockInboxProcessor;
+    pub use crate::mailbox::MockMailbox;
+}

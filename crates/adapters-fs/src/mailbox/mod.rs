@@ -1,0 +1,200 @@
+//! A mailbox of files. A lock shows that a process is alive, since the kernel drops it however the process ends.
+
+mod bells;
+mod clock;
+mod folder;
+mod held;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use askgate_forwarding::{Address, Listed, Mailbox, MailboxError, MessageId, MessageKind, Role, Wait};
+use bells::Bells;
+pub use clock::SystemClock;
+use folder::{Folder, entries, file_name_for};
+use held::{Held, is_held};
+use sweep::sweep;
+
+use crate::atomic::start_private;
+
+/// A request holds a call of up to 16 MiB several times over.
+const MAX_MESSAGE_BYTES: u64 = 256 << 20;
+
+/// A [`Mailbox`] that every process of one user can reach. Making one touches nothing.
+///
+/// ```
+/// use askgate_adapters_fs::mailbox::FileMailbox;
+/// use askgate_forwarding::{Address, Mailbox, Role};
+///
+/// let home = tempfile::tempdir()?;
+/// let open = || FileMailbox::new(home.path().join("agent"), home.path().join("state"));
+/// let (watcher, agent) = (open(), open());
+/// watcher.attend(&Address::Shared, Role::Watcher)?;
+/// assert!(agent.is_attended(&Address::Shared, Role::Watcher));
+/// drop(watcher);
+/// assert!(!agent.is_attended(&Address::Shared, Role::Watcher));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct FileMailbox {
+    agent_dir: PathBuf,
+    own_root: PathBuf,
+    presences: Mutex<HashMap<(Address, Role), Held>>,
+    requests: Mutex<HashMap<MessageId, Held>>,
+    bells: Bells,
+}
+
+impl FileMailbox {
+    /// Sessions take requests where pi-permission-system puts them, below `agent_dir`, if that folder exists.
+    /// Everything else is below `state_dir`, so that a watcher finds every agent.
+    pub fn new(agent_dir: impl Into<PathBuf>, state_dir: impl AsRef<Path>) -> Self {
+        Self {
+            agent_dir: agent_dir.into(),
+            own_root: state_dir.as_ref().join("mailbox"),
+            presences: Mutex::default(),
+            requests: Mutex::default(),
+            bells: Bells::default(),
+        }
+    }
+
+    fn sessions_root(&self) -> PathBuf {
+        if self.agent_dir.is_dir() {
+            self.agent_dir.join("sessions/permission-forwarding/sessions")
+        } else {
+            self.own_root.join("sessions")
+        }
+    }
+
+    fn folder(&self, at: &Address) -> Folder {
+        Folder(match at {
+            Address::Session(id) => self.sessions_root().join(file_name_for(id)),
+            Address::Shared => self.own_root.join("shared"),
+        })
+    }
+
+    fn sweep_all(&self) {
+        let sessions = entries(&self.sessions_root()).unwrap_or_default().into_iter().map(Folder);
+        sessions.chain([self.folder(&Address::Shared)]).for_each(|folder| sweep(&folder, SystemTime::now()));
+    }
+}
+
+impl Mailbox for FileMailbox {
+    fn attend(&self, at: &Address, role: Role) -> Result<(), MailboxError> {
+        let approvers = self.folder(at).approvers(role);
+        let mut presences = lock(&self.presences);
+        let presence = presences.get(&(at.clone(), role)).map(Held::path);
+        if presence.is_some_and(|path| path.starts_with(&approvers) && path.exists()) {
+            return Ok(());
+        }
+        let presence = despite_sweeps(|| Held::named_at_random(&approvers)).map_err(failed("write to", &approvers))?;
+        presences.insert((at.clone(), role), presence);
+        self.sweep_all();
+        Ok(())
+    }
+
+    fn leave(&self, at: &Address, role: Role) {
+        if lock(&self.presences).remove(&(at.clone(), role)).is_some() {
+            sweep(&self.folder(at), SystemTime::now());
+        }
+    }
+
+    fn is_attended(&self, at: &Address, role: Role) -> bool {
+        self.folder(at).is_attended(role)
+    }
+
+    fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
+        let path = self.folder(at).message(MessageKind::Request, id);
+        let held = despite_sweeps(|| Held::create(&path, request)).map_err(failed("write", &path))?;
+        lock(&self.requests).insert(id.clone(), held);
+        Ok(())
+    }
+
+    fn list(&self, at: &Address) -> Result<Vec<Listed>, MailboxError> {
+        let folder = self.folder(at);
+        let requests = folder.messages(MessageKind::Request);
+        let listed = |path: PathBuf| {
+            let id = MessageId::parse(path.file_name()?.to_str()?.strip_suffix(".json")?)?;
+            let is_answered = folder.message(MessageKind::Response, &id).exists();
+            path.is_file().then(|| Listed { id, is_held: is_held(&path), is_answered })
+        };
+        Ok(entries(&requests).map_err(failed("list", &requests))?.into_iter().filter_map(listed).collect())
+    }
+
+    fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
+        read(&self.folder(at).message(MessageKind::Request, id))
+    }
+
+    fn respond(&self, at: &Address, id: &MessageId, response: &[u8]) -> Result<(), MailboxError> {
+        let folder = self.folder(at);
+        let path = folder.message(MessageKind::Response, id);
+        let write = || {
+            let mut file = start_private(&folder.messages(MessageKind::Response))?;
+            file.write_all(response)?;
+            if !folder.message(MessageKind::Request, id).exists() {
+                return Ok(());
+            }
+            match file.persist_noclobber(&path) {
+                Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
+                _ => Ok(()),
+            }
+        };
+        despite_sweeps(write).map_err(failed("write", &path))
+    }
+
+    fn response(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
+        let folder = self.folder(at);
+        let request = folder.message(MessageKind::Request, id);
+        let is_waiting = request.exists();
+        match read(&folder.message(MessageKind::Response, id))? {
+            None if !is_waiting => Err(MailboxError(format!("{} was removed unanswered", request.display()))),
+            response => Ok(response),
+        }
+    }
+
+    fn remove(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Result<(), MailboxError> {
+        // Where the file cannot be removed, letting go of it still withdraws it.
+        let _held_until_removed = lock(&self.requests).remove(id);
+        let path = self.folder(at).message(kind, id);
+        absent_as_none(fs::remove_file(&path)).map(drop).map_err(failed("remove", &path))
+    }
+
+    fn changed(&self, at: &Address, kind: MessageKind) -> Wait {
+        self.bells.listen(&self.folder(at).messages(kind))
+    }
+
+    fn locate(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Option<String> {
+        Some(self.folder(at).message(kind, id).display().to_string())
+    }
+}
+
+fn read(path: &Path) -> Result<Option<Vec<u8>>, MailboxError> {
+    let mut content = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_MESSAGE_BYTES).read_to_end(&mut content));
+    Ok(absent_as_none(read).map_err(failed("read", path))?.map(|_| content))
+}
+
+/// Another process may remove an empty folder between its making and its use.
+fn despite_sweeps<T>(write: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    (0..3).find_map(|_| absent_as_none(write()).transpose()).unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+}
+
+fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn failed(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> MailboxError {
+    move |error| MailboxError(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,210 @@
+//! The answering end.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use askgate_core::Answer;
+use async_trait::async_trait;
+use futures_lite::future::{or, yield_now};
+
+use crate::forwarder::lock;
+use crate::wire::{self, Received};
+use crate::{Approver, Listed, MailboxError, MessageId, MessageKind, PermissionForwarder, Role};
+
+/// No event tells of a requester's death, so this is how soon its prompt is withdrawn.
+const BUSY_INTERVAL: Duration = Duration::from_millis(250);
+/// Only matters where the mailbox has no events, or loses one.
+const IDLE_INTERVAL: Duration = Duration::from_secs(1);
+/// pi-permission-system does not show that it is alive, but never waits longer than this.
+const ORIGINAL_PATIENCE: Duration = Duration::from_secs(600);
+
+/// Serves the asks that other processes forward.
+#[cfg_attr(any(test, feature = "mock"), mockall::automock)]
+#[async_trait]
+pub trait InboxProcessor: Send + Sync {
+    /// Lets others see that asks are taken here. They wait until [`process_inbox`](Self::process_inbox) runs.
+    fn open_inbox(&self) -> Result<(), MailboxError>;
+
+    /// Puts each ask to `approver` and sends back its answer, until the future is dropped, which closes the inbox. A
+    /// fault is logged, and the work goes on when it has passed.
+    async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible;
+}
+
+#[async_trait]
+impl InboxProcessor for PermissionForwarder {
+    fn open_inbox(&self) -> Result<(), MailboxError> {
+        self.has_inbox.store(true, Ordering::Relaxed);
+        self.mailbox.attend(&self.address, self.role)
+    }
+
+    async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible {
+        let mut inbox = Inbox { forwarder: self, approver: &*approver, requests: BTreeMap::new(), fault: None };
+        loop {
+            let changed = self.mailbox.changed(&self.address, MessageKind::Request);
+            inbox.look();
+            // A steady stream of asks must not starve the rest of the task.
+            yield_now().await;
+            let interval = if inbox.requests.is_empty() { IDLE_INTERVAL } else { BUSY_INTERVAL };
+            or(poll_fn(|context| inbox.poll_answers(context)), or(changed, self.clock.sleep(interval))).await;
+        }
+    }
+}
+
+impl Drop for PermissionForwarder {
+    fn drop(&mut self) {
+        self.close_inbox();
+    }
+}
+
+impl PermissionForwarder {
+    fn close_inbox(&self) {
+        if self.has_inbox.swap(false, Ordering::Relaxed) {
+            self.mailbox.leave(&self.address, self.role);
+        }
+    }
+}
+
+struct Inbox<'a> {
+    forwarder: &'a PermissionForwarder,
+    approver: &'a dyn Approver,
+    /// Every request that has been seen and is still there. Ids sort by age.
+    requests: BTreeMap<MessageId, Request<'a>>,
+    /// What keeps the inbox closed, so that it is logged only once.
+    fault: Option<MailboxError>,
+}
+
+struct Request<'a> {
+    sender: Sender,
+    stage: Stage<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sender {
+    /// Holds its request while it waits, and then removes it.
+    Holding,
+    /// The original, or unknown. Its request is removed once it is answered.
+    Loose,
+    /// A later version, whose request is left as it is.
+    Newer,
+}
+
+enum Stage<'a> {
+    /// For the session itself, and left to it while it is alive.
+    Deferred,
+    Asking(Pin<Box<dyn Future<Output = Answer> + Send + 'a>>),
+    Undelivered(Answer),
+    /// Answered, withdrawn, or for another approver.
+    Settled,
+}
+
+impl<'a> Inbox<'a> {
+    fn look(&mut self) {
+        let PermissionForwarder { mailbox, address, role, .. } = self.forwarder;
+        // An approver that cannot read or answer must not seem alive, or requesters would wait for it in vain.
+        let fault = self.take_stock().and_then(|()| self.forwarder.open_inbox()).err();
+        if fault.is_some() {
+            mailbox.leave(address, *role);
+        }
+        if let (Some(MailboxError(why)), None) = (&fault, &self.fault) {
+            self.forwarder.warn(why);
+        }
+        self.fault = fault;
+    }
+
+    fn take_stock(&mut self) -> Result<(), MailboxError> {
+        let mut listed = self.forwarder.mailbox.list(&self.forwarder.address)?;
+        listed.sort_by(|one, other| one.id.cmp(&other.id));
+        self.requests.retain(|id, _| listed.binary_search_by(|found| found.id.cmp(id)).is_ok());
+        let mut health = Ok(());
+        for found in listed {
+            let known = self.requests.remove(&found.id).filter(|known| !matches!(known.stage, Stage::Deferred));
+            let Some(mut request) = known.or_else(|| self.receive(&found)) else { continue };
+            health = health.and(self.advance(&found, &mut request));
+            self.requests.insert(found.id, request);
+        }
+        health
+    }
+
+    fn receive(&self, found: &Listed) -> Option<Request<'a>> {
+        let PermissionForwarder { mailbox, address, role, clock, awaited, .. } = self.forwarder;
+        let received = match mailbox.request(address, &found.id) {
+            Ok(content) => wire::read_request(&content?, &found.id, address, self.approver),
+            Err(MailboxError(why)) => Received::Corrupt(why),
+        };
+        let refuse = |why: String| {
+            self.forwarder.warn(&format!("request {} is refused, as {why}", found.id));
+            Stage::Undelivered(Answer::Unavailable { why: format!("the approver refused the request, as {why}") })
+        };
+        let (approver, route) = (self.approver, self.forwarder.route(address, &found.id));
+        let (sender, stage) = match received {
+            Received::Corrupt(why) => (Sender::Loose, refuse(why)),
+            Received::Newer(why) => (Sender::Newer, refuse(why)),
+            Received::Ask(wanted, _) if wanted != *role => (Sender::Holding, Stage::Settled),
+            Received::Ask(_, ask) if lock(awaited).contains(&ask.id) => {
+                (Sender::Holding, refuse("its sessions are each other's parents".to_owned()))
+            }
+            Received::Ask(_, ask) => {
+                (Sender::Holding, Stage::Asking(Box::pin(async move { approver.answer(&ask, &route).await })))
+            }
+            Received::Original(_) if *role == Role::Watcher && mailbox.is_attended(address, Role::Session) => {
+                (Sender::Loose, Stage::Deferred)
+            }
+            Received::Original(ask) => {
+                let patience = clock.sleep(ORIGINAL_PATIENCE);
+                let given_up = async {
+                    patience.await;
+                    Answer::Unavailable { why: "no answer came in time".to_owned() }
+                };
+                let answered = async move { wire::for_original(approver.answer(&ask, &route).await, &ask.grants) };
+                (Sender::Loose, Stage::Asking(Box::pin(or(answered, given_up))))
+            }
+        };
+        Some(Request { sender, stage })
+    }
+
+    /// Withdraws a request that nobody waits for, and delivers an answer that is ready.
+    fn advance(&self, found: &Listed, request: &mut Request<'_>) -> Result<(), MailboxError> {
+        let PermissionForwarder { mailbox, address, clock, .. } = self.forwarder;
+        if request.sender == Sender::Holding && !found.is_held {
+            // It is cleared only once, so that a failure is logged only once.
+            *request = Request { sender: Sender::Loose, stage: Stage::Settled };
+            self.forwarder.clear(address, &found.id);
+        } else if found.is_answered {
+            request.stage = Stage::Settled;
+        } else if let Stage::Undelivered(answer) = &request.stage {
+            let response = wire::write_response(&found.id, clock.now_ms(), self.forwarder.session_id(), answer)?;
+            mailbox.respond(address, &found.id, &response)?;
+            request.stage = Stage::Settled;
+            if request.sender == Sender::Loose {
+                self.forwarder.warn_of(mailbox.remove(address, MessageKind::Request, &found.id));
+            }
+        }
+        Ok(())
+    }
+
+    /// Ready once some ask has got its answer.
+    fn poll_answers(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let mut progress = Poll::Pending;
+        for request in self.requests.values_mut() {
+            if let Stage::Asking(asking) = &mut request.stage
+                && let Poll::Ready(answer) = asking.as_mut().poll(context)
+            {
+                request.stage = Stage::Undelivered(answer);
+                progress = Poll::Ready(());
+            }
+        }
+        progress
+    }
+}
+
+impl Drop for Inbox<'_> {
+    fn drop(&mut self) {
+        self.forwarder.close_inbox();
+    }
+}

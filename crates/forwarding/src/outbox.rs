@@ -1,0 +1,136 @@
+//! The asking end.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, ForwardingStep, LogEvent, Requester, Route};
+use async_trait::async_trait;
+use futures_lite::future::or;
+
+use crate::forwarder::lock;
+use crate::{Address, MailboxError, MessageId, MessageKind, PermissionForwarder, Role, Wait, wire};
+
+/// No event tells of an approver's death, so this is how soon it is noticed.
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+
+#[async_trait]
+impl ApprovalRequester for PermissionForwarder {
+    /// Asks the first approver that is alive: the parent session, another process of this session, a watcher of this
+    /// session, a watcher of the parent, a watcher of every session. If it dies, the next is asked.
+    async fn request(&self, request: &ApprovalRequest) -> Answer {
+        let timeout = (self.timeout)();
+        let mut deadline = None;
+        let mut problem = "no approver is running".to_owned();
+        for (at, role) in self.approvers().filter(|(at, role)| self.mailbox.is_attended(at, *role)) {
+            let deadline = deadline.get_or_insert_with(|| self.clock.sleep(timeout));
+            let ending = match Posted::new(self, request, at, role) {
+                Ok(posted) => posted.wait(deadline).await,
+                Err(error) => Err(error),
+            };
+            match ending {
+                Ok(Ending::Answered(answer)) => return answer,
+                Ok(Ending::TimedOut) => return Answer::Unavailable { why: format!("no answer came in {timeout:?}") },
+                Ok(Ending::Deserted) => problem = "the approver went away before it answered".to_owned(),
+                Err(MailboxError(why)) => {
+                    self.warn(&why);
+                    return Answer::Unavailable { why };
+                }
+            }
+        }
+        if let Some(parent) = &self.parent {
+            problem = format!("{problem}, and the parent session {parent} takes no asks");
+        }
+        let remedy = "To approve such calls, the user can run `askgate watch` in a terminal, or add an allow rule";
+        Answer::Unavailable { why: format!("{problem}. {remedy}") }
+    }
+}
+
+impl PermissionForwarder {
+    fn approvers(&self) -> impl Iterator<Item = (Address, Role)> + Send {
+        let parent = self.parent.clone().map(Address::Session).filter(|parent| *parent != self.address);
+        let own = Some(self.address.clone()).filter(|own| *own != Address::Shared);
+        let is_own_approver = self.has_inbox.load(Ordering::Relaxed);
+        let sessions = [parent.clone(), own.clone().filter(|_| !is_own_approver)].into_iter().flatten();
+        let watchers = [own, parent, Some(Address::Shared)].into_iter().flatten();
+        sessions.map(|at| (at, Role::Session)).chain(watchers.map(|at| (at, Role::Watcher)))
+    }
+}
+
+enum Ending {
+    Answered(Answer),
+    Deserted,
+    TimedOut,
+}
+
+/// A request that is in the mailbox. Dropping this withdraws it.
+struct Posted<'a> {
+    forwarder: &'a PermissionForwarder,
+    at: Address,
+    role: Role,
+    id: MessageId,
+    ask: ApprovalRequest,
+    route: Route,
+}
+
+impl<'a> Posted<'a> {
+    fn new(
+        forwarder: &'a PermissionForwarder,
+        request: &ApprovalRequest,
+        at: Address,
+        role: Role,
+    ) -> Result<Self, MailboxError> {
+        let now_ms = forwarder.clock.now_ms();
+        let id = MessageId::fresh(now_ms);
+        let mut ask = request.clone();
+        // An ask that is only passed on keeps the id and the requester that it got on its first way.
+        if ask.requester.is_none() {
+            ask.id = id.to_string();
+            ask.requester = Some(Requester { session_id: forwarder.session_id().to_owned(), agent: ask.agent.clone() });
+        }
+        forwarder.mailbox.post(&at, &id, &wire::write_request(&id, now_ms, &at, role, &ask)?)?;
+        lock(&forwarder.awaited).insert(ask.id.clone());
+        let posted = Self { forwarder, route: forwarder.route(&at, &id), at, role, id, ask };
+        posted.record(ForwardingStep::RequestCreated);
+        Ok(posted)
+    }
+
+    async fn wait(self, deadline: &mut Wait) -> Result<Ending, MailboxError> {
+        let PermissionForwarder { mailbox, clock, .. } = self.forwarder;
+        let mut is_late = false;
+        loop {
+            let changed = mailbox.changed(&self.at, MessageKind::Response);
+            // In this order, so that an approver's last answer is not missed.
+            let is_attended = mailbox.is_attended(&self.at, self.role);
+            if let Some(response) = mailbox.response(&self.at, &self.id)? {
+                let answer = wire::read_response(&response, &self.id, &self.ask.grants)
+                    .map_err(|why| MailboxError(format!("the approver's response is refused, as {why}")))?;
+                self.record(ForwardingStep::ResponseReceived(&answer));
+                return Ok(Ending::Answered(answer));
+            }
+            if is_late {
+                self.record(ForwardingStep::TimedOut);
+                return Ok(Ending::TimedOut);
+            }
+            if !is_attended {
+                self.forwarder.warn(&format!("the approver of request {} went away", self.id));
+                return Ok(Ending::Deserted);
+            }
+            let passed = async {
+                deadline.as_mut().await;
+                is_late = true;
+            };
+            or(passed, or(changed, clock.sleep(LOOK_INTERVAL))).await;
+        }
+    }
+
+    fn record(&self, step: ForwardingStep<'_>) {
+        self.forwarder.log.record(&LogEvent::Forwarding { request: &self.ask, route: &self.route, step });
+    }
+}
+
+impl Drop for Posted<'_> {
+    fn drop(&mut self) {
+        self.forwarder.clear(&self.at, &self.id);
+        lock(&self.forwarder.awaited).remove(&self.ask.id);
+    }
+}

@@ -1,0 +1,107 @@
+use askgate_core::{Answer, Grant, GrantScope};
+use serde::{Deserialize, Serialize};
+
+use super::{Unreadable, VERSION, decode, encode};
+use crate::{MailboxError, MessageId};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Response {
+    version: Option<u64>,
+    id: Option<String>,
+    approved: bool,
+    state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    denial_reason: Option<String>,
+    responder_session_id: String,
+    responded_at: Option<serde_json::Number>,
+    /// Absent when a person refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    denied_by: Option<DeniedBy>,
+    /// Absent when the grants are for the requester's session alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<GrantScope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grants: Option<Vec<Grant>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Approved,
+    ApprovedForSession,
+    ApprovedForServingSession,
+    Denied,
+    DeniedWithReason,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum DeniedBy {
+    Policy,
+    Unavailable,
+}
+
+pub(crate) fn write_response(
+    id: &MessageId,
+    now_ms: u64,
+    responder: &str,
+    answer: &Answer,
+) -> Result<Vec<u8>, MailboxError> {
+    let plain = |approved, state| Response {
+        version: Some(VERSION),
+        id: Some(id.to_string()),
+        approved,
+        state,
+        denial_reason: None,
+        responder_session_id: responder.to_owned(),
+        responded_at: Some(now_ms.into()),
+        denied_by: None,
+        scope: None,
+        grants: None,
+    };
+    let granted = |scope, grants: &[Grant]| Response {
+        scope,
+        grants: Some(grants.to_vec()),
+        ..plain(true, State::ApprovedForSession)
+    };
+    let denied = |denied_by, reason: &str| Response {
+        denied_by,
+        denial_reason: Some(reason.to_owned()),
+        ..plain(false, State::DeniedWithReason)
+    };
+    encode(&match answer {
+        Answer::Once => plain(true, State::Approved),
+        Answer::Granted { scope, grants } => granted(Some(*scope), grants),
+        Answer::GrantedToRequester { grants } => granted(None, grants),
+        Answer::Refused { reason: Some(reason) } => denied(None, reason),
+        Answer::Denied { reason } => denied(Some(DeniedBy::Policy), reason),
+        Answer::Unavailable { why } => denied(Some(DeniedBy::Unavailable), why),
+        _ => plain(false, State::Denied),
+    })
+}
+
+/// The answer to the request `id`, which `offered` these grants, or what is wrong with the response.
+pub(crate) fn read_response(content: &[u8], id: &MessageId, offered: &[Grant]) -> Result<Answer, String> {
+    let response: Response = decode(content).map_err(|(Unreadable::Corrupt(why) | Unreadable::Newer(why))| why)?;
+    if response.id.is_some_and(|answered| answered != id.as_str()) {
+        return Err("it answers another request".to_owned());
+    }
+    let reason = response.denial_reason;
+    Ok(match (response.approved, response.state) {
+        (true, State::Approved | State::ApprovedForServingSession) => Answer::Once,
+        (true, State::ApprovedForSession) => {
+            let grants = response.grants.unwrap_or_else(|| offered.to_vec());
+            match response.scope {
+                Some(scope) => Answer::Granted { scope, grants },
+                None => Answer::GrantedToRequester { grants },
+            }
+        }
+        (false, State::Denied | State::DeniedWithReason) => match response.denied_by {
+            None => Answer::Refused { reason },
+            Some(DeniedBy::Policy) => Answer::Denied { reason: reason.unwrap_or_default() },
+            Some(DeniedBy::Unavailable) => Answer::Unavailable { why: reason.unwrap_or_default() },
+        },
+        _ => return Err("it says both yes and no".to_owned()),
+    })
+}
