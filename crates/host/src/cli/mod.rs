@@ -17,6 +17,7 @@ mod style;
 mod test;
 mod trust;
 mod verdict;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,8 @@ enum Command {
     Check(check::Args),
     /// Show each thing that a tool call would do, and the rule that decides it
     Explain(explain::Args),
+    /// Answer the asks of agents that have no prompt of their own
+    Watch(watch::Args),
     /// Show the policy in effect, list its files, or change a setting
     Config(config::Args),
     /// Show what the project's policy would loosen, and let it
@@ -67,6 +70,7 @@ impl Command {
         match self {
             Self::Check(args) => check::run(&args, environment),
             Self::Explain(args) => explain::run(&args, environment),
+            Self::Watch(args) => watch::run(&args, environment),
             Self::Config(args) => config::run(&args, environment),
             Self::Trust(args) => trust::run(&args, environment),
             Self::Init(args) => init::run(&args, environment),
