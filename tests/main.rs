@@ -2,9 +2,14 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "tests")]
 
+mod engine;
 mod harness;
 
 mod cases;
 mod check;
+mod grants;
 mod layers;
+mod review_log;
+mod serve;
+mod session;
 mod workspace;

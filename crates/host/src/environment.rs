@@ -75,6 +75,12 @@ impl Environment {
         Self { managed_dir: self.resolve(folder), ..self }
     }
 
+    /// The same, with Pi's agent dir at `folder`.
+    pub(crate) fn with_agent_dir(mut self, folder: &str) -> Self {
+        self.variables.insert(0, ("PI_CODING_AGENT_DIR".into(), folder.into()));
+        self
+    }
+
     /// The working folder.
     pub fn cwd(&self) -> &str {
         &self.cwd
@@ -103,6 +109,17 @@ impl Environment {
     /// The folder of the administrator's `config.json`.
     pub fn managed_dir(&self) -> &str {
         &self.managed_dir
+    }
+
+    /// The review log and the debug log: in the state folder, or under Pi where pi-permission-system put them.
+    pub(crate) fn log_files(&self, in_agent_dir: bool) -> (String, String) {
+        if in_agent_dir {
+            let start = format!("{}/extensions/pi-permission-system/logs/pi-permission-system", self.agent_dir());
+            (format!("{start}-permission-review.jsonl"), format!("{start}-debug.jsonl"))
+        } else {
+            let folder = self.state_dir();
+            (format!("{folder}/review.jsonl"), format!("{folder}/debug.jsonl"))
+        }
     }
 
     /// The running program, its links followed.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use askgate_adapters_fs::grants::FileGrantStore;
 use askgate_adapters_fs::probe::DiskProbe;
 use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
 use askgate_config_store::ConfigStore;
@@ -13,6 +14,7 @@ use crate::{CodingAgent, Environment, workspace};
 pub struct Host {
     config: Arc<ConfigStore>,
     workspace: Workspace,
+    state_dir: String,
 }
 
 impl Host {
@@ -22,7 +24,18 @@ impl Host {
         let workspace = workspace::describe(environment, agent, &environment.resolve(project));
         let pins = Arc::new(FsTrustPins::new(environment.state_dir()));
         let paths = workspace::config_paths(environment, &workspace.project);
-        Self { config: Arc::new(ConfigStore::load(Arc::new(FsConfigSource), pins, paths)), workspace }
+        Self {
+            config: Arc::new(ConfigStore::load(Arc::new(FsConfigSource), pins, paths)),
+            workspace,
+            state_dir: environment.state_dir(),
+        }
+    }
+
+    /// The same host, where read-only tools may also read these absolute `folders` freely.
+    #[must_use]
+    pub fn with_free_reads(mut self, folders: impl IntoIterator<Item = String>) -> Self {
+        self.workspace.free_reads.extend(folders);
+        self
     }
 
     /// Reloads the files that have changed, and returns each problem that was not returned before.
@@ -35,9 +48,18 @@ impl Host {
         &self.config
     }
 
-    /// A gate outside any session.
+    /// A gate outside any session. The saved grants apply.
     pub fn gate(&self) -> Gate {
-        self.gate_with(Arc::new(SessionRules::in_memory()))
+        self.gate_in(None)
+    }
+
+    /// A gate that applies the saved grants and those of the session `session_id`.
+    pub fn gate_in(&self, session_id: Option<&str>) -> Gate {
+        self.gate_with(Arc::new(SessionRules::new(Arc::new(self.grant_store(session_id)))))
+    }
+
+    pub(crate) fn grant_store(&self, session_id: Option<&str>) -> FileGrantStore {
+        FileGrantStore::new(&self.state_dir, &self.workspace.project, session_id)
     }
 
     /// A gate that applies `grants`.

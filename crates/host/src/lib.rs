@@ -19,9 +19,15 @@ mod cli;
 mod environment;
 mod host;
 mod lines;
+mod preview;
+mod serve;
+mod session;
+mod tool_registry;
 mod workspace;
 
 pub use agents::CodingAgent;
 pub use cli::run_command_line;
 pub use environment::{Environment, EnvironmentError};
 pub use host::Host;
+pub use session::{PermissionSession, SessionObserver, SessionOptions};
+pub use tool_registry::ToolRegistry;

@@ -18,7 +18,8 @@ pub struct DebugLog {
 }
 
 impl DebugLog {
-    /// A log in `file` that follows the settings of `config`.
+    /// A log in `file` that follows the settings of `config`, which is read within events and so must not emit any
+    /// while it is locked.
     pub fn new(file: LogFile, config: Arc<dyn ConfigReader>) -> Self {
         Self { file, config }
     }

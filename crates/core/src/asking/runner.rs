@@ -110,14 +110,7 @@ impl GateRunner {
                 return case.close(Resolution::PolicyDeny);
             }
         }
-        let resolution = match answer {
-            // The program that asked remembers its own answer.
-            Answer::Granted { scope, grants } if case.source == RequestSource::RpcPrompt => {
-                Resolution::ApprovedAndGranted { scope, grants }
-            }
-            answer => self.resolve(answer),
-        };
-        case.close(resolution)
+        case.close(self.resolve(answer))
     }
 
     fn request(&self, id: String, case: &Case<'_>) -> ApprovalRequest {
@@ -194,6 +187,16 @@ impl<'a> Case<'a> {
 
     fn record(&mut self, resolution: &Resolution) {
         let Some(log) = self.log.take() else { return };
+        if tracing::event_enabled!(tracing::Level::DEBUG) {
+            for Ruling { access, findings } in &self.decision.rulings {
+                let findings: Vec<_> = findings.iter().map(|finding| finding.explain(access)).collect();
+                // A command is given as it was typed, since its quotes show where a secret ends.
+                let typed = access.span.zip(self.call.command()).map(|(span, command)| span.of(command));
+                let subject = typed.map_or_else(|| access.subject(), Into::into);
+                tracing::debug!(verb = %access.verb(), %subject, findings = %findings.join("; "), "access.judged");
+            }
+            tracing::debug!(tool = %self.call.tool, resolution = %resolution.as_str(), "call.decided");
+        }
         log.record(&LogEvent::Decided(DecisionRecord {
             source: self.source,
             call: self.call,

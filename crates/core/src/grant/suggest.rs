@@ -77,3 +77,76 @@ fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
     let folder = if path.is_folder() { path.path() } else { parent(path.path()) };
     (path.is_certain() && !is_within(folder, home)).then(|| folder.to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{HOME, Setup};
+    use crate::{FileTool, GrantScope, Operation, ToolCall};
+
+    fn offered(setup: &Setup, call: &ToolCall) -> Vec<String> {
+        suggest_grants(&setup.gate().judge(call), HOME).iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn a_command_is_granted_by_its_subcommand_unless_that_hands_out_too_much() {
+        for (command, expected) in [
+            ("git checkout main", "git checkout *"),
+            ("git --no-pager log -3", "git log *"),
+            ("npm run dev -- --port 1", "npm run dev *"),
+            ("timeout 5 cargo test --lib", "cargo test *"),
+            ("ls src", "ls *"),
+            ("git add a && git add b", "git add *"),
+            ("rm a", "exactly rm a"),
+            ("rm '*'", "exactly rm '*'"),
+            ("python3.12 x.py", "exactly python3.12 x.py"),
+            ("uv run python x.py", "exactly uv run python x.py"),
+            ("docker run image", "exactly docker run image"),
+            ("git -c a=b push", "exactly git -c a=b push"),
+        ] {
+            let offered = offered(&Setup::new("* = allow; bash = ask"), &ToolCall::bash(command));
+            assert_eq!(offered, [format!("bash: {expected}")], "{command}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_offered_where_the_text_does_not_say_what_runs_or_a_person_is_needed() {
+        for command in ["cat a | sh", "python3 <<'END'\nprint(1)\nEND", "make; cat a | node -"] {
+            assert_eq!(offered(&Setup::new("* = ask"), &ToolCall::bash(command)), [""; 0], "{command}");
+        }
+        assert_eq!(offered(&Setup::new("bash: rm * = deny"), &ToolCall::bash("make; $x")), [""; 0]);
+    }
+
+    #[test]
+    fn a_file_opens_its_folder_but_never_the_home_folder() {
+        let setup = Setup::new("* = allow; external_directory = ask");
+        for (path, expected) in
+            [("/srv/data/a", "/srv/data/*"), ("/home/me/notes", "exactly /home/me/notes"), ("/a", "exactly /a")]
+        {
+            let offered = offered(&setup, &ToolCall::file(FileTool::Read, path));
+            assert_eq!(offered, [format!("external_directory (read): {expected}")]);
+        }
+    }
+
+    #[test]
+    fn a_grant_reaches_what_it_shows_and_no_further() {
+        let mcp = |name| ToolCall::new(name, McpCall::native(name).map(Operation::Mcp));
+        let read = |path| ToolCall::file(FileTool::Read, path);
+        let bash = ToolCall::bash;
+        for (approved, alike, other) in [
+            (bash("git push a"), bash("git push"), bash("git pushy")),
+            (bash("git push a"), bash("git push $x"), bash("PATH=. git push")),
+            (bash("rm '*'"), bash("rm \\*"), bash("rm a")),
+            (bash("rm 'a b'"), bash("rm a\\ b"), bash("rm a b")),
+            (bash("python3"), bash("python3"), bash("python3 < a")),
+            (read("/srv/*/a"), read("/srv/*/b/c"), read("/srv/x/a")),
+            (read("/srv/a"), read("/srv/b"), ToolCall::file(FileTool::Write, "/srv/a")),
+            (mcp("mcp__docs__search"), mcp("mcp__docs__fetch"), mcp("mcp__docs2__search")),
+        ] {
+            let setup = Setup::new("* = allow; bash = ask; mcp = ask; external_directory = ask");
+            setup.session.grant(GrantScope::Session, &suggest_grants(&setup.gate().judge(&approved), HOME)).unwrap();
+            let actions = [&alike, &other].map(|call| setup.gate().judge(call).action());
+            assert_eq!(actions, [Action::Allow, Action::Ask], "{alike:?} {other:?}");
+        }
+    }
+}

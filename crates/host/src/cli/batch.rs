@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use askgate_core::{MAX_CALL_BYTES, ToolCall};
+use askgate_core::{Gate, MAX_CALL_BYTES, ToolCall};
 
 use super::exit::{self, Outcome};
 use super::options::AgentOption;
@@ -17,8 +17,7 @@ use crate::{Environment, Host};
 
 const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) fn run(host: &Host, agent: &AgentOption, environment: &Environment) -> Outcome {
-    let gate = host.gate();
+pub(super) fn run(host: &Host, gate: &Gate, agent: &AgentOption, environment: &Environment) -> Outcome {
     let mut input = Lines::new(io::stdin().lock(), MAX_CALL_BYTES);
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     while input.wait().context("cannot read standard input")? {

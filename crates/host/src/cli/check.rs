@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::exit::{self, Outcome};
-use super::options::{AgentOption, JsonOption, ProjectOption, named_call};
+use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::style::Style;
 use super::verdict::Verdict;
 use super::{batch, output};
@@ -21,6 +21,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "tool")]
     batch: bool,
     #[command(flatten)]
+    session: SessionOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     agent: AgentOption,
@@ -30,8 +32,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
-    let Some(tool) = &args.tool else { return batch::run(&host, &args.agent, environment) };
-    let resolver = host.gate().resolver();
+    let gate = host.gate_in(args.session.id.as_deref());
+    let Some(tool) = &args.tool else { return batch::run(&host, &gate, &args.agent, environment) };
+    let resolver = gate.resolver();
     output::report_issues(environment, resolver.config_issues());
     let decision = resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
     let (mut out, action) = (io::stdout().lock(), decision.action());

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use askgate_core::{AccessKind, Decision, Ruling, escape_controls, shorten};
 
 use super::exit::{self, Outcome};
-use super::options::{AgentOption, JsonOption, ProjectOption, named_call};
+use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::output;
 use super::style::{Style, Tone};
 use super::verdict::Verdict;
@@ -24,6 +24,8 @@ pub(super) struct Args {
     /// The command, the path, the skill's name or the MCP server:tool
     value: Option<String>,
     #[command(flatten)]
+    session: SessionOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     agent: AgentOption,
@@ -33,7 +35,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
-    let resolver = host.gate().resolver();
+    let resolver = host.gate_in(args.session.id.as_deref()).resolver();
     output::report_issues(environment, resolver.config_issues());
     let call = named_call(&host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let decision = resolver.judge(&call);

@@ -1,11 +1,13 @@
 //! The command line. Each subcommand is a module with `Args` and `run`.
 
+mod authorize;
 mod batch;
 mod check;
 mod config;
 mod exit;
 mod explain;
 mod generated;
+mod grants;
 mod import;
 mod init;
 mod install;
@@ -13,6 +15,7 @@ mod lint;
 mod named_file;
 mod options;
 mod output;
+mod serve;
 mod style;
 mod test;
 mod trust;
@@ -21,7 +24,10 @@ mod watch;
 
 use std::process::ExitCode;
 
+pub(crate) use authorize::Authorized;
 use clap::{Parser, Subcommand};
+pub(crate) use options::existing_folder;
+pub(crate) use output::json_line;
 
 use crate::Environment;
 
@@ -59,6 +65,12 @@ enum Command {
     Completions(generated::CompletionsArgs),
     /// Print the manual page, in roff
     Man,
+    /// Judge a tool call, ask a person if the policy says so, and log the decision
+    Authorize(authorize::Args),
+    /// List or revoke the approvals that are remembered
+    Grants(grants::Args),
+    /// Hold one session for an agent, as JSON-RPC lines on standard input and output
+    Serve(serve::Args),
     /// Load askgate into a coding agent
     Install(install::Args),
     /// Take askgate out of a coding agent
@@ -80,6 +92,9 @@ impl Command {
             Self::Schema(_) => generated::schema(),
             Self::Completions(args) => generated::completions(&args),
             Self::Man => generated::man(),
+            Self::Authorize(args) => authorize::run(&args, environment),
+            Self::Grants(args) => grants::run(&args, environment),
+            Self::Serve(args) => serve::run(&args, environment),
             Self::Install(args) => install::install(&args, environment),
             Self::Uninstall(args) => install::uninstall(&args, environment),
         }

@@ -23,6 +23,10 @@ impl ProjectOption {
             .map_or_else(|| Ok(environment.cwd().to_owned()), |path| existing_folder(environment, path))
     }
 
+    pub(super) fn is_given(&self) -> bool {
+        self.project.is_some()
+    }
+
     /// The composition root for calls in Pi's shapes.
     pub(super) fn open(&self, environment: &Environment) -> anyhow::Result<Host> {
         Ok(Host::open(environment, CodingAgent::Pi, &self.folder(environment)?))
@@ -30,7 +34,7 @@ impl ProjectOption {
 }
 
 /// The folder as an agent started in it would know it: absolute, with its links followed.
-pub(super) fn existing_folder(environment: &Environment, path: &str) -> anyhow::Result<String> {
+pub(crate) fn existing_folder(environment: &Environment, path: &str) -> anyhow::Result<String> {
     let folder =
         fs::canonicalize(environment.resolve(path)).with_context(|| format!("cannot use the project {path}"))?;
     if !folder.is_dir() {
@@ -44,6 +48,14 @@ pub(super) struct AgentOption {
     /// Apply this named agent's own rules too, from agents/NAME.md
     #[arg(long = "agent", value_name = "NAME", global = true)]
     pub name: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SessionOption {
+    /// The session whose grants apply
+    #[arg(id = "session", long = "session", value_name = "ID", global = true)]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub id: Option<String>,
 }
 
 #[derive(clap::Args)]

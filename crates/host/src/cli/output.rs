@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use askgate_core::ConfigIssue;
+use askgate_core::{ConfigIssue, Settings};
 use serde::Serialize;
 
 use super::style::Style;
-use crate::Environment;
+use crate::{Environment, SessionObserver};
 
 /// Writes `value` as one line of JSON.
-pub(super) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
 }
@@ -24,5 +24,18 @@ pub(super) fn report_issues(environment: &Environment, issues: &[ConfigIssue]) {
     for issue in issues {
         // A verdict must not hang on whether its warnings could be shown.
         let _ = io::stderr().write_all(Style::of(&io::stderr(), environment).issue(issue).as_bytes());
+    }
+}
+
+/// Shows a session's problems and warnings on standard error.
+pub(super) struct StandardError(pub Environment);
+
+impl SessionObserver for StandardError {
+    fn config_loaded(&self, _settings: &Settings, problems: &[ConfigIssue]) {
+        report_issues(&self.0, problems);
+    }
+
+    fn warning(&self, message: &str) {
+        let _ = writeln!(io::stderr(), "warning: {message}");
     }
 }

@@ -37,6 +37,13 @@ impl Tools<'_> {
         call
     }
 
+    /// Adds the paths under `path` in `found`, which someone who knows the tool has taken from its input, to `call`.
+    pub(crate) fn also_touching(self, call: &mut ToolCall, found: &Fields<'_>) {
+        let cwd = call.cwd.as_deref().unwrap_or(&self.workspace.project);
+        let paths = Site { workspace: self.workspace, settings: self.settings, cwd }.paths_under("path", found);
+        call.operations.extend(paths.unwrap_or_else(|malformed| vec![malformed.into()]));
+    }
+
     /// The call of `tool` on `value`, which is its command, path, skill, MCP tool or whatever else its rules match.
     pub(crate) fn call_on(self, tool: &str, value: Option<&str>) -> ToolCall {
         let key = match (self.settings.shell_tools.get(tool), tool) {

@@ -1,0 +1,89 @@
+//! `askgate authorize`.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use askgate_core::{Action, CallDetails, Resolution};
+use clap::builder::NonEmptyStringValueParser;
+use serde::Serialize;
+
+use super::exit::{self, Outcome};
+use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
+use super::output::{self, StandardError};
+use super::style::Style;
+use crate::preview::preview;
+use crate::{Environment, PermissionSession, SessionOptions};
+
+/// What names a subagent's parent under Pi.
+const PARENT_VARIABLES: [&str; 2] = ["PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
+
+#[derive(clap::Args)]
+#[command(after_help = "An ask goes to the parent session, to the session itself if it has a prompt, or to a running \
+    `askgate watch`. With none of them it is denied.\n\nExit status: 0 allow, 4 deny; 1 error, 2 usage.")]
+pub(super) struct Args {
+    /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    tool: String,
+    /// The command, the path, the skill's name or the MCP server:tool
+    value: Option<String>,
+    #[command(flatten)]
+    session: SessionOption,
+    /// The session that answers for this one [default: $PI_SUBAGENT_PARENT_SESSION]
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    parent: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
+    agent: AgentOption,
+    #[command(flatten)]
+    json: JsonOption,
+}
+
+/// An outcome as JSON.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Authorized<'a> {
+    action: Action,
+    reason: String,
+    resolution: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    denial_reason: Option<&'a str>,
+}
+
+impl<'a> Authorized<'a> {
+    pub(crate) fn of(outcome: &'a askgate_core::Outcome) -> Self {
+        let denial_reason = match &outcome.resolution {
+            Resolution::Refused { reason } => reason.as_deref(),
+            _ => None,
+        };
+        Self {
+            action: outcome.action(),
+            reason: outcome.reason(),
+            resolution: outcome.resolution.as_str(),
+            denial_reason,
+        }
+    }
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
+    let mut options = SessionOptions::new(args.session.id.as_deref());
+    let inherited = || PARENT_VARIABLES.into_iter().find_map(|name| environment.variable(name)).map(str::to_owned);
+    options.parent_id = args.parent.clone().or_else(inherited);
+    options.observer = Arc::new(StandardError(environment.clone()));
+    let session = PermissionSession::new(environment, args.project.open(environment)?, options);
+    let _debug_log = session.keep_debug_log();
+    session.refresh();
+
+    let resolver = session.gate().resolver();
+    let call = named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
+    let outcome = pollster::block_on(session.runner().authorize(&call, &details));
+    let (mut out, action) = (io::stdout().lock(), outcome.action());
+    if args.json.wanted {
+        output::json_line(&mut out, &Authorized::of(&outcome))?;
+    } else {
+        let style = Style::of(&out, environment);
+        writeln!(out, "{}: {}", style.paint(action, action), outcome.reason())?;
+    }
+    Ok(exit::for_verdict(action))
+}

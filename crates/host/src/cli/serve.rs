@@ -1,0 +1,19 @@
+//! `askgate serve`.
+
+use std::process::ExitCode;
+
+use super::exit::Outcome;
+use super::options::ProjectOption;
+use crate::Environment;
+
+#[derive(clap::Args)]
+#[command(after_help = "The protocol is in docs/protocol.md. The command ends when standard input does.")]
+pub(super) struct Args {
+    #[command(flatten)]
+    project: ProjectOption,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
+    crate::serve::run(environment, &args.project.folder(environment)?)?;
+    Ok(ExitCode::SUCCESS)
+}

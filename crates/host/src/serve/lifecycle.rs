@@ -1,0 +1,81 @@
+//! Starts the session that the client describes.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::prompts::ClientPrompts;
+use super::rpc::{Output, RpcError};
+use crate::cli::existing_folder;
+use crate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
+
+const PROTOCOL_VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Start {
+    session_id: String,
+    project: Option<String>,
+    can_prompt: Option<bool>,
+    parent_session_id: Option<String>,
+    host: Option<String>,
+    agent_dir: Option<String>,
+    free_reads: Option<Vec<String>>,
+    queries_only: Option<bool>,
+}
+
+impl Start {
+    /// A subagent passes the asks of its own subagents on to its parent.
+    pub(super) fn takes_asks(&self) -> bool {
+        self.can_prompt == Some(true) || filled(&self.parent_session_id).is_some()
+    }
+
+    /// Whether this engine only answers queries beside the one that holds the session.
+    pub(super) fn is_for_queries(&self) -> bool {
+        self.queries_only == Some(true)
+    }
+
+    pub(super) fn open(
+        &self,
+        environment: &Environment,
+        default_project: &str,
+        output: &Arc<Output>,
+        prompts: &Arc<ClientPrompts>,
+    ) -> Result<PermissionSession, RpcError> {
+        if self.session_id.is_empty() {
+            return Err(RpcError::invalid_params("`sessionId` is empty"));
+        }
+        let environment = match filled(&self.agent_dir) {
+            Some(folder) => environment.clone().with_agent_dir(folder),
+            None => environment.clone(),
+        };
+        let project = existing_folder(&environment, filled(&self.project).unwrap_or(default_project))
+            .map_err(|error| RpcError::invalid_params(format!("{error:#}")))?;
+        let free_reads = self.free_reads.iter().flatten().filter(|folder| !folder.is_empty());
+        let host = Host::open(&environment, CodingAgent::Pi, &project)
+            .with_free_reads(free_reads.map(|folder| environment.resolve(folder)));
+
+        let mut options = SessionOptions::new(Some(&self.session_id));
+        options.parent_id = filled(&self.parent_session_id).map(str::to_owned);
+        options.logs_in_agent_dir = self.host.as_deref() == Some("pi");
+        options.observer = output.clone();
+        if self.can_prompt == Some(true) {
+            options.requester = Some(prompts.clone());
+        }
+        Ok(PermissionSession::new(&environment, host, options))
+    }
+
+    pub(super) fn result(&self, session: &PermissionSession) -> Value {
+        json!({
+            "protocolVersion": PROTOCOL_VERSION,
+            "version": env!("CARGO_PKG_VERSION"),
+            "sessionId": self.session_id,
+            "project": session.host().workspace().project,
+        })
+    }
+}
+
+fn filled(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}

@@ -1,0 +1,139 @@
+//! The methods of a session that has started.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use askgate_core::{Action, CallDetails, Operation, Outcome, PermissionResolver, Resolution, Subject, ToolCall};
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::rpc::{Params, RpcError};
+use crate::PermissionSession;
+use crate::agents::fields::Fields;
+use crate::agents::pi;
+use crate::preview::preview;
+
+/// A method's result.
+pub(super) enum Handled {
+    Now(Value),
+    /// It may have to wait for a person.
+    Later(LocalBoxFuture<'static, Value>),
+}
+
+pub(super) fn handle(session: &Arc<PermissionSession>, method: &str, params: Params<'_>) -> Result<Handled, RpcError> {
+    Ok(Handled::Now(match method {
+        "authorize" => return authorize(session.clone(), &params.fields()?),
+        "authorizeSkill" => return Ok(authorize_skill(session.clone(), params.parse()?)),
+        "ask" => return Ok(ask(session.clone(), params.parse()?)),
+        "check" => check(session, &params.fields()?)?,
+        "hidden" => hidden(&session.gate().resolver(), params.parse()?),
+        "grants.list" => json!({"grants": session.grants().list().grants}),
+        "grants.revoke" => {
+            let revoked = session.grants().revoke(&[&params.fields()?.required("id")?]).map_err(RpcError::failed)?;
+            json!({"revoked": !revoked.is_empty()})
+        }
+        "reload" => {
+            session.reload();
+            Value::Null
+        }
+        _ => return Err(RpcError::no_method(method)),
+    }))
+}
+
+/// The result of a call that was cancelled while it waited.
+pub(super) fn withdrawn() -> Value {
+    let reason = "The call was cancelled before anyone answered";
+    json!({"action": Action::Deny, "reason": reason, "resolution": Resolution::Withdrawn.as_str()})
+}
+
+fn authorize(session: Arc<PermissionSession>, params: &Fields<'_>) -> Result<Handled, RpcError> {
+    let resolver = session.gate().resolver();
+    let call = read_call(&session, &resolver, params)?;
+    let description = |key| params.optional(key).ok().flatten().map(Cow::into_owned);
+    let mut details = CallDetails::new(description("toolCallId"), description("preview"));
+    if let Some(outcome) = session.runner().settle(&call, &details) {
+        return Ok(Handled::Now(result(&outcome)));
+    }
+    details.preview = details.preview.or_else(|| preview(&call, params.raw("input"), resolver.settings()));
+    Ok(Handled::Later(async move { result(&session.runner().authorize(&call, &details).await) }.boxed_local()))
+}
+
+#[derive(Deserialize)]
+struct SkillParams {
+    name: String,
+    agent: Option<String>,
+}
+
+fn authorize_skill(session: Arc<PermissionSession>, SkillParams { name, agent }: SkillParams) -> Handled {
+    let waiting = async move { result(&session.runner().authorize_skill_input(&name, agent.as_deref()).await) };
+    Handled::Later(waiting.boxed_local())
+}
+
+#[derive(Deserialize)]
+struct AskParams {
+    message: String,
+    surface: Option<String>,
+    value: Option<String>,
+    agent: Option<String>,
+}
+
+fn ask(session: Arc<PermissionSession>, AskParams { message, surface, value, agent }: AskParams) -> Handled {
+    let waiting = async move {
+        let surface = surface.as_deref().unwrap_or("extension");
+        result(&session.runner().ask(&message, surface, value.as_deref(), agent.as_deref()).await)
+    };
+    Handled::Later(waiting.boxed_local())
+}
+
+fn check(session: &PermissionSession, params: &Fields<'_>) -> Result<Value, RpcError> {
+    let resolver = session.gate().resolver();
+    let call = read_call(session, &resolver, params)?;
+    let decision = resolver.judge(&call);
+    let Subject { surface, value, origin, matched_pattern, .. } = Subject::of(&decision, &call.tool, call.command());
+    Ok(json!({
+        "action": decision.action(), "reason": decision.reason(), "needsPerson": decision.needs_person(),
+        "surface": surface, "value": value, "origin": origin, "matchedPattern": matched_pattern,
+    }))
+}
+
+#[derive(Deserialize)]
+struct HiddenParams {
+    tools: Option<Vec<String>>,
+    skills: Option<Vec<String>>,
+    agent: Option<String>,
+}
+
+fn hidden(resolver: &PermissionResolver, HiddenParams { tools, skills, agent }: HiddenParams) -> Value {
+    let (mut tools, mut skills) = (tools.unwrap_or_default(), skills.unwrap_or_default());
+    tools.retain(|tool| {
+        let is_shell = resolver.settings().shell_tools.contains_key(tool) || tool == "powershell";
+        resolver.tool_permission(if is_shell { "bash" } else { tool }, agent.as_deref()) == Action::Deny
+    });
+    skills.retain(|name| {
+        let mut call = ToolCall::new("skill", [Operation::Skill { name: name.clone() }]);
+        call.agent.clone_from(&agent);
+        resolver.judge(&call).action() == Action::Deny
+    });
+    json!({"tools": tools, "skills": skills})
+}
+
+fn read_call(
+    session: &PermissionSession,
+    resolver: &PermissionResolver,
+    params: &Fields<'_>,
+) -> Result<ToolCall, RpcError> {
+    let tools = pi::Tools { workspace: session.host().workspace(), settings: resolver.settings() };
+    let mut call = tools.request(params)?;
+    tools.also_touching(&mut call, params);
+    if let Some(skills) = params.raw("skills") {
+        call.skills = serde_json::from_str(skills.get())
+            .map_err(|error| RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}")))?;
+    }
+    Ok(call)
+}
+
+fn result(outcome: &Outcome) -> Value {
+    json!(crate::cli::Authorized::of(outcome))
+}

@@ -1,0 +1,154 @@
+//! `askgate serve`: one session as JSON-RPC lines on the standard streams. `docs/protocol.md` describes it.
+//!
+//! One thread reads lines, and the main thread does all else.
+
+mod events;
+mod jobs;
+mod lifecycle;
+mod methods;
+mod prompts;
+mod rpc;
+
+use std::future::poll_fn;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::Poll;
+
+use askgate_core::MAX_CALL_BYTES;
+use async_channel::Receiver;
+use futures_util::{FutureExt, StreamExt};
+use jobs::Jobs;
+use lifecycle::Start;
+use methods::Handled;
+use prompts::ClientPrompts;
+use rpc::{Message, Output, Params, RpcError};
+use serde::Deserialize;
+use serde_json::Value;
+use tracing::dispatcher::DefaultGuard;
+
+use crate::agents::fields::Malformed;
+use crate::lines::{Lines, Outsize};
+use crate::{Environment, PermissionSession};
+
+/// Lines that arrived together.
+type Round = io::Result<Vec<Result<Vec<u8>, Outsize>>>;
+
+/// Serves until standard input ends. `project` is for a session that names none.
+pub(crate) fn run(environment: &Environment, project: &str) -> io::Result<()> {
+    let output = Arc::new(Output::new());
+    let prompts = Arc::new(ClientPrompts::new(output.clone()));
+    let mut server = Server { environment, project, output, prompts, jobs: Jobs::default(), started: None };
+    let mut rounds = pin!(read_in_background()?);
+    let served = pollster::block_on(poll_fn(|context| {
+        loop {
+            server.jobs.advance(context, &server.output);
+            server.output.flush()?;
+            let Some(lines) = std::task::ready!(rounds.poll_next_unpin(context)) else { return Poll::Ready(Ok(())) };
+            // These lines were all written before this look at the policy, so it is fresh for each.
+            server.started.iter().for_each(|(session, _)| session.refresh());
+            for line in lines? {
+                server.take(line);
+                server.jobs.advance(context, &server.output);
+            }
+        }
+    }));
+    server.jobs.end(&server.output);
+    served.and(server.output.flush())
+}
+
+/// A client that writes faster than it is served is held up, so memory stays bounded.
+fn read_in_background() -> io::Result<Receiver<Round>> {
+    let (sender, rounds) = async_channel::bounded(1);
+    std::thread::Builder::new().spawn(move || {
+        let mut input = Lines::new(io::stdin().lock(), MAX_CALL_BYTES);
+        while let Some(arrived) = input.wait().map(|is_more| is_more.then_some(())).transpose() {
+            let take = || input.take().map(|line| line.map(<[u8]>::to_vec));
+            let round = arrived.map(|()| std::iter::from_fn(take).collect());
+            if pollster::block_on(sender.send(round)).is_err() {
+                break;
+            }
+        }
+    })?;
+    Ok(rounds)
+}
+
+struct Server<'a> {
+    environment: &'a Environment,
+    project: &'a str,
+    output: Arc<Output>,
+    prompts: Arc<ClientPrompts>,
+    jobs: Jobs,
+    started: Option<(Arc<PermissionSession>, DefaultGuard)>,
+}
+
+#[derive(Deserialize)]
+struct Cancel {
+    id: Value,
+}
+
+impl Server<'_> {
+    fn take(&mut self, line: Result<Vec<u8>, Outsize>) {
+        let message = match &line {
+            Ok(line) if line.trim_ascii().is_empty() => return,
+            Ok(line) => Message::parse(line),
+            Err(Outsize) => {
+                Message::Invalid { id: Value::Null, error: RpcError::invalid_request(Malformed::outsize()) }
+            }
+        };
+        match message {
+            Message::Invalid { id, error } => self.output.respond(&id, Err(error)),
+            Message::Response { id, result } => self.prompts.settle(&id, result),
+            Message::Request { id: Some(id), .. } if self.jobs.has(&id) => {
+                self.output.respond(&id, Err(RpcError::invalid_request("a request with this id is in flight")));
+            }
+            Message::Request { id, method, params } => {
+                let handled = catch_unwind(AssertUnwindSafe(|| self.handle(&method, params)));
+                let reply = match handled.unwrap_or_else(|_| Err(internal_error())) {
+                    Ok(Handled::Later(job)) => return self.jobs.add(id, job),
+                    Ok(Handled::Now(result)) => Ok(result),
+                    Err(error) => Err(error),
+                };
+                if let Some(id) = id {
+                    self.output.respond(&id, reply);
+                }
+            }
+        }
+    }
+
+    fn handle(&mut self, method: &str, params: Params<'_>) -> Result<Handled, RpcError> {
+        match (method, &self.started) {
+            ("start", None) => return self.start(&params.parse()?).map(Handled::Now),
+            ("start", Some(_)) => return Err(RpcError::wrong_state("a session has started; send `shutdown` first")),
+            ("cancel", _) => self.jobs.cancel(&params.parse::<Cancel>()?.id),
+            ("shutdown", Some((session, _))) => {
+                self.jobs.end(&self.output);
+                let ended = session.shutdown();
+                self.started = None;
+                ended.map_err(RpcError::failed)?;
+            }
+            (_, Some((session, _))) => return methods::handle(session, method, params),
+            (_, None) => return Err(RpcError::wrong_state("there is no session; send `start` first")),
+        }
+        Ok(Handled::Now(Value::Null))
+    }
+
+    fn start(&mut self, start: &Start) -> Result<Value, RpcError> {
+        let session = start.open(self.environment, self.project, &self.output, &self.prompts)?;
+        let debug_log = session.keep_debug_log();
+        if !start.is_for_queries() {
+            session.start();
+            if start.takes_asks() {
+                self.jobs.add(None, session.serve_subagents().map(|never| match never {}).boxed_local());
+            }
+        }
+        let result = start.result(&session);
+        self.started = Some((Arc::new(session), debug_log));
+        Ok(result)
+    }
+}
+
+fn internal_error() -> RpcError {
+    RpcError::failed("askgate met an internal error")
+}

@@ -1,0 +1,152 @@
+//! One session of one agent: its gate, its grants, its logs and whoever answers its asks.
+
+mod asking;
+mod config_watch;
+mod logs;
+mod options;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use askgate_adapters_fs::grants::FileGrantStore;
+use askgate_adapters_fs::mailbox::{FileMailbox, SystemClock};
+use askgate_core::{
+    ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, GrantStore, PermissionPrompter, SessionRules,
+};
+use askgate_forwarding::{InboxProcessor, PermissionForwarder};
+use asking::{FreshApprover, FreshRequester};
+use config_watch::ConfigWatch;
+use logs::Logs;
+pub use options::{SessionObserver, SessionOptions};
+use tracing::dispatcher::DefaultGuard;
+
+use crate::{Environment, Host};
+
+/// The one owner of a session's context. Calls go to its [`runner`](Self::runner), and queries to its
+/// [`gate`](Self::gate). Its futures run on any executor.
+///
+/// ```
+/// use askgate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
+/// use askgate_core::{Action, CallDetails, ToolCall};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let home = scratch.path().to_str().unwrap();
+/// let environment = Environment::new(home, [("HOME", home)])?;
+/// let host = Host::open(&environment, CodingAgent::Pi, home);
+/// let session = PermissionSession::new(&environment, host, SessionOptions::new(Some("example")));
+/// session.start();
+///
+/// // Nobody is there to ask.
+/// let (call, details) = (ToolCall::bash("make install"), CallDetails::default());
+/// assert_eq!(pollster::block_on(session.runner().authorize(&call, &details)).action(), Action::Deny);
+/// session.shutdown()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct PermissionSession {
+    host: Host,
+    gate: Arc<Gate>,
+    runner: Arc<GateRunner>,
+    forwarder: Arc<PermissionForwarder>,
+    grants: Arc<FileGrantStore>,
+    config: Arc<ConfigWatch>,
+    logs: Arc<Logs>,
+}
+
+impl PermissionSession {
+    /// Wires a session to `host`. This touches no file and starts no thread, so a process that judges one call needs
+    /// nothing more.
+    pub fn new(environment: &Environment, host: Host, options: SessionOptions) -> Self {
+        let grants = Arc::new(host.grant_store(options.id.as_deref()));
+        let gate = Arc::new(host.gate_with(Arc::new(SessionRules::new(grants.clone()))));
+        let config = Arc::new(ConfigWatch::new(host.config().clone(), options.observer.clone()));
+        let logs = Arc::new(Logs::new(environment, &host, &options));
+
+        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let process = format!("{started}-{}", std::process::id());
+        let forwarder = Arc::new(forwarder(environment, &host, &options, logs.clone(), &process));
+        let requester: Arc<dyn ApprovalRequester> = Arc::new(match options.requester {
+            Some(own) => FreshRequester::with_prompt_timeout(own, config.clone()),
+            None => FreshRequester::new(forwarder.clone(), config.clone()),
+        });
+        let prompter = PermissionPrompter::new(requester, logs.clone(), process);
+        let runner = Arc::new(GateRunner::new(gate.clone(), prompter, logs.clone()));
+        Self { host, gate, runner, forwarder, grants, config, logs }
+    }
+
+    /// Reads the policy's files, tells the observer of the settings and of any problem, and logs where it looked.
+    pub fn start(&self) {
+        self.config.announce();
+        self.logs.resolved_paths(self.host.config());
+    }
+
+    /// As [`start`](Self::start), for a session that is under way. Its grants stay.
+    pub fn reload(&self) {
+        self.start();
+    }
+
+    /// Takes in any change to the policy's files. Call it before each call or query.
+    pub fn refresh(&self) {
+        self.config.refresh();
+    }
+
+    /// Ends the session's grants, in every process.
+    pub fn shutdown(&self) -> Result<(), GrantError> {
+        self.grants.end_session()
+    }
+
+    /// Answers the asks of this session's subagents until the future is dropped. They find it from this call on.
+    pub fn serve_subagents(&self) -> impl Future<Output = Infallible> + Send + use<> {
+        if let Err(error) = self.forwarder.open_inbox() {
+            self.logs.warn(&format!("subagents cannot ask this session: {error}"));
+        }
+        let forwarder = self.forwarder.clone();
+        let approver = FreshApprover { runner: self.runner.clone(), config: self.config.clone() };
+        async move { forwarder.process_inbox(Arc::new(approver)).await }
+    }
+
+    /// Sends this thread's `tracing` events to the debug log, while `debugLog` is on, until the guard is dropped.
+    pub fn keep_debug_log(&self) -> DefaultGuard {
+        self.logs.keep_debug_log(self.config.clone())
+    }
+
+    /// Judges, asks and logs.
+    pub fn runner(&self) -> &GateRunner {
+        &self.runner
+    }
+
+    /// Judges, with this session's grants, and asks nobody.
+    pub fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// The policy and the workspace.
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// Where the grants are kept.
+    pub fn grants(&self) -> &FileGrantStore {
+        &self.grants
+    }
+}
+
+fn forwarder(
+    environment: &Environment,
+    host: &Host,
+    options: &SessionOptions,
+    logs: Arc<Logs>,
+    process: &str,
+) -> PermissionForwarder {
+    let mailbox = Arc::new(FileMailbox::new(environment.agent_dir(), environment.state_dir()));
+    let (config, deadline, has_parent) = (host.config().clone(), options.longest_wait, options.parent_id.is_some());
+    let timeout = move || {
+        let settings = &config.current().settings;
+        // A parent times its own prompt, from when it is shown.
+        let prompt = settings.prompt_timeout_ms.filter(|_| !has_parent).unwrap_or(u64::MAX);
+        Duration::from_millis(settings.forwarding_timeout_ms.min(prompt)).min(deadline.unwrap_or(Duration::MAX))
+    };
+    PermissionForwarder::new(mailbox, Arc::new(SystemClock), logs, options.id.as_deref().unwrap_or(process))
+        .with_parent(options.parent_id.clone())
+        .with_timeout(timeout)
+}

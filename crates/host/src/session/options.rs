@@ -1,0 +1,52 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use askgate_core::{ApprovalRequester, ConfigIssue, LogEvent, Settings};
+
+/// How a [`PermissionSession`](crate::PermissionSession) is set up.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct SessionOptions {
+    /// Processes that share it share their session grants. Without one, only saved grants can be made.
+    pub id: Option<String>,
+    /// The agent's own prompt. Without one, an ask goes to the parent session, or else to `askgate watch`.
+    pub requester: Option<Arc<dyn ApprovalRequester>>,
+    /// The session that started this one.
+    pub parent_id: Option<String>,
+    /// How long a forwarded ask may wait, where the agent allows less than the settings do.
+    pub longest_wait: Option<Duration>,
+    /// Whether the logs go where pi-permission-system put them, and not in the state folder.
+    pub logs_in_agent_dir: bool,
+    /// Who is told what happens.
+    pub observer: Arc<dyn SessionObserver>,
+}
+
+impl SessionOptions {
+    /// For the session `id`, with no prompt of its own, no parent and no observer.
+    pub fn new(id: Option<&str>) -> Self {
+        Self {
+            id: id.map(str::to_owned),
+            requester: None,
+            parent_id: None,
+            longest_wait: None,
+            logs_in_agent_dir: false,
+            observer: Arc::new(Unobserved),
+        }
+    }
+}
+
+/// Hears what a session has to tell its user. No verdict depends on it.
+pub trait SessionObserver: Send + Sync {
+    /// The policy's files have been read. `problems` are those not yet reported.
+    fn config_loaded(&self, _settings: &Settings, _problems: &[ConfigIssue]) {}
+
+    /// A fault that changes no verdict, such as a log that cannot be written.
+    fn warning(&self, _message: &str) {}
+
+    /// What the gate did, whether or not the review log is on.
+    fn event(&self, _event: &LogEvent<'_>) {}
+}
+
+struct Unobserved;
+
+impl SessionObserver for Unobserved {}
