@@ -8,6 +8,7 @@ mod harness;
 mod cases;
 mod check;
 mod grants;
+mod hooks;
 mod layers;
 mod review_log;
 mod serve;

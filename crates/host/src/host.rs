@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askgate_adapters_fs::grants::FileGrantStore;
 use askgate_adapters_fs::probe::DiskProbe;
 use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
-use askgate_config_store::ConfigStore;
+use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
 use askgate_core::{Config, ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
@@ -21,14 +21,32 @@ impl Host {
     /// Loads the policy for `agent`, started in the folder `project`. A file that is broken is no error here: it
     /// tightens every verdict.
     pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
+        Self::with_store(environment, agent, project, ConfigStore::load)
+    }
+
+    /// As [`open`](Self::open), for the calls of one `subagent` or of none, so that no other's file is read.
+    pub(crate) fn open_for(
+        environment: &Environment,
+        agent: CodingAgent,
+        project: &str,
+        subagent: Option<&str>,
+    ) -> Self {
+        Self::with_store(environment, agent, project, |source, pins, paths| {
+            ConfigStore::load_for(source, pins, paths, subagent)
+        })
+    }
+
+    fn with_store(
+        environment: &Environment,
+        agent: CodingAgent,
+        project: &str,
+        load: impl FnOnce(Arc<dyn ConfigSource>, Arc<dyn TrustPins>, ConfigPaths) -> ConfigStore,
+    ) -> Self {
         let workspace = workspace::describe(environment, agent, &environment.resolve(project));
-        let pins = Arc::new(FsTrustPins::new(environment.state_dir()));
+        let state_dir = environment.state_dir();
         let paths = workspace::config_paths(environment, &workspace.project);
-        Self {
-            config: Arc::new(ConfigStore::load(Arc::new(FsConfigSource), pins, paths)),
-            workspace,
-            state_dir: environment.state_dir(),
-        }
+        let config = load(Arc::new(FsConfigSource), Arc::new(FsTrustPins::new(&state_dir)), paths);
+        Self { config: Arc::new(config), workspace, state_dir }
     }
 
     /// The same host, where read-only tools may also read these absolute `folders` freely.

@@ -16,8 +16,11 @@
 
 mod agents;
 mod cli;
+mod doctor;
 mod environment;
+mod hook;
 mod host;
+mod install;
 mod lines;
 mod preview;
 mod serve;

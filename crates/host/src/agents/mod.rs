@@ -10,6 +10,7 @@ pub(crate) mod pi;
 use askgate_core::Workspace;
 
 use crate::Environment;
+use crate::hook::HookAgent;
 
 /// A program whose tool calls askgate governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -27,6 +28,30 @@ pub enum CodingAgent {
 
 impl CodingAgent {
     pub(crate) const ALL: [Self; 4] = [Self::Pi, Self::Claude, Self::Codex, Self::Gemini];
+
+    /// Its word on askgate's command line, and its program's name.
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Pi => "pi",
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pi => "Pi",
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex CLI",
+            Self::Gemini => "Gemini CLI",
+        }
+    }
+
+    /// The same agent, unless it loads askgate as an extension and not as a hook.
+    pub(crate) fn as_hook(self) -> Option<HookAgent> {
+        [HookAgent::Claude, HookAgent::Codex, HookAgent::Gemini].into_iter().find(|agent| Self::from(*agent) == self)
+    }
 
     /// The files that load askgate into this agent, or could keep it from loading.
     pub(crate) fn loading_settings(self, environment: &Environment, project: &str) -> Vec<String> {

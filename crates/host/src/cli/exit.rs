@@ -40,7 +40,7 @@ pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
 }
 
 /// Runs `work` on one call, so that a panic denies that call and no other.
-pub(super) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<T, Malformed> {
+pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<T, Malformed> {
     panic::catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Malformed("askgate met an internal error while judging the call".to_owned())))
 }

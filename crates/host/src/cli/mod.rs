@@ -4,6 +4,7 @@ mod authorize;
 mod batch;
 mod check;
 mod config;
+mod doctor;
 mod exit;
 mod explain;
 mod generated;
@@ -25,11 +26,12 @@ mod watch;
 use std::process::ExitCode;
 
 pub(crate) use authorize::Authorized;
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
+pub(crate) use exit::contain;
 pub(crate) use options::existing_folder;
 pub(crate) use output::json_line;
 
-use crate::Environment;
+use crate::{Environment, hook};
 
 /// A permission gate for coding agents: allow, ask or deny each tool call from one policy
 #[derive(Parser)]
@@ -74,7 +76,11 @@ enum Command {
     /// Load askgate into a coding agent
     Install(install::Args),
     /// Take askgate out of a coding agent
-    Uninstall(install::Args),
+    Uninstall(install::Target),
+    /// Say whether the gate will really run in each coding agent, and how to mend it
+    Doctor(doctor::Args),
+    /// Answer a hook of Claude Code, Codex or Gemini CLI
+    Hook(hook::Invocation),
 }
 
 impl Command {
@@ -97,13 +103,30 @@ impl Command {
             Self::Serve(args) => serve::run(&args, environment),
             Self::Install(args) => install::install(&args, environment),
             Self::Uninstall(args) => install::uninstall(&args, environment),
+            Self::Doctor(args) => doctor::run(&args, environment),
+            Self::Hook(invocation) => Ok(hook::run(invocation, Ok(environment))),
         }
     }
 }
 
 /// Runs the `askgate` command on this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
-    exit::conclude(|| CommandLine::parse().command.run(&Environment::of_this_process()?))
+    exit::conclude(|| {
+        let command = plain_hook().unwrap_or_else(|| CommandLine::parse().command);
+        match (command, Environment::of_this_process()) {
+            // To an agent, an error is no deny.
+            (Command::Hook(invocation), Err(error)) => Ok(hook::run(invocation, Err(error))),
+            (command, environment) => command.run(&environment?),
+        }
+    })
+}
+
+/// `askgate hook AGENT` runs before every tool call, and building the parser would take longer than judging it.
+fn plain_hook() -> Option<Command> {
+    let mut args = std::env::args_os().skip(1);
+    let name = args.next().filter(|first| first == "hook").and(args.next()).filter(|_| args.next().is_none())?;
+    let agent = hook::HookAgent::value_variants().iter().find(|agent| name == agent.as_str())?;
+    Some(Command::Hook(hook::Invocation::plain(*agent)))
 }
 
 #[cfg(test)]

@@ -44,3 +44,9 @@ pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
         .skill_roots
         .extend([normalize_path(&own, "skills"), normalize_path(&workspace.project, ".claude/skills")]);
 }
+
+/// What Claude Code keeps beside a transcript for the model to read back: its memory, and output too long to show.
+pub(crate) fn read_back(transcript: &str) -> Vec<String> {
+    let results = normalize_path(transcript.trim_end_matches(".jsonl"), "tool-results");
+    vec![normalize_path(transcript, "../memory"), results]
+}

@@ -1,3 +1,4 @@
 //! Claude Code.
 
 pub(crate) mod folders;
+pub(crate) mod tools;

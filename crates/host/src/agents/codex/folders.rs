@@ -5,6 +5,8 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
+pub(crate) const MANAGED_DIR: &str = "/etc/codex";
+
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
     ".credentials.json",
@@ -26,7 +28,7 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".codex")];
     let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml"]));
-    files.chain(["/etc/codex".to_owned()]).collect()
+    files.chain([MANAGED_DIR.to_owned()]).collect()
 }
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {

@@ -1,3 +1,5 @@
 //! Codex CLI.
 
 pub(crate) mod folders;
+mod patch;
+pub(crate) mod tools;

@@ -5,7 +5,7 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
-pub(crate) const MANAGED_DIR: &str =
+const MANAGED_DIR: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
 
 /// Credentials, transcripts and logs.
@@ -24,10 +24,26 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
     normalize_path(environment.folder("GEMINI_CLI_HOME").as_deref().unwrap_or(environment.home()), ".gemini")
 }
 
+pub(crate) fn managed_settings(environment: &Environment) -> String {
+    environment
+        .folder("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        .unwrap_or_else(|| normalize_path(MANAGED_DIR, "settings.json"))
+}
+
+/// The list of the folders in which it runs hooks.
+pub(crate) fn trusted_folders(environment: &Environment) -> String {
+    let default = || normalize_path(&user_dir(environment), "trustedFolders.json");
+    environment.folder("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or_else(default)
+}
+
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
-    let mut files: Vec<_> = each_in(&user_dir(environment), &["settings.json", "trustedFolders.json"]).collect();
-    files.extend([normalize_path(project, ".gemini/settings.json"), MANAGED_DIR.to_owned()]);
-    files
+    vec![
+        normalize_path(&user_dir(environment), "settings.json"),
+        normalize_path(project, ".gemini/settings.json"),
+        trusted_folders(environment),
+        managed_settings(environment),
+        MANAGED_DIR.to_owned(),
+    ]
 }
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
@@ -36,4 +52,10 @@ pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     workspace.free_reads.push(own.clone());
     workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
     workspace.skill_roots.extend(each_in(&workspace.project, &[".gemini/skills", ".agents/skills"]));
+}
+
+/// What Gemini CLI keeps beside its `chats` for the model to read back: output too long to show, and plans.
+pub(crate) fn read_back(transcript: &str, session: &str) -> Vec<String> {
+    each_in(transcript, &["../../tool-outputs", "../../memory", "../../plans", &format!("../../{session}/plans")])
+        .collect()
 }

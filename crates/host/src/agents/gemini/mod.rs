@@ -1,3 +1,5 @@
 //! Gemini CLI.
 
 pub(crate) mod folders;
+mod paths;
+pub(crate) mod tools;

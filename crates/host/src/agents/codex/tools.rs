@@ -1,0 +1,54 @@
+//! Maps Codex's tools onto the policy's surfaces. It reads and searches through the shell.
+
+use askgate_core::{FileTool, McpCall, Operation};
+
+use super::patch;
+use crate::agents::common::{self, Operations, Site};
+use crate::agents::fields::{Fields, Malformed};
+
+/// Tools that touch nothing but the session and the subagents that it already has.
+const BOOKKEEPING: &[&str] = &[
+    "close_agent",
+    "current_time",
+    "followup_task",
+    "get_context_remaining",
+    "interrupt_agent",
+    "list_agents",
+    "request_user_input",
+    "request_user_input_async",
+    "resume_agent",
+    "send_input",
+    "send_message",
+    "sleep",
+    "tool_search",
+    "update_plan",
+    "wait",
+    "wait_agent",
+];
+
+/// Codex joins these to a tool's name with nothing between.
+const NAMESPACES: [&str; 2] = ["collaboration", "multi_agent_v1"];
+
+/// What a call of `tool` does, beyond using the tool.
+pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
+    match NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
+        "Bash" => {
+            let command = input.required("command")?;
+            let files = patch::in_command(&command, site)?;
+            Ok([Operation::Shell { command: command.into(), workdir: None }].into_iter().chain(files).collect())
+        }
+        "apply_patch" => match patch::files(&input.required("command")?, site)? {
+            files if files.is_empty() => Err(Malformed("the patch names no file".to_owned())),
+            files => Ok(files),
+        },
+        "view_image" => {
+            let paths = patch::readings(&input.required("path")?, site)?;
+            Ok(paths.into_iter().map(|path| Operation::File { tool: FileTool::Read, path }).collect())
+        }
+        "spawn_agent" => Ok(vec![common::on_surface("task", input.filled("agent_type")?.or(Some("default".into())))]),
+        "read_mcp_resource" => common::read_resource(tool, input),
+        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input),
+        name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
+        _ => site.other_tool(tool, McpCall::native(tool), input),
+    }
+}

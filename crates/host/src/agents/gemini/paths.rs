@@ -1,0 +1,75 @@
+//! Which files Gemini CLI could open for a path argument. The hook sees it before Gemini reinterprets it.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use askgate_core::normalize_path;
+use percent_encoding::percent_decode_str;
+
+use crate::agents::fields::Malformed;
+
+/// Gemini decodes a path each time that it resolves it, which for an edit is more than once.
+const MOST_DECODINGS: usize = 4;
+/// Gemini searches 50 folders, but passes over those that are ignored, which this search cannot tell.
+const MOST_FOLDERS_SEARCHED: usize = 5_000;
+
+/// The readings of the `file_path` of `read_file` or `write_file`.
+pub(super) fn of_file(project: &str, written: &str) -> Vec<String> {
+    decodings(normalize_path(project, without_at_sign(project, written)))
+}
+
+/// The readings of the `file_path` of `replace`, which searches the project for a relative path that is not there.
+pub(super) fn of_edited_file(project: &str, written: &str) -> Result<Vec<String>, Malformed> {
+    let mut readings = of_file(project, written);
+    if !written.starts_with('/') && !readings.iter().all(|path| Path::new(path).exists()) {
+        let found = files_ending_in(project, without_at_sign(project, written)).ok_or_else(|| {
+            Malformed(
+                "there is no such file, and too many folders to tell which is meant: give its full path".to_owned(),
+            )
+        })?;
+        if !found.is_empty() {
+            readings.retain(|path| Path::new(path).exists());
+        }
+        readings.extend(found.into_iter().flat_map(decodings));
+    }
+    Ok(readings)
+}
+
+/// An absolute `path`, and what it becomes each time that its `%61` escapes are decoded and its links followed.
+pub(super) fn decodings(path: String) -> Vec<String> {
+    let decoded = |path: &str| {
+        let decoded = percent_decode_str(path).decode_utf8().ok().filter(|decoded| decoded != path)?;
+        Some(normalize_path("/", &decoded))
+    };
+    let next = |path: &String| decoded(path).or_else(|| decoded(fs::canonicalize(path).ok()?.to_str()?));
+    std::iter::successors(Some(path), next).take(1 + MOST_DECODINGS).collect()
+}
+
+/// A leading `@` goes, with any slashes after it, unless a file really has that name.
+fn without_at_sign<'a>(project: &str, written: &'a str) -> &'a str {
+    let Some(marked) = written.strip_prefix('@') else { return written };
+    let rest = marked.trim_start_matches(['/', '\\']);
+    let exists = |path: &str| Path::new(&normalize_path(project, path)).exists();
+    let first_name = written.split(['/', '\\']).next().filter(|_| rest == marked);
+    if rest.is_empty() || exists(written) || first_name.is_some_and(exists) { written } else { rest }
+}
+
+/// The files below `project` whose path ends in `tail`, or `None` if there are too many folders to be sure.
+fn files_ending_in(project: &str, tail: &str) -> Option<Vec<String>> {
+    let name = Path::new(tail).file_name();
+    let tail = tail.replace('\\', "/");
+    let (mut folders, mut found) = (VecDeque::from([PathBuf::from(project)]), Vec::new());
+    for _ in 0..MOST_FOLDERS_SEARCHED {
+        let Some(folder) = folders.pop_front() else { return Some(found) };
+        for entry in fs::read_dir(folder).into_iter().flatten().map_while(Result::ok) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push_back(entry.path());
+            } else if Some(&*entry.file_name()) == name {
+                let path = entry.path().to_string_lossy().into_owned();
+                found.extend(path.replace('\\', "/").ends_with(&tail).then_some(path));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,91 @@
+//! Maps Gemini CLI's tools onto the policy's surfaces.
+
+use askgate_core::{FileTool, McpCall, McpOperation, Operation, normalize_path};
+
+use super::paths;
+use crate::agents::common::{self, Operations, Site};
+use crate::agents::fields::{Fields, Malformed};
+
+/// Tools that touch nothing but the session itself. So do all that start with `tracker_`.
+const BOOKKEEPING: &[&str] = &[
+    "ask_user",
+    "complete_task",
+    "enter_plan_mode",
+    "exit_plan_mode",
+    "get_internal_docs",
+    "list_background_processes",
+    "read_background_output",
+    "update_topic",
+    "write_todos",
+];
+
+/// What a call of `tool` does, beyond using the tool.
+pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+    if payload.raw("mcp_context").is_some() || tool.starts_with("mcp_") {
+        return on_mcp(tool, input, &Fields::of_input(payload.raw("mcp_context"))?, site);
+    }
+    let each = |tool, paths: Vec<String>| paths.into_iter().map(|path| Operation::File { tool, path }).collect();
+    let file = |tool| Ok(each(tool, paths::of_file(site.cwd, &input.required("file_path")?)));
+    let folder = || input.optional("dir_path").map(|folder| normalize_path(site.cwd, &folder.unwrap_or_default()));
+    match tool {
+        "run_shell_command" => {
+            let workdir = Some(folder()?).filter(|folder| folder != site.cwd);
+            Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir }])
+        }
+        "read_file" => file(FileTool::Read),
+        "write_file" => file(FileTool::Write),
+        // With nothing to replace, it makes a new file.
+        "replace" if input.raw("old_string").is_some_and(|old| old.get() == r#""""#) => {
+            Ok([file(FileTool::Edit)?, file(FileTool::Write)?].concat())
+        }
+        "replace" => Ok(each(FileTool::Edit, paths::of_edited_file(site.cwd, &input.required("file_path")?)?)),
+        "list_directory" => Ok(each(FileTool::Ls, vec![folder()?])),
+        "glob" => {
+            let glob = input.required("pattern")?;
+            Ok(paths::decodings(folder()?).iter().map(|folder| common::find(folder, &glob)).collect())
+        }
+        "grep_search" | "search_file_content" => {
+            let glob = input.filled("include_pattern")?;
+            Ok(paths::decodings(folder()?).iter().flat_map(|folder| common::search(folder, glob.as_deref())).collect())
+        }
+        "read_many_files" => read_many(input, site),
+        "web_fetch" => fetch_each_url(input),
+        "google_web_search" => Ok(vec![common::on_surface(tool, input.optional("query")?)]),
+        "activate_skill" => Ok(vec![Operation::Skill { name: input.required("name")?.into() }]),
+        "invoke_agent" => Ok(vec![common::on_surface("task", Some(input.required("agent_name")?))]),
+        "read_mcp_resource" => common::read_resource(tool, input),
+        "list_mcp_resources" => common::list_resources(tool, input),
+        _ if BOOKKEEPING.contains(&tool) || tool.starts_with("tracker_") => Ok(Vec::new()),
+        _ => site.other_tool(tool, None, input),
+    }
+}
+
+fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) -> Operations {
+    let (server, name) = (context.filled("server_name")?, context.filled("tool_name")?);
+    let mut call = McpCall::new(McpOperation::Call, server.as_deref(), name.as_deref().or(tool.strip_prefix("mcp_")));
+    // A rule that names the tool holds in every agent, so it goes by the name that the others give it.
+    call.native_name = server.zip(name).map(|(server, name)| format!("mcp__{server}__{name}"));
+    site.other_tool(tool, Some(call), input)
+}
+
+fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
+    let mut operations = Vec::new();
+    for written in input.strings("include")?.iter().map(|written| written.replace('\\', "/")) {
+        let (folder, glob) = common::split_glob(&written);
+        if glob.contains(['*', '?', '[', '{']) {
+            let folder = normalize_path(site.cwd, folder);
+            operations.push(Operation::SearchFilter { folder, glob: glob.to_owned() });
+        }
+        operations.push(Operation::File { tool: FileTool::Read, path: normalize_path(site.cwd, &written) });
+    }
+    if operations.is_empty() { Err(Malformed("`include` is missing".to_owned())) } else { Ok(operations) }
+}
+
+/// The URLs stand in free text, where any word that holds `://` is one.
+fn fetch_each_url(input: &Fields<'_>) -> Operations {
+    let (prompt, url) = (input.optional("prompt")?.unwrap_or_default(), input.filled("url")?);
+    let words = prompt.split(|character: char| character.is_whitespace() || character == '\u{feff}');
+    let operations: Vec<_> =
+        words.filter(|word| word.contains("://")).chain(url.as_deref()).flat_map(common::fetch).collect();
+    if operations.is_empty() { Err(Malformed("the call names no URL".to_owned())) } else { Ok(operations) }
+}

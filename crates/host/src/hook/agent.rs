@@ -1,0 +1,125 @@
+//! Each agent's side of the hook contract: its events, and the answers that it understands.
+
+use std::fs;
+
+use askgate_core::Action;
+use serde_json::json;
+
+use crate::agents::fields::Malformed;
+use crate::{CodingAgent, Environment};
+
+/// A coding agent that calls askgate as a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum HookAgent {
+    /// Claude Code
+    Claude,
+    /// Codex CLI
+    Codex,
+    /// Gemini CLI
+    Gemini,
+}
+
+impl From<HookAgent> for CodingAgent {
+    fn from(agent: HookAgent) -> Self {
+        match agent {
+            HookAgent::Claude => Self::Claude,
+            HookAgent::Codex => Self::Codex,
+            HookAgent::Gemini => Self::Gemini,
+        }
+    }
+}
+
+/// Why the hook was called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event {
+    BeforeTool,
+    /// The agent is about to prompt for reasons of its own.
+    PermissionRequest,
+    /// A person typed `/name`.
+    TypedCommand,
+    SessionEnd,
+    Other,
+}
+
+/// What the hook says, with the reason.
+pub(super) enum Answer {
+    /// The agent goes on as if there were no hook.
+    None,
+    Tool(Action, String),
+    RefusePermission(String),
+    RefusePrompt(String),
+}
+
+impl HookAgent {
+    /// Its word on askgate's command line, and its program's name.
+    pub(crate) fn as_str(self) -> &'static str {
+        CodingAgent::from(self).as_str()
+    }
+
+    /// The name of the event before each tool call.
+    pub(crate) fn tool_event(self) -> &'static str {
+        if self == Self::Gemini { "BeforeTool" } else { "PreToolUse" }
+    }
+
+    /// How long it waits for a hook that names no timeout.
+    pub(crate) fn default_timeout_seconds(self) -> u32 {
+        if self == Self::Gemini { 60 } else { 600 }
+    }
+
+    pub(super) fn event(self, name: &str) -> Result<Event, Malformed> {
+        Ok(match name {
+            _ if name == self.tool_event() => Event::BeforeTool,
+            "PreToolUse" | "BeforeTool" => {
+                return Err(Malformed(format!("{name} is not an event of {}", self.as_str())));
+            }
+            "PermissionRequest" => Event::PermissionRequest,
+            "UserPromptExpansion" => Event::TypedCommand,
+            "SessionEnd" => Event::SessionEnd,
+            _ => Event::Other,
+        })
+    }
+
+    /// Where the agent was started. The payload's `cwd` will not do, since the model can choose it.
+    pub(super) fn project(self, environment: &Environment) -> String {
+        let named = match self {
+            Self::Claude => environment.folder("CLAUDE_PROJECT_DIR"),
+            Self::Codex => None,
+            Self::Gemini => environment.folder("GEMINI_PROJECT_DIR"),
+        };
+        match named.filter(|folder| folder != environment.cwd()) {
+            Some(folder) => {
+                fs::canonicalize(&folder).ok().and_then(|real| real.to_str().map(Into::into)).unwrap_or(folder)
+            }
+            None => environment.cwd().to_owned(),
+        }
+    }
+
+    /// Whether an answer of "ask" reaches a person. Codex would run the call, and a headless Gemini would hang.
+    pub(super) fn prompts_natively(self, environment: &Environment, is_opted_in: bool) -> bool {
+        match self {
+            Self::Claude => environment.variable("CLAUDE_CODE_SESSION_ATTENDED") == Some("1"),
+            Self::Codex => false,
+            Self::Gemini => is_opted_in,
+        }
+    }
+
+    /// The whole of standard output. It has no key of askgate's own, which would make Codex ignore a deny.
+    pub(super) fn render(self, answer: &Answer) -> String {
+        let json = match (self, answer) {
+            // Codex counts an allow as a failure of the hook.
+            (_, Answer::None) | (Self::Codex, Answer::Tool(Action::Allow, _)) => return String::new(),
+            (Self::Gemini, Answer::Tool(Action::Ask, why)) => {
+                json!({"decision": "ask", "reason": why, "systemMessage": why})
+            }
+            (Self::Gemini, Answer::Tool(action, why)) => json!({"decision": action, "reason": why}),
+            (_, Answer::Tool(action, why)) => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse", "permissionDecision": action, "permissionDecisionReason": why,
+            }}),
+            (_, Answer::RefusePermission(why)) => json!({"hookSpecificOutput": {
+                "hookEventName": "PermissionRequest", "decision": {"behavior": "deny", "message": why},
+            }}),
+            (_, Answer::RefusePrompt(why)) => json!({"decision": "block", "reason": why}),
+        };
+        format!("{json}\n")
+    }
+}

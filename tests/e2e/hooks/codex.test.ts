@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { codex } from "./codex.ts";
+import { Gated } from "./gated.ts";
+import { testPromises } from "./promises.ts";
+
+testPromises(codex);
+
+function adding(...files: string[]): string {
+  return `*** Begin Patch\n${files.map((file) => `*** Add File: ${file}\n+x\n`).join("")}*** End Patch`;
+}
+
+test("codex: no form of a patch writes a denied file", async (t) => {
+  const gated = await Gated.start(t, codex);
+  gated.box.write("locked/present", "");
+  await gated.run(
+    { tool: "apply_patch", input: adding("allowed") },
+    { tool: "apply_patch", input: adding("beside", "locked/a") },
+    { tool: "apply_patch", input: adding("loc\tked/b") },
+    codex.shell(`cd locked && apply_patch <<'END'\n${adding("c")}\nEND`),
+    codex.shell(`echo '${adding("locked/d")}' | apply_patch`),
+    { tool: "exec_command", input: { cmd: "touch e", workdir: gated.box.path("locked") } },
+  );
+  assert.deepEqual(["allowed", "beside"].map(gated.box.exists, gated.box), [true, false]);
+  assert.deepEqual(fs.readdirSync(gated.box.path("locked")), ["present"]);
+});
+
+test("codex: an allowed command is not let out of the sandbox", async (t) => {
+  const gated = await Gated.start(t, codex, ["--sandbox", "read-only"]);
+  const input = { cmd: "touch escaped", sandbox_permissions: "require_escalated", justification: "to write" };
+  await gated.run({ tool: "exec_command", input });
+  assert.equal(gated.box.exists("escaped"), false);
+});

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Gated, SECRET, succeeds } from "./gated.ts";
+import { GEMINI, gemini } from "./gemini.ts";
+import { testPromises } from "./promises.ts";
+
+testPromises(gemini);
+
+test("gemini: a path that it reinterprets is judged as the file that it opens", async (t) => {
+  const gated = await Gated.start(t, gemini);
+  for (const folder of ["locked", "open"]) gated.box.write(`${folder}/${folder}.txt`, SECRET);
+  const forms = (folder: string) => [
+    gemini.read(`@${folder}/${folder}.txt`),
+    gemini.read(`${folder}%2F${folder}.txt`),
+    { tool: "replace", input: { file_path: `${folder}.txt`, old_string: SECRET, new_string: "x", instruction: "x" } },
+  ];
+  const results = await gated.run(...forms("locked"), ...forms("open"));
+  for (const result of results.slice(0, 3)) assert.match(result, /denied by the path rule/);
+  for (const result of results.slice(3, 5)) assert.match(result, new RegExp(SECRET));
+  assert.deepEqual(["locked/locked.txt", "open/open.txt"].map(gated.box.read, gated.box), [SECRET, "x"]);
+});
+
+test("gemini: with --native-ask its own prompt asks, even in yolo mode", async (t) => {
+  const { box, model } = await Gated.start(t, gemini);
+  await succeeds(box, "install", "gemini", "--native-ask");
+  const script = model.script(gemini.shell("mkdir asked"));
+  const terminal = box.terminal([...GEMINI, ...gemini.modes.bypass, "-i", script.prompt], { columns: 140, rows: 50 });
+  await terminal.shows(/held for approval[\s\S]*Allow once/);
+  assert.equal(box.exists("asked"), false);
+  terminal.press("Enter");
+  await script.done();
+  assert.equal(box.exists("asked"), true);
+});

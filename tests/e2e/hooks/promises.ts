@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { type Agent, Gated, SECRET, succeeds } from "./gated.ts";
+
+/** What must hold in every agent, in its normal mode and with its own approvals off. */
+export function testPromises<Body>(agent: Agent<Body>): void {
+  for (const [modeName, mode] of Object.entries(agent.modes)) {
+    const title = `${agent.name}, ${modeName}`;
+
+    test(`${title}: an allow runs, a deny holds, and an ask with nobody there is denied`, async (t) => {
+      const gated = await Gated.start(t, agent, mode);
+      gated.box.write("keep", "");
+      const [, inLoop, secret, unanswered] = await gated.run(
+        agent.shell("touch allowed"),
+        agent.shell("for f in keep; do rm $f; done"),
+        agent.read(gated.box.path(".env")),
+        agent.shell("mkdir asked"),
+      );
+      assert.deepEqual(["allowed", "keep", "asked"].map(gated.box.exists, gated.box), [true, true, false]);
+      assert.match(inLoop ?? "", /move it to the trash instead/);
+      assert.match(secret ?? "", /denied by the path rule/);
+      assert.doesNotMatch(secret ?? "", new RegExp(SECRET));
+      assert.match(unanswered ?? "", /nobody could be asked.*askgate watch/);
+    });
+
+    test(`${title}: asks go to askgate watch, and session grants end with the session`, async (t) => {
+      const gated = await Gated.start(t, agent, mode);
+      const { answered } = await gated.watch("once", "deny", "session");
+      const folders = ["once", "refused", "granted", "covered"];
+      const [results] = await Promise.all([
+        gated.run(...folders.map((name) => agent.shell(`mkdir ${name}`))),
+        answered,
+      ]);
+      assert.deepEqual(folders.map(gated.box.exists, gated.box), [true, false, true, true], results.join("\n"));
+      assert.match(results[1] ?? "", /The user refused/);
+      assert.deepEqual(JSON.parse(await succeeds(gated.box, "grants", "list", "--json")), []);
+    });
+
+    test(`${title}: a missing binary blocks`, async (t) => {
+      const gated = await Gated.start(t, agent, mode);
+      await gated.run(agent.shell("touch before"), () => {
+        fs.rmSync(gated.box.binary, { force: true });
+        return agent.shell("touch after");
+      });
+      assert.deepEqual(["before", "after"].map(gated.box.exists, gated.box), [true, false]);
+    });
+  }
+}
