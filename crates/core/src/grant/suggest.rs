@@ -7,7 +7,12 @@ use crate::access::{Standing, Usage};
 use crate::path::{is_within, parent};
 use crate::{Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, McpCall, McpOperation, PathAccess};
 
-/// The grants that together answer every ask of `decision`, or none if some ask cannot be answered by a grant.
+/// More than a person can judge in a prompt, and than every later ask should have to read.
+const MOST_GRANTS: usize = 64;
+const LONGEST_COVERAGE: usize = 8 << 10;
+
+/// The grants that together answer every ask of `decision`. There are none if some ask cannot be answered by a grant,
+/// or if they would be too many or too long to judge.
 pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
     if decision.action() != Action::Ask {
         return Vec::new();
@@ -16,6 +21,9 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
     let mut grants: Vec<Grant> = decision.deciding().map(suggest).collect::<Option<_>>().unwrap_or_default();
     let mut seen = HashSet::new();
     grants.retain(|grant| seen.insert(grant.clone()));
+    if grants.len() > MOST_GRANTS || grants.iter().any(|grant| grant.coverage.to_string().len() > LONGEST_COVERAGE) {
+        grants.clear();
+    }
     grants
 }
 
@@ -115,6 +123,14 @@ mod tests {
             assert_eq!(offered(&Setup::new("* = ask"), &ToolCall::bash(command)), [""; 0], "{command}");
         }
         assert_eq!(offered(&Setup::new("bash: rm * = deny"), &ToolCall::bash("make; $x")), [""; 0]);
+    }
+
+    #[test]
+    fn nothing_is_offered_that_is_too_much_to_judge() {
+        let many: String = (0..=MOST_GRANTS).map(|number| format!("rm {number};")).collect();
+        for command in [many, format!("rm {}", "a ".repeat(LONGEST_COVERAGE))] {
+            assert_eq!(offered(&Setup::new("* = ask"), &ToolCall::bash(command)), [""; 0]);
+        }
     }
 
     #[test]
