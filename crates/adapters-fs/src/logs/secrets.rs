@@ -7,7 +7,7 @@ use std::ops::Range;
 const MASK: &str = "[masked]";
 /// A name that ends so holds a secret. Letter case, `-` and `_` do not count.
 const SECRET_ENDINGS: &str = "token secret password passwd passphrase apikey accesskey secretkey privatekey masterkey \
-    signingkey encryptionkey licensekey accountkey keybase credential credentials authorization cookie signature";
+    signingkey encryptionkey licensekey accountkey keybase credential credentials authorization cookie amzsignature";
 /// These are secret names only as a last word of their own, as in `DB_PASS`.
 const SECRET_LAST_WORDS: [&str; 5] = ["pass", "pwd", "key", "auth", "pat"];
 const TOKEN_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxa- \
@@ -113,7 +113,8 @@ impl<'a> Scan<'a> {
                 let login = near.value(near.skip(word.len(), |byte| b" =".contains(&byte)))?;
                 let login = range.start + login.start..range.start + login.end;
                 let is_user_and_group = self.text.get(login.clone())?.iter().all(|byte| b"0123456789:".contains(byte));
-                self.after_colon(login).filter(|_| !is_user_and_group)
+                let is_date_format = self.has(login.start, "+");
+                self.after_colon(login).filter(|_| !is_user_and_group && !is_date_format)
             }
             _ if self.has(end, "://") => self.url_password(end + 3),
             _ if is_secret_name(word) => self.named_value(word, end),
@@ -299,6 +300,7 @@ mod tests {
             "curl http://localhost:8080/a@b ssh://git@example.com:22/x",
             "cargo test lexer::token::tests task-runner-configuration sk-learn-model-selection",
             "if token == other",
+            "date -u +%H:%M; show_signature = False",
             "grep \"password=\" src; echo 'TOKEN='; rm x; echo ''",
             "echo 'TOKEN=\"'; rm x; echo '\"'",
         ] {

@@ -1,16 +1,14 @@
 //! `askgate authorize`.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use askgate_core::{Action, CallDetails, Resolution};
 use clap::builder::NonEmptyStringValueParser;
 use serde::Serialize;
 
-use super::exit::{self, Outcome};
+use super::exit::Outcome;
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::output::{self, StandardError};
-use super::style::Style;
 use crate::preview::preview;
 use crate::{Environment, PermissionSession, SessionOptions};
 
@@ -78,12 +76,5 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let call = named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
     let outcome = pollster::block_on(session.runner().authorize(&call, &details));
-    let (mut out, action) = (io::stdout().lock(), outcome.action());
-    if args.json.wanted {
-        output::json_line(&mut out, &Authorized::of(&outcome))?;
-    } else {
-        let style = Style::of(&out, environment);
-        writeln!(out, "{}: {}", style.paint(action, action), outcome.reason())?;
-    }
-    Ok(exit::for_verdict(action))
+    output::verdict(environment, &args.json, (outcome.action(), &outcome.reason()), &Authorized::of(&outcome))
 }

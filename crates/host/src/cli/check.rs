@@ -1,10 +1,7 @@
 //! `askgate check`.
 
-use std::io::{self, Write};
-
-use super::exit::{self, Outcome};
+use super::exit::Outcome;
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
-use super::style::Style;
 use super::verdict::Verdict;
 use super::{batch, output};
 use crate::Environment;
@@ -37,12 +34,5 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let resolver = gate.resolver();
     output::report_issues(environment, resolver.config_issues());
     let decision = resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
-    let (mut out, action) = (io::stdout().lock(), decision.action());
-    if args.json.wanted {
-        output::json_line(&mut out, &Verdict::of(&decision))?;
-    } else {
-        let style = Style::of(&out, environment);
-        writeln!(out, "{}: {}", style.paint(action, action), decision.reason())?;
-    }
-    Ok(exit::for_verdict(action))
+    output::verdict(environment, &args.json, (decision.action(), &decision.reason()), &Verdict::of(&decision))
 }

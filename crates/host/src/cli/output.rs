@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use askgate_core::{ConfigIssue, Settings};
+use askgate_core::{Action, ConfigIssue, Settings};
 use serde::Serialize;
 
+use super::exit::{self, Outcome};
+use super::options::JsonOption;
 use super::style::Style;
 use crate::{Environment, SessionObserver};
 
@@ -17,6 +19,23 @@ pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Res
 /// As in `1 file` and `2 files`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Prints a verdict and its reason, or else `fields` as JSON, and gives the exit status for it.
+pub(super) fn verdict(
+    environment: &Environment,
+    json: &JsonOption,
+    (action, reason): (Action, &str),
+    fields: &impl Serialize,
+) -> Outcome {
+    let mut out = io::stdout().lock();
+    if json.wanted {
+        json_line(&mut out, fields)?;
+    } else {
+        let style = Style::of(&out, environment);
+        writeln!(out, "{}: {reason}", style.paint(action, action))?;
+    }
+    Ok(exit::for_verdict(action))
 }
 
 /// Shows what is wrong with the policy's files on standard error.
