@@ -12,5 +12,6 @@ mod hooks;
 mod layers;
 mod review_log;
 mod serve;
+mod serve_queries;
 mod session;
 mod workspace;

@@ -57,10 +57,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             if as_json { output::json_line(&mut out, &shown) } else { shown.write(&mut out, style) }
         }
         Command::Path if as_json => output::json_line(&mut out, &json!({"paths": store.log_resolved_paths()})),
-        Command::Path => store.log_resolved_paths().iter().try_for_each(|place| {
-            let (tone, state) = if place.exists { (Tone::Good, "found  ") } else { (Tone::Faint, "missing") };
-            writeln!(out, "{:13}  {}  {}", place.layer.as_str(), style.paint(tone, state), escape_controls(&place.path))
-        }),
+        Command::Path => write_paths(&mut out, style, store),
         Command::Set { key, value } => match set(store, key, value, environment)? {
             (file, value) if as_json => output::json_line(&mut out, &json!({"key": key, "value": value, "file": file})),
             (file, value) => writeln!(out, "{}", escape_controls(&format!("Set {key} to {value} in {file}"))),
@@ -68,6 +65,13 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     }?;
     out.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn write_paths(out: &mut impl Write, style: Style, store: &ConfigStore) -> io::Result<()> {
+    store.log_resolved_paths().iter().try_for_each(|place| {
+        let (tone, state) = if place.exists { (Tone::Good, "found  ") } else { (Tone::Faint, "missing") };
+        writeln!(out, "{:13}  {}  {}", place.layer.as_str(), style.paint(tone, state), escape_controls(&place.path))
+    })
 }
 
 /// Saves a setting, and returns the file and the value as it was understood.
@@ -91,7 +95,7 @@ fn set(store: &ConfigStore, key: &str, text: &str, environment: &Environment) ->
 }
 
 #[derive(Serialize)]
-struct Shown<'a> {
+pub(super) struct Shown<'a> {
     trust: Trust,
     /// Lowest layer first.
     rules: Vec<ShownRule<'a>>,
@@ -112,7 +116,7 @@ struct ShownRule<'a> {
 }
 
 impl<'a> Shown<'a> {
-    fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
+    pub(super) fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
         let is_for_agent = |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
         let mut layers: Vec<_> = config.layers.iter().map(AsRef::as_ref).filter(is_for_agent).collect();
         if layers.iter().any(|layer| layer.trusted && !matches!(layer.kind, LayerKind::Preset | LayerKind::Managed)) {
@@ -139,7 +143,7 @@ impl<'a> Shown<'a> {
         Self { trust, rules, settings: &config.settings, issues: &config.issues }
     }
 
-    fn write(&self, out: &mut impl Write, style: Style) -> io::Result<()> {
+    pub(super) fn write(&self, out: &mut impl Write, style: Style) -> io::Result<()> {
         let mut first_seen = HashMap::new();
         let mut rules: Vec<_> = self.rules.iter().collect();
         rules.sort_by_cached_key(|shown| {

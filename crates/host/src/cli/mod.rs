@@ -16,6 +16,7 @@ mod lint;
 mod named_file;
 mod options;
 mod output;
+pub(crate) mod plain;
 mod serve;
 mod style;
 mod test;

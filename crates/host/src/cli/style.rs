@@ -39,6 +39,8 @@ pub(super) struct Style {
 }
 
 impl Style {
+    pub(super) const PLAIN: Self = Self { has_colour: false };
+
     /// Colour on a terminal, unless `NO_COLOR` is set.
     pub(super) fn of(stream: &impl IsTerminal, environment: &Environment) -> Self {
         let is_refused = environment.variable("NO_COLOR").is_some() || environment.variable("TERM") == Some("dumb");
@@ -101,7 +103,7 @@ fn last_characters(text: &str, limit: usize) -> String {
 mod tests {
     use super::*;
 
-    const PLAIN: Style = Style { has_colour: false };
+    const PLAIN: Style = Style::PLAIN;
 
     #[test]
     fn carets_stand_under_the_span_past_wide_and_escaped_characters() {

@@ -84,7 +84,7 @@ fn confirm() -> io::Result<bool> {
     Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
 }
 
-fn write_review(out: &mut impl Write, style: Style, review: &TrustReview) -> io::Result<()> {
+pub(super) fn write_review(out: &mut impl Write, style: Style, review: &TrustReview) -> io::Result<()> {
     let heading = |text| style.paint(Tone::Strong, text);
     writeln!(
         out,

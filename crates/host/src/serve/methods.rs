@@ -9,6 +9,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::queries;
 use super::rpc::{Params, RpcError};
 use crate::PermissionSession;
 use crate::agents::fields::Fields;
@@ -29,6 +30,17 @@ pub(super) fn handle(session: &Arc<PermissionSession>, method: &str, params: Par
         "ask" => return Ok(ask(session.clone(), params.parse()?)),
         "check" => check(session, &params.fields()?)?,
         "hidden" => hidden(&session.gate().resolver(), params.parse()?),
+        "checkSurface" => queries::check_surface(session, params.parse()?),
+        "toolPermission" => {
+            let params = params.fields()?;
+            let (tool, agent) = (params.required("tool")?, params.filled("agent")?);
+            json!({"action": tool_permission(&session.gate().resolver(), &tool, agent.as_deref())})
+        }
+        "filterGrep" => {
+            let (params, resolver) = (params.fields()?, session.gate().resolver());
+            let search = read_call(session, &resolver, &params)?;
+            json!({"output": pi::grep::withhold_denied(&resolver, &search, &params.required("output")?)})
+        }
         "grants.list" => json!({"grants": session.grants().list().grants}),
         "grants.revoke" => {
             let revoked = session.grants().revoke(&[&params.fields()?.required("id")?]).map_err(RpcError::failed)?;
@@ -107,16 +119,18 @@ struct HiddenParams {
 
 fn hidden(resolver: &PermissionResolver, HiddenParams { tools, skills, agent }: HiddenParams) -> Value {
     let (mut tools, mut skills) = (tools.unwrap_or_default(), skills.unwrap_or_default());
-    tools.retain(|tool| {
-        let is_shell = resolver.settings().shell_tools.contains_key(tool) || tool == "powershell";
-        resolver.tool_permission(if is_shell { "bash" } else { tool }, agent.as_deref()) == Action::Deny
-    });
+    tools.retain(|tool| tool_permission(resolver, tool, agent.as_deref()) == Action::Deny);
     skills.retain(|name| {
         let mut call = ToolCall::new("skill", [Operation::Skill { name: name.clone() }]);
         call.agent.clone_from(&agent);
         resolver.judge(&call).action() == Action::Deny
     });
     json!({"tools": tools, "skills": skills})
+}
+
+fn tool_permission(resolver: &PermissionResolver, tool: &str, agent: Option<&str>) -> Action {
+    let is_shell = resolver.settings().shell_tools.contains_key(tool) || tool == "powershell";
+    resolver.tool_permission(if is_shell { "bash" } else { tool }, agent)
 }
 
 fn read_call(

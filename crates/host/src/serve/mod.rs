@@ -7,7 +7,9 @@ mod jobs;
 mod lifecycle;
 mod methods;
 mod prompts;
+mod queries;
 mod rpc;
+mod settings;
 
 use std::future::poll_fn;
 use std::io;
@@ -128,7 +130,12 @@ impl Server<'_> {
                 self.started = None;
                 ended.map_err(RpcError::failed)?;
             }
-            (_, Some((session, _))) => return methods::handle(session, method, params),
+            (_, Some((session, _))) => {
+                return match settings::handle(self.environment, session, method, params) {
+                    Some(reply) => reply.map(Handled::Now),
+                    None => methods::handle(session, method, params),
+                };
+            }
             (_, None) => return Err(RpcError::wrong_state("there is no session; send `start` first")),
         }
         Ok(Handled::Now(Value::Null))
