@@ -9,6 +9,7 @@ mod cases;
 mod check;
 mod grants;
 mod hooks;
+mod install_pi;
 mod layers;
 mod review_log;
 mod serve;

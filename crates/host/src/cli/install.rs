@@ -11,6 +11,7 @@ use super::exit::Outcome;
 use super::options::{JsonOption, existing_folder};
 use super::output;
 use super::style::{Style, Tone};
+use crate::install::pi::Package;
 use crate::install::{self, hook_settings};
 use crate::{CodingAgent, Environment, doctor};
 
@@ -54,7 +55,10 @@ pub(super) fn install(Args { target, native_ask }: &Args, environment: &Environm
             let file = hook_settings::file(agent, environment, project.as_deref());
             (file.clone(), install::add_hooks(agent, environment, &file, *native_ask)?)
         }
-        None => bail!("askgate cannot be installed into Pi"),
+        None => {
+            let package = target.pi_package(environment)?;
+            (package.settings.clone(), package.install()?)
+        }
     };
     let steps_left = doctor::problems(target.agent, environment, project.as_deref().unwrap_or(environment.cwd()));
     let mut notes = Vec::from_iter(changed.then_some("It takes effect in sessions that start from now on."));
@@ -77,11 +81,17 @@ pub(super) fn uninstall(target: &Target, environment: &Environment) -> Outcome {
             let file = hook_settings::file(agent, environment, project.as_deref());
             (file.clone(), install::remove_hooks(agent, environment, &file)?)
         }
-        None => bail!("askgate cannot be taken out of Pi"),
+        None => {
+            let package = target.pi_package(environment)?;
+            (package.settings.clone(), package.uninstall()?)
+        }
     };
     let moves_hooks = changed && target.agent == CodingAgent::Codex;
-    let notes =
+    let mut notes =
         Vec::from_iter(moves_hooks.then_some("Codex will ask you to review again any hook that came after it."));
+    if target.agent == CodingAgent::Pi && !doctor::pi::original_removals(environment, environment.cwd()).is_empty() {
+        notes.push("pi-permission-system is still installed, and now gates Pi alone. It knows nothing of askgate's own policy files.");
+    }
     let summary = if changed { "Removed askgate from" } else { "askgate is not installed in" };
     target.show(environment, summary, &Report { file, changed, steps_left: Vec::new(), notes })
 }
@@ -89,6 +99,13 @@ pub(super) fn uninstall(target: &Target, environment: &Environment) -> Outcome {
 impl Target {
     fn project(&self, environment: &Environment) -> anyhow::Result<Option<String>> {
         self.project.as_deref().map(|path| existing_folder(environment, path)).transpose()
+    }
+
+    fn pi_package<'a>(&self, environment: &'a Environment) -> anyhow::Result<Package<'a>> {
+        if self.project.is_some() {
+            bail!("--project is not for pi, which skips a project's packages until it trusts the project");
+        }
+        Ok(Package::of(environment))
     }
 
     fn show(&self, environment: &Environment, summary: &str, report: &Report) -> Outcome {

@@ -4,6 +4,7 @@ mod claude;
 mod codex;
 mod gemini;
 mod hooks;
+pub(crate) mod pi;
 
 use std::path::Path;
 
@@ -31,6 +32,6 @@ pub(crate) fn problems(agent: CodingAgent, environment: &Environment, project: &
         Some(HookAgent::Claude) => claude::problems(environment, project),
         Some(HookAgent::Codex) => codex::problems(environment, project),
         Some(HookAgent::Gemini) => gemini::problems(environment, project),
-        None => Vec::new(),
+        None => pi::problems(environment, project),
     }
 }

@@ -1,6 +1,7 @@
 //! Loads askgate into the agents' settings, and takes it out again.
 
 pub(crate) mod hook_settings;
+pub(crate) mod pi;
 pub(crate) mod settings_file;
 
 use anyhow::Context;

@@ -7,6 +7,9 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
+/// Where `askgate install pi` puts the extension, in the agent dir.
+pub(crate) const EXTENSION_FOLDER: &str = "askgate";
+
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
     "auth.json",
@@ -22,8 +25,8 @@ const PRIVATE: &[&str] = &[
 ];
 
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
-    let folders = [environment.agent_dir(), normalize_path(project, ".pi")];
-    folders.iter().flat_map(|folder| each_in(folder, &["settings.json", "extensions/askgate"])).collect()
+    let agent_dir = environment.agent_dir();
+    each_in(&agent_dir, &["settings.json", EXTENSION_FOLDER]).chain(each_in(project, &[".pi/settings.json"])).collect()
 }
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {

@@ -1,0 +1,80 @@
+// The /permission-system command.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Engine, messageOf } from "./engine.ts";
+import type { Toggle } from "./protocol.ts";
+import { type Session, tell } from "./session.ts";
+
+const HELP = `/permission-system              switch settings on and off
+/permission-system show         the settings and rules in effect
+/permission-system path         the policy files
+/permission-system reset        put the four switches back to their defaults
+/permission-system grants       the approvals that are remembered
+/permission-system revoke [ID]  forget one of them
+/permission-system trust        review this project's policy and trust it`;
+
+const TOGGLES: [Toggle, string][] = [
+  ["yoloMode", "Yolo mode (approve every ask that does not need a person)"],
+  ["permissionReviewLog", "Review log"],
+  ["debugLog", "Debug log"],
+  ["doublePressToConfirm", "Press a dialog key twice"],
+];
+
+async function toggleSettings(session: Session, ctx: ExtensionContext): Promise<void> {
+  await session.engine.request("reload", {});
+  for (;;) {
+    const { settings } = session;
+    const labels = TOGGLES.map(([key, label]) => `${settings[key] ? "[on] " : "[off]"} ${label}`);
+    const chosen = await ctx.ui.select("askgate settings", [...labels, "Done"]);
+    const key = TOGGLES[labels.indexOf(chosen ?? "")]?.[0];
+    if (!key) return;
+    const { lines } = await session.engine.request("config.set", { key, value: !settings[key] });
+    tell(ctx, lines.join("\n"));
+  }
+}
+
+async function listGrants(engine: Engine): Promise<string[]> {
+  const { grants } = await engine.request("grants.list", {});
+  return grants.map(({ id, scope, text }) => `${id}  ${scope}  ${text}`);
+}
+
+async function revoke(engine: Engine, ctx: ExtensionContext, typed: string | undefined): Promise<string> {
+  const grants = await listGrants(engine);
+  if (grants.length === 0) return "No approval is remembered.";
+  const id = typed ?? (await ctx.ui.select("Revoke which grant?", grants))?.split(" ")[0];
+  if (id === undefined) return "Nothing was revoked.";
+  const { revoked } = await engine.request("grants.revoke", { id });
+  return revoked ? `Revoked ${id}.` : "There is no such grant. /permission-system grants lists them.";
+}
+
+async function run(line: string, session: Session, ctx: ExtensionContext, agent?: string): Promise<void> {
+  const { engine } = session;
+  const [name = "", id] = line.trim().split(/\s+/);
+  const say = ({ lines }: { lines: string[] }) => tell(ctx, lines.join("\n"));
+  switch (name.toLowerCase()) {
+    case "":
+      return ctx.hasUI ? toggleSettings(session, ctx) : tell(ctx, HELP);
+    case "show":
+      return say(await engine.request("config.show", { agent }));
+    case "path":
+      return say(await engine.request("config.paths", {}));
+    case "reset":
+      return say(await engine.request("config.reset", {}));
+    case "grants":
+      return tell(ctx, (await listGrants(engine)).join("\n") || "No approval is remembered.");
+    case "revoke":
+      return tell(ctx, await revoke(engine, ctx, id));
+    case "trust": {
+      const offer = await engine.request("trust.offer", {});
+      return offer
+        ? session.askTrust(offer)
+        : tell(ctx, "This project has no untrusted policy that would loosen yours.");
+    }
+    default:
+      return tell(ctx, HELP, name === "help" ? "info" : "warning");
+  }
+}
+
+export function runCommand(line: string, session: Session, ctx: ExtensionContext, agent?: string): Promise<void> {
+  return run(line, session, ctx, agent).catch((error) => tell(ctx, `askgate: ${messageOf(error)}`, "error"));
+}

@@ -1,0 +1,128 @@
+// askgate in Pi. This extension carries calls to `askgate serve` and asks to the screen; the engine decides.
+
+import { basename, dirname } from "node:path";
+import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import { ActiveAgent, isInProcessChild, parentSessionOf, trackChildren } from "./agents.ts";
+import { messageOf } from "./engine.ts";
+import { hideDenied } from "./hiding.ts";
+import type { Call } from "./protocol.ts";
+import { publishService, readInput, serveRequests } from "./service.ts";
+import { Session, tell } from "./session.ts";
+
+const SUBCOMMANDS = ["show", "path", "reset", "grants", "revoke", "trust", "help"];
+
+function loadedSkills(pi: ExtensionAPI): Call["skills"] {
+  return pi
+    .getCommands()
+    .filter(({ source }) => source === "skill")
+    .map(({ name, sourceInfo: { path } }) => ({
+      name: name.slice("skill:".length),
+      path: basename(path) === "SKILL.md" ? dirname(path) : path,
+    }));
+}
+
+export default function askgate(pi: ExtensionAPI): void {
+  const agent = new ActiveAgent();
+  let session: Session | undefined;
+  let unpublish: (() => void) | undefined;
+
+  // A program that embeds Pi may send no session_start, and its calls are gated all the same.
+  function sessionOf(ctx: ExtensionContext): Session {
+    session ??= new Session(ctx, pi.events, parentSessionOf(ctx));
+    return session;
+  }
+
+  function callOf({ toolName: tool, input, toolCallId }: ToolCallEvent | ToolResultEvent, ctx: ExtensionContext): Call {
+    return { tool, input, toolCallId, agent: agent.name(ctx), skills: loadedSkills(pi), ...readInput(tool, input) };
+  }
+
+  function hide(ctx: ExtensionContext, options?: Parameters<typeof hideDenied>[3]): Promise<void> {
+    const { engine } = sessionOf(ctx);
+    // With no engine nothing is hidden or brought back, and each call says why it is blocked.
+    return hideDenied(
+      pi,
+      ctx,
+      (names) => engine.request("hidden", { ...names, agent: agent.name(ctx) }),
+      options,
+    ).catch(() => {});
+  }
+
+  trackChildren(pi.events);
+
+  pi.on("session_start", (_event, ctx) => {
+    const started = sessionOf(ctx);
+    started.start();
+    if (!unpublish) {
+      unpublish = isInProcessChild(ctx) ? () => {} : publishService(started.engine);
+      serveRequests(pi.events, started.engine, ctx.hasUI);
+    }
+    pi.events.emit("permissions:ready", {});
+  });
+
+  pi.on("session_shutdown", async () => {
+    unpublish?.();
+    await session?.end();
+  });
+
+  pi.on("before_agent_start", (event, ctx) => {
+    agent.startRun(event.systemPrompt);
+    return hide(ctx, event.systemPromptOptions);
+  });
+
+  pi.on("turn_end", (_event, ctx) => hide(ctx));
+
+  pi.on("tool_call", async (event, ctx) => {
+    try {
+      const { action, reason } = await sessionOf(ctx).engine.request("authorize", callOf(event, ctx), ctx.signal);
+      return action === "allow" ? undefined : { block: true, reason };
+    } catch (error) {
+      return { block: true, reason: `askgate blocked this call: ${messageOf(error)}` };
+    }
+  });
+
+  // Pi lets the next two events through when their handler throws.
+
+  pi.on("input", async ({ text }, ctx) => {
+    const name = text.match(/^\/skill:([^ ]+)/)?.[1];
+    if (name === undefined) return undefined;
+    let why: string;
+    try {
+      const skill = { name, agent: agent.name(ctx) };
+      const { action, reason } = await sessionOf(ctx).engine.request("authorizeSkill", skill, ctx.signal);
+      if (action === "allow") return undefined;
+      why = reason;
+    } catch (error) {
+      why = messageOf(error);
+    }
+    try {
+      tell(ctx, `askgate did not load the skill: ${why}`, "warning");
+    } catch {
+      // The session has ended, and there is nobody to tell.
+    }
+    return { action: "handled" };
+  });
+
+  pi.on("tool_result", async (event, ctx) => {
+    if (event.toolName !== "grep" || event.isError) return undefined;
+    // The details hold a copy of a long output.
+    const replace = (text: string) => ({ content: [{ type: "text" as const, text }], details: {} });
+    try {
+      const found = event.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+      const search = { ...callOf(event, ctx), output: found };
+      const { output } = await sessionOf(ctx).engine.request("filterGrep", search);
+      return output === null ? undefined : replace(output);
+    } catch (error) {
+      return { ...replace(`askgate withheld these results: ${messageOf(error)}`), isError: true };
+    }
+  });
+
+  pi.registerCommand("permission-system", {
+    description: "askgate's settings, rules and grants",
+    getArgumentCompletions: (typed) =>
+      SUBCOMMANDS.filter((name) => name.startsWith(typed) && name !== typed).map((value) => ({ value, label: value })),
+    async handler(line, ctx) {
+      const { runCommand } = await import("./command.ts");
+      await runCommand(line, sessionOf(ctx), ctx, agent.name(ctx));
+    },
+  });
+}

@@ -1,0 +1,109 @@
+// One Pi session: its engine, and what the engine has to tell the user and other extensions.
+
+import { type EventBus, type ExtensionContext, getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
+import { Engine, type Listener, messageOf } from "./engine.ts";
+import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./protocol.ts";
+
+/** Custom footers look yolo mode up under the original's key. */
+const STATUS_KEY = "pi-permission-system";
+
+export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
+  else console.error(text);
+}
+
+/** Pi's install folder, and the global `node_modules` that holds it. */
+function installFolders(): string[] {
+  const folder = getPackageDir();
+  return [folder, ...(folder.match(/^.*\/node_modules(?=\/)/) ?? [])];
+}
+
+export class Session implements Listener {
+  readonly engine: Engine;
+  readonly #ctx: ExtensionContext;
+  readonly #events: EventBus;
+  /** Problems and trust offers already shown: a restarted engine sends them again. */
+  readonly #shown = new Set<string>();
+  readonly #ended = new AbortController();
+  #settings: Settings | undefined;
+
+  constructor(ctx: ExtensionContext, events: EventBus, parentSessionId: string | undefined) {
+    this.#ctx = ctx;
+    this.#events = events;
+    this.engine = new Engine(
+      {
+        sessionId: ctx.sessionManager.getSessionId(),
+        project: ctx.cwd,
+        canPrompt: ctx.hasUI,
+        parentSessionId,
+        host: "pi",
+        agentDir: getAgentDir(),
+        freeReads: installFolders(),
+      },
+      this,
+    );
+  }
+
+  get settings(): Settings {
+    if (!this.#settings) throw new Error("its engine has sent no settings");
+    return this.#settings;
+  }
+
+  /** Does not wait for the engine, so that Pi starts no later for it. */
+  start(): void {
+    this.engine.start().catch((error) => this.#report(`askgate will block every call: ${messageOf(error)}`));
+  }
+
+  async end(): Promise<void> {
+    this.#ended.abort();
+    await this.engine.stop();
+  }
+
+  notice(notice: Notice): void {
+    if (this.#ended.signal.aborted) return;
+    if (notice.method === "config") this.#configure(notice.params);
+    if (notice.method === "warning") tell(this.#ctx, `askgate: ${notice.params.message}`, "warning");
+    if (notice.method === "decision") this.#events.emit("permissions:decision", notice.params);
+  }
+
+  async prompt(prompt: Prompt, withdrawn: AbortSignal): Promise<Answer> {
+    const { askPerson } = await import("./prompt.ts");
+    const closed = AbortSignal.any([withdrawn, this.#ended.signal]);
+    closed.throwIfAborted();
+    const { requestId, source, surface, value, agentName, message, forwarding } = prompt;
+    this.#events.emit("permissions:ui_prompt", { requestId, source, surface, value, agentName, message, forwarding });
+    return askPerson(this.#ctx, prompt, this.settings, closed);
+  }
+
+  async askTrust({ lines, digest }: TrustOffer): Promise<void> {
+    if (!this.#ctx.hasUI) {
+      return tell(this.#ctx, "askgate: this project's policy can only tighten yours until you run `askgate trust`");
+    }
+    const { askTrust } = await import("./prompt.ts");
+    const trusted = await askTrust(this.#ctx, lines, this.#ended.signal);
+    if (trusted === undefined) return;
+    tell(this.#ctx, (await this.engine.request("trust.answer", { digest, trusted })).lines.join("\n"));
+  }
+
+  #configure({ settings, problems }: Config): void {
+    this.#settings = settings;
+    this.#ctx.ui.setStatus(STATUS_KEY, settings.yoloMode ? "yolo" : undefined);
+    for (const { text, severity } of problems) {
+      if (this.#isNew(text)) tell(this.#ctx, `askgate: ${text}`, severity);
+    }
+    this.#offerTrust().catch((error) => this.#report(`askgate: ${messageOf(error)}`));
+  }
+
+  async #offerTrust(): Promise<void> {
+    const offer = await this.engine.request("trust.offer", {});
+    if (offer && !offer.declined && this.#isNew(offer.digest)) await this.askTrust(offer);
+  }
+
+  #isNew(text: string): boolean {
+    return !this.#shown.has(text) && Boolean(this.#shown.add(text));
+  }
+
+  #report(text: string): void {
+    if (!this.#ended.signal.aborted) tell(this.#ctx, text, "error");
+  }
+}
