@@ -7,10 +7,13 @@ mod harness;
 
 mod cases;
 mod check;
+mod config;
 mod grants;
 mod hooks;
+mod import;
 mod install_pi;
 mod layers;
+mod policy_tools;
 mod review_log;
 mod serve;
 mod serve_queries;

@@ -67,7 +67,8 @@ impl ConfigSource for FsConfigSource {
 /// Opens without waiting, as a pipe would make it. Not following a link at first tells a missing file from a dangling
 /// link in one system call.
 fn open(path: &str) -> io::Result<Option<File>> {
-    let open_with = |flags| OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | flags).open(path);
+    let open_with =
+        |flags| OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | flags).open(path);
     match open_with(libc::O_NOFOLLOW) {
         Ok(file) => Ok(Some(file)),
         Err(error) if is_absence(&error) => Ok(None),
@@ -91,4 +92,82 @@ fn stamp_of(file: &Metadata) -> FileStamp {
 fn is_settled(file: &Metadata) -> bool {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     now.abs_diff(file.ctime().unsigned_abs()) >= SETTLING_SECONDS
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+    use std::os::unix::net::UnixListener;
+
+    use super::*;
+
+    struct Folder(tempfile::TempDir);
+
+    impl Folder {
+        fn new() -> Self {
+            Self(tempfile::tempdir().unwrap())
+        }
+
+        fn path(&self, name: &str) -> String {
+            self.0.path().join(name).to_str().unwrap().to_owned()
+        }
+
+        fn text(&self, name: &str) -> io::Result<Option<String>> {
+            FsConfigSource.read(&self.path(name)).map(|file| file.map(|file| file.text))
+        }
+    }
+
+    #[test]
+    fn text_is_decoded_by_its_byte_order_mark() {
+        let folder = Folder::new();
+        let forms: [(&[u8], &str); 4] = [
+            (b"\xef\xbb\xbf\xc3\xa9", "\u{feff}é"),
+            (b"\xff\xfe\xe9\0", "\u{feff}é"),
+            (b"\xfe\xff\0\xe9", "\u{feff}é"),
+            (b"a\xe9", "a\u{fffd}"),
+        ];
+        for (bytes, text) in forms {
+            fs::write(folder.path("a"), bytes).unwrap();
+            assert_eq!(folder.text("a").unwrap().unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn only_what_is_not_there_is_absent() {
+        let folder = Folder::new();
+        fs::write(folder.path("file"), "text").unwrap();
+        File::create(folder.path("large")).unwrap().set_len(MAX_POLICY_BYTES + 1).unwrap();
+        let _socket = UnixListener::bind(folder.path("socket")).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+        for (name, target) in [("link", "file"), ("dangling", "nowhere"), ("loop", "loop"), ("null", "/dev/null")] {
+            symlink(target, folder.path(name)).unwrap();
+        }
+        for (name, text) in [("missing", None), ("file/below", None), ("link", Some("text")), ("null", Some(""))] {
+            assert_eq!(folder.text(name).unwrap().as_deref(), text, "{name}");
+        }
+        for name in ["dangling", "loop", "large", "socket", "pipe", "."] {
+            assert!(folder.text(name).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_stamp_follows_the_file() {
+        let folder = Folder::new();
+        let stamps = ["a", "bb"].map(|text| {
+            fs::write(folder.path("file"), text).unwrap();
+            FsConfigSource.stamp(&folder.path("file")).unwrap()
+        });
+        assert_ne!(stamps[0], stamps[1]);
+        assert_eq!(FsConfigSource.stamp(&folder.path("missing")), None);
+    }
+
+    #[test]
+    fn a_file_is_replaced_only_if_it_is_as_expected() {
+        let folder = Folder::new();
+        let replace = |expected, text| FsConfigSource.replace(&folder.path("new/file"), expected, text).unwrap();
+        assert!(replace(None, "one") && !replace(None, "two") && !replace(Some("other"), "two"));
+        assert!(replace(Some("one"), "three"));
+        assert_eq!(folder.text("new/file").unwrap().unwrap(), "three");
+        assert_eq!(FsConfigSource.list(&folder.path("new")).unwrap(), ["file"]);
+    }
 }

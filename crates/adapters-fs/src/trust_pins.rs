@@ -88,3 +88,62 @@ fn without_links(project: &str) -> String {
         .and_then(|real| real.into_os_string().into_string().ok())
         .unwrap_or_else(|| project.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VERSION_1_NAME: &str = "trust/73147882ee9da0b93897483d2683d24c44d833b67cab261dd5ebced1a93c7450.json";
+    const VERSION_1: &str = r#"{
+  "version": 1,
+  "project": "/no/such/project",
+  "files": {
+    ".askgate/config.json": "abc"
+  }
+}
+"#;
+    const PROJECT: &str = "/no/such/project";
+
+    fn pins() -> Pins {
+        Pins::from([(".askgate/config.json".into(), "abc".into())])
+    }
+
+    #[test]
+    fn version_1_is_what_is_written_and_read() {
+        let state = tempfile::tempdir().unwrap();
+        let store = FsTrustPins::new(&state);
+        store.set(PROJECT, &pins()).unwrap();
+        assert_eq!(fs::read_to_string(state.path().join(VERSION_1_NAME)).unwrap(), VERSION_1);
+        assert_eq!((store.get(PROJECT).unwrap(), store.get("/no/such").unwrap()), (pins(), Pins::new()));
+        store.set(PROJECT, &Pins::new()).unwrap();
+        assert!(!state.path().join(VERSION_1_NAME).exists());
+    }
+
+    #[test]
+    fn a_newer_file_is_refused_and_kept_and_a_damaged_one_is_replaced() {
+        let state = tempfile::tempdir().unwrap();
+        let (store, file) = (FsTrustPins::new(&state), state.path().join(VERSION_1_NAME));
+        atomic::write_private(&file, br#"{"version": 2}"#, Durability::Cached).unwrap();
+        assert!(store.get(PROJECT).unwrap_err().to_string().contains("newer askgate"));
+        assert!(store.set(PROJECT, &pins()).is_err() && store.set(PROJECT, &Pins::new()).is_err());
+        assert_eq!(fs::read(&file).unwrap(), br#"{"version": 2}"#);
+
+        fs::write(&file, "{").unwrap();
+        assert!(store.get(PROJECT).is_err());
+        store.set(PROJECT, &pins()).unwrap();
+        assert_eq!(store.get(PROJECT).unwrap(), pins());
+    }
+
+    #[test]
+    fn a_project_is_the_same_through_a_link() {
+        let root = tempfile::tempdir().unwrap();
+        let [real, link] = ["real", "link"].map(|name| root.path().join(name).to_str().unwrap().to_owned());
+        fs::create_dir(&real).unwrap();
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        let store = FsTrustPins::new(&root);
+        store.set(&link, &pins()).unwrap();
+        assert_eq!((store.get(&real).unwrap(), store.get(&link).unwrap()), (pins(), pins()));
+        store.set(&real, &Pins::new()).unwrap();
+        assert_eq!(store.get(&link).unwrap(), Pins::new());
+    }
+}

@@ -4,7 +4,7 @@ use std::io;
 
 use askgate_core::{Config, ConfigIssue, LayerKind, Severity};
 
-use crate::paths::{MAX_AGENT_DEPTH, agent_file, join};
+use crate::paths::{agent_file, join};
 use crate::{ConfigPaths, ConfigSource, FileText, Pins, PolicyFile, Trust, TrustPins, digest, preset};
 
 /// Whose agent files are read.
@@ -148,11 +148,14 @@ impl Pass<'_> {
             }
         };
         names.sort_unstable();
-        for name in names {
+        // Emacs and macOS leave these beside a file.
+        for name in names.into_iter().filter(|name| !name.starts_with(".#") && !name.starts_with("._")) {
             let name = [prefix, &name].concat();
             match name.strip_suffix(".md") {
                 Some(agent) => self.look_for(kind, folder, agent),
-                None if name.split('/').count() < MAX_AGENT_DEPTH => self.look_in(kind, folder, &format!("{name}/")),
+                None if agent_file(folder, &format!("{name}/any")).is_some() => {
+                    self.look_in(kind, folder, &format!("{name}/"))
+                }
                 None => {}
             }
         }

@@ -38,6 +38,8 @@ mod scope;
 mod settings;
 mod source;
 mod store;
+#[cfg(test)]
+mod tests;
 mod trust;
 mod vocabulary;
 

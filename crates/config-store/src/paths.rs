@@ -5,7 +5,7 @@ use serde::Serialize;
 
 const PI_CONFIG: &str = "extensions/pi-permission-system/config.json";
 /// How many levels an agent's name may have, as in `team/reviewer`.
-pub(crate) const MAX_AGENT_DEPTH: usize = 3;
+const MAX_AGENT_DEPTH: usize = 3;
 
 /// The folders that policy files are looked for in. Every path is absolute.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,8 +92,10 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 pub(crate) fn agent_file(folder: &str, agent: &str) -> Option<String> {
     const LONGEST_FILE_NAME: usize = 255;
     let path = format!("{agent}.md");
-    let is_plain =
-        |part: &str| !matches!(part, "" | "." | "..") && part.len() <= LONGEST_FILE_NAME && !part.contains('\0');
-    (!agent.is_empty() && path.split('/').count() <= MAX_AGENT_DEPTH && path.split('/').all(is_plain))
+    let parts: Vec<_> = path.split('/').collect();
+    let is_plain = |part: &&str| (1..=LONGEST_FILE_NAME).contains(&part.len()) && !part.contains('\0');
+    // That rules out `..`, and keeps a search of the folder out of `.git`.
+    let has_hidden_folder = parts.iter().rev().skip(1).any(|part| part.starts_with('.'));
+    (!agent.is_empty() && parts.len() <= MAX_AGENT_DEPTH && parts.iter().all(is_plain) && !has_hidden_folder)
         .then(|| join(folder, &path))
 }

@@ -9,27 +9,33 @@ use askgate_core::Span;
 
 use super::{MAX_DEPTH, Member, Node, Value, start_of};
 use crate::report::Report;
-use crate::vocabulary::resembles_permission;
+use crate::vocabulary::{is_surface, resembles_permission};
 
 const RULE_SHAPE: &str = "a rule looks like \"rm *\": deny, indented under its surface";
 
-/// The frontmatter's `permission:` blocks as a map, or nothing if it has none. A block under a misspelling of that key
-/// is included if it holds an action.
+/// The frontmatter's `permission:` blocks as a map, or nothing if it has none. A block under a misspelling of that key,
+/// or under a surface that lost its indent, is included if it holds an action.
 pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a>> {
     let mut lines = lines(text);
-    let opening = lines.next().filter(|line| line.is_fence())?;
+    let opening = lines.next()?;
+    if opening.text.contains('\0') {
+        report.error(opening.span(), "this is not UTF-8 text", "save the file as UTF-8");
+    }
+    if !opening.is_fence() {
+        return None;
+    }
     let mut is_closed = false;
     let is_inside = |line: &Line<'_>| {
         is_closed = line.is_fence() && line.indent <= opening.indent;
         !is_closed
     };
     let lines: Vec<_> = lines.take_while(is_inside).filter(|line| !line.text.starts_with('#')).collect();
-    let margin = lines.first()?.indent;
+    let margin = lines.iter().map(|line| line.indent).min()?;
 
     let mut members = Vec::new();
     for block in lines.chunk_by(|_, next| next.indent > margin || next.text.starts_with(['}', ']', '-'])) {
         let Some((key, ..)) = block.first().and_then(|line| split_key(line.text)) else { continue };
-        if !resembles_permission(&key) {
+        if !resembles_permission(&key) && !is_surface(&key) {
             continue;
         }
         let mut reader = Reader { lines: block, faults: Vec::new() };
