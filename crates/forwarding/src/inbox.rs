@@ -15,7 +15,7 @@ use futures_lite::future::{or, yield_now};
 
 use crate::forwarder::lock;
 use crate::wire::{self, Received};
-use crate::{Approver, Listed, MailboxError, MessageId, MessageKind, PermissionForwarder, Role};
+use crate::{Approver, MailboxError, MessageId, MessageKind, PermissionForwarder, Role};
 
 /// No event tells of a requester's death, so this is how soon its prompt is withdrawn.
 const BUSY_INTERVAL: Duration = Duration::from_millis(250);
@@ -45,13 +45,18 @@ impl InboxProcessor for PermissionForwarder {
 
     async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible {
         let mut inbox = Inbox { forwarder: self, approver: &*approver, requests: BTreeMap::new(), fault: None };
+        let mut next_round = None;
         loop {
-            let changed = self.mailbox.changed(&self.address, MessageKind::Request);
-            inbox.look();
+            let changed = self.mailbox.requests_changed(&self.address);
+            inbox.look(next_round.is_none());
             // A steady stream of asks must not starve the rest of the task.
             yield_now().await;
             let interval = if inbox.requests.is_empty() { IDLE_INTERVAL } else { BUSY_INTERVAL };
-            or(poll_fn(|context| inbox.poll_answers(context)), or(changed, self.clock.sleep(interval))).await;
+            let round = async {
+                next_round.get_or_insert_with(|| self.clock.sleep(interval)).await;
+                next_round = None;
+            };
+            or(round, or(poll_fn(|context| inbox.poll_answers(context)), changed)).await;
         }
     }
 }
@@ -104,10 +109,11 @@ enum Stage<'a> {
 }
 
 impl<'a> Inbox<'a> {
-    fn look(&mut self) {
+    /// Only a round checks on the requests that are known already, so that an event costs little however many wait.
+    fn look(&mut self, is_round: bool) {
         let PermissionForwarder { mailbox, address, role, .. } = self.forwarder;
         // An approver that cannot read or answer must not seem alive, or requesters would wait for it in vain.
-        let fault = self.take_stock().and_then(|()| self.forwarder.open_inbox()).err();
+        let fault = self.take_stock(is_round).and_then(|()| self.forwarder.open_inbox()).err();
         if fault.is_some() {
             mailbox.leave(address, *role);
         }
@@ -117,31 +123,35 @@ impl<'a> Inbox<'a> {
         self.fault = fault;
     }
 
-    fn take_stock(&mut self) -> Result<(), MailboxError> {
+    fn take_stock(&mut self, is_round: bool) -> Result<(), MailboxError> {
         let mut listed = self.forwarder.mailbox.list(&self.forwarder.address)?;
-        listed.sort_by(|one, other| one.id.cmp(&other.id));
-        self.requests.retain(|id, _| listed.binary_search_by(|found| found.id.cmp(id)).is_ok());
+        listed.sort();
+        self.requests.retain(|id, _| listed.binary_search(id).is_ok());
         let mut health = Ok(());
-        for found in listed {
-            let known = self.requests.remove(&found.id).filter(|known| !matches!(known.stage, Stage::Deferred));
-            let Some(mut request) = known.or_else(|| self.receive(&found)) else { continue };
-            health = health.and(self.advance(&found, &mut request));
-            self.requests.insert(found.id, request);
+        for id in listed {
+            let is_quiet = |known: &Request<'_>| !is_round && !matches!(known.stage, Stage::Undelivered(_));
+            if self.requests.get(&id).is_some_and(is_quiet) {
+                continue;
+            }
+            let known = self.requests.remove(&id).filter(|known| !matches!(known.stage, Stage::Deferred));
+            let Some(mut request) = known.or_else(|| self.receive(&id)) else { continue };
+            health = health.and(self.advance(&id, &mut request));
+            self.requests.insert(id, request);
         }
         health
     }
 
-    fn receive(&self, found: &Listed) -> Option<Request<'a>> {
+    fn receive(&self, id: &MessageId) -> Option<Request<'a>> {
         let PermissionForwarder { mailbox, address, role, clock, awaited, .. } = self.forwarder;
-        let received = match mailbox.request(address, &found.id) {
-            Ok(content) => wire::read_request(&content?, &found.id, address, self.approver),
+        let received = match mailbox.request(address, id) {
+            Ok(content) => wire::read_request(&content?, id, address, self.approver),
             Err(MailboxError(why)) => Received::Corrupt(why),
         };
         let refuse = |why: String| {
-            self.forwarder.warn(&format!("request {} is refused, as {why}", found.id));
+            self.forwarder.warn(&format!("request {id} is refused, as {why}"));
             Stage::Undelivered(Answer::Unavailable { why: format!("the approver refused the request, as {why}") })
         };
-        let (approver, route) = (self.approver, self.forwarder.route(address, &found.id));
+        let (approver, route) = (self.approver, self.forwarder.route(address, id));
         let (sender, stage) = match received {
             Received::Corrupt(why) => (Sender::Loose, refuse(why)),
             Received::Newer(why) => (Sender::Newer, refuse(why)),
@@ -169,20 +179,21 @@ impl<'a> Inbox<'a> {
     }
 
     /// Withdraws a request that nobody waits for, and delivers an answer that is ready.
-    fn advance(&self, found: &Listed, request: &mut Request<'_>) -> Result<(), MailboxError> {
+    fn advance(&self, id: &MessageId, request: &mut Request<'_>) -> Result<(), MailboxError> {
         let PermissionForwarder { mailbox, address, clock, .. } = self.forwarder;
-        if request.sender == Sender::Holding && !found.is_held {
+        let status = mailbox.status(address, id);
+        if request.sender == Sender::Holding && !status.is_held {
             // It is cleared only once, so that a failure is logged only once.
             *request = Request { sender: Sender::Loose, stage: Stage::Settled };
-            self.forwarder.clear(address, &found.id);
-        } else if found.is_answered {
+            self.forwarder.clear(address, id);
+        } else if status.is_answered {
             request.stage = Stage::Settled;
         } else if let Stage::Undelivered(answer) = &request.stage {
-            let response = wire::write_response(&found.id, clock.now_ms(), self.forwarder.session_id(), answer)?;
-            mailbox.respond(address, &found.id, &response)?;
+            let response = wire::write_response(id, clock.now_ms(), self.forwarder.session_id(), answer)?;
+            mailbox.respond(address, id, &response)?;
             request.stage = Stage::Settled;
             if request.sender == Sender::Loose {
-                self.forwarder.warn_of(mailbox.remove(address, MessageKind::Request, &found.id));
+                self.forwarder.warn_of(mailbox.remove(address, MessageKind::Request, id));
             }
         }
         Ok(())

@@ -51,7 +51,7 @@ pub use approver::Approver;
 pub use clock::{Clock, Wait};
 pub use forwarder::PermissionForwarder;
 pub use inbox::InboxProcessor;
-pub use mailbox::{Address, Listed, Mailbox, MailboxError, MessageId, MessageKind, Role};
+pub use mailbox::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status};
 pub use memory::MemoryMailbox;
 
 /// Mocks of this crate's ports.

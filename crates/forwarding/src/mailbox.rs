@@ -27,7 +27,10 @@ pub trait Mailbox: Send + Sync {
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError>;
 
     /// The requests that are at `at`, in any order.
-    fn list(&self, at: &Address) -> Result<Vec<Listed>, MailboxError>;
+    fn list(&self, at: &Address) -> Result<Vec<MessageId>, MailboxError>;
+
+    /// How a request stands.
+    fn status(&self, at: &Address, id: &MessageId) -> Status;
 
     /// A request, or `None` if it has been removed.
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError>;
@@ -42,10 +45,16 @@ pub trait Mailbox: Send + Sync {
     /// Removes a message, if it is there.
     fn remove(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Result<(), MailboxError>;
 
-    /// Completes once a message of this `kind` has come or gone since this call. It may complete early, or never:
-    /// both ends also look at intervals.
-    fn changed(&self, at: &Address, kind: MessageKind) -> Wait {
-        let _ = (at, kind);
+    /// Completes once a request has come or gone since this call. It may complete early, or never: both ends also look
+    /// at intervals.
+    fn requests_changed(&self, at: &Address) -> Wait {
+        let _ = at;
+        Box::pin(pending())
+    }
+
+    /// Completes once a request that this process has posted gets its response, on the same terms.
+    fn responded(&self, at: &Address, id: &MessageId) -> Wait {
+        let _ = (at, id);
         Box::pin(pending())
     }
 
@@ -95,11 +104,9 @@ pub enum MessageKind {
     Response,
 }
 
-/// A request as [`Mailbox::list`] sees it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
-    /// Its id.
-    pub id: MessageId,
+/// How a request stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
     /// Whether the process that posted it is alive and still holds it.
     pub is_held: bool,
     /// Whether it has a response.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
 use crate::forwarder::lock;
-use crate::{Address, Listed, Mailbox, MailboxError, MessageId, MessageKind, Role, Wait};
+use crate::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
 
 /// A [`Mailbox`] in memory, for sessions in one process and for tests. An address has one approver in each role.
 #[derive(Default)]
@@ -58,12 +58,17 @@ impl Mailbox for MemoryMailbox {
         })
     }
 
-    fn list(&self, at: &Address) -> Result<Vec<Listed>, MailboxError> {
+    fn list(&self, at: &Address) -> Result<Vec<MessageId>, MailboxError> {
         let contents = lock(&self.0);
         let requests =
-            contents.messages.keys().filter(|(address, kind, _)| address == at && *kind == MessageKind::Request);
-        let is_answered = |id| contents.get(at, MessageKind::Response, id).is_some();
-        Ok(requests.map(|(.., id)| Listed { id: id.clone(), is_held: true, is_answered: is_answered(id) }).collect())
+            contents.messages.keys().filter(|(address, kind, _)| (address, *kind) == (at, MessageKind::Request));
+        Ok(requests.map(|(.., id)| id.clone()).collect())
+    }
+
+    fn status(&self, at: &Address, id: &MessageId) -> Status {
+        let contents = lock(&self.0);
+        let has = |kind| contents.get(at, kind, id).is_some();
+        Status { is_held: has(MessageKind::Request), is_answered: has(MessageKind::Response) }
     }
 
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
@@ -90,7 +95,11 @@ impl Mailbox for MemoryMailbox {
         self.change(|contents| drop(contents.messages.remove(&(at.clone(), kind, id.clone()))))
     }
 
-    fn changed(&self, _at: &Address, _kind: MessageKind) -> Wait {
+    fn responded(&self, at: &Address, _id: &MessageId) -> Wait {
+        self.requests_changed(at)
+    }
+
+    fn requests_changed(&self, _at: &Address) -> Wait {
         let (shared, seen) = (self.0.clone(), lock(&self.0).changes);
         Box::pin(poll_fn(move |context| {
             let mut contents = lock(&shared);

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures_lite::future::or;
 
 use crate::forwarder::lock;
-use crate::{Address, MailboxError, MessageId, MessageKind, PermissionForwarder, Role, Wait, wire};
+use crate::{Address, MailboxError, MessageId, PermissionForwarder, Role, Wait, wire};
 
 /// No event tells of an approver's death, so this is how soon it is noticed.
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
@@ -98,7 +98,7 @@ impl<'a> Posted<'a> {
         let PermissionForwarder { mailbox, clock, .. } = self.forwarder;
         let mut is_late = false;
         loop {
-            let changed = mailbox.changed(&self.at, MessageKind::Response);
+            let responded = mailbox.responded(&self.at, &self.id);
             // In this order, so that an approver's last answer is not missed.
             let is_attended = mailbox.is_attended(&self.at, self.role);
             if let Some(response) = mailbox.response(&self.at, &self.id)? {
@@ -119,7 +119,7 @@ impl<'a> Posted<'a> {
                 deadline.as_mut().await;
                 is_late = true;
             };
-            or(passed, or(changed, clock.sleep(LOOK_INTERVAL))).await;
+            or(passed, or(responded, clock.sleep(LOOK_INTERVAL))).await;
         }
     }
 

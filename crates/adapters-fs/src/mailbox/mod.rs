@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use askgate_forwarding::{Address, Listed, Mailbox, MailboxError, MessageId, MessageKind, Role, Wait};
-use bells::Bells;
+use askgate_forwarding::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
+use bells::{Bells, Source, ring};
 pub use clock::SystemClock;
 use folder::{Folder, entries, file_name_for};
 use held::{Held, is_held};
@@ -115,15 +115,21 @@ impl Mailbox for FileMailbox {
         Ok(())
     }
 
-    fn list(&self, at: &Address) -> Result<Vec<Listed>, MailboxError> {
-        let folder = self.folder(at);
-        let requests = folder.messages(MessageKind::Request);
-        let listed = |path: PathBuf| {
-            let id = MessageId::parse(path.file_name()?.to_str()?.strip_suffix(".json")?)?;
-            let is_answered = folder.message(MessageKind::Response, &id).exists();
-            path.is_file().then(|| Listed { id, is_held: is_held(&path), is_answered })
+    fn list(&self, at: &Address) -> Result<Vec<MessageId>, MailboxError> {
+        let requests = self.folder(at).messages(MessageKind::Request);
+        let id_of = |entry: fs::DirEntry| {
+            // Reading a named pipe would wait for a writer.
+            entry.file_type().ok().filter(fs::FileType::is_file)?;
+            MessageId::parse(entry.file_name().to_str()?.strip_suffix(".json")?)
         };
-        Ok(entries(&requests).map_err(failed("list", &requests))?.into_iter().filter_map(listed).collect())
+        let found = absent_as_none(fs::read_dir(&requests)).map_err(failed("list", &requests))?;
+        Ok(found.into_iter().flatten().flatten().filter_map(id_of).collect())
+    }
+
+    fn status(&self, at: &Address, id: &MessageId) -> Status {
+        let folder = self.folder(at);
+        let is_held = is_held(&folder.message(MessageKind::Request, id));
+        Status { is_held, is_answered: folder.message(MessageKind::Response, id).exists() }
     }
 
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
@@ -136,13 +142,15 @@ impl Mailbox for FileMailbox {
         let write = || {
             let mut file = start_private(&folder.messages(MessageKind::Response))?;
             file.write_all(response)?;
-            if !folder.message(MessageKind::Request, id).exists() {
+            let Some(request) = absent_as_none(File::open(folder.message(MessageKind::Request, id)))? else {
                 return Ok(());
-            }
+            };
             match file.persist_noclobber(&path) {
-                Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-                _ => Ok(()),
+                Ok(_) => ring(&request),
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(failure) => return Err(failure.error),
             }
+            Ok(())
         };
         despite_sweeps(write).map_err(failed("write", &path))
     }
@@ -161,11 +169,16 @@ impl Mailbox for FileMailbox {
         // Where the file cannot be removed, letting go of it still withdraws it.
         let _held_until_removed = lock(&self.requests).remove(id);
         let path = self.folder(at).message(kind, id);
+        self.bells.forget(&path);
         absent_as_none(fs::remove_file(&path)).map(drop).map_err(failed("remove", &path))
     }
 
-    fn changed(&self, at: &Address, kind: MessageKind) -> Wait {
-        self.bells.listen(&self.folder(at).messages(kind))
+    fn requests_changed(&self, at: &Address) -> Wait {
+        self.bells.listen(&self.folder(at).messages(MessageKind::Request), Source::Folder)
+    }
+
+    fn responded(&self, at: &Address, id: &MessageId) -> Wait {
+        self.bells.listen(&self.folder(at).message(MessageKind::Request, id), Source::Request)
     }
 
     fn locate(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Option<String> {

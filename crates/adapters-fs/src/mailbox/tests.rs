@@ -113,9 +113,10 @@ fn a_listing_tells_held_from_loose_and_skips_what_is_no_request() {
     approver.respond(&parent(), &id("loose"), b"").unwrap();
 
     let mut listed = approver.list(&parent()).unwrap();
-    listed.sort_by_key(|found| found.id.clone());
-    let held = Listed { id: id("held"), is_held: true, is_answered: false };
-    assert_eq!(listed, [held, Listed { id: id("loose"), is_held: false, is_answered: true }]);
+    listed.sort();
+    assert_eq!(listed, [id("held"), id("loose")]);
+    assert_eq!(approver.status(&parent(), &id("held")), Status { is_held: true, is_answered: false });
+    assert_eq!(approver.status(&parent(), &id("loose")), Status { is_held: false, is_answered: true });
 }
 
 #[test]
@@ -138,13 +139,26 @@ fn each_change_rings_even_after_the_original_has_removed_the_folder() {
     let home = Home::new();
     let (approver, child) = (home.mailbox(), home.mailbox());
     let rings = |change: &dyn Fn()| {
-        let changed = approver.changed(&parent(), MessageKind::Request);
+        let changed = approver.requests_changed(&parent());
         change();
         completes(changed)
     };
     assert!(rings(&|| fs::remove_dir(home.session("parent/requests")).unwrap()));
     assert!(rings(&|| child.post(&parent(), &id("1"), b"").unwrap()));
     assert!(rings(&|| child.remove(&parent(), MessageKind::Request, &id("1")).unwrap()));
+}
+
+#[test]
+fn a_response_wakes_its_own_requester_and_no_other() {
+    let home = Home::new();
+    let (approver, child) = (home.mailbox(), home.mailbox());
+    let [other, own] = ["other", "own"].map(|name| {
+        child.post(&parent(), &id(name), b"").unwrap();
+        child.responded(&parent(), &id(name))
+    });
+    approver.respond(&parent(), &id("own"), b"").unwrap();
+    assert!(completes(own));
+    assert!(block_on(futures_lite::future::poll_once(other)).is_none());
 }
 
 #[test]

@@ -59,9 +59,11 @@ impl Mailbox for Flaky {
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         self.writable()?.post(at, id, request)
     }
-    fn list(&self, at: &Address) -> Result<Vec<Listed>, MailboxError> {
-        let (listed, unheld) = (self.inner.list(at)?, self.unheld.lock().unwrap());
-        Ok(listed.into_iter().map(|found| Listed { is_held: !unheld.contains(&found.id), ..found }).collect())
+    fn list(&self, at: &Address) -> Result<Vec<MessageId>, MailboxError> {
+        self.inner.list(at)
+    }
+    fn status(&self, at: &Address, id: &MessageId) -> Status {
+        Status { is_held: !self.unheld.lock().unwrap().contains(id), ..self.inner.status(at, id) }
     }
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
         self.inner.request(at, id)
@@ -229,7 +231,7 @@ impl World {
     }
 
     fn requests(&self) -> Vec<MessageId> {
-        self.mailbox.list(&at("parent")).unwrap().into_iter().map(|found| found.id).collect()
+        self.mailbox.list(&at("parent")).unwrap()
     }
 
     /// Leaves a request for `parent` as the original does, with nothing to show that anyone waits.
