@@ -8,6 +8,7 @@ mod harness;
 mod cases;
 mod check;
 mod config;
+mod forwarding;
 mod grants;
 mod hooks;
 mod import;
