@@ -123,12 +123,24 @@ fn read_patterns<'a>(
         return read_rule(surface, "*", member, report).into_iter().for_each(found);
     }
     for entry in node.entries() {
-        if !entry.key.is_ascii() && entry.key.contains(char::REPLACEMENT_CHARACTER) {
-            report.error(entry.key_span, "this pattern is not valid UTF-8", "save the file as UTF-8");
+        if !entry.key.is_ascii() {
+            check_characters(entry, report);
         }
         if let Some(rule) = read_rule(surface, &entry.key, entry, report) {
             found(rule);
         }
+    }
+}
+
+/// A pattern can look right and never match, after a wrong encoding or a paste from a web page.
+fn check_characters(entry: &Member<'_>, report: &mut Report<'_>) {
+    let is_unseen =
+        |it: &char| !it.is_ascii() && it.is_whitespace() || matches!(it, '\u{200b}' | '\u{2060}' | '\u{feff}');
+    if entry.key.contains(char::REPLACEMENT_CHARACTER) {
+        report.error(entry.key_span, "this pattern is not valid UTF-8", "save the file as UTF-8");
+    } else if let Some(unseen) = entry.key.chars().find(is_unseen) {
+        let message = format!("this pattern holds the invisible character U+{:04X}", u32::from(unseen));
+        report.warning(entry.key_span, message, "it is not a plain space: type the pattern again");
     }
 }
 

@@ -96,6 +96,14 @@ fn an_unknown_key_or_an_invalid_setting_is_only_a_warning() {
 }
 
 #[test]
+fn a_pasted_no_break_space_in_a_pattern_is_pointed_out() {
+    let file = parse(&policy("{\"bash\": {\"rm\u{a0}*\": \"deny\", \"café *\": \"deny\"}}"));
+    assert!(
+        matches!(file.issues(), [issue] if issue.message.ends_with("U+00A0") && issue.severity == Severity::Warning)
+    );
+}
+
+#[test]
 fn an_invalid_shell_tool_breaks_the_layer_and_spares_its_neighbour() {
     let text = r#"{"shellTools": {"a": {"command": "cmd"}, "b": {"commandArgument": "cmd"}}}"#;
     assert!(broken(&parse(text)).contains("shellTools"));
