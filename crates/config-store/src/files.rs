@@ -53,7 +53,8 @@ impl Files {
                 Agents::Only(agent) => agent.iter().for_each(|agent| pass.look_for(kind, &folder, agent)),
             }
         }
-        let mut warnings = retired_file_warnings(source, paths);
+        let mut warnings =
+            if matches!(agents, Agents::All) { retired_file_warnings(source, paths) } else { Vec::new() };
         let mut pins = Pins::new();
         if pass.found.iter().any(|file| file.digest.is_some()) {
             pins = trust.get(&paths.project).unwrap_or_else(|error| {

@@ -31,7 +31,7 @@ impl ConfigStore {
     }
 
     /// Reads only what the calls of one `agent` need, for a process that judges one call. The store must not be used
-    /// for any other agent.
+    /// for any other agent, and does not look for files of the old format to warn of.
     pub fn load_for(
         source: Arc<dyn ConfigSource>,
         pins: Arc<dyn TrustPins>,

@@ -111,10 +111,9 @@ fn an_agents_name_cannot_leave_its_folder() {
 }
 
 #[test]
-fn loading_for_one_agent_lists_no_folder_and_reads_no_pins() {
+fn loading_for_one_agent_only_tries_to_read_its_seven_files() {
     let mut source = MockConfigSource::new();
     source.expect_read().times(7).returning(|path| Ok((path == REVIEWER).then(|| FileText::new(DENIES_READ, None))));
-    source.expect_stamp().times(2).return_const(None);
     let store = ConfigStore::load_for(Arc::new(source), Arc::new(MockTrustPins::new()), paths(), Some("reviewer"));
     assert_eq!(reading(&Arc::new(store), Some("reviewer"), "/p/a"), Deny);
 }
