@@ -1,36 +1,40 @@
 //! Finds every command that bash would run for a line, and every path that they would touch.
+//!
+//! The line is run in the abstract: what it fixes on every route is known, and all else is unknown.
 
+mod analysis;
+mod budget;
+mod builtins;
+mod effects;
+mod expand;
+mod flow;
+mod programs;
+mod report;
+mod source;
+mod spellings;
+mod state;
 mod syntax;
+mod value;
 
 use std::collections::BTreeMap;
 
-use crate::access::{Reach, Spelling, Standing};
+use analysis::Analysis;
+
 use crate::path::Disk;
-use crate::{Access, AccessKind, CommandAccess, CommandEffects, Span};
+use crate::{Access, AccessKind, CommandEffects};
+
+const MAX_COMMAND_BYTES: usize = 4 << 20;
 
 pub(crate) fn list_accesses(
     command: &str,
-    _folder: &str,
-    _disk: &Disk,
-    _effects: &BTreeMap<String, CommandEffects>,
+    folder: &str,
+    disk: &Disk,
+    effects: &BTreeMap<String, CommandEffects>,
     accesses: &mut Vec<Access>,
 ) {
-    let words = command.split(' ').map(|text| crate::access::CommandWord {
-        text: text.to_owned(),
-        gap: None,
-        usage: crate::access::Usage::Operand,
-        absolute: None,
-    });
-    let kind = if command.chars().all(|c| c.is_alphanumeric() || " -_./:".contains(c)) {
-        AccessKind::Command(CommandAccess {
-            spellings: vec![Spelling { text: command.to_owned(), unknown_from: None, reach: Reach::AnyRule }],
-            words: words.collect(),
-            standing: Standing::Ordinary,
-            environment: None,
-            is_fed: false,
-        })
+    if command.len() > MAX_COMMAND_BYTES {
+        accesses.push(AccessKind::Invalid { why: "the command is over the limit of 4 MiB".to_owned() }.into());
     } else {
-        AccessKind::Unknown { text: command.to_owned(), why: "it is more than a plain command".to_owned() }
-    };
-    accesses.push(Access { kind, span: Some(Span::new(0, command.len())) });
+        Analysis::new(command, folder, disk, effects, accesses).run_line();
+    }
 }

@@ -1,0 +1,120 @@
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::budget::Budget;
+use super::effects::{Attribute, Feeds};
+use super::flow::{Deferred, Frame};
+use super::report::Report;
+use super::source::Source;
+use super::state::State;
+use super::syntax::{MAX_DEPTH, SyntaxErrorKind};
+use crate::path::Disk;
+use crate::{Access, AccessKind, CommandEffects, Span, shorten};
+
+/// One run over one line. `expand`, `flow`, `builtins` and `effects` each add their part of bash to it.
+pub(super) struct Analysis<'a> {
+    pub disk: &'a Disk,
+    pub declared_effects: &'a BTreeMap<String, CommandEffects>,
+    pub report: Report<'a>,
+    pub budget: Budget,
+    pub source: Source,
+    pub depth: usize,
+    /// What holds on the route that is being followed.
+    pub state: State,
+    pub frame: Frame,
+    /// These outlast any route: once a name may have an attribute, it is taken to keep it.
+    pub attributes: HashMap<String, Attribute>,
+    pub deferred: Deferred,
+    pub feeds: Feeds,
+    /// Folders that the line may have removed or shut, so that a `cd` into one could fail.
+    pub disturbed: Vec<String>,
+}
+
+impl<'a> Analysis<'a> {
+    pub(super) fn new(
+        line: &str,
+        folder: &str,
+        disk: &'a Disk,
+        declared_effects: &'a BTreeMap<String, CommandEffects>,
+        accesses: &'a mut Vec<Access>,
+    ) -> Self {
+        Self {
+            disk,
+            declared_effects,
+            report: Report::new(accesses),
+            budget: Budget::for_line(line.len()),
+            source: Source::line(line),
+            depth: 0,
+            state: State::starting_in(folder),
+            frame: Frame::default(),
+            attributes: HashMap::default(),
+            deferred: Deferred::default(),
+            feeds: Feeds::default(),
+            disturbed: Vec::new(),
+        }
+    }
+
+    pub(super) fn run_line(mut self) {
+        self.run_source();
+        self.run_deferred();
+        self.judge_feeds();
+        // A policy that denies the shell as a whole also denies a line that runs no program.
+        if !self.report.has_command() {
+            self.report_wordless(self.source.whole());
+        }
+    }
+
+    pub(super) fn found(&mut self, kind: AccessKind, span: Span) {
+        self.report.push(kind, self.source.locate(span));
+    }
+
+    /// Reports that the text at `span` could run anything.
+    pub(super) fn unknown(&mut self, span: Span, why: &str) {
+        let text = self.source.slice(span).to_owned();
+        self.found(AccessKind::Unknown { text, why: why.to_owned() }, span);
+    }
+
+    /// Pays for work on `span` that cannot be left out, or reports that it was.
+    pub(super) fn afford(&mut self, cost: usize, span: Span) -> bool {
+        let is_paid = self.budget.spend(cost);
+        if !is_paid {
+            self.too_much(span);
+        }
+        is_paid
+    }
+
+    pub(super) fn too_much(&mut self, span: Span) {
+        let text = shorten(self.source.slice(span), 200).into_owned();
+        self.found(AccessKind::Unknown { text, why: "it takes too much work to follow".to_owned() }, span);
+    }
+
+    /// Runs `inner` one level deeper, unless that is past the limit.
+    pub(super) fn descend<T>(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_DEPTH {
+            self.too_deep(span);
+            return None;
+        }
+        Some(self.deeper(inner))
+    }
+
+    /// Runs `inner` one level deeper, for nesting that the parser has bounded.
+    pub(super) fn deeper<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        let outcome = inner(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    pub(super) fn too_deep(&mut self, span: Span) {
+        let why = format!("the command is past a limit: {}", SyntaxErrorKind::TooDeep);
+        self.found(AccessKind::Invalid { why }, span);
+    }
+
+    pub(super) fn with_source<T>(&mut self, source: Source, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.source, source);
+        let outcome = inner(self);
+        self.source = outer;
+        outcome
+    }
+}

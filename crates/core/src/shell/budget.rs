@@ -1,0 +1,23 @@
+/// Bounds the work that is not one pass over the line: repeating a loop, copying a value, listing a folder.
+///
+/// A unit is about the cost of one byte of command. What cannot be paid for is treated as unknown.
+pub(super) struct Budget(usize);
+
+/// Kept for work that has no cheaper stand-in.
+const RESERVE: usize = 256 << 10;
+
+impl Budget {
+    pub(super) fn for_line(length: usize) -> Self {
+        Self(2 * RESERVE + length)
+    }
+
+    /// Takes `cost`, or nothing if that much is not left.
+    pub(super) fn spend(&mut self, cost: usize) -> bool {
+        self.0.checked_sub(cost).inspect(|left| self.0 = *left).is_some()
+    }
+
+    /// Whether `cost` is small enough to leave room for what follows.
+    pub(super) fn can_spare(&self, cost: usize) -> bool {
+        cost.saturating_add(RESERVE) <= self.0
+    }
+}

@@ -1,0 +1,190 @@
+//! Every way of giving a variable a value ends here.
+
+use super::meanings::{Meaning, meaning_of};
+use crate::shell::analysis::Analysis;
+use crate::shell::expand::EVALUATED_AGAIN;
+use crate::shell::programs::Role;
+use crate::shell::state::Binding;
+use crate::shell::syntax::ast::{Assignment, Part};
+use crate::shell::value::{Doubt, Value, is_name};
+use crate::{Span, shorten};
+
+/// Every later command carries the text of these assignments.
+const MAX_ENVIRONMENT: usize = 2048;
+
+/// Something that keeps a variable from holding what it is given, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::shell) enum Attribute {
+    ReadOnly,
+    Recased,
+    Integer,
+}
+
+impl Analysis<'_> {
+    pub(in crate::shell) fn run_assignment(&mut self, assignment: &Assignment) {
+        let Assignment { name, subscript, append, value, span } = assignment;
+        if let [Part::Array(words)] = value.parts.as_slice() {
+            let elements = self.expand_array(words);
+            return self.assign_list(name, elements, *append, *span);
+        }
+        let value = self.expand_assigned(value);
+        match subscript {
+            Some(key) if self.binding(name).is_map => drop(self.expand_single(key)),
+            Some(index) => self.evaluate(index),
+            None if *append => return self.append_scalar(name, &value, *span),
+            None => return self.assign_scalar(name, value, *span),
+        }
+        self.assign_element(name, &value, *span);
+    }
+
+    /// `name=value`, which leaves an array's other elements as they are.
+    pub(in crate::shell) fn assign_scalar(&mut self, name: &str, value: Value, span: Span) {
+        let old = self.state.variables.get(name).filter(|old| old.is_list);
+        let others = old.map(|_| Value::unknown("…", Doubt::Any).splitting(true));
+        self.assign(name, Binding::of([value].into_iter().chain(others).collect()), span);
+    }
+
+    pub(in crate::shell) fn append_scalar(&mut self, name: &str, added: &Value, span: Span) {
+        let mut value = self.scalar(name, &format!("${name}")).unwrap_or_default();
+        value.push(added);
+        self.feed(added, span);
+        self.assign_scalar(name, value.splitting(false), span);
+    }
+
+    pub(in crate::shell) fn assign_list(&mut self, name: &str, mut elements: Vec<Value>, appends: bool, span: Span) {
+        if appends {
+            let old = self.binding(name);
+            let is_paid = self.budget.spend(old.elements.iter().map(|value| value.text.len() + 4).sum());
+            let kept = if is_paid { old.elements.clone() } else { Binding::unknown(Doubt::Unfollowed).elements };
+            elements.splice(..0, kept);
+        }
+        self.assign(name, Binding { is_list: true, ..Binding::of(elements) }, span);
+    }
+
+    /// Notes that some element of `name` may now be `value`.
+    pub(in crate::shell) fn assign_element(&mut self, name: &str, value: &Value, span: Span) {
+        let old = self.binding(name);
+        let doubt = if self.budget.spend(old.elements.len()) { old.blurred() } else { Doubt::Unfollowed };
+        self.assign(name, Binding::of(vec![value.clone()]), span);
+        let new = self.binding(name);
+        let is_list = old.is_list || value.doubt != Doubt::Number;
+        let unknown = Binding::unknown(doubt.max(new.blurred()));
+        self.state.variables.set(name, Binding { is_list, is_map: old.is_map, ..unknown });
+    }
+
+    pub(in crate::shell) fn assign(&mut self, name: &str, mut binding: Binding, span: Span) {
+        let meaning = meaning_of(name);
+        let attribute =
+            self.attributes.get(name).copied().max((meaning == Meaning::Number).then_some(Attribute::Integer));
+        for value in &binding.elements {
+            self.feed(value, span);
+            if attribute == Some(Attribute::Integer) {
+                self.evaluate_text(value, span);
+            }
+        }
+        if meaning != Meaning::None {
+            self.follow_meaning(name, meaning, &Value::joined(&binding.elements), span);
+        }
+        let old = self.state.variables.get(name);
+        match attribute {
+            Some(Attribute::Integer) => binding = Binding::unknown(binding.blurred().min(Doubt::Inherited)),
+            Some(Attribute::Recased) => binding = Binding::unknown(Doubt::Unfollowed),
+            Some(Attribute::ReadOnly) | None => {}
+        }
+        if let Some(old) = &old {
+            binding = Binding {
+                is_exported: old.is_exported,
+                is_list: old.is_list || binding.is_list,
+                is_map: old.is_map,
+                ..binding
+            };
+        }
+        if attribute.is_some() {
+            self.may_abort();
+        }
+        self.state.variables.set(name, binding);
+        if attribute == Some(Attribute::ReadOnly) {
+            self.state.variables.maybe_restore(name, old);
+        }
+    }
+
+    fn follow_meaning(&mut self, name: &str, meaning: Meaning, value: &Value, span: Span) {
+        let could_expand = value.doubt >= Doubt::Any || value.known_start().contains(['$', '`', '\\']);
+        match meaning {
+            Meaning::Redefines if name != "CDPATH" || !value.is("") => {
+                self.unknown(span, "it changes what the words after it mean");
+            }
+            Meaning::Expanded if could_expand => self.unknown(span, EVALUATED_AGAIN),
+            Meaning::StartupScript => {
+                if could_expand || super::is_descriptor_path(&value.text) {
+                    self.unknown(span, EVALUATED_AGAIN);
+                }
+                self.touch(value, Role::Read, span);
+                self.change_environment(name, value, span);
+            }
+            Meaning::ChangesWhatRuns => self.change_environment(name, value, span),
+            Meaning::Options(words) if value.gap.is_some() || words.iter().any(|word| value.text.contains(word)) => {
+                self.change_environment(name, value, span);
+            }
+            Meaning::ShellOptions => {
+                self.state.has_odd_globs = true;
+                value.text.split(':').for_each(|option| self.turn_option(&Value::known(option), span));
+                self.change_environment(name, value, span);
+            }
+            Meaning::ChangesGlobs => self.state.has_odd_globs = true,
+            Meaning::Command => {
+                let marks = value.known_start().len() - value.known_start().trim_start_matches(['|', '-']).len();
+                self.run_handed_text(&value.after(marks), span);
+            }
+            _ => {}
+        }
+    }
+
+    pub(in crate::shell) fn note_unset(&mut self, name: &str, span: Span) {
+        // Without a `PATH`, bash looks in the working folder.
+        if name == "PATH" {
+            self.change_environment(name, &Value::default(), span);
+        }
+    }
+
+    fn change_environment(&mut self, name: &str, value: &Value, span: Span) {
+        let earlier = self.state.environment.as_ref().map_or_else(String::new, |earlier| format!("{earlier} "));
+        let all = format!("{earlier}{name}={}", value.text);
+        if all.len() > MAX_ENVIRONMENT {
+            self.too_much(span);
+            self.state.environment = Some(shorten(&all, 100).into());
+        } else {
+            self.state.environment = Some(all.into());
+        }
+    }
+
+    pub(in crate::shell) fn add_attribute(&mut self, name: &str, attribute: Attribute) {
+        let held = self.attributes.entry(name.to_owned()).or_insert(attribute);
+        *held = attribute.max(*held);
+    }
+
+    pub(in crate::shell) fn set_exported(&mut self, name: &str, is_exported: bool) {
+        if let Some(binding) = self.state.variables.get(name).filter(|binding| binding.is_exported != is_exported) {
+            let is_paid = self.budget.spend(binding.elements.iter().map(|value| value.text.len() / 8 + 1).sum());
+            let binding = if is_paid { Binding::clone(&binding) } else { Binding::unknown(Doubt::Unfollowed) };
+            self.state.variables.set(name, Binding { is_exported, ..binding });
+        }
+    }
+
+    /// The variable that a builtin takes `word` to name. It evaluates any subscript in it.
+    pub(in crate::shell) fn variable_named(&mut self, word: &Value, span: Span) -> Option<String> {
+        let start = word.known_start();
+        let name = match start.split_once('[') {
+            Some((name, _)) => {
+                self.evaluate_text(&word.after(name.len()), span);
+                name
+            }
+            None if word.gap.is_some() => {
+                self.unknown(span, "the variable that it names is only known at run time");
+                return None;
+            }
+            None => start,
+        };
+        is_name(name).then(|| name.to_owned())
+    }
+}

@@ -1,0 +1,260 @@
+//! Commands that a wrapper, a shell or a search starts.
+
+use super::is_descriptor_path;
+use super::program::Invocation;
+use crate::path::file_name;
+use crate::shell::analysis::Analysis;
+use crate::shell::flow::{Dialect, Via};
+use crate::shell::programs::{Argument, Kind, Role, program_named};
+use crate::shell::state::{Binding, State};
+use crate::shell::value::{Doubt, Field, Origin, Value, span_of};
+use crate::{Entry, Span};
+
+impl Invocation<'_> {
+    /// Whether it starts a shell that reads its commands from the input.
+    pub(super) fn runs_input(&self) -> bool {
+        let runs_other = |argument: &Argument| match argument.role {
+            Role::ShellScript => !self.value(argument).is("/dev/stdin"),
+            role => role.is_command(),
+        };
+        self.reading.starts_shell && !self.reading.arguments.iter().any(runs_other)
+    }
+
+    /// The folders that a search starts from.
+    fn starts(&self) -> Vec<Value> {
+        let operands =
+            self.reading.arguments.iter().filter(|argument| argument.is_operand && argument.role == Role::Read);
+        let starts: Vec<Value> = operands.map(|argument| self.value(argument).into_owned()).collect();
+        if starts.is_empty() { vec![Value::known(".")] } else { starts }
+    }
+}
+
+impl Analysis<'_> {
+    /// Sets up the folder and the variables that the program works with.
+    pub(super) fn prepare_launch(&mut self, invocation: &Invocation<'_>) {
+        if invocation.reading.clears_environment || invocation.program.kind == Kind::Privileged {
+            self.state.variables.blur(|_| true);
+            self.state.functions.keep_exported(false);
+        }
+        for argument in &invocation.reading.arguments {
+            let span = span_of(invocation.words(argument));
+            match argument.role {
+                Role::Folder => self.state.folders.current = self.place_at(&invocation.value(argument), span).0,
+                Role::Beside => {
+                    let place = self.place_at(&invocation.value(argument), span).0;
+                    self.state.folders.current.join(&place);
+                }
+                Role::Assignment => {
+                    let word = invocation.value(argument);
+                    if let Some((name, _)) = word.known_start().split_once('=') {
+                        self.assign(name, Binding::of(vec![word.after(name.len() + 1).splitting(false)]), span);
+                        self.set_exported(name, true);
+                    }
+                }
+                Role::Unset => match invocation.value(argument).as_known() {
+                    Some(name) => self.state.variables.set(name, Binding { is_exported: true, ..Binding::default() }),
+                    None => self.state.variables.blur(|_| true),
+                },
+                Role::ShellOption => self.turn_option(&invocation.value(argument), span),
+                _ => {}
+            }
+        }
+    }
+
+    /// Gives the state on failure, if the command runs inside this shell.
+    pub(super) fn launch(&mut self, invocation: &Invocation<'_>, argument: &Argument) -> Option<State> {
+        let words = invocation.words(argument);
+        let span = span_of(words);
+        match (argument.role, invocation.program.kind) {
+            (Role::ShellScript, _) => self.launch_script(&invocation.value(argument), span),
+            (Role::ShellWords, _) => {
+                let text = Value::joined(words.iter().map(|word| &word.value));
+                if invocation.is_in_shell {
+                    return Some(self.run_text(&text, span));
+                }
+                self.run_handed_text(&text, span);
+            }
+            (Role::ShellText, Kind::Shell(_)) => {
+                self.in_shell_of(invocation, 1, |this| drop(this.run_text(&invocation.value(argument), span)));
+            }
+            (Role::ShellText, _) => self.run_handed_text(&invocation.value(argument), span),
+            (Role::SplitText, _) => self.launch_split(invocation, argument),
+            (Role::Carried, _) => self.launch_carried(words),
+            (_, Kind::Xargs) => self.launch_with_input(invocation, words),
+            (_, Kind::Find | Kind::Fd) => self.launch_per_file(invocation, argument),
+            _ => {
+                let via = if invocation.is_in_shell { Via::SkippingFunctions } else { Via::Exec };
+                return self.descend(span, |this| this.run(words, via));
+            }
+        }
+        None
+    }
+
+    pub(super) fn launch_input(&mut self, invocation: &Invocation<'_>) {
+        let span = span_of(invocation.fields);
+        if invocation.is_in_shell {
+            self.run_input(span);
+        } else {
+            self.in_shell_of(invocation, 0, |this| this.run_input(span));
+        }
+    }
+
+    /// The first `skipped` of the shell's arguments are not among its positional parameters.
+    fn in_shell_of(&mut self, invocation: &Invocation<'_>, skipped: usize, inner: impl FnOnce(&mut Self)) {
+        let dialect = if let Kind::Shell(dialect) = invocation.program.kind { dialect } else { Dialect::Posix };
+        let arguments: Vec<Value> =
+            invocation.with_role(Role::Feed).map(|it| invocation.value(it).into_owned()).collect();
+        let positionals = match arguments.split_at_checked(skipped) {
+            Some((name, _)) if name.iter().any(Value::splits) => Binding::unknown(Doubt::Any),
+            Some((_, rest)) => Binding::of(rest.to_vec()),
+            None => Binding::default(),
+        };
+        let name = arguments.first().filter(|name| skipped > 0 && !name.splits());
+        let name = name.map_or_else(|| Binding::unknown(Doubt::Any), |name| Binding::of(vec![name.clone()]));
+        self.in_new_shell(dialect, positionals, |this| {
+            this.state.variables.set("0", name);
+            inner(this);
+        });
+    }
+
+    /// What a script file does is out of sight, but a pipe or a descriptor is no file.
+    fn launch_script(&mut self, script: &Value, span: Span) {
+        let could_be_stream = match script.as_known() {
+            Some(path) => path != "/dev/stdin" && is_descriptor_path(path),
+            None => {
+                script.known_end().is_empty()
+                    || is_descriptor_path(script.known_end())
+                    || script.splits() && script.doubt >= Doubt::Any
+            }
+        };
+        if could_be_stream {
+            self.unknown(span, "the script that it runs is only known at run time");
+        }
+        self.touch(script, Role::Read, span);
+    }
+
+    /// `env -S`, whose text has quoting rules of its own.
+    fn launch_split(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
+        let (text, span) = (invocation.value(argument), span_of(invocation.words(argument)));
+        if text.gap.is_some() || text.text.contains(['\\', '$', '\'', '"', '#']) {
+            self.unknown(span, "`env -S` reads this text by rules that are not followed");
+        }
+        let split = text.text.split_ascii_whitespace().map(|word| Field::new(Value::known(word), span));
+        let rest = invocation.fields.get(argument.index + 1..).unwrap_or_default();
+        let words: Vec<Field> =
+            invocation.fields.iter().take(1).cloned().chain(split).chain(rest.iter().cloned()).collect();
+        self.descend(span, |this| this.run(&words, Via::Exec));
+    }
+
+    /// What `uv run` or `npx` starts needs no rule of its own, but its files are judged, and a script that it is given.
+    fn launch_carried(&mut self, words: &[Field]) {
+        let span = span_of(words);
+        self.descend(span, |this| match words.first().and_then(|program| program.value.as_known()) {
+            Some(name) if !matches!(program_named(file_name(name)).kind, Kind::Privileged | Kind::Gate) => {
+                this.apply(name, &this.invocation(name, words, Via::Exec))
+            }
+            _ => this.run(words, Via::Exec),
+        });
+    }
+
+    fn launch_with_input(&mut self, invocation: &Invocation<'_>, words: &[Field]) {
+        let span = span_of(words);
+        let placeholder = invocation.with_role(Role::Placeholder).last().map(|argument| invocation.value(argument));
+        let words = match placeholder.as_deref().map(Value::as_known) {
+            Some(Some(mark)) => {
+                let mark = if mark.is_empty() { "{}" } else { mark };
+                with_placeholder(words, mark, &Value::unknown(mark, Doubt::Any))
+            }
+            Some(None) => return self.unknown(span, "the text that it replaces is only known at run time"),
+            None => with_supplied(words, Value::unknown("…", Doubt::Any).splitting(true)),
+        };
+        self.descend(span, |this| this.run(&words, Via::Exec));
+    }
+
+    fn launch_per_file(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
+        let words = invocation.words(argument);
+        let span = span_of(words);
+        let option = argument.index.checked_sub(1).and_then(|index| invocation.fields.get(index));
+        let moves = option.is_some_and(|option| option.value.text.ends_with("dir"));
+        for (index, start) in invocation.starts().iter().enumerate() {
+            if !self.afford(if index == 0 { invocation.reading.arguments.len() } else { span.len() + 32 }, span) {
+                return;
+            }
+            let found = self.found_below(start);
+            let words = match invocation.program.kind {
+                Kind::Fd if !words.iter().any(|word| word.value.text.contains('{')) => with_supplied(words, found),
+                Kind::Fd => {
+                    ["{/}", "{//}", "{.}", "{/.}"].iter().fold(with_placeholder(words, "{}", &found), |words, mark| {
+                        with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any))
+                    })
+                }
+                _ => with_placeholder(words, "{}", &found),
+            };
+            self.in_subshell(|this| {
+                if moves {
+                    let place = this.place_at(start, span).0.lost();
+                    this.state.folders.current.join(&place);
+                }
+                this.descend(span, |this| this.run(&words, Via::Exec));
+            });
+        }
+    }
+
+    /// Any path that a search from `start` could print.
+    fn found_below(&self, start: &Value) -> Value {
+        let mut found = start.clone().splitting(false);
+        if start.as_known().is_none_or(|text| !self.could_be(text, &Entry::File) || self.could_be(text, &Entry::Folder))
+        {
+            found.text.push_str(if found.text.ends_with('/') { "" } else { "/" });
+            found.push(&Value::unknown("{}", Doubt::Any));
+        }
+        found
+    }
+
+    /// A name that a search looks for, or `find -delete`.
+    pub(super) fn judge_search(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
+        let span = span_of(invocation.words(argument));
+        if !self.afford(invocation.reading.arguments.len(), span) {
+            return;
+        }
+        for start in invocation.starts() {
+            match argument.role {
+                Role::Found(is_all) => {
+                    self.touch(&if is_all { start } else { self.found_below(&start) }, Role::Delete, span)
+                }
+                _ => {
+                    let pattern = invocation.value(argument);
+                    let name = pattern.text.rsplit('/').next().unwrap_or_default();
+                    self.feed_name_pattern(format!("{}/{name}", start.as_known().unwrap_or(".")), span);
+                    self.feed(&pattern, span);
+                }
+            }
+        }
+    }
+}
+
+fn with_supplied(words: &[Field], value: Value) -> Vec<Field> {
+    let span = words.last().map(|word| word.span).unwrap_or_default();
+    words.iter().cloned().chain([Field { value, span, origin: Origin::Supplied }]).collect()
+}
+
+fn with_placeholder(words: &[Field], mark: &str, replacement: &Value) -> Vec<Field> {
+    let replaced = |word: &Field| {
+        if !word.value.text.contains(mark) {
+            return word.clone();
+        }
+        let mut value = Value::default();
+        if word.value.gap.is_some() || word.value.text.len() > 4096 || replacement.text.len() > 4096 {
+            value = Value::unknown(&word.value.text, word.value.doubt.max(Doubt::Any)).splitting(word.value.splits());
+        } else {
+            for (index, text) in word.value.text.split(mark).enumerate() {
+                if index > 0 {
+                    value.push(replacement);
+                }
+                value.text.push_str(text);
+            }
+        }
+        Field { value, ..word.clone() }
+    };
+    words.iter().map(replaced).collect()
+}

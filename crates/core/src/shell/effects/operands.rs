@@ -1,0 +1,207 @@
+//! Judges each argument by its role.
+
+use super::feeds::holds_subscript_code;
+use crate::path::file_name;
+use crate::shell::analysis::Analysis;
+use crate::shell::expand::EVALUATED_AGAIN;
+use crate::shell::programs::{Argument, Embedded, Role, awk_effects, git_setting_command, sed_effects};
+use crate::shell::state::Binding;
+use crate::shell::value::{Doubt, Field, Value};
+use crate::{Entry, Span};
+
+impl Analysis<'_> {
+    /// For the roles that start no other command from the words after them.
+    pub(super) fn judge_argument(&mut self, value: &Value, role: Role, span: Span) {
+        match role {
+            // It could hold further operands.
+            Role::Text if value.splits() => {
+                self.touch(&Value::unknown("…", value.doubt.min(Doubt::Any)), Role::MaybeRead, span)
+            }
+            Role::Feed => self.feed(value, span),
+            Role::Guess | Role::MaybeRead => self.guess(value, role, span),
+            Role::Revision => {
+                self.touch(value, Role::MaybeRead, span);
+                self.touch_after_last(value, ':', Role::Mention, span);
+            }
+            Role::AtFile => {
+                let marked = value
+                    .known_start()
+                    .find(['@', '<'])
+                    .filter(|&at| at == 0 || value.text.get(..at).is_some_and(is_field_name));
+                match marked {
+                    Some(at) => {
+                        let file = value.after(at + 1);
+                        let name = file.as_known().and_then(|text| text.split(';').next()).map(Value::known);
+                        self.touch(&name.unwrap_or(file), Role::Read, span);
+                    }
+                    None if value.known_start().is_empty() => self.touch(value, Role::MaybeRead, span),
+                    None => {}
+                }
+            }
+            Role::Url => self.touch_url(value, Role::Both, span),
+            Role::Transferred if is_remote(value) => {}
+            Role::Transferred => self.touch(value, Role::Read, span),
+            Role::Dd => match value.known_start().split_once('=') {
+                Some(("if", _)) => self.touch(&value.after(3), Role::Read, span),
+                Some(("of", _)) => self.touch(&value.after(3), Role::Write, span),
+                Some(_) => {}
+                None => self.touch(value, Role::Guess, span),
+            },
+            Role::Sed => self.judge_embedded(sed_effects(&script_text(value)), value, span),
+            Role::Awk => self.judge_embedded(awk_effects(&script_text(value)), value, span),
+            Role::AwkFile
+                if value.known_start().split_once('=').is_some_and(|(name, _)| crate::shell::value::is_name(name)) => {}
+            Role::AwkFile => self.touch(value, Role::Read, span),
+            Role::ShellText => self.run_handed_text(value, span),
+            Role::Setting => match value.known_start().split_once(['=', ' ']) {
+                Some((key, _)) => self.judge_setting(key, &value.after(key.len() + 1), span),
+                None if value.gap.is_some() => self.unknown(span, "the setting could be one that holds a command"),
+                None => {}
+            },
+            Role::Variable => {
+                if let Some(name) = self.variable_named(value, span) {
+                    let input = Value::unknown(&name, Doubt::Any);
+                    if name == value.text {
+                        self.assign_scalar(&name, input, span)
+                    } else {
+                        self.assign_element(&name, &input, span)
+                    }
+                }
+            }
+            Role::List => {
+                if let Some(name) = self.variable_named(value, span) {
+                    self.assign(&name, Binding { is_list: true, ..Binding::unknown(Doubt::Any) }, span);
+                }
+            }
+            Role::TestedVariable => drop(self.variable_named(value, span)),
+            Role::Tested if value.doubt >= Doubt::Any => self.note_unknown_test(span),
+            Role::Tested if value.as_known().is_some_and(holds_subscript_code) => self.unknown(span, EVALUATED_AGAIN),
+            Role::Arithmetic => self.evaluate_text(value, span),
+            Role::Alias if value.gap.is_some() || value.text.contains('=') => {
+                self.unknown(span, "it changes what a command's name means");
+            }
+            Role::Expanded if value.gap.is_some() || value.text.contains(['$', '`', '(']) => {
+                self.unknown(span, EVALUATED_AGAIN)
+            }
+            _ => self.touch(value, role, span),
+        }
+    }
+
+    /// A word of a program that is not known to take a file there.
+    fn guess(&mut self, word: &Value, role: Role, span: Span) {
+        let start = word.known_start();
+        if start
+            .split_once("://")
+            .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+'))
+        {
+            return self.touch_url(word, role, span);
+        }
+        self.touch(word, role, span);
+        if start.starts_with('@') {
+            self.touch(&word.after(1), Role::Mention, span);
+        }
+        if !start.contains(char::is_whitespace) {
+            self.touch_after_last(word, '=', Role::Mention, span);
+            // The host's side of a mount, as in `-v .env:/app/config`.
+            if let Some((first, _)) = start.split_once(":/") {
+                self.touch(&Value::known(first), Role::Mention, span);
+            }
+        }
+    }
+
+    fn touch_after_last(&mut self, word: &Value, separator: char, role: Role, span: Span) {
+        if let Some(at) = word.known_start().rfind(separator) {
+            self.touch(&word.after(at + 1), role, span);
+        }
+    }
+
+    fn touch_url(&mut self, url: &Value, role: Role, span: Span) {
+        if !url.known_start().get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
+            return;
+        }
+        let rest = url.known_start().get(5..).unwrap_or_default();
+        let host = rest.strip_prefix("//").map_or(0, |after| 2 + after.find('/').unwrap_or(0));
+        let path = url.after(5 + host);
+        if path.text.contains(['%', '{', '[']) {
+            self.unknown(span, "the URL spells a file's name in a way that is not followed");
+        }
+        let name = path.as_known().and_then(|text| text.split(['?', '#']).next()).map(Value::known);
+        self.touch(&name.unwrap_or(path), role, span);
+    }
+
+    fn judge_embedded(&mut self, effects: Vec<Embedded>, script: &Value, span: Span) {
+        // With a part unknown, what seems a file's name may not be one.
+        let named =
+            |text: String| if script.gap.is_some() { Value::unknown(&text, Doubt::Any) } else { Value::known(text) };
+        for effect in effects {
+            match effect {
+                Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
+                Embedded::Write(file) => self.touch(&named(file), Role::Output, span),
+                Embedded::Command(text) => self.run_handed_text(&named(text), span),
+                Embedded::UnknownWrite => self.touch(&Value::unknown("…", Doubt::Any), Role::Output, span),
+                Embedded::UnknownCommand => {
+                    self.unknown(span, "its script runs a command that is put together at run time")
+                }
+            }
+        }
+        if script.splits() {
+            self.judge_argument(script, Role::Text, span);
+        }
+    }
+
+    /// A setting of git or ssh, some of which hold a command.
+    pub(super) fn judge_setting(&mut self, key: &str, value: &Value, span: Span) {
+        if let Some(command) = git_setting_command(key, value) {
+            self.run_handed_text(&command, span);
+        }
+    }
+
+    /// Where `cp`, `mv` or `ln` puts `sources`.
+    pub(super) fn judge_destination(&mut self, target: &Field, argument: &Argument, sources: &[&Field]) {
+        let destination = target.value.after(argument.offset);
+        if argument.role == Role::Target && is_remote(&destination) {
+            return;
+        }
+        let must_be_folder = sources.len() > 1 || !argument.is_operand || destination.text.ends_with('/');
+        let could_be = |entry| destination.as_known().is_some_and(|text| self.could_be(text, &entry));
+        let (is_folder, is_file) = (could_be(Entry::Folder), could_be(Entry::File) || could_be(Entry::Missing));
+        if sources.is_empty() || !must_be_folder && (is_file || !is_folder) {
+            self.touch(&destination, Role::Replace, target.span);
+        }
+        if !must_be_folder && !is_folder {
+            return;
+        }
+        if !self.afford(sources.len().saturating_sub(1) * (destination.text.len() / 8), target.span) {
+            return;
+        }
+        for Field { value: source, .. } in sources {
+            let mut inside = destination.clone();
+            inside.text.push_str(if destination.text.ends_with('/') { "" } else { "/" });
+            match source.known_end() {
+                name if source.gap.is_none() || name.trim_end_matches('/').contains('/') => {
+                    inside.text.push_str(file_name(name.rsplit(':').next().unwrap_or(name)));
+                }
+                name => {
+                    inside.push(&Value::unknown("…", source.doubt));
+                    inside.text.push_str(name);
+                }
+            }
+            self.touch(&inside, Role::Replace, target.span);
+        }
+    }
+}
+
+/// A script with a plain number for its unknown part. What that part does is as far out of sight as a script file.
+fn script_text(script: &Value) -> std::borrow::Cow<'_, str> {
+    script.as_known().map_or_else(|| format!("{}1{}", script.known_start(), script.known_end()).into(), Into::into)
+}
+
+/// What may come before the `@` of `name=@file` and `name@file`.
+fn is_field_name(text: &str) -> bool {
+    text.strip_suffix('=').unwrap_or(text).chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
+}
+
+/// Whether `scp` and `rsync` take it for `host:path`.
+fn is_remote(word: &Value) -> bool {
+    word.known_start().split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
+}

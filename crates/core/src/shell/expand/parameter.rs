@@ -1,0 +1,202 @@
+//! `$name` and `${…}`.
+
+use std::rc::Rc;
+
+use super::arithmetic::EVALUATED_AGAIN;
+use super::fields::{Drafts, Mode};
+use super::tilde;
+use crate::shell::analysis::Analysis;
+use crate::shell::state::{Binding, POSITIONALS};
+use crate::shell::syntax::ast::{Modifier, Parameter, Part, Prefix, Word};
+use crate::shell::value::{Doubt, Value, is_name};
+
+/// Which of a variable's elements an expansion takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Selection {
+    Index(usize),
+    /// One, and it is not known which.
+    Some,
+    /// `@`
+    Each,
+    /// `*`
+    Joined,
+}
+
+impl Analysis<'_> {
+    /// What `name` holds, whether the line has set it or not.
+    pub(in crate::shell) fn binding(&self, name: &str) -> Rc<Binding> {
+        let doubt = match name {
+            "#" | "?" | "$" | "!" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO" | "BASHPID"
+            | "PPID" | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL" | "HISTCMD" => Some(Doubt::Number),
+            // Bash fills these with text from the line, whatever the line assigns to them.
+            "_" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "DIRSTACK" | "GROUPS" => Some(Doubt::Any),
+            _ if name.starts_with("BASH_") => Some(Doubt::Any),
+            _ => None,
+        };
+        if let Some(set) = self.state.variables.get(name).filter(|_| doubt.is_none()) {
+            return set;
+        }
+        let folders = &self.state.folders;
+        let (known, doubt) = match name {
+            "HOME" => (Some(self.disk.workspace().home.as_str()), Doubt::Inherited),
+            "PWD" => (folders.current.as_known(), Doubt::Any),
+            "OLDPWD" => (folders.previous.as_ref().and_then(|place| place.as_known()), Doubt::Any),
+            _ => (None, doubt.unwrap_or(Doubt::Inherited)),
+        };
+        Rc::new(known.map_or_else(|| Binding::unknown(doubt), |text| Binding::of(vec![Value::known(text)])))
+    }
+
+    /// The value of `$name`, shown as `typed` if it is unknown. `None` if it is unset.
+    pub(in crate::shell) fn scalar(&mut self, name: &str, typed: &str) -> Option<Value> {
+        self.select(&self.binding(name), Selection::Index(0), typed).pop()
+    }
+
+    pub(super) fn add_parameter(&mut self, parameter: &Parameter, is_quoted: bool, drafts: &mut Drafts) {
+        let source = self.source.clone();
+        let typed = source.slice(parameter.span);
+        let (binding, selection) = self.subject(parameter);
+        let mut values = self.select(&binding, selection, typed);
+        match parameter.prefix {
+            Some(Prefix::Length) => values = vec![Value::unknown(typed, Doubt::Number)],
+            Some(Prefix::Indirect) => values = self.follow_indirection(parameter, selection, &values, typed),
+            None => {}
+        }
+        if parameter.modifier.is_some() || parameter.prefix.is_some() {
+            self.may_abort();
+        }
+        match &parameter.modifier {
+            Some(Modifier::Default { operator, or_empty, word }) => {
+                let all = Value::joined(&values);
+                let is_set = all.as_known().map(|text| !(values.is_empty() || *or_empty && text.is_empty()));
+                let is_set = is_set.or((!all.is_wholly_unknown()).then_some(true));
+                let uses_word = is_set.map(|is_set| is_set == (*operator == '+'));
+                if uses_word == Some(true) && matches!(operator, '-' | '+') {
+                    return self.add_operand(word, is_quoted, drafts);
+                }
+                let other = self.maybe(|this| this.expand_single(word));
+                if uses_word != Some(false) && *operator != '?' {
+                    self.feed(&other, word.span);
+                    let doubt = all.blurred().max(other.blurred());
+                    values = vec![Value::unknown(typed, doubt).splitting(selection == Selection::Each)];
+                    if *operator == '=' {
+                        self.assign_element(&parameter.name, &other, parameter.span);
+                    }
+                }
+            }
+            Some(modifier) => values = self.modify(values, modifier, parameter, selection != Selection::Index(0)),
+            None => {}
+        }
+        if selection != Selection::Each && (is_quoted || selection != Selection::Joined) {
+            return drafts.expanded(&Value::joined(&values), is_quoted);
+        }
+        for (index, value) in values.iter().enumerate() {
+            if index > 0 {
+                drafts.next_element();
+            }
+            drafts.expanded(value, is_quoted);
+        }
+    }
+
+    fn add_operand(&mut self, word: &Word, is_quoted: bool, drafts: &mut Drafts) {
+        if is_quoted {
+            drafts.quoted("");
+        }
+        for (index, part) in word.parts.iter().enumerate() {
+            match part {
+                Part::Bare(text) if index == 0 && text.starts_with('~') => {
+                    let place =
+                        tilde::Place { starts_word: true, ends_word: word.parts.len() == 1, is_assignment: false };
+                    let (first, rest) =
+                        text.split_at_checked(text.find([' ', '\t', '\n']).unwrap_or(text.len())).unwrap_or_default();
+                    self.add_with_tildes(first, place, drafts);
+                    drafts.split(rest);
+                }
+                _ => self.add_part(part, is_quoted, drafts),
+            }
+        }
+    }
+
+    fn subject(&mut self, parameter: &Parameter) -> (Rc<Binding>, Selection) {
+        let (name, selection) = match (parameter.name.as_str(), parameter.name.parse::<usize>()) {
+            ("@", _) => (POSITIONALS, Selection::Each),
+            ("*", _) => (POSITIONALS, Selection::Joined),
+            (_, Ok(number @ 1..)) => (POSITIONALS, Selection::Index(number - 1)),
+            (_, Ok(0)) => ("0", Selection::Index(0)),
+            (name, _) => (name, Selection::Index(0)),
+        };
+        let Some(subscript) = &parameter.subscript else { return (self.binding(name), selection) };
+        let is_map = self.binding(name).is_map;
+        let key = self.draft(subscript, if is_map { Mode::Single } else { Mode::Arithmetic }, false).value;
+        let selection = match self.source.slice(subscript.span) {
+            "@" => Selection::Each,
+            "*" => Selection::Joined,
+            _ if is_map => Selection::Some,
+            typed if typed == "0" || !typed.starts_with('0') && typed.parse::<usize>().is_ok() => {
+                typed.parse().map_or(Selection::Some, Selection::Index)
+            }
+            _ => {
+                self.evaluate_text(&key, parameter.span);
+                Selection::Some
+            }
+        };
+        (self.binding(name), selection)
+    }
+
+    fn select(&mut self, binding: &Binding, selection: Selection, typed: &str) -> Vec<Value> {
+        let elements = binding.elements.as_slice();
+        let is_list = matches!(selection, Selection::Each | Selection::Joined);
+        let unknown = |doubt| vec![Value::unknown(typed, doubt).splitting(is_list)];
+        let looked_at = match selection {
+            Selection::Index(index) => elements.get(..=index).unwrap_or(elements),
+            _ => elements,
+        };
+        if !self.budget.spend(looked_at.len()) {
+            return unknown(Doubt::Unfollowed);
+        }
+        let chosen = match selection {
+            Selection::Index(index) if !looked_at.iter().any(Value::splits) => {
+                elements.get(index..=index).unwrap_or_default()
+            }
+            Selection::Each | Selection::Joined => elements,
+            _ if self.budget.spend(elements.len()) => return unknown(binding.blurred()),
+            _ => return unknown(Doubt::Unfollowed),
+        };
+        if !self.budget.spend(chosen.iter().map(|value| value.text.len()).sum()) {
+            return unknown(Doubt::Unfollowed);
+        }
+        let shown = |value: &Value| {
+            if value.is_wholly_unknown() {
+                Value::unknown(typed, value.doubt).splitting(value.splits())
+            } else {
+                value.clone()
+            }
+        };
+        chosen.iter().map(shown).collect()
+    }
+
+    /// `${!name}`, and the lists of keys and names that are written like it.
+    fn follow_indirection(
+        &mut self,
+        parameter: &Parameter,
+        selection: Selection,
+        names: &[Value],
+        typed: &str,
+    ) -> Vec<Value> {
+        let is_list = matches!(selection, Selection::Each | Selection::Joined);
+        if matches!(parameter.modifier, Some(Modifier::Names)) {
+            return vec![Value::unknown(typed, Doubt::Any).splitting(true)];
+        }
+        if is_list && parameter.subscript.is_some() && parameter.modifier.is_none() {
+            let doubt = if self.binding(&parameter.name).is_map { Doubt::Any } else { Doubt::Inherited };
+            return vec![Value::unknown(typed, doubt).splitting(true)];
+        }
+        let name = Value::joined(names);
+        let assigns = matches!(parameter.modifier, Some(Modifier::Default { operator: '=', .. }));
+        match name.as_known() {
+            Some(name) if is_name(name) && !assigns => return self.scalar(name, typed).into_iter().collect(),
+            _ if assigns || name.blurred() >= Doubt::Any => self.unknown(parameter.span, EVALUATED_AGAIN),
+            _ => {}
+        }
+        vec![Value::unknown(typed, Doubt::Any).splitting(true)]
+    }
+}

@@ -1,0 +1,85 @@
+//! Commands whose output becomes part of a word.
+
+use crate::Span;
+use crate::shell::analysis::Analysis;
+use crate::shell::flow::Input;
+use crate::shell::syntax::ast::{Command, CommandKind, List, Part, Redirect, RedirectKind, Word};
+use crate::shell::value::{Doubt, Value};
+
+impl Analysis<'_> {
+    pub(super) fn substitute(&mut self, body: &List, span: Span) -> Value {
+        if let Some(text) = self.quoted_document(body) {
+            return Value::known(text.trim_end_matches('\n'));
+        }
+        self.deeper(|this| this.in_subshell(|this| this.run_list(body)));
+        self.output_of(body).unwrap_or_else(|doubt| Value::unknown(self.source.slice(span), doubt))
+    }
+
+    pub(super) fn substitute_backticks(&mut self, text: &str, span: Span) -> Value {
+        let run = |this: &mut Self| {
+            let body = this.parse_source();
+            this.in_subshell(|this| this.run_list(&body));
+            this.output_of(&body)
+        };
+        let output = self.with_text(text, span, run).unwrap_or(Err(Doubt::Any));
+        output.unwrap_or_else(|doubt| Value::unknown(self.source.slice(span), doubt))
+    }
+
+    /// Gives the name that stands for the pipe.
+    pub(super) fn substitute_process(&mut self, body: &List, is_fed: bool) -> &'static str {
+        self.deeper(|this| {
+            this.in_subshell(|this| {
+                if is_fed {
+                    this.frame.input = Input::Pipe;
+                }
+                this.run_list(body)
+            })
+        });
+        "/dev/fd/63"
+    }
+
+    /// The text of `cat <<'END' … END`.
+    fn quoted_document<'l>(&self, body: &'l List) -> Option<&'l str> {
+        let [command] = sole_pipeline(body)? else { return None };
+        let [Redirect { descriptor: None, kind: RedirectKind::HereDocument { expands: false, body }, .. }] =
+            command.redirects.as_slice()
+        else {
+            return None;
+        };
+        matches!(self.plain_command(command)?, ("cat", [])).then(|| body.get().map(String::as_str))?
+    }
+
+    /// What `body` prints, as far as that can be told from its last program.
+    fn output_of(&self, body: &List) -> Result<Value, Doubt> {
+        let pipeline = sole_pipeline(body).ok_or(Doubt::Any)?;
+        let (program, arguments) = pipeline.last().and_then(|command| self.plain_command(command)).ok_or(Doubt::Any)?;
+        let typed: Vec<&str> = arguments.iter().map(|word| self.source.slice(word.span)).collect();
+        let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let prints_a_number = match (program, typed.as_slice()) {
+            ("pwd", []) if pipeline.len() == 1 && pipeline.iter().all(|command| command.redirects.is_empty()) => {
+                return self.state.folders.current.as_known().map(Value::known).ok_or(Doubt::Any);
+            }
+            ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => true,
+            ("date", [format]) => matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N"),
+            ("grep", ["-c", pattern]) => !pattern.contains(['$', '`', '*', '?', '{']) || pattern.starts_with('\''),
+            // Several numbers are several words, but still no code.
+            ("seq", numbers) if numbers.iter().all(is_number) => return Err(Doubt::Inherited),
+            _ => false,
+        };
+        Err(if prints_a_number { Doubt::Number } else { Doubt::Any })
+    }
+
+    /// The program and arguments of a command whose name means what it always does.
+    fn plain_command<'c>(&self, command: &'c Command) -> Option<(&'c str, &'c [Word])> {
+        let CommandKind::Simple { assignments, words } = &command.kind else { return None };
+        let (program, arguments) = words.split_first()?;
+        let [Part::Bare(name)] = program.parts.as_slice() else { return None };
+        let is_itself = self.state.environment.is_none() && self.state.functions.bodies(name).is_empty();
+        (is_itself && assignments.is_empty()).then_some((name, arguments))
+    }
+}
+
+fn sole_pipeline(body: &List) -> Option<&[Command]> {
+    let [only] = body.as_slice() else { return None };
+    (only.rest.is_empty() && !only.background && only.first.timed.is_none()).then_some(&only.first.commands)
+}

@@ -1,0 +1,240 @@
+//! The terms in which the table describes a program.
+
+use crate::shell::flow::Dialect;
+
+/// What a program does with one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::shell) enum Role {
+    /// A pattern, a message, a number: no file.
+    Text,
+    /// Text that it passes on, and that could end up as a file's name.
+    Feed,
+
+    Read,
+    Write,
+    Both,
+    /// A file that it runs, or takes its program from. Options after it are that program's.
+    Script,
+    /// A write that hides in a reading command.
+    Output,
+    /// The same, for a file that is also read.
+    Edit,
+    /// Deleted, with all that it holds.
+    Remove,
+    /// The same, hidden in a reading command.
+    Delete,
+    /// Read, and then gone.
+    Move,
+    /// A file or a whole folder is put there.
+    Replace,
+    /// Its permissions change.
+    Restrict,
+    /// Where the other operands are put: the file, or a folder for them.
+    Destination,
+    /// The folder that it works in.
+    Folder,
+    /// A folder that some of its operands are relative to.
+    Beside,
+
+    /// A file of unknown direction if it exists or starts like a path, and otherwise a possible one.
+    Guess,
+    /// The same, for a program that only reads.
+    MaybeRead,
+    /// Only ever a possible path.
+    Mention,
+    /// A git revision or path, or both as in `HEAD:file`.
+    Revision,
+    /// Text, or a file after `@`.
+    AtFile,
+    Url,
+    /// A file that is read, unless it is `host:path`.
+    Transferred,
+    /// A destination, unless it is `host:path`.
+    Target,
+    /// `if=file` or `of=file`.
+    Dd,
+    Sed,
+    Awk,
+    /// A file that is read, unless it is `name=value`.
+    AwkFile,
+    /// A name that a search looks for.
+    NamePattern,
+    /// `find -delete`, and whether it is of all below the start.
+    Found(bool),
+
+    /// This word and those after it are a command.
+    Command,
+    /// The same, run by a project's tool such as `uv run`, whose own rule vouches for it.
+    Carried,
+    /// Text for a shell.
+    ShellText,
+    /// This word and those after it, joined, are text for a shell.
+    ShellWords,
+    /// A file that a shell runs.
+    ShellScript,
+    /// The text of `env -S`.
+    SplitText,
+    /// What `xargs` replaces with a line of input.
+    Placeholder,
+    /// `name=value`, for the command that follows.
+    Assignment,
+    /// A variable that the command is not handed.
+    Unset,
+    ShellOption,
+    /// `key=value`, where some keys hold a command.
+    Setting,
+    /// Such a key, with its value in the next operand.
+    SettingKey,
+
+    /// A variable that a builtin fills.
+    Variable,
+    /// An array that a builtin fills.
+    List,
+    TestedVariable,
+    /// Any other word of `test`.
+    Tested,
+    Arithmetic,
+    Alias,
+    /// Text that a builtin expands again.
+    Expanded,
+}
+
+impl Role {
+    pub(in crate::shell) fn is_command(self) -> bool {
+        matches!(self, Self::Command | Self::ShellText | Self::ShellWords | Self::SplitText)
+    }
+
+    pub(super) fn takes_the_rest(self) -> bool {
+        matches!(self, Self::Command | Self::Carried | Self::ShellWords)
+    }
+}
+
+/// What an option does. One option may have several effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effect {
+    /// Nothing. A wrapper must list all its options.
+    Flag,
+    /// It takes a value, attached or as the next word.
+    Takes(Role),
+    /// It may take a value, but only attached.
+    Attached(Role),
+    TakesTwo(Role, Role),
+    /// The words after it, up to a `;`, are a command.
+    Executes,
+    /// Operands in the first role have the second instead.
+    Operands(Role, Role),
+    /// The same for the values of options.
+    Values(Role, Role),
+    /// The words after it and its value belong to something else.
+    EndsOptions,
+    /// Before a subcommand, it changes nothing that a rule would care about.
+    Harmless,
+    /// It runs something in a way that is not followed.
+    Obscures,
+    ClearsEnvironment,
+    /// Given no command, the program starts a shell.
+    StartsShell,
+    /// The program only prints something about itself.
+    Informs,
+}
+
+/// How options are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Syntax {
+    /// `-abc`, `-ovalue`, `--long=value`, and anywhere before `--`.
+    Getopt,
+    /// As `Getopt`, but only before the first operand.
+    Leading,
+    /// `-name`, as Go's tools have them.
+    SingleDash,
+    /// As `Leading`, with `+` too, and a value is always the next word.
+    Shell,
+    /// As `Getopt`, and the first word may be letters with no dash.
+    Tar,
+    /// Every word is an operand.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::shell) enum Kind {
+    Ordinary,
+    /// Needs no allow.
+    Passes,
+    /// Needs no allow when it runs something.
+    Wrapper,
+    /// Runs something as another user.
+    Privileged,
+    Shell(Dialect),
+    Xargs,
+    Find,
+    Fd,
+    /// askgate itself.
+    Gate,
+}
+
+pub(super) type Options = &'static [(Effect, &'static str)];
+
+#[derive(Clone, Copy)]
+pub(in crate::shell) struct Program {
+    pub kind: Kind,
+    /// Whether bash has it built in, so that it can change the shell.
+    pub is_builtin: bool,
+    pub(super) syntax: Syntax,
+    /// The role of each operand in turn. The last one repeats.
+    pub(super) operands: &'static [Role],
+    /// The role of the final operand, if there are several.
+    pub(super) last: Option<Role>,
+    /// Each effect, with the options that have it. Under the name `*` stand effects that it always has.
+    pub(super) options: Options,
+    /// The entry for the word after the global options.
+    pub(super) subcommands: Option<fn(&str) -> Program>,
+}
+
+/// A program that is not in the table.
+pub(super) const UNLISTED: Program = takes(&[Role::Guess]);
+
+/// A command whose words are not files.
+pub(in crate::shell) const PLAIN: Program = takes(&[Role::Text]);
+
+pub(super) const fn takes(operands: &'static [Role]) -> Program {
+    Program {
+        kind: Kind::Ordinary,
+        is_builtin: false,
+        syntax: Syntax::Getopt,
+        operands,
+        last: None,
+        options: &[],
+        subcommands: None,
+    }
+}
+
+impl Program {
+    pub(super) const fn with(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    pub(super) const fn ending_in(self, last: Role) -> Self {
+        Self { last: Some(last), ..self }
+    }
+
+    pub(super) const fn written(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    pub(super) const fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(super) const fn built_in(self) -> Self {
+        Self { is_builtin: true, syntax: Syntax::Leading, ..self }
+    }
+
+    pub(super) const fn then(self, subcommands: fn(&str) -> Program) -> Self {
+        Self { subcommands: Some(subcommands), ..self }
+    }
+
+    /// Whether a misread option would hide the command that it runs.
+    pub(super) fn must_be_understood(&self) -> bool {
+        matches!(self.kind, Kind::Wrapper | Kind::Privileged | Kind::Shell(_) | Kind::Xargs)
+    }
+}

@@ -1,0 +1,39 @@
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+
+use crate::{Access, AccessKind, Span};
+
+/// Up to this many, a repeat is found by looking at each, and one at another place in the line is kept.
+const FEW: usize = 48;
+
+/// The accesses found so far, without the repeats that loops make.
+pub(super) struct Report<'a> {
+    accesses: &'a mut Vec<Access>,
+    by_hash: Option<HashMap<u64, usize>>,
+    has_command: bool,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(accesses: &'a mut Vec<Access>) -> Self {
+        Self { accesses, by_hash: None, has_command: false }
+    }
+
+    pub(super) fn has_command(&self) -> bool {
+        self.has_command
+    }
+
+    pub(super) fn push(&mut self, kind: AccessKind, span: Span) {
+        self.has_command |= !matches!(kind, AccessKind::Path(_));
+        let is_repeat = if self.accesses.len() < FEW {
+            self.accesses.iter().any(|access| access.span == Some(span) && access.kind == kind)
+        } else {
+            let by_hash = self.by_hash.get_or_insert_default();
+            let first = *by_hash.entry(by_hash.hasher().hash_one(&kind)).or_insert(self.accesses.len());
+            self.accesses.get(first).is_some_and(|access| access.kind == kind)
+        };
+        if !is_repeat {
+            self.accesses.push(Access { kind, span: Some(span) });
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The texts that a rule is tried on for one command.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::analysis::Analysis;
+use super::flow::Input;
+use super::programs::{PLAIN, Reading, Role, is_language_tool};
+use super::value::{Field, Origin, span_of};
+use crate::access::{CommandWord, Gap, Reach, Spelling, Standing, Usage};
+use crate::path::{below, file_name};
+use crate::{AccessKind, CommandAccess, Span};
+
+/// How many of the folders that the shell may be in give a spelling each.
+const MAX_BASES: usize = 4;
+
+/// A word as one spelling has it.
+#[derive(Clone)]
+struct Spelt<'a> {
+    text: Cow<'a, str>,
+    unknown_from: Option<usize>,
+}
+
+impl<'a> Spelt<'a> {
+    fn of(word: &'a CommandWord) -> Self {
+        Self { text: word.text.as_str().into(), unknown_from: word.gap.map(|gap| gap.start) }
+    }
+
+    fn known(text: impl Into<Cow<'a, str>>) -> Self {
+        Self { text: text.into(), unknown_from: None }
+    }
+}
+
+fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, reach: Reach) -> Spelling {
+    let mut spelling = Spelling { text: String::with_capacity(64), unknown_from: None, reach };
+    for (index, word) in words.into_iter().enumerate() {
+        spelling.text.push_str(if index > 0 { " " } else { "" });
+        spelling.unknown_from = spelling.unknown_from.or(word.unknown_from.map(|start| spelling.text.len() + start));
+        spelling.text.push_str(&word.text);
+    }
+    spelling
+}
+
+/// The words after expansion, with each glob as its pattern.
+fn unglobbed<'a>(fields: &'a [Field], words: &'a [CommandWord]) -> impl Iterator<Item = (Spelt<'a>, &'a CommandWord)> {
+    let mut last_glob: Option<&Rc<str>> = None;
+    fields.iter().zip(words).filter_map(move |(field, word)| match &field.origin {
+        Origin::Glob(pattern) if last_glob.replace(pattern).is_some_and(|last| Rc::ptr_eq(last, pattern)) => None,
+        Origin::Glob(pattern) => Some((Spelt { text: (**pattern).into(), ..Spelt::of(word) }, word)),
+        _ => Some((Spelt::of(word), word)),
+    })
+}
+
+fn is_global(word: &CommandWord) -> bool {
+    matches!(word.usage, Usage::Global { .. })
+}
+
+fn is_harmless(word: &CommandWord) -> bool {
+    word.usage == Usage::Global { harmless: true }
+}
+
+impl Analysis<'_> {
+    /// Reports something that runs no program, as an assignment does.
+    pub(super) fn report_wordless(&mut self, span: Span) {
+        let spellings = vec![spell([Spelt::known(self.source.slice(span))], Reach::AnyRule)];
+        let command = CommandAccess {
+            spellings,
+            words: Vec::new(),
+            standing: Standing::NeedsNoAllow,
+            environment: None,
+            is_fed: false,
+        };
+        self.found(AccessKind::Command(command), span);
+    }
+
+    /// Reports a command whose words are not files.
+    pub(super) fn report_plain(&mut self, fields: &[Field], standing: Standing) {
+        self.report_command(fields, &Reading::of(PLAIN, fields), standing, &[]);
+    }
+
+    /// `carried` is a command among its words that its restrictions are also tried on.
+    pub(super) fn report_command(
+        &mut self,
+        fields: &[Field],
+        reading: &Reading,
+        standing: Standing,
+        carried: &[Field],
+    ) {
+        let to_word = |(field, usage): (&Field, &Usage)| CommandWord {
+            text: field.value.text.clone(),
+            gap: field.value.gap,
+            usage: *usage,
+            absolute: None,
+        };
+        let mut words: Vec<CommandWord> = fields.iter().zip(&reading.usages).map(to_word).collect();
+        let mut spellings = Spellings(vec![self.typed(fields)]);
+        // `"git status"` names one program, and is no `git`.
+        let reach = if words.first().is_some_and(|word| word.text.contains(char::is_whitespace)) {
+            Reach::Restrictions
+        } else {
+            Reach::AnyRule
+        };
+        let has_globals = words.iter().any(is_global);
+        spellings.0.push(spell(unglobbed(fields, &words).map(|(spelt, _)| spelt), reach));
+        if words.iter().any(is_harmless) {
+            spellings.add(spell(
+                unglobbed(fields, &words).filter(|(_, word)| !is_harmless(word)).map(|(spelt, _)| spelt),
+                reach,
+            ));
+        }
+        self.add_absolute(fields, reading, &mut words, reach, &mut spellings);
+        self.add_restricting(fields, &words, has_globals, &mut spellings);
+        if let Some((program, arguments)) =
+            carried.split_first().filter(|(program, _)| !is_language_tool(&program.value.text))
+        {
+            let arguments = arguments.iter().map(|field| Spelt::known(field.value.text.as_str()));
+            spellings.add(spell(
+                [Spelt::known(file_name(&program.value.text))].into_iter().chain(arguments),
+                Reach::Restrictions,
+            ));
+        }
+        let command = CommandAccess {
+            spellings: spellings.finish(),
+            words,
+            standing,
+            environment: self.state.environment.clone(),
+            is_fed: !matches!(self.frame.input, Input::Inherited),
+        };
+        self.found(AccessKind::Command(command), span_of(fields));
+    }
+
+    fn typed(&self, fields: &[Field]) -> Spelling {
+        let is_supplied = |field: &Field| matches!(field.origin, Origin::Supplied);
+        let words =
+            fields.chunk_by(|left, right| left.span == right.span && !is_supplied(right)).filter_map(|expanded| {
+                let first = expanded.first()?;
+                let text = if is_supplied(first) { &first.value.text } else { self.source.slice(first.span) };
+                let known_length =
+                    |Gap { start, .. }| if text.starts_with(first.value.known_start()) { start } else { 0 };
+                let unknown_from = first
+                    .value
+                    .gap
+                    .map(known_length)
+                    .or(expanded.iter().any(|field| field.value.gap.is_some()).then_some(0));
+                Some(Spelt { text: text.into(), unknown_from })
+            });
+        spell(words, Reach::AnyRule)
+    }
+
+    fn add_absolute(
+        &self,
+        fields: &[Field],
+        reading: &Reading,
+        words: &mut [CommandWord],
+        reach: Reach,
+        spellings: &mut Spellings,
+    ) {
+        let place = &self.state.folders.current;
+        // After `git -C dir`, operands are not relative to the shell's folder.
+        let is_sure =
+            place.as_known().is_some() && reading.arguments.iter().all(|argument| argument.role != Role::Folder);
+        for base in place.candidates.iter().take(MAX_BASES).filter(|base| base.len() <= 256) {
+            let mut absolutes =
+                reading.arguments.iter().filter(|argument| argument.offset == 0).filter_map(|argument| {
+                    Some((
+                        argument.index,
+                        self.absolute_outside(&fields.get(argument.index)?.value, argument.role, base)?,
+                    ))
+                });
+            let Some(first) = absolutes.next() else { continue };
+            for (index, absolute) in [first].into_iter().chain(absolutes) {
+                words.get_mut(index).into_iter().for_each(|word| word.absolute = Some(absolute.clone()));
+            }
+            let is_sure = is_sure && words.iter().all(|word| word.absolute.is_none() || word.gap.is_none());
+            let spelt = words.iter().map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
+            spellings.add(spell(spelt, if is_sure { reach } else { Reach::Restrictions }));
+        }
+    }
+
+    /// The spellings that only ask and deny rules are tried on.
+    fn add_restricting(&self, fields: &[Field], words: &[CommandWord], has_globals: bool, spellings: &mut Spellings) {
+        let Some((program, arguments)) = words.split_first() else { return };
+        let workspace = self.disk.workspace();
+        let name = file_name(&program.text);
+        let name = Spelt::known(if workspace.ignores_case { name.to_lowercase().into() } else { Cow::Borrowed(name) });
+        let with_name = |arguments: &mut dyn Iterator<Item = Spelt<'_>>, reach| {
+            let arguments: Vec<Spelt<'_>> = arguments.collect();
+            spell([name.clone()].into_iter().chain(arguments), reach)
+        };
+        let is_renamed = name.text != program.text;
+        if is_renamed {
+            spellings
+                .add(with_name(&mut unglobbed(fields, words).skip(1).map(|(spelt, _)| spelt), Reach::Restrictions));
+        }
+        if is_renamed || fields.iter().any(|field| matches!(field.origin, Origin::Glob(_))) {
+            let mut spelt =
+                arguments.iter().map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
+            spellings.add(with_name(&mut spelt, Reach::Restrictions));
+            spellings.add(with_name(&mut arguments.iter().map(Spelt::of), Reach::Restrictions));
+        }
+        // A rule may say `~/x` where the command says `$HOME/x`.
+        let in_home = |word: &'_ CommandWord| {
+            below(&workspace.home, word.absolute.as_ref().unwrap_or(&word.text)).map(str::to_owned)
+        };
+        if arguments
+            .iter()
+            .any(|word| word.absolute.as_ref().unwrap_or(&word.text).starts_with('/') && in_home(word).is_some())
+        {
+            let contracted = |word| match in_home(word).filter(|_| !word.text.is_empty()) {
+                Some(rest) => Spelt::known(format!("~/{rest}").trim_end_matches('/').to_owned()),
+                None => Spelt::of(word),
+            };
+            spellings.add(with_name(&mut arguments.iter().map(contracted), Reach::Restrictions));
+        }
+        if has_globals {
+            spellings.add(with_name(
+                &mut arguments.iter().filter(|word| !is_global(word)).map(Spelt::of),
+                Reach::Rearranged,
+            ));
+        }
+    }
+}
+
+/// The first is the command as typed, and the second as expanded.
+struct Spellings(Vec<Spelling>);
+
+impl Spellings {
+    fn add(&mut self, spelling: Spelling) {
+        if !self.0.iter().any(|known| known.text == spelling.text && known.reach <= spelling.reach) {
+            self.0.push(spelling);
+        }
+    }
+
+    fn finish(mut self) -> Vec<Spelling> {
+        if matches!(self.0.as_slice(), [typed, expanded] if typed == expanded) {
+            self.0.pop();
+        }
+        self.0
+    }
+}
