@@ -44,7 +44,11 @@ export class Terminal {
     return this.#until(`${pattern} to go`, (screen) => !pattern.test(screen));
   }
 
+  /** Ends the program outright. One that is only hung up on goes on writing to its home while that is deleted. */
   close(): void {
+    const pane = spawnSync("tmux", [...this.#server, "display-message", "-p", "#{pane_pid}"], this.#launch);
+    const pid = Number(pane.stdout);
+    if (pid > 1) spawnSync("sh", ["-c", `kill -s KILL -- -${pid}`]);
     spawnSync("tmux", [...this.#server, "kill-server"], this.#launch);
   }
 
