@@ -8,7 +8,7 @@ const MCP: Surface<'static> = Surface::Tool("mcp");
 
 impl Judge<'_> {
     pub(super) fn mcp(self, call: &McpCall) -> Finding {
-        let on_mcp = self.view.contest(MCP, |rule| matches_a_name(rule, call));
+        let on_mcp = self.view.contest(MCP, |rule| matches_rule(rule, call));
         let by_name = call.native_name.as_deref().and_then(|name| self.view.catch_all(Surface::Tool(name)));
         let winner = match by_name {
             Some(named) => on_mcp.specific.filter(|rule| rule.action >= named.action).or(by_name),
@@ -22,8 +22,24 @@ impl Judge<'_> {
     }
 }
 
-fn matches_a_name(rule: &Rule, call: &McpCall) -> bool {
-    let pattern = rule.pattern.as_str();
+fn matches_rule(rule: &Rule, call: &McpCall) -> bool {
+    let (pattern, restricts) = (rule.pattern.as_str(), rule.action.restricts());
+    matches_a_name(pattern, restricts, call) || restricts && matches_as_rewritten(pattern, call)
+}
+
+/// To make a native name, an agent may turn a tool's punctuation into `_`, and add a hash where two names then collide.
+/// A restriction written with the server's own name for the tool must still hold.
+fn matches_as_rewritten(pattern: &str, call: &McpCall) -> bool {
+    let Some(name) = call.native_name.as_deref() else { return false };
+    let rewrite = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '*' && c != '?', "_");
+    let on_server = pattern.split_once(':').map(|(server, tool)| format!("{}:{}", rewrite(server), rewrite(tool)));
+    let is_hash = |text: &str| text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let unhashed = name.rsplit_once('_').filter(|(_, end)| is_hash(end)).and_then(|(name, _)| McpCall::native(name));
+    let pattern = on_server.unwrap_or_else(|| rewrite(pattern));
+    std::iter::once(call).chain(&unhashed).any(|call| matches_a_name(&pattern, true, call))
+}
+
+fn matches_a_name(pattern: &str, restricts: bool, call: &McpCall) -> bool {
     let tool = call.tool.as_deref();
     if wildcard_match(pattern, call.operation.as_str()) || tool.is_some_and(|tool| wildcard_match(pattern, tool)) {
         return true;
@@ -31,7 +47,7 @@ fn matches_a_name(rule: &Rule, call: &McpCall) -> bool {
     if call.server.as_deref().is_some_and(|server| matches_on_server(pattern, server, tool)) {
         return true;
     }
-    if !rule.action.restricts() {
+    if !restricts {
         return false;
     }
     // Where a name does not show where the server ends, a restriction is tried at each place where it could.

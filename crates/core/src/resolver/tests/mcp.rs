@@ -14,6 +14,18 @@ fn a_call_has_five_names() {
 }
 
 #[test]
+fn a_restriction_holds_on_a_native_name_that_the_agent_has_rewritten() {
+    let rewritten = ["mcp__my_db__drop_all_v2", "mcp__my_db__drop_all_v2_0a1b2c3d"];
+    for name in ["my-db:drop-all.v2", "drop-all.v2", "my-db_drop-all.v2", "*:drop-*"] {
+        check(
+            &Setup::new(&format!("* = allow; mcp: {name} = deny")),
+            &[(Deny, &rewritten), (Allow, &["mcp_call my-db drop_all_v2", "mcp__my_db__dropall"])],
+        );
+        check(&Setup::new(&format!("mcp: {name} = allow")), &[(Ask, &rewritten)]);
+    }
+}
+
+#[test]
 fn the_last_rule_that_matches_any_name_wins() {
     check(
         &Setup::new("mcp: docs:drop = allow; mcp: docs = deny; mcp: find = allow"),
