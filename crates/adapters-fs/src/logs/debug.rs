@@ -3,13 +3,15 @@ use std::sync::Arc;
 
 use askgate_core::{ConfigReader, shorten};
 use serde_json::{Map, Value};
-use tracing::field::Field;
+use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
 use tracing::{Event, Metadata, Subscriber};
 
 use super::LogFile;
 use super::secrets::Masker;
+
+const FIELD_WIDTH: usize = 16 << 10;
 
 /// Writes askgate's `tracing` events as JSON lines while the `debugLog` setting is on. An event's message is its name.
 pub struct DebugLog {
@@ -36,17 +38,10 @@ impl Subscriber for DebugLog {
     }
 
     fn event(&self, event: &Event<'_>) {
-        let width = self.config.current().settings.review_log_field_max_width;
-        let (mut masker, mut name, mut fields) = (Masker::default(), String::new(), Map::new());
-        fields.insert("level".to_owned(), event.metadata().level().as_str().into());
-        event.record(&mut |field: &Field, value: &dyn fmt::Debug| {
-            let text = shorten(&masker.mask(&format!("{value:?}")), width).into_owned();
-            match field.name() {
-                "message" => name = text,
-                other => drop(fields.insert(other.to_owned(), Value::String(text))),
-            }
-        });
-        self.file.write("debug", &name, fields);
+        let mut fields = Fields::default();
+        fields.values.insert("level".to_owned(), event.metadata().level().as_str().into());
+        event.record(&mut fields);
+        self.file.write("debug", &fields.message, fields.values);
     }
 
     fn new_span(&self, _: &Attributes<'_>) -> Id {
@@ -60,4 +55,25 @@ impl Subscriber for DebugLog {
     fn enter(&self, _: &Id) {}
 
     fn exit(&self, _: &Id) {}
+}
+
+#[derive(Default)]
+struct Fields {
+    masker: Masker,
+    message: String,
+    values: Map<String, Value>,
+}
+
+impl Visit for Fields {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        let text = shorten(&self.masker.mask(value), FIELD_WIDTH).into_owned();
+        match field.name() {
+            "message" => self.message = text,
+            name => drop(self.values.insert(name.to_owned(), text.into())),
+        }
+    }
+
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.record_str(field, &format!("{value:?}"));
+    }
 }

@@ -34,25 +34,27 @@ pub(super) struct Masker {
 impl Masker {
     /// `text` itself, borrowed, if it holds no secret.
     pub(super) fn mask<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
-        let mut masked = Cow::Borrowed(text);
+        // Without its quotes, only the first word of a secret would be found again. One of a single word waits, since
+        // it may be part of the name that announces another.
+        let text = self.mask_seen(Cow::Borrowed(text), |secret| !secret.bytes().all(is_word));
         let secrets = find_secrets(text.as_bytes());
-        if !secrets.is_empty() {
-            let (mut shown, mut from) = (String::new(), 0);
-            for secret in secrets {
-                shown.extend([text.get(from..secret.start).unwrap_or_default(), MASK]);
-                from = secret.end;
-                // A short one would match ordinary text.
-                let worth_keeping = text.get(secret).filter(|it| it.len() >= 6 && self.seen.len() < MOST_REMEMBERED);
-                self.seen.extend(worth_keeping.map(str::to_owned));
-            }
-            masked = Cow::Owned(shown + text.get(from..).unwrap_or_default());
+        if secrets.is_empty() {
+            return self.mask_seen(text, |_| true);
         }
-        for secret in &self.seen {
-            if masked.contains(secret) {
-                masked = Cow::Owned(masked.replace(secret, MASK));
-            }
+        let (mut shown, mut from) = (String::new(), 0);
+        for secret in secrets {
+            shown.extend([text.get(from..secret.start).unwrap_or_default(), MASK]);
+            from = secret.end;
+            // A short one would match ordinary text.
+            let worth_keeping = text.get(secret).filter(|it| it.len() >= 6 && !it.contains(MASK));
+            self.seen.extend(worth_keeping.filter(|_| self.seen.len() < MOST_REMEMBERED).map(str::to_owned));
         }
-        masked
+        self.mask_seen(Cow::Owned(shown + text.get(from..).unwrap_or_default()), |_| true)
+    }
+
+    fn mask_seen<'a>(&self, text: Cow<'a, str>, is_due: fn(&str) -> bool) -> Cow<'a, str> {
+        let secrets = self.seen.iter().filter(|secret| is_due(secret) && !MASK.contains(secret.as_str()));
+        secrets.fold(text, |text, secret| if text.contains(secret) { text.replace(secret, MASK).into() } else { text })
     }
 }
 
@@ -313,5 +315,9 @@ mod tests {
         let mut masker = Masker::default();
         masker.mask("PASSWORD=hunter2; login $PASSWORD");
         assert_eq!(masker.mask("login hunter2"), "login [masked]");
+        masker.mask("login --password 'two words'");
+        assert_eq!(masker.mask("login --password two words"), "login --password [masked]");
+        masker.mask("db_password=password");
+        assert!(!masker.mask("x_password=abc").contains("abc"));
     }
 }

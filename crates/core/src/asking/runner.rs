@@ -155,6 +155,16 @@ pub(super) fn is_approval(answer: &Answer) -> bool {
     matches!(answer, Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. })
 }
 
+/// A line for each thing that a surface said.
+fn findings(decision: &Decision) -> String {
+    let lines = decision.rulings.iter().flat_map(|Ruling { access, findings }| {
+        findings
+            .iter()
+            .map(move |finding| format!("{} `{}`: {}", access.verb(), access.subject(), finding.explain(access)))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// A call on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
 struct Case<'a> {
     log: Option<&'a dyn DecisionLog>,
@@ -187,16 +197,14 @@ impl<'a> Case<'a> {
 
     fn record(&mut self, resolution: &Resolution) {
         let Some(log) = self.log.take() else { return };
-        if tracing::event_enabled!(tracing::Level::DEBUG) {
-            for Ruling { access, findings } in &self.decision.rulings {
-                let findings: Vec<_> = findings.iter().map(|finding| finding.explain(access)).collect();
-                // A command is given as it was typed, since its quotes show where a secret ends.
-                let typed = access.span.zip(self.call.command()).map(|(span, command)| span.of(command));
-                let subject = typed.map_or_else(|| access.subject(), Into::into);
-                tracing::debug!(verb = %access.verb(), %subject, findings = %findings.join("; "), "access.judged");
-            }
-            tracing::debug!(tool = %self.call.tool, resolution = %resolution.as_str(), "call.decided");
-        }
+        // One event, with the command first: a word of it can only be known for a secret in its place.
+        tracing::debug!(
+            tool = self.call.tool,
+            command = self.call.command(),
+            findings = findings(&self.decision),
+            resolution = resolution.as_str(),
+            "call.decided"
+        );
         log.record(&LogEvent::Decided(DecisionRecord {
             source: self.source,
             call: self.call,
