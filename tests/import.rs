@@ -41,7 +41,7 @@ fn claude_codes_paths_keep_their_anchors_and_depths() {
         allow edit src/a.ts\nallow edit src/a/b.ts\nask edit src/a.js\nallow edit /opt/work/a\n\
         allow read ~/notes/a\nask write ~/notes/a\nallow read ../lib/a\n\
         deny read a/.env\nallow read a.env\ndeny read keys/a\nallow read a/keys/a\ndeny read /etc/shadow\n\
-        deny write docs/api/a.lock\nallow read a.lock";
+        deny write docs/api/a.lock\nallow read a.lock\ndeny bash cat .env";
     assert_eq!(check("claude", settings, expectations), [""; 0]);
 }
 

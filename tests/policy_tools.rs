@@ -11,13 +11,17 @@ const USER_TESTS: &str = ".config/askgate/config.tests";
 
 #[test]
 fn each_preset_does_what_its_name_says() {
-    let shared = "allow read src/a.rs\nallow grep\nallow bash git status\ndeny read .env\ndeny read ~/.ssh/id_rsa\nallow read .env.example";
+    let shared = "allow read src/a.rs\nallow grep\nallow bash git status\ndeny read .env\ndeny read ~/.ssh/id_rsa\nallow read .env.example\n\
+        deny bash cat .env\nallow bash cd src && sed -n 1p a | wc -l";
     let presets = [
-        ("balanced", "ask write a\nask bash make\nask read /etc/hosts\nask mcp a:b"),
-        ("read-only", "deny write a\ndeny edit a\ndeny bash make"),
+        (
+            "balanced",
+            "ask write a\nask bash make\nask read /etc/hosts\nask mcp a:b\nask bash ls > a\nask bash sed -nf x a",
+        ),
+        ("read-only", "deny write a\ndeny edit a\ndeny bash make\ndeny bash ls > a\ndeny bash find . -delete"),
         (
             "permissive",
-            "allow write a\nallow bash make\nask bash git push origin\nask write /etc/a\nallow read /etc/hosts",
+            "allow write a\nallow bash make\nask bash rm a -fr\nask bash git push origin\nask write /etc/a\nallow read /etc/hosts",
         ),
     ];
     for (preset, own) in presets {

@@ -34,6 +34,5 @@ pub enum Trust {
 
 /// The SHA-256 of `text`, in hexadecimal.
 pub fn digest(text: &str) -> String {
-    let nibbles = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
+    format!("{:x}", Sha256::digest(text))
 }

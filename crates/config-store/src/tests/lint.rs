@@ -82,6 +82,7 @@ fn a_bare_restriction_needs_a_star() {
         BareProgram,
         &[
             (r#"{"bash": {"sudo": "deny"}}"#, "sudo"),
+            (r#"{"bash": {"*": "deny", "git *": "allow", "git push": "ask"}}"#, "git push"),
             (r#"{"bash": {"git *": "allow", "git push --force": "deny"}}"#, "git push --force"),
             (r#"{"bash": {"*": "allow", "rm": "ask"}}"#, "rm"),
         ],
@@ -136,11 +137,11 @@ fn a_slip_in_a_key_is_found_and_a_tools_name_is_not() {
 
 #[test]
 fn an_open_interpreter_matters_only_where_commands_otherwise_ask() {
-    for pattern in ["python *", "python3*", "/bin/bash *", "node -e *", "deno run *", "* --help"] {
+    for pattern in ["python *", "python3*", "/bin/bash *", "node -e *", "deno run *", "sh -c *", "* --help"] {
         finds(OpenInterpreter, &[(&format!(r#"{{"bash": {{"{pattern}": "allow"}}}}"#), pattern)]);
     }
     passes(&[
-        r#"{"bash": {"python -m pytest *": "allow", "node --version": "allow", "bash -n *": "allow", "shellcheck *": "allow"}}"#,
+        r#"{"bash": {"python -m pytest *": "allow", "node --version": "allow", "bash -n *": "allow", "shellcheck *": "allow", "awk *": "allow"}}"#,
         r#"{"bash": {"*": "allow", "python *": "allow"}}"#,
     ]);
 }
