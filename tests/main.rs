@@ -14,6 +14,8 @@ mod hooks;
 mod import;
 mod install_pi;
 mod layers;
+#[cfg(target_os = "linux")]
+mod oracle;
 mod policy_tools;
 mod review_log;
 mod serve;
