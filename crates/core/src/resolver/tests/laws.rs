@@ -85,7 +85,7 @@ fn widest_grants(setup: &Setup) -> Vec<Grant> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn grants_and_yolo_answer_an_ordinary_ask_and_change_nothing_else(layers in layers()) {

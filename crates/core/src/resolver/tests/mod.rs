@@ -1,5 +1,6 @@
 //! Verdicts through the gate, from a policy, a disk and a call.
 
+mod commands;
 mod grants;
 mod laws;
 mod layers;
