@@ -55,6 +55,10 @@ impl Bells {
         }
     }
 
+    pub(super) fn is_watching(&self) -> bool {
+        lock(&self.watcher).is_some()
+    }
+
     pub(super) fn forget(&self, path: &Path) {
         let was_watched = lock(&self.by_path).remove(path).is_some();
         if was_watched && let Some(watcher) = &mut *lock(&self.watcher) {

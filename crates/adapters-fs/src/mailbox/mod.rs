@@ -13,9 +13,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use askgate_forwarding::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
+use askgate_forwarding::{Address, Clock, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
 use bells::{Bells, Source, ring};
 pub use clock::SystemClock;
 use folder::{Folder, entries, file_name_for};
@@ -26,12 +26,15 @@ use crate::atomic::start_private;
 
 /// A request holds a call of up to 16 MiB several times over.
 const MAX_MESSAGE_BYTES: u64 = 256 << 20;
+/// Closing a watcher holds up the end of a process for milliseconds, so none is made for an answer that comes at once.
+const POLLED_FOR: Duration = Duration::from_millis(20);
+const SHORTEST_POLL: Duration = Duration::from_micros(100);
 
 /// A [`Mailbox`] that every process of one user can reach. Making one touches nothing.
 ///
 /// ```
 /// use askgate_adapters_fs::mailbox::FileMailbox;
-/// use askgate_forwarding::{Address, Mailbox, Role};
+/// use askgate_forwarding::{Address, Clock, Mailbox, Role};
 ///
 /// let home = tempfile::tempdir()?;
 /// let open = || FileMailbox::new(home.path().join("agent"), home.path().join("state"));
@@ -46,7 +49,7 @@ pub struct FileMailbox {
     agent_dir: PathBuf,
     own_root: PathBuf,
     presences: Mutex<HashMap<(Address, Role), Held>>,
-    requests: Mutex<HashMap<MessageId, Held>>,
+    requests: Mutex<HashMap<MessageId, (Held, Instant)>>,
     bells: Bells,
 }
 
@@ -111,7 +114,7 @@ impl Mailbox for FileMailbox {
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         let path = self.folder(at).message(MessageKind::Request, id);
         let held = despite_sweeps(|| Held::create(&path, request)).map_err(failed("write", &path))?;
-        lock(&self.requests).insert(id.clone(), held);
+        lock(&self.requests).insert(id.clone(), (held, Instant::now()));
         Ok(())
     }
 
@@ -178,7 +181,11 @@ impl Mailbox for FileMailbox {
     }
 
     fn responded(&self, at: &Address, id: &MessageId) -> Wait {
-        self.bells.listen(&self.folder(at).message(MessageKind::Request, id), Source::Request)
+        let age = lock(&self.requests).get(id).map(|(_, posted)| posted.elapsed());
+        match age.filter(|age| *age < POLLED_FOR && !self.bells.is_watching()) {
+            Some(age) => SystemClock.sleep(SHORTEST_POLL.max(age / 4)),
+            None => self.bells.listen(&self.folder(at).message(MessageKind::Request, id), Source::Request),
+        }
     }
 
     fn locate(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Option<String> {

@@ -1,7 +1,5 @@
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
 
-use askgate_forwarding::Clock;
 use futures_lite::future::{block_on, or};
 use tempfile::TempDir;
 
@@ -154,6 +152,7 @@ fn a_response_wakes_its_own_requester_and_no_other() {
     let (approver, child) = (home.mailbox(), home.mailbox());
     let [other, own] = ["other", "own"].map(|name| {
         child.post(&parent(), &id(name), b"").unwrap();
+        std::thread::sleep(POLLED_FOR);
         child.responded(&parent(), &id(name))
     });
     approver.respond(&parent(), &id("own"), b"").unwrap();

@@ -89,7 +89,7 @@ fn the_parents_denies_hold_for_the_originals_requests() {
     let deny = |surface, pattern| (surface, pattern, Action::Deny);
     let mut world = World::default();
     world.parent(policy(&[deny("bash", "rm *"), deny("path", "*.env"), deny("skill", "x"), deny("mcp", "db:*")]));
-    let calls = [("bash", "rm x"), ("read", ".env"), ("skill", "x"), ("mcp", "db:drop"), ("mcp__db__drop", "")];
+    let calls = [("bash", "ls; rm x"), ("read", ".env"), ("skill", "x"), ("mcp", "db:drop"), ("mcp__db__drop", "")];
     for (surface, value) in calls {
         post(&mut world, &original(surface, surface, value));
         assert_eq!(world.response(surface)["deniedBy"], "policy", "{surface}");

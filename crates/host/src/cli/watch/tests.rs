@@ -152,3 +152,19 @@ fn no_call_and_no_size_breaks_the_frame_or_reaches_the_terminal() {
         }
     }
 }
+
+#[test]
+fn a_long_command_opens_at_what_asks_and_all_of_it_can_be_reached() {
+    let line = |number| if [31, 58].contains(&number) { format!("rm f{number}") } else { format!("echo {number}") };
+    let mut dialog = dialog(Settings::default());
+    let _answer = run(&mut dialog, &(1..=60).map(line).collect::<Vec<_>>().join("\n"));
+    let mut seen = screen(&mut dialog, SCREEN);
+    for part in ["> 31 | rm f31", "of 60, 1 asking below", "run `rm f58`", "exactly rm f58", "y once"] {
+        assert!(seen.contains(part), "{part} is not in\n{seen}");
+    }
+    for key in ["g", " ", " ", " ", " ", " "] {
+        press(&mut dialog, key);
+        seen += &screen(&mut dialog, SCREEN);
+    }
+    assert!((1..=60).all(|number| seen.contains(&format!("{number} | {}\n", line(number)))), "{seen}");
+}
