@@ -9,7 +9,7 @@ mod path_match;
 mod protection;
 mod search_filter;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod visibility;
 
 use std::borrow::Cow;

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::budget::Budget;
-use super::effects::{Attribute, Feeds};
+use super::effects::{Attribute, Descriptors, Feeds};
 use super::flow::{Deferred, Frame};
 use super::report::Report;
 use super::source::Source;
@@ -27,6 +27,7 @@ pub(super) struct Analysis<'a> {
     pub attributes: HashMap<String, Attribute>,
     pub deferred: Deferred,
     pub feeds: Feeds,
+    pub descriptors: Descriptors,
     /// Folders that the line may have removed or shut, so that a `cd` into one could fail.
     pub disturbed: Vec<String>,
 }
@@ -51,6 +52,7 @@ impl<'a> Analysis<'a> {
             attributes: HashMap::default(),
             deferred: Deferred::default(),
             feeds: Feeds::default(),
+            descriptors: Descriptors::default(),
             disturbed: Vec::new(),
         }
     }
@@ -59,6 +61,7 @@ impl<'a> Analysis<'a> {
         self.run_source();
         self.run_deferred();
         self.judge_feeds();
+        self.judge_descriptors();
         // A policy that denies the shell as a whole also denies a line that runs no program.
         if !self.report.has_command() {
             self.report_wordless(self.source.whole());

@@ -14,6 +14,8 @@ mod source;
 mod spellings;
 mod state;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::collections::BTreeMap;

@@ -17,7 +17,7 @@ use crate::{Action, Decision, FileTool, McpCall, McpOperation, Operation, ToolCa
 
 /// A verdict, in which an ask that needs a person stands between any other ask and a deny.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
+pub(crate) enum Verdict {
     Allow,
     Ask,
     Person,
@@ -25,7 +25,7 @@ enum Verdict {
 }
 
 impl Verdict {
-    fn of(decision: &Decision) -> Self {
+    pub(crate) fn of(decision: &Decision) -> Self {
         match decision.action() {
             Action::Allow => Self::Allow,
             Action::Ask if decision.needs_person() => Self::Person,

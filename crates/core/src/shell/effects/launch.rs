@@ -225,8 +225,11 @@ impl Analysis<'_> {
                 _ => {
                     let pattern = invocation.value(argument);
                     let name = pattern.text.rsplit('/').next().unwrap_or_default();
-                    self.feed_name_pattern(format!("{}/{name}", start.as_known().unwrap_or(".")), span);
                     self.feed(&pattern, span);
+                    // `-path '*/src/*'` says nothing about names. Any other search may ignore letter case.
+                    for name in [name, &name.to_lowercase()].iter().filter(|_| name != "*" || name == pattern.text) {
+                        self.feed_name_pattern(format!("{}/{name}", start.as_known().unwrap_or(".")), span);
+                    }
                 }
             }
         }

@@ -38,6 +38,8 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         "JAVA_TOOL_OPTIONS" | "_JAVA_OPTIONS" | "JDK_JAVA_OPTIONS" | "CLASSPATH" => Meaning::ChangesWhatRuns,
         "GIT_DIR" | "GIT_EXEC_PATH" | "GIT_TEMPLATE_DIR" | "GIT_ALLOW_PROTOCOL" => Meaning::ChangesWhatRuns,
         "RIPGREP_CONFIG_PATH" | "TAR_OPTIONS" | "MAKEFILES" | "PYTEST_PLUGINS" | "AWKPATH" => Meaning::ChangesWhatRuns,
+        // Git and login shells take commands from the files there.
+        "HOME" | "XDG_CONFIG_HOME" => Meaning::ChangesWhatRuns,
         "GOFLAGS" => Meaning::Options(&["exec", "vettool", "overlay"]),
         "RUSTFLAGS" | "RUSTDOCFLAGS" => Meaning::Options(&["link", "backend", "runtool"]),
         "MAKEFLAGS" => Meaning::Options(&["=", "$"]),

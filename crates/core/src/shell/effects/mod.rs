@@ -1,6 +1,7 @@
 //! What assignments and programs do: the accesses that they come to.
 
 mod assignment;
+mod descriptors;
 mod feeds;
 mod launch;
 mod meanings;
@@ -9,5 +10,5 @@ mod paths;
 mod program;
 
 pub(super) use assignment::Attribute;
+pub(super) use descriptors::{Descriptors, PIPE_PATH, is_descriptor_path};
 pub(super) use feeds::Feeds;
-pub(super) use paths::is_descriptor_path;

@@ -17,6 +17,7 @@ impl Analysis<'_> {
             Role::Text if value.splits() => {
                 self.touch(&Value::unknown("…", value.doubt.min(Doubt::Any)), Role::MaybeRead, span)
             }
+            Role::UnnamedOutput => self.touch(&Value::unknown("…", Doubt::Any), Role::Output, span),
             Role::Feed => self.feed(value, span),
             Role::Guess | Role::MaybeRead => self.guess(value, role, span),
             Role::Revision => {
@@ -138,7 +139,7 @@ impl Analysis<'_> {
                 Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
                 Embedded::Write(file) => self.touch(&named(file), Role::Output, span),
                 Embedded::Command(text) => self.run_handed_text(&named(text), span),
-                Embedded::UnknownWrite => self.touch(&Value::unknown("…", Doubt::Any), Role::Output, span),
+                Embedded::UnknownWrite => self.judge_argument(script, Role::UnnamedOutput, span),
                 Embedded::UnknownCommand => {
                     self.unknown(span, "its script runs a command that is put together at run time")
                 }

@@ -1,7 +1,7 @@
 //! Turns a word that is, or may be, a file's name into accesses.
 
 use crate::access::{Certainty, Extent, PathUser};
-use crate::path::{file_name, is_within, join};
+use crate::path::{is_within, join};
 use crate::shell::analysis::Analysis;
 use crate::shell::programs::Role;
 use crate::shell::value::{Doubt, Value};
@@ -51,14 +51,6 @@ pub(super) fn starts_like_path(text: &str) -> bool {
     text.starts_with('/') || text.starts_with("./") || text == "." || text.split('/').any(|name| name == "..")
 }
 
-/// Whether `path` could name an open descriptor, and so hold anything that the line put there.
-pub(in crate::shell) fn is_descriptor_path(path: &str) -> bool {
-    let name = file_name(path);
-    name == "stdin"
-        || path.contains("fd/") && name.bytes().all(|byte| byte.is_ascii_digit())
-        || path.contains("/dev/tcp/")
-}
-
 impl Analysis<'_> {
     /// Judges `word` as a file that is used in `role`. Other roles touch nothing.
     pub(in crate::shell) fn touch(&mut self, word: &Value, role: Role, span: Span) {
@@ -87,7 +79,12 @@ impl Analysis<'_> {
             if (index > 0 || base.len() > 256) && !self.afford(CANDIDATE_COST + (base.len() + text.len()) / 8, span) {
                 return;
             }
-            let Some((path, exists)) = PathAccess::locate(self.disk, base, text, usage.direction) else { continue };
+            let Some((path, exists)) = PathAccess::locate(self.disk, base, text, usage.direction) else {
+                if usage.direction != Direction::Read {
+                    self.note_stream_write(text, span);
+                }
+                continue;
+            };
             let guessed = || if exists || starts_like_path(text) { Certainty::Certain } else { Certainty::Possible };
             let certainty = usage.certainty.unwrap_or_else(guessed);
             if path.is_folder && (usage.extent == Extent::Removed || role == Role::Restrict) {
@@ -130,9 +127,10 @@ impl Analysis<'_> {
                 self.touch_path(&format!("{folder}/"), anywhere_below, Role::Replace, span);
             }
         }
-        // The unknown start may be the working folder, or nothing.
-        if start.is_empty() {
-            self.feed(&Value::known(word.known_end().trim_start_matches('/')), span);
+        // The unknown part may be nothing, and at the start it may be the working folder.
+        let end = if start.is_empty() { word.known_end().trim_start_matches('/') } else { word.known_end() };
+        if word.doubt > Doubt::Number && !start.ends_with('/') {
+            self.feed(&Value::known(format!("{start}{end}")), span);
         }
     }
 

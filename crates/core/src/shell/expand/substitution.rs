@@ -2,6 +2,7 @@
 
 use crate::Span;
 use crate::shell::analysis::Analysis;
+use crate::shell::effects::PIPE_PATH;
 use crate::shell::flow::Input;
 use crate::shell::syntax::ast::{Command, CommandKind, List, Part, Redirect, RedirectKind, Word};
 use crate::shell::value::{Doubt, Value};
@@ -35,7 +36,7 @@ impl Analysis<'_> {
                 this.run_list(body)
             })
         });
-        "/dev/fd/63"
+        PIPE_PATH
     }
 
     /// The text of `cat <<'END' … END`.

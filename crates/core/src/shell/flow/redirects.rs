@@ -17,6 +17,7 @@ impl Analysis<'_> {
         }
         let outer_input = self.frame.input.clone();
         for redirect in redirects {
+            self.note_descriptors(redirect);
             let input = self.redirect(&redirect.kind, redirect.span);
             match &redirect.descriptor {
                 None => self.frame.input = input.unwrap_or_else(|| self.frame.input.clone()),
@@ -35,6 +36,19 @@ impl Analysis<'_> {
         not_run.iter().for_each(|state| failed.join(state));
         self.frame.input = outer_input;
         failed
+    }
+
+    fn note_descriptors(&mut self, redirect: &Redirect) {
+        match &redirect.kind {
+            RedirectKind::Read(_) => {
+                self.descriptors.reads_a_file = true;
+                self.descriptors.are_rearranged |= redirect.descriptor.is_some();
+            }
+            RedirectKind::DuplicateInput(word) | RedirectKind::DuplicateOutput(word) => {
+                self.descriptors.are_rearranged |= !matches!(self.source.slice(word.span), "1" | "2" | "-");
+            }
+            _ => {}
+        }
     }
 
     fn can_fail(&self, redirect: &Redirect) -> bool {

@@ -17,6 +17,8 @@ pub(in crate::shell) enum Role {
     Script,
     /// A write that hides in a reading command.
     Output,
+    /// The same, where no word names the file.
+    UnnamedOutput,
     /// The same, for a file that is also read.
     Edit,
     /// Deleted, with all that it holds.
@@ -131,6 +133,8 @@ pub(super) enum Effect {
     Harmless,
     /// It runs something in a way that is not followed.
     Obscures,
+    /// It makes a reading command write files that no word names.
+    WritesUnnamed,
     ClearsEnvironment,
     /// Given no command, the program starts a shell.
     StartsShell,

@@ -276,6 +276,7 @@ impl<'a> Reader<'a> {
                     self.recasts.push(*effect)
                 }
                 (Effect::EndsOptions, _) => self.options = Options::Foreign,
+                (Effect::WritesUnnamed, _) => self.attach(0, Role::UnnamedOutput),
                 (Effect::ClearsEnvironment, _) => self.reading.clears_environment = true,
                 (Effect::StartsShell, _) => self.reading.starts_shell = true,
                 (Effect::Informs, _) => self.reading.starts_shell = false,
@@ -344,7 +345,9 @@ impl<'a> Reader<'a> {
             argument.role = last;
         }
         for argument in arguments.iter_mut().filter(|_| !self.recasts.is_empty()) {
-            argument.role = self.recast(argument.role, argument.is_operand);
+            // An operand that was passed cannot start a command any more.
+            let role = self.recast(argument.role, argument.is_operand);
+            argument.role = if role.takes_the_rest() { argument.role } else { role };
         }
         // An unlisted program may have subcommands, so the options before its first operand may be global.
         if self.program.options.is_empty() && self.program.operands == [Role::Guess] && self.operands > 0 {

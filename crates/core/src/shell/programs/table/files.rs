@@ -41,9 +41,17 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "fd" | "fdfind" => FD,
         "ls" | "dir" | "vdir" => READS.with(&[(Takes(Text), "--ignore --hide --time-style --sort --format --width")]),
         "eza" | "exa" | "lsd" => READS.with(&[(Takes(Text), "-L -I -s --level --ignore-glob --sort")]),
-        "tree" => READS.with(&[(Takes(Text), "-L -P -I -H -T --filelimit --charset --timefmt"), (Takes(Output), "-o")]),
+        "tree" => READS.with(&[
+            (Takes(Text), "-L -P -I -H -T --filelimit --charset --timefmt"),
+            (Takes(Output), "-o"),
+            (WritesUnnamed, "-R"),
+        ]),
         "stat" => READS.with(&[(Takes(Text), "-c --format --printf")]),
-        "file" => READS.with(&[(Takes(Text), "-e -F -P"), (Takes(Read), "-f -m --files-from --magic-file")]),
+        "file" => READS.with(&[
+            (Takes(Text), "-e -F -P"),
+            (Takes(Read), "-f -m --files-from --magic-file"),
+            (WritesUnnamed, "-C --compile"),
+        ]),
         "du" => READS
             .with(&[(Takes(Text), "-d -B -t --max-depth --exclude --block-size"), (Takes(Read), "-X --files0-from")]),
         "df" => READS.with(&[(Takes(Text), "-B -x")]),

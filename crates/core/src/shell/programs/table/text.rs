@@ -97,10 +97,11 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "hexdump" | "hd" => READS.with(&[(Takes(Text), "-e -n -s"), (Takes(Read), "-f")]),
         "strings" => READS.with(&[(Takes(Text), "-n -t -e")]),
         "cmp" => takes(&[Read, Read, Text]).with(&[(Takes(Text), "-i -n")]),
-        "diff" | "diff3" | "colordiff" => READS.with(&[
+        "diff" | "diff3" | "sdiff" | "colordiff" => READS.with(&[
             (Takes(Text), "-C -U -W -I -F -x -D -L --label --exclude --ignore-matching-lines --width"),
             (Takes(Read), "-X --exclude-from --from-file --to-file"),
             (Takes(ShellText), "--diff-program"),
+            (Takes(Output), "-o --output"),
         ]),
         "less" => READS.with(&[(Takes(Text), "-p -P -x"), (Takes(Output), "-o -O --log-file")]),
         "bat" | "batcat" => READS

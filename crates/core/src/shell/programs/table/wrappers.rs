@@ -9,11 +9,10 @@ const RUNS_SECOND: Program = takes(&[Text, Command]).of_kind(Kind::Wrapper);
 
 const SHELL: Program = takes(&[ShellScript, Guess]).written(Syntax::Shell).with(&[
     (StartsShell, "*"),
-    (
-        Flag,
-        "-a -b -e -f -h -i -l -m -n -p -r -t -u -v -x -B -C -E -P -T --login --noprofile --norc --posix --restricted",
-    ),
+    (Flag, "-a -b -e -f -h -l -m -n -p -r -t -u -v -x -B -C -E -P -T --login --noprofile --norc --posix --restricted"),
     (Flag, "--verbose --noediting --no-rcs"),
+    // An interactive shell expands prompts, aliases and history.
+    (Obscures, "-i"),
     (Takes(ShellOption), "-o -O"),
     (Takes(ShellScript), "--rcfile --init-file"),
     (Operands(ShellScript, ShellText), "-c"),

@@ -1,0 +1,57 @@
+//! Lines that would take exponential or quadratic work if followed in full. A fault shows as a test that never ends.
+
+use super::{OPEN, Verdict, accesses, check_verdicts};
+
+fn nest(depth: usize, wrap: impl Fn(usize, String) -> String) -> String {
+    (0..depth).fold("a".to_owned(), |inner, level| wrap(level, inner))
+}
+
+fn explosive() -> Vec<String> {
+    vec![
+        format!("v=ab; {} echo $v", "v=$v$v; ".repeat(200)),
+        format!("v=(a); {} echo", "v+=(\"${v[@]}\"); ".repeat(200)),
+        format!("echo {}", "{a,b}".repeat(200)),
+        format!("echo {}a,b", "{".repeat(20_000)),
+        nest(30, |level, inner| format!("for v{level} in a b c d; do {inner}; done")),
+        nest(30, |level, inner| format!("v{level}=1; while a; do {inner}; v{level}=b; done")),
+        format!("{} ls", "cd a; ".repeat(5_000)),
+        format!("{} ls", "cd a && ".repeat(5_000)),
+        (1..50).fold("f0() { a; }".to_owned(), |line, n| format!("{line}; f{n}() {{ f{0}; f{0}; }}", n - 1)) + "; f49",
+        (0..3_000).map(|n| format!("a && v{n}=1; ")).collect::<String>() + "a",
+        "trap a EXIT; ".repeat(2_000) + "a",
+    ]
+}
+
+#[test]
+fn a_deny_is_found_after_any_amount_of_work() {
+    let lines: Vec<String> = explosive().iter().map(|line| format!("{line}; zap")).collect();
+    check_verdicts(OPEN, Verdict::Deny, &lines.iter().map(String::as_str).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_accesses_stay_in_proportion_to_the_line() {
+    for line in explosive() {
+        assert!(accesses(&line).len() < 20_000, "{}", crate::shorten(&line, 80));
+    }
+}
+
+#[test]
+fn a_value_that_is_too_big_is_an_unknown_word() {
+    let lines = explosive();
+    check_verdicts(OPEN, Verdict::Allow, &lines.iter().take(5).map(String::as_str).collect::<Vec<_>>());
+}
+
+#[test]
+fn nesting_past_the_limit_is_denied_whatever_nests() {
+    let (wrappers, evals) = ("nice ".repeat(65) + "a", "eval ".repeat(65) + "a");
+    check_verdicts(
+        "* = allow",
+        Verdict::Deny,
+        &[&wrappers, &evals, "v='eval $v'; eval $v", &"a".repeat((4 << 20) + 1)],
+    );
+    check_verdicts(
+        "* = allow",
+        Verdict::Allow,
+        &[&("nice ".repeat(64) + "a"), &nest(63, |_, inner| format!("a $({inner})"))],
+    );
+}
