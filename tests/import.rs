@@ -63,8 +63,15 @@ fn claude_codes_mode_sets_what_no_rule_matches() {
 
 #[test]
 fn each_rule_that_is_not_carried_over_is_named_and_allows_nothing() {
-    let rules =
-        ["Write(src/**)", "Bash(curl a?b)", "Bash(a | b)", "Edit(a[12])", "WebFetch(domain:*.a.example)", "Bash(oops"];
+    let rules = [
+        "Write(src/**)",
+        "Bash(curl a?b)",
+        "Bash(a | b)",
+        "Edit(a[12])",
+        "Edit(*.{a,b})",
+        "WebFetch(domain:*.a.example)",
+        "Bash(oops",
+    ];
     let settings = serde_json::json!({"permissions": {"allow": rules}}).to_string();
     let remarks = check(
         "claude",

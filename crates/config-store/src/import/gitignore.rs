@@ -29,6 +29,9 @@ pub(super) fn convert(path: &str, root: &str, action: Action) -> Result<Converte
     if is_allow && difference.is_some() {
         return Err("askgate has no [class], and no way to write a literal * or ?");
     }
+    if simple.split_once('{').is_some_and(|(_, rest)| rest.contains(',')) {
+        return Err("braces offer no choice in a gitignore pattern, or here: write a rule for each");
+    }
     if simple.matches("**/").count() > MAX_DOUBLE_STARS {
         return Err("it has too many **");
     }
