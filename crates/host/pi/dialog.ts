@@ -31,7 +31,7 @@ export interface Question<T> {
 }
 
 /** What Pi keeps for its footer, its working indicator and a line of the transcript. */
-const PI_ROWS = 7;
+const PI_ROWS = 6;
 const MIN_TEXT_ROWS = 2;
 
 export class Dialog<T> implements Component {

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Answer, Message, Method, Notice, Params, Prompt, Response, Result, Start } from "./protocol.ts";
 
+const PROTOCOL_VERSION = 1;
 /** How long a request that waits for no person may take before the engine counts as stuck. */
 const DEADLINE_MS = 30_000;
 const ASKING: Method[] = ["authorize", "authorizeSkill", "ask"];
@@ -87,19 +88,23 @@ export class Engine {
   #connect(): Connection {
     if (this.#isStopped) throw new Error("the session has ended");
     if (this.#connection) return this.#connection;
-    const born = Date.now();
+    let stableAt = Infinity;
     this.#connection = new Connection(this.#start, this.#listener, () => {
       this.#connection = undefined;
       // Subagents need their parent's engine even while the parent makes no call.
-      if (Date.now() - born > STABLE_AFTER_MS) this.start().catch(() => {});
+      if (Date.now() > stableAt) this.start().catch(() => {});
     });
+    this.#connection.started.then(
+      () => (stableAt = Date.now() + STABLE_AFTER_MS),
+      () => {},
+    );
     return this.#connection;
   }
 }
 
 /** One process of the engine. It keeps Pi alive only while a request waits. */
 class Connection {
-  readonly started: Promise<unknown>;
+  readonly started: Promise<void>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #listener: Listener;
   readonly #onLost: () => void;
@@ -125,7 +130,9 @@ class Connection {
     this.#child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-500);
     });
-    this.started = this.request("start", start);
+    this.started = this.request("start", start).then(({ protocolVersion }) => {
+      if (protocolVersion !== PROTOCOL_VERSION) throw cannotRun(new Error("it is of another version"));
+    });
     this.started.catch((error) => this.#lose(error));
   }
 
@@ -154,8 +161,7 @@ class Connection {
   }
 
   async close(): Promise<void> {
-    await this.request("shutdown", {});
-    this.#child.stdin.end();
+    await this.request("shutdown", {}).finally(() => this.#child.stdin.end());
   }
 
   #send(message: object): void {

@@ -1,6 +1,11 @@
 // Keeps wholly denied tools and skills out of the model's sight. Calls to them are denied either way.
 
-import type { BeforeAgentStartEvent, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type {
+  BeforeAgentStartEvent,
+  ContextWithSystemEvent,
+  ExtensionAPI,
+  ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
 import type { Names } from "./protocol.ts";
 
 /** Pi restores a session's active tools on reload and resume, so what was hidden is kept in the session too. */
@@ -13,6 +18,8 @@ interface Hidden {
 }
 
 type PromptOptions = BeforeAgentStartEvent["systemPromptOptions"];
+type Messages = ContextWithSystemEvent["messages"];
+export type DeniedAmong = (names: Names) => Promise<Names>;
 
 function isSame(some: string[], others: string[]): boolean {
   return some.join("\n") === others.join("\n");
@@ -46,7 +53,7 @@ function hideSkills(options: PromptOptions, denied: string[]): void {
 export async function hideDenied(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
-  deniedAmong: (names: Names) => Promise<Names>,
+  deniedAmong: DeniedAmong,
   options?: PromptOptions,
 ): Promise<void> {
   const before = lastHidden(ctx);
@@ -65,4 +72,18 @@ export async function hideDenied(
     if (!isSame(options.selectedTools, active)) options.selectedTools = options.selectedTools.filter(isShown);
     hideSkills(options, denied.skills);
   }
+}
+
+/** Pi connects MCP servers after `hideDenied` has run, so their tools can only be kept out of the request itself. */
+export async function undeclareDenied(messages: Messages, deniedAmong: DeniedAmong): Promise<Messages | undefined> {
+  const declared = messages.flatMap((message) => (message.role === "system" && message.toolsAdded) || []);
+  const denied = await deniedAmong({ tools: declared.map(({ name }) => name), skills: [] });
+  if (denied.tools.length === 0) return undefined;
+  const isShown = ({ name }: { name: string }) => !denied.tools.includes(name);
+  return messages.flatMap((message, index): Messages => {
+    if (message.role !== "system") return [message];
+    const [toolsAdded, toolsRemoved] = [message.toolsAdded?.filter(isShown), message.toolsRemoved?.filter(isShown)];
+    const saysAnything = message.content.length > 0 || message.sections || toolsAdded?.length || toolsRemoved?.length;
+    return index === 0 || saysAnything ? [{ ...message, toolsAdded, toolsRemoved }] : [];
+  });
 }

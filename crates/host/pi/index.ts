@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { ActiveAgent, isInProcessChild, parentSessionOf, trackChildren } from "./agents.ts";
 import { messageOf } from "./engine.ts";
-import { hideDenied } from "./hiding.ts";
+import { type DeniedAmong, hideDenied, undeclareDenied } from "./hiding.ts";
 import type { Call } from "./protocol.ts";
 import { publishService, readInput, serveRequests } from "./service.ts";
 import { Session, tell } from "./session.ts";
@@ -21,6 +21,9 @@ function loadedSkills(pi: ExtensionAPI): Call["skills"] {
     }));
 }
 
+/** With no engine nothing is hidden or brought back, and each call says why it is blocked. */
+function leaveAsItIs(): undefined {}
+
 export default function askgate(pi: ExtensionAPI): void {
   const agent = new ActiveAgent();
   let session: Session | undefined;
@@ -36,15 +39,8 @@ export default function askgate(pi: ExtensionAPI): void {
     return { tool, input, toolCallId, agent: agent.name(ctx), skills: loadedSkills(pi), ...readInput(tool, input) };
   }
 
-  function hide(ctx: ExtensionContext, options?: Parameters<typeof hideDenied>[3]): Promise<void> {
-    const { engine } = sessionOf(ctx);
-    // With no engine nothing is hidden or brought back, and each call says why it is blocked.
-    return hideDenied(
-      pi,
-      ctx,
-      (names) => engine.request("hidden", { ...names, agent: agent.name(ctx) }),
-      options,
-    ).catch(() => {});
+  function deniedFor(ctx: ExtensionContext): DeniedAmong {
+    return (names) => sessionOf(ctx).engine.request("hidden", { ...names, agent: agent.name(ctx) });
   }
 
   trackChildren(pi.events);
@@ -66,10 +62,14 @@ export default function askgate(pi: ExtensionAPI): void {
 
   pi.on("before_agent_start", (event, ctx) => {
     agent.startRun(event.systemPrompt);
-    return hide(ctx, event.systemPromptOptions);
+    return hideDenied(pi, ctx, deniedFor(ctx), event.systemPromptOptions).catch(leaveAsItIs);
   });
 
-  pi.on("turn_end", (_event, ctx) => hide(ctx));
+  pi.on("turn_end", (_event, ctx) => hideDenied(pi, ctx, deniedFor(ctx)).catch(leaveAsItIs));
+
+  pi.on("context_with_system", async ({ messages }, ctx) => {
+    return { messages: await undeclareDenied(messages, deniedFor(ctx)).catch(leaveAsItIs) };
+  });
 
   pi.on("tool_call", async (event, ctx) => {
     try {

@@ -1,7 +1,7 @@
 // Fits sections of text of any length into a few rows, so that none pushes another off the screen.
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 export interface Section {
   heading?: string;
@@ -10,15 +10,29 @@ export interface Section {
   isQuoted?: boolean;
 }
 
-/** Wrapping takes more than linear time, so a huge line is wrapped in pieces. */
-const PIECE = /.{1,2000}|^$/gsu;
+/** Wrapping at words would hide the space that it breaks at, and in a command a space matters. */
+function wrapExactly(line: string, width: number): string[] {
+  const rows: string[] = [];
+  let [row, used] = ["", 0];
+  for (const character of line) {
+    const columns = character <= "~" ? 1 : visibleWidth(character);
+    if (used + columns > width) {
+      rows.push(row);
+      [row, used] = ["", 0];
+    }
+    row += character;
+    used += columns;
+  }
+  return [...rows, row];
+}
 
 function wrap({ heading, lines, isQuoted }: Section, width: number, theme: Theme): string[] {
   const [first, more] = isQuoted ? ["│ ", "┆ "] : heading ? ["- ", "  "] : ["", ""];
+  const wrapLine = isQuoted ? wrapExactly : wrapTextWithAnsi;
   const rows = lines.flatMap((line) =>
-    (line.match(PIECE) ?? [])
-      .flatMap((piece) => wrapTextWithAnsi(piece, Math.max(1, width - first.length)))
-      .map((row, index) => theme.fg("accent", index === 0 ? first : more) + row),
+    wrapLine(line, Math.max(1, width - first.length)).map((row, index) => {
+      return theme.fg("accent", index === 0 ? first : more) + row;
+    }),
   );
   return heading && rows.length > 0 ? [...wrapTextWithAnsi(theme.fg("muted", heading), width), ...rows] : rows;
 }

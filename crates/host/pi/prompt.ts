@@ -83,8 +83,8 @@ export function askPerson(ctx: ExtensionContext, prompt: Prompt, settings: Setti
   const question: Question<Answer> = {
     title: timeout ? `${title}, denied after ${Math.ceil(timeout / 1000)} s` : title,
     sections: [
-      { lines: [prompt.title] },
       { lines: prompt.call, isQuoted: true },
+      { lines: [prompt.title] },
       { heading: "Needs approval:", lines: prompt.asks.map((ask) => cutMiddle(ask, settings.promptFieldMaxWidth)) },
       { heading: "Remembering it would allow:", lines: prompt.grants },
     ],

@@ -60,7 +60,7 @@ export interface TrustOffer extends Lines {
 
 /** Each method's parameters and result. */
 export interface Methods {
-  start: [Start, unknown];
+  start: [Start, { protocolVersion: number }];
   shutdown: [object, null];
   authorize: [Call, Outcome];
   authorizeSkill: [{ name: string; agent?: string }, Outcome];
@@ -122,7 +122,7 @@ export interface Settings extends Record<Toggle, boolean> {
 
 export interface Config {
   settings: Settings;
-  problems: { severity: "warning" | "error"; text: string }[];
+  problems: { severity: "warning" | "error"; text: string; hint: string | null }[];
 }
 
 export type Notice =

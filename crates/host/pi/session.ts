@@ -88,8 +88,8 @@ export class Session implements Listener {
   #configure({ settings, problems }: Config): void {
     this.#settings = settings;
     this.#ctx.ui.setStatus(STATUS_KEY, settings.yoloMode ? "yolo" : undefined);
-    for (const { text, severity } of problems) {
-      if (this.#isNew(text)) tell(this.#ctx, `askgate: ${text}`, severity);
+    for (const { text, hint, severity } of problems) {
+      if (this.#isNew(text)) tell(this.#ctx, `askgate: ${text}${hint ? ` (${hint})` : ""}`, severity);
     }
     this.#offerTrust().catch((error) => this.#report(`askgate: ${messageOf(error)}`));
   }

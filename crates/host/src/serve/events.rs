@@ -23,6 +23,7 @@ impl SessionObserver for Output {
         let describe = |problem: &ConfigIssue| {
             let ConfigIssue { severity, file, message, hint, .. } = problem;
             let message = askgate_core::escape_controls(message);
+            let hint = hint.as_deref().map(askgate_core::escape_controls);
             json!({"severity": severity, "file": file, "message": message, "hint": hint, "text": problem.to_string()})
         };
         let problems: Vec<_> = problems.iter().map(describe).collect();
