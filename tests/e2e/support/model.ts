@@ -95,7 +95,7 @@ export class Model {
         (error) => response.writeHead(400).end(`${error}`),
       );
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
+    await once(server.unref().listen(0, "127.0.0.1"), "listening");
     test.after(() => server.close().closeAllConnections());
     model.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     return model;
