@@ -22,7 +22,6 @@ const PASSWORD_OPTIONS: [(&str, &str); 7] = [
     ("mysqladmin", "-p"),
     ("mariadb", "-p"),
 ];
-const LONGEST_LOGIN: usize = 400;
 const MOST_REMEMBERED: usize = 16;
 
 /// Masks the texts of one record. A secret that it has seen is masked in later texts too, wherever it stands.
@@ -59,7 +58,7 @@ impl Masker {
 }
 
 fn find_secrets(text: &[u8]) -> Vec<Range<usize>> {
-    let mut scan = Scan::new(text);
+    let mut scan = Scan { text, password_option: None, quoting: Cell::default() };
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(byte) = text.get(at) {
         if !is_word(*byte) {
@@ -85,15 +84,12 @@ struct Scan<'a> {
     quoting: Cell<(usize, Option<u8>)>,
 }
 
-impl<'a> Scan<'a> {
-    fn new(text: &'a [u8]) -> Self {
-        Self { text, password_option: None, quoting: Cell::default() }
-    }
-
+impl Scan<'_> {
     /// The secret that the word at `range` is, or announces.
     fn secret_at(&mut self, range: Range<usize>) -> Option<Range<usize>> {
         let word = str::from_utf8(self.text.get(range.clone())?).ok()?;
         let end = range.end;
+        let follows_blank = self.text.get(..range.start)?.last().is_some_and(u8::is_ascii_whitespace);
         if is_token(word) {
             return Some(range);
         }
@@ -109,11 +105,8 @@ impl<'a> Scan<'a> {
             }
             ("-----BEGIN", _) => self.private_key(end),
             ("Bearer" | "bearer", _) if self.has(end, " ") => self.value(end + 1).filter(|value| value.len() >= 8),
-            ("-u" | "--user" | "--proxy-user", _) => {
-                // Where there is no password the text is read again, so only a little of it is looked at.
-                let near = Scan::new(self.text.get(range.start..self.text.len().min(end + LONGEST_LOGIN))?);
-                let login = near.value(near.skip(word.len(), |byte| b" =".contains(&byte)))?;
-                let login = range.start + login.start..range.start + login.end;
+            ("-u" | "--user" | "--proxy-user", _) if follows_blank => {
+                let login = self.value(self.skip(end, |byte| b" =".contains(&byte)))?;
                 let is_user_and_group = self.text.get(login.clone())?.iter().all(|byte| b"0123456789:".contains(byte));
                 let is_date_format = self.has(login.start, "+");
                 self.after_colon(login).filter(|_| !is_user_and_group && !is_date_format)
