@@ -2,6 +2,8 @@
 //!
 //! `cargo run -p askgate-core --example in_memory`
 
+#![allow(clippy::disallowed_macros, reason = "an example prints")]
+
 use std::sync::Arc;
 
 use askgate_core::{

@@ -2,6 +2,8 @@
 //!
 //! `cargo test -p askgate-core --features mock --example mocked`
 
+#![allow(clippy::disallowed_macros, reason = "an example prints")]
+
 use std::sync::Arc;
 
 use askgate_core::{Action, Config, ConfigReader, EmptyDisk, FileTool, Gate, Layer, LayerKind, PathProbe};

@@ -47,6 +47,6 @@ fn skill_holding(path: &PathAccess, loaded: &[SkillFolder], disk: &Disk) -> Opti
 /// Rules spell a skill as its folder is spelled, whatever letter case the call used.
 fn name_on_disk(folder: &str, disk: &Disk) -> String {
     let typed = file_name(folder);
-    let names = disk.workspace().ignores_case.then(|| disk.list(parent(folder))).unwrap_or_default();
+    let names = if disk.workspace().ignores_case { disk.list(parent(folder)) } else { Default::default() };
     names.iter().find(|name| name.to_lowercase() == typed.to_lowercase()).map_or(typed, String::as_str).to_owned()
 }

@@ -38,7 +38,7 @@ impl<'a> Shape<'a> {
         for word in command.words.iter().skip(1) {
             match (word.usage, wanted.peek()) {
                 (Usage::Operand | Usage::PlainOperand, Some(&&expected)) if word.text == expected => {
-                    drop(wanted.next())
+                    wanted.next();
                 }
                 (Usage::Operand | Usage::PlainOperand, Some(_)) => return None,
                 (Usage::Operand | Usage::PlainOperand | Usage::Value, None) if word.text != "--" => {

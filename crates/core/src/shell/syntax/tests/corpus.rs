@@ -1,6 +1,6 @@
 //! Holds the parser against `bash -n`, which parses a command and runs none of it.
 
-#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the measurement needs a file and bash")]
+#![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types, reason = "a measurement")]
 
 use std::process::{Command, Stdio};
 

@@ -13,6 +13,7 @@ fn refusal(text: &str, depth: usize) -> Option<SyntaxErrorKind> {
 }
 
 #[test]
+#[allow(clippy::disallowed_types, reason = "only a new thread has a stack of a chosen size")]
 fn each_construct_is_one_level_and_the_deepest_fits_a_small_stack() {
     let check = || {
         for (open, close) in [
