@@ -3,6 +3,7 @@
 use crate::access::{Certainty, Extent};
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::{EVALUATED_AGAIN, Globbing, matches_on_disk};
+use crate::shell::programs::Program;
 use crate::shell::state::Place;
 use crate::shell::value::Value;
 use crate::{AccessKind, Direction, PathAccess, Span};
@@ -30,6 +31,8 @@ pub(in crate::shell) struct Feeds {
     consumer: Option<Consumer>,
     /// An unknown word of `test`, which could be `-v` and a subscript.
     tested: Option<Span>,
+    /// The commands in which an unknown word could be an option.
+    open_to_options: Vec<(Program, Span)>,
 }
 
 pub(super) fn holds_subscript_code(text: &str) -> bool {
@@ -75,8 +78,25 @@ impl Analysis<'_> {
         self.feeds.tested = Some(self.source.locate(span));
     }
 
+    pub(super) fn note_unknown_option(&mut self, program: Program, span: Span) {
+        self.feeds.open_to_options.push((program, self.source.locate(span)));
+    }
+
+    fn judge_fed_options(&mut self, words: &[Feed], commands: &[(Program, Span)]) {
+        let parts =
+            words.iter().filter(|_| !commands.is_empty()).flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
+        let options: Vec<&str> =
+            parts.filter(|word| word.starts_with('-') && word.contains(char::is_alphabetic)).collect();
+        for (program, span) in commands.iter().filter(|_| !options.is_empty()) {
+            if self.afford(options.len(), *span) && options.iter().any(|option| program.is_armed_by(option)) {
+                self.unknown(*span, "the line could hand it an option that writes or runs something");
+            }
+        }
+    }
+
     pub(in crate::shell) fn judge_feeds(&mut self) {
-        let Feeds { words, consumer, tested } = std::mem::take(&mut self.feeds);
+        let Feeds { words, consumer, tested, open_to_options } = std::mem::take(&mut self.feeds);
+        self.judge_fed_options(&words, &open_to_options);
         if let Some(span) = tested.filter(|_| words.iter().any(|feed| holds_subscript_code(&feed.text))) {
             self.unknown(span, EVALUATED_AGAIN);
         }

@@ -22,6 +22,7 @@ pub(super) enum Meaning {
 pub(super) fn meaning_of(name: &str) -> Meaning {
     match name {
         "IFS" | "CDPATH" | "BASH_CMDS" | "BASH_ALIASES" | "DIRSTACK" | "BASH_COMPAT" => Meaning::Redefines,
+        "BASH_ARGV0" | "POSIXLY_CORRECT" => Meaning::Redefines,
         "PS0" | "PS4" => Meaning::Expanded,
         "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS" | "BASHPID" => Meaning::Number,
         "BASH_ENV" => Meaning::StartupScript,

@@ -80,6 +80,9 @@ impl Analysis<'_> {
         if let Some(program) = fields.first().filter(|_| name.contains('/')) {
             self.touch(&program.value, Role::Mention, program.span);
         }
+        if let Some(program) = reading.could_take_option {
+            self.note_unknown_option(program, span_of(fields));
+        }
         if let Some(why) = reading.obscurity {
             self.unknown(span_of(fields), why);
         }

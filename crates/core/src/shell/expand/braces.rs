@@ -28,6 +28,19 @@ pub(super) fn could_expand(word: &Word) -> bool {
     has(|text| text.contains('{')) && has(|text| text.contains(',') || text.contains(".."))
 }
 
+/// Whether `typed` has a range such as `{Z..a}`. A backtick and a backslash lie in it, and bash goes on to act on them.
+pub(super) fn spans_both_cases(typed: &str) -> bool {
+    let typed = typed.replace("\\\n", "");
+    typed.as_bytes().windows(5).any(|window| match window {
+        [b'{', low, b'.', b'.', high] => {
+            low.is_ascii_alphabetic()
+                && high.is_ascii_alphabetic()
+                && low.is_ascii_lowercase() != high.is_ascii_lowercase()
+        }
+        _ => false,
+    })
+}
+
 /// The words that `word` stands for, or `None` if they are too many to follow.
 pub(super) fn expand<'a>(word: &'a Word, budget: &mut Budget) -> Option<Vec<Vec<Piece<'a>>>> {
     let mut atoms = Vec::new();
@@ -130,7 +143,6 @@ fn sequence(text: &str) -> Option<Vec<String>> {
             Some(range(low.into(), high.into())?.map(|number| format!("{number:0width$}")).collect())
         }
         (.., &[low], &[high]) if low.is_ascii_alphabetic() && high.is_ascii_alphabetic() => {
-            // A backtick and a backslash lie between `Z` and `a`, and bash goes on to interpret them.
             (low.is_ascii_lowercase() == high.is_ascii_lowercase()).then_some(())?;
             range(low.into(), high.into())?.map(|code| Some(char::from(u8::try_from(code).ok()?).into())).collect()
         }

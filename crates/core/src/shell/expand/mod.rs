@@ -69,6 +69,9 @@ impl Analysis<'_> {
             if braces::could_expand(word) { braces::expand(word, &mut self.budget) } else { Some(vec![pieces(word)]) };
         let Some(alternatives) = alternatives else {
             self.expand_single(word);
+            if braces::spans_both_cases(self.source.slice(word.span)) {
+                self.unknown(word.span, "its braces give a backtick or a backslash");
+            }
             return fields.push(self.unfollowed(word.span));
         };
         if alternatives.len() > 1 && alternatives.iter().any(|pieces| self.forms_new_expansion(pieces)) {

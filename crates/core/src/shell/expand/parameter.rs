@@ -26,15 +26,15 @@ impl Analysis<'_> {
     /// What `name` holds, whether the line has set it or not.
     pub(in crate::shell) fn binding(&self, name: &str) -> Rc<Binding> {
         let doubt = match name {
-            "#" | "?" | "$" | "!" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO" | "BASHPID"
-            | "PPID" | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL" | "HISTCMD" => Some(Doubt::Number),
+            "#" | "?" | "$" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO" | "BASHPID" | "PPID"
+            | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL" | "HISTCMD" => Some(Doubt::Number),
             // Bash fills these with text from the line, whatever the line assigns to them.
             "_" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "DIRSTACK" | "GROUPS" => Some(Doubt::Any),
             _ if name.starts_with("BASH_") => Some(Doubt::Any),
             _ => None,
         };
-        if let Some(set) = self.state.variables.get(name).filter(|_| doubt.is_none()) {
-            return set;
+        if let Some(set) = self.state.variables.get(name) {
+            return doubt.map_or(set.clone(), |doubt| Binding::unknown(doubt.max(set.blurred())).into());
         }
         let folders = &self.state.folders;
         let (known, doubt) = match name {

@@ -56,18 +56,26 @@ impl Analysis<'_> {
         let (program, arguments) = pipeline.last().and_then(|command| self.plain_command(command)).ok_or(Doubt::Any)?;
         let typed: Vec<&str> = arguments.iter().map(|word| self.source.slice(word.span)).collect();
         let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let prints_a_number = match (program, typed.as_slice()) {
-            ("pwd", []) if pipeline.len() == 1 && pipeline.iter().all(|command| command.redirects.is_empty()) => {
-                return self.state.folders.current.as_known().map(Value::known).ok_or(Doubt::Any);
-            }
-            ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => true,
-            ("date", [format]) => matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N"),
-            ("grep", ["-c", pattern]) => !pattern.contains(['$', '`', '*', '?', '{']) || pattern.starts_with('\''),
-            // Several numbers are several words, but still no code.
-            ("seq", numbers) if numbers.iter().all(is_number) => return Err(Doubt::Inherited),
+        let redirects = || pipeline.last().into_iter().flat_map(|command| &command.redirects);
+        let only_opens = |redirect: &Redirect| match &redirect.kind {
+            RedirectKind::Read(word) => !self.source.slice(word.span).contains(['(', '`']),
+            RedirectKind::Write(word) => self.source.slice(word.span) == "/dev/null",
             _ => false,
         };
-        Err(if prints_a_number { Doubt::Number } else { Doubt::Any })
+        let is_plain = redirects().next().is_none();
+        // What may be no number at all, or several, still holds no code.
+        let number = if is_plain { Doubt::Number } else { Doubt::Inherited };
+        Err(match (program, typed.as_slice()) {
+            _ if !redirects().all(only_opens) => Doubt::Any,
+            ("pwd", []) if pipeline.len() == 1 && is_plain => {
+                return self.state.folders.current.as_known().map(Value::known).ok_or(Doubt::Any);
+            }
+            ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => number,
+            ("date", [format]) if matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N") => number,
+            ("grep", ["-c", pattern]) if !pattern.contains(['$', '`', '*', '?', '{', '-']) => Doubt::Inherited,
+            ("seq", numbers) if numbers.iter().all(is_number) => Doubt::Inherited,
+            _ => Doubt::Any,
+        })
     }
 
     /// The program and arguments of a command whose name means what it always does.

@@ -20,9 +20,9 @@ pub(super) use simple::Via;
 use traps::Trap;
 
 use super::analysis::Analysis;
-use super::state::{Definition, State};
+use super::state::{Binding, Definition, State};
 use super::syntax::ast::{AndOr, Connector, List, Pipeline};
-use super::value::Field;
+use super::value::{Doubt, Field};
 
 /// What a command reads as its input.
 #[derive(Clone, Default)]
@@ -77,6 +77,7 @@ impl Analysis<'_> {
     fn run_item(&mut self, item: &AndOr) -> State {
         if item.background {
             self.in_subshell(|this| this.run_and_or(item));
+            self.state.variables.set("!", Binding::unknown(Doubt::Number));
             return self.state.clone();
         }
         self.run_and_or(item)

@@ -1,5 +1,6 @@
 //! A command of assignments and words, and what its first word turns out to name.
 
+use super::dialect::{BASH_BUILTINS, Dialect};
 use crate::access::Standing;
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::looks_like_assignment;
@@ -120,7 +121,14 @@ impl Analysis<'_> {
     }
 
     fn run_named(&mut self, name: &str, fields: &[Field], via: Via) -> State {
+        let skipped =
+            (self.frame.dialect == Dialect::Posix && is_listed(BASH_BUILTINS, name)).then(|| self.state.clone());
         let as_builtin = if via == Via::Exec { None } else { self.run_builtin(name, fields) };
-        as_builtin.unwrap_or_else(|| self.run_program(name, fields, via))
+        let mut failed = as_builtin.unwrap_or_else(|| self.run_program(name, fields, via));
+        if let Some(skipped) = skipped {
+            self.state.join(&skipped);
+            failed.join(&skipped);
+        }
+        failed
     }
 }

@@ -237,6 +237,21 @@ impl Program {
         Self { subcommands: Some(subcommands), ..self }
     }
 
+    /// Whether `word`, as an option, would make it write a file, run a command or set a variable.
+    pub(in crate::shell) fn is_armed_by(&self, word: &str) -> bool {
+        let is_arming =
+            |role| matches!(role, Role::Output | Role::Edit | Role::Variable | Role::Setting) || role.is_command();
+        let mut arming = self.options.iter().filter(|(effect, _)| match *effect {
+            Effect::Takes(role) | Effect::Attached(role) | Effect::Operands(_, role) => is_arming(role),
+            other => matches!(other, Effect::Executes | Effect::Obscures | Effect::WritesUnnamed),
+        });
+        let is_meant = |option: &str| match (word.strip_prefix('-'), option.strip_prefix('-')) {
+            (Some(letters), Some(letter)) if letter.len() == 1 => !letters.starts_with('-') && letters.contains(letter),
+            _ => word.len() > 3 && option.starts_with(word),
+        };
+        arming.any(|(_, options)| options.split(' ').any(is_meant))
+    }
+
     /// Whether a misread option would hide the command that it runs.
     pub(super) fn must_be_understood(&self) -> bool {
         matches!(self.kind, Kind::Wrapper | Kind::Privileged | Kind::Shell(_) | Kind::Xargs)

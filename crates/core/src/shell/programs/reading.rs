@@ -31,6 +31,8 @@ pub(in crate::shell) struct Reading {
     pub obscurity: Option<&'static str>,
     pub clears_environment: bool,
     pub starts_shell: bool,
+    /// The entry under which an unknown word could be an option.
+    pub could_take_option: Option<Program>,
 }
 
 impl Reading {
@@ -39,6 +41,7 @@ impl Reading {
         reading.usages.push(Usage::Operand);
         if program.kind == Kind::Find {
             find::read(&mut reading, fields);
+            reading.could_take_option = fields.iter().any(|field| could_be_option(&field.value)).then_some(program);
             return reading;
         }
         let mut reader = Reader { fields, program, reading, operands: 0, recasts: Vec::new(), options: Options::Open };
@@ -62,6 +65,10 @@ impl Reading {
         self.usages.resize(end.max(index), Usage::PlainOperand);
         self.arguments.push(Argument { index, end, offset: 0, role, is_operand: false });
     }
+}
+
+fn could_be_option(word: &Value) -> bool {
+    word.doubt >= Doubt::Any && (word.splits() || matches!(word.known_start(), "" | "-" | "--"))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,6 +97,9 @@ impl<'a> Reader<'a> {
     fn read_word(&mut self, word: &'a Value) {
         let (text, syntax) = (word.known_start(), self.program.syntax);
         let is_first = self.reading.usages.len() == 1;
+        if self.options == Options::Open && syntax != Syntax::None && could_be_option(word) {
+            self.reading.could_take_option = Some(self.program);
+        }
         if self.options == Options::Ended || syntax == Syntax::None {
             self.read_operand(word);
         } else if word.is("--") || word.is("-") && syntax == Syntax::Shell {

@@ -37,7 +37,9 @@ const TAR: Program = READS.written(Syntax::Tar).with(&[
 pub(super) fn named(name: &str) -> Option<Program> {
     let puts = |operands| takes(operands).ending_in(Destination);
     Some(match name {
-        "find" => READS.of_kind(Kind::Find),
+        "find" => READS
+            .of_kind(Kind::Find)
+            .with(&[(Executes, "-exec -execdir -ok -okdir"), (WritesUnnamed, "-delete -fprint0 -fprintf -fls")]),
         "fd" | "fdfind" => FD,
         "ls" | "dir" | "vdir" => READS.with(&[(Takes(Text), "--ignore --hide --time-style --sort --format --width")]),
         "eza" | "exa" | "lsd" => READS.with(&[(Takes(Text), "-L -I -s --level --ignore-glob --sort")]),
