@@ -12,7 +12,7 @@ pub(crate) fn list_accesses(call: &ToolCall, disk: &Disk, effects: &BTreeMap<Str
     let project = &disk.workspace().project;
     let own_cwd = call.cwd.as_deref().map(|cwd| join(project, cwd));
     let cwd = own_cwd.as_deref().unwrap_or(project);
-    let mut accesses = Vec::new();
+    let mut accesses = Vec::with_capacity(4);
     let path = |path: &str, direction, user| {
         if path.contains('\0') {
             return Some(AccessKind::Invalid { why: "a path holds a NUL character".to_owned() });

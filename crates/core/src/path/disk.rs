@@ -15,6 +15,7 @@ pub(crate) struct Disk {
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
     project: OnceCell<String>,
+    protected: OnceCell<Vec<Resolved>>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
     listings: RefCell<HashMap<Box<str>, Rc<[String]>>>,
     landmarks: RefCell<HashMap<Box<str>, Rc<Resolved>>>,
@@ -38,6 +39,7 @@ impl Disk {
             probe,
             workspace,
             project: OnceCell::new(),
+            protected: OnceCell::new(),
             entries: RefCell::default(),
             listings: RefCell::default(),
             landmarks: RefCell::default(),
@@ -74,12 +76,22 @@ impl Disk {
         if let Some(known) = self.landmarks.borrow().get(path) {
             return known.clone();
         }
-        let resolved = Rc::new(match path.strip_prefix('~') {
-            Some(rest) => self.resolve(&join(&self.workspace.home, rest.trim_start_matches('/'))),
-            None => self.resolve(path),
-        });
+        let resolved = Rc::new(self.resolve_named(path));
         self.landmarks.borrow_mut().insert(path.into(), resolved.clone());
         resolved
+    }
+
+    /// Each of the workspace's protected paths, and where it leads.
+    pub(crate) fn protected(&self) -> impl Iterator<Item = (&String, &Resolved)> {
+        let named = &self.workspace.protected;
+        named.iter().zip(self.protected.get_or_init(|| named.iter().map(|path| self.resolve_named(path)).collect()))
+    }
+
+    fn resolve_named(&self, path: &str) -> Resolved {
+        match path.strip_prefix('~') {
+            Some(rest) => self.resolve(&join(&self.workspace.home, rest.trim_start_matches('/'))),
+            None => self.resolve(path),
+        }
     }
 
     /// The names in a folder, sorted.

@@ -22,8 +22,11 @@ pub(crate) fn join(base: &str, path: &str) -> String {
 
 /// `path` relative to `folder`, if it is inside; empty for the folder itself.
 pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    let folder = folder.trim_end_matches('/');
+    // Most folders that are compared share a long start, so the boundary is looked at first.
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    let inside = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+    (start == folder).then_some(inside)
 }
 
 /// Whether `path` is `folder` or inside it.
@@ -37,7 +40,8 @@ pub(crate) fn parent(path: &str) -> &str {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = path.trim_end_matches('/');
+    path.bytes().rposition(|byte| byte == b'/').and_then(|slash| path.get(slash + 1..)).unwrap_or(path)
 }
 
 #[cfg(test)]

@@ -8,6 +8,6 @@ mod view;
 
 pub use layer::{Layer, LayerKind};
 pub use pattern::Pattern;
-pub(crate) use pattern::{wildcard_match, words_match};
+pub(crate) use pattern::{Start, wildcard_match, words_match};
 pub use rule::{Origin, Rule};
 pub(crate) use view::{Surface, View};

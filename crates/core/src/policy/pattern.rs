@@ -13,6 +13,28 @@ pub struct Pattern {
     text: Box<str>,
     /// How many leading bytes stand for the home folder.
     home_length: u8,
+    start: Start,
+}
+
+/// Up to eight bytes that every matching text begins with. One comparison rules out most rules for most commands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Start {
+    bytes: u64,
+    mask: u64,
+}
+
+impl Start {
+    pub(crate) fn of(text: &str) -> Self {
+        let push =
+            |start: Self, byte: u8| Self { bytes: start.bytes << 8 | u64::from(byte), mask: start.mask << 8 | 0xff };
+        text.bytes().take(8).rev().fold(Self::default(), push)
+    }
+
+    /// What is the same in both.
+    pub(crate) fn shared_with(self, other: Self) -> Self {
+        let same_bytes = (self.bytes ^ other.bytes).trailing_zeros() / 8;
+        Self { mask: self.mask & other.mask & !u64::MAX.checked_shl(8 * same_bytes).unwrap_or(0), ..self }
+    }
 }
 
 impl Pattern {
@@ -21,7 +43,15 @@ impl Pattern {
         let text = text.into();
         let is_home = |home: &str| text.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         let home_length = [("~", 1), ("$HOME", 5), ("${HOME}", 7)].into_iter().find(|(home, _)| is_home(home));
-        Self { home_length: home_length.map_or(0, |(_, length)| length), text }
+        let literal = text.bytes().take(9).position(|byte| matches!(byte, b'*' | b'?')).and_then(|end| text.get(..end));
+        let start =
+            if home_length.is_some() { "" } else { literal.map_or(&*text, |literal| literal.trim_end_matches(' ')) };
+        Self { home_length: home_length.map_or(0, |(_, length)| length), start: Start::of(start), text }
+    }
+
+    /// False only if no text that begins with `start` matches.
+    pub(crate) fn could_match(&self, start: Start) -> bool {
+        (self.start.bytes ^ start.bytes) & self.start.mask & start.mask == 0
     }
 
     /// The pattern as written.
@@ -134,6 +164,14 @@ mod tests {
         fn the_fast_matcher_agrees_with_a_naive_one(pattern in characters(6), text in characters(7)) {
             let fast = wildcard_match(&String::from_iter(&pattern), &String::from_iter(&text));
             prop_assert_eq!(fast, naive(&pattern, &text));
+        }
+
+        #[test]
+        fn no_match_is_ruled_out_by_its_start(pattern in "[ab~/é *?]{0,11}", other in "[ab ]{0,9}", fill in "[ab]?") {
+            let text = pattern.trim_end_matches(" *").replace('*', &fill).replace('?', "a").replacen("~/", "/h/", 1);
+            let (pattern, start) = (Pattern::new(pattern), Start::of(&text));
+            let is_kept = pattern.could_match(start) && pattern.could_match(start.shared_with(Start::of(&other)));
+            prop_assert!(is_kept || !pattern.matches(&text, "/h"));
         }
     }
 

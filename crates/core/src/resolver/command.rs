@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::command_shape::{could_complete, matches_in_any_order};
 use super::judge::Judge;
 use crate::access::{Reach, Standing};
-use crate::policy::Surface;
+use crate::policy::{Start, Surface};
 use crate::{Action, Cause, CommandAccess, Finding, Rule};
 
 const WRITE: Surface<'static> = Surface::Tool("write");
@@ -53,7 +53,14 @@ impl<'a> Judge<'a> {
     }
 
     fn command_winner(self, command: &CommandAccess) -> Option<&'a Arc<Rule>> {
-        let winner = self.view.winner(Surface::BASH, |rule| self.matches(rule, command, Reach::Rearranged));
+        let starts = command.spellings.iter().map(|spelling| Start::of(&spelling.text));
+        let start = starts.reduce(Start::shared_with).unwrap_or_default();
+        // Options that stand in another order change all but the program's name.
+        let program = Start::of(command.program()).shared_with(start);
+        let winner = self.view.winner(Surface::BASH, |rule| {
+            rule.pattern.could_match(if rule.action.restricts() { program } else { start })
+                && self.matches(rule, command, Reach::Rearranged)
+        });
         // `rm -rf x` has the options of `rm -r *` too, and that ask must not take the place of a deny on `rm -rf *`.
         if winner.is_some_and(|rule| rule.action == Action::Ask && !self.matches(rule, command, Reach::Restrictions)) {
             let reach = |rule: &Rule| if rule.action == Action::Ask { Reach::Restrictions } else { Reach::Rearranged };

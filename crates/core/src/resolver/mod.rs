@@ -120,7 +120,7 @@ impl PermissionResolver {
     }
 
     fn by_policy(&self, access: Access, agent: Option<&str>) -> Ruling {
-        let mut findings = Vec::new();
+        let mut findings = Vec::with_capacity(1);
         for (index, judge) in self.judges(agent).enumerate() {
             if index == 0 {
                 judge.rule_on(&access.kind, &mut findings);

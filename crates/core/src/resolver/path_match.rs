@@ -94,6 +94,12 @@ impl<'a> Forms<'a> {
         if pattern.starts_with("..") && relative.is_none() {
             return path_match(pattern, &climbing(&self.cased(project), &self.absolute));
         }
+        // A leading `*` takes in the project's folder, so the relative form adds nothing.
+        if pattern.starts_with('*') {
+            let end = pattern.bytes().last().filter(|end| !matches!(end, b'*' | b'?' | b'/'));
+            return end.is_none_or(|end| self.absolute.as_bytes().ends_with(&[end]))
+                && path_match(pattern, &self.absolute);
+        }
         path_match(pattern, &self.absolute) || relative.is_some_and(|relative| path_match(pattern, relative))
     }
 }

@@ -18,8 +18,7 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
         return false;
     }
     let workspace = disk.workspace();
-    workspace.protected.iter().any(|named| {
-        let resolved = disk.landmark(named);
+    disk.protected().any(|(named, resolved)| {
         let exists = resolved.entry != Entry::Missing;
         let reaches = |touched: &str, protected: &str| {
             disk.holds(protected, touched)

@@ -32,7 +32,7 @@ impl<'a> Spelt<'a> {
 }
 
 fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, reach: Reach) -> Spelling {
-    let mut spelling = Spelling { text: String::with_capacity(64), unknown_from: None, reach };
+    let mut spelling = Spelling { text: String::with_capacity(120), unknown_from: None, reach };
     for (index, word) in words.into_iter().enumerate() {
         spelling.text.push_str(if index > 0 { " " } else { "" });
         spelling.unknown_from = spelling.unknown_from.or(word.unknown_from.map(|start| spelling.text.len() + start));
@@ -93,7 +93,8 @@ impl Analysis<'_> {
             absolute: None,
         };
         let mut words: Vec<CommandWord> = fields.iter().zip(&reading.usages).map(to_word).collect();
-        let mut spellings = Spellings(vec![self.typed(fields)]);
+        let mut spellings = Spellings(Vec::with_capacity(2));
+        spellings.0.push(self.typed(fields));
         // `"git status"` names one program, and is no `git`.
         let reach = if words.first().is_some_and(|word| word.text.contains(char::is_whitespace)) {
             Reach::Restrictions

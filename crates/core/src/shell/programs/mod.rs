@@ -26,5 +26,6 @@ pub(super) enum Embedded {
 
 /// Whether `name` is one of the words of `list`.
 pub(super) fn is_listed(list: &str, name: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
+    // The search is vectorised, and nearly always says no.
+    list.contains(name) && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
 }

@@ -5,6 +5,9 @@ use super::{find, is_listed};
 use crate::access::Usage;
 use crate::shell::value::{Doubt, Field, Value};
 
+/// The name in the table of effects that need no option.
+const ALWAYS: &str = "*";
+
 const NOT_UNDERSTOOD: &str = "it runs a command, and one of its options is not understood";
 const NOT_FOLLOWED: &str = "it runs something in a way that is not followed";
 pub(super) const HIDDEN_BY_WORD: &str = "a word that is only known at run time could change what it runs";
@@ -45,7 +48,7 @@ impl Reading {
             return reading;
         }
         let mut reader = Reader { fields, program, reading, operands: 0, recasts: Vec::new(), options: Options::Open };
-        reader.apply_effects("*", None);
+        reader.apply_effects(ALWAYS, None);
         while let Some(word) = reader.next_word() {
             reader.read_word(word);
         }
@@ -174,7 +177,7 @@ impl<'a> Reader<'a> {
         self.reading.take(Usage::Operand, if could_be_file { Role::Guess } else { Role::Text }, false);
         self.program = Program { kind: self.program.kind, ..subcommand };
         self.options = Options::Open;
-        self.apply_effects("*", None);
+        self.apply_effects(ALWAYS, None);
     }
 
     fn read_option(&mut self, word: &'a Value) {
@@ -266,7 +269,8 @@ impl<'a> Reader<'a> {
     /// Whether the option, which is the last word read, takes a value. `value_at` is where one is attached.
     fn apply_effects(&mut self, option: &str, value_at: Option<usize>) -> bool {
         let mut takes_value = false;
-        for (effect, _) in self.program.options.iter().filter(|(_, names)| is_listed(names, option)) {
+        let is_meant = |names: &str| if option == ALWAYS { names == ALWAYS } else { is_listed(names, option) };
+        for (effect, _) in self.program.options.iter().filter(|(_, names)| is_meant(names)) {
             takes_value |= matches!(effect, Effect::Takes(_) | Effect::Attached(_) | Effect::Executes);
             match (*effect, value_at) {
                 (Effect::Takes(role) | Effect::Attached(role), Some(offset)) => self.attach(offset, role),
