@@ -129,8 +129,14 @@ impl Analysis<'_> {
         }
         // The unknown part may be nothing, and at the start it may be the working folder.
         let end = if start.is_empty() { word.known_end().trim_start_matches('/') } else { word.known_end() };
-        if word.doubt > Doubt::Number && !start.ends_with('/') {
-            self.feed(&Value::known(format!("{start}{end}")), span);
+        let without = format!("{start}{end}");
+        match word.doubt {
+            _ if start.ends_with('/') || without.is_empty() => {}
+            Doubt::Number => {
+                let possible = Use { certainty: Some(Certainty::Possible), extent: Extent::Itself, ..usage };
+                self.touch_path(&without, possible, role, span);
+            }
+            _ => self.feed(&Value::known(without), span),
         }
     }
 

@@ -59,6 +59,12 @@ impl Analysis<'_> {
         if text.doubt > Doubt::Number {
             self.unknown(span, "the text that it runs is only known at run time");
         }
+        let (start, end) = (text.known_start(), text.known_end());
+        let is_in_word = start.ends_with(|last: char| !last.is_whitespace()) || end.starts_with(char::is_alphabetic);
+        if text.doubt == Doubt::Number && is_in_word {
+            // What is a number on one route may be empty on another, and then the text round it joins up.
+            self.maybe(|this| drop(this.run_text(&Value::known([start, end].concat()), span)));
+        }
         // What is known of it may still hold a denied command.
         let is_worth_running = text.gap.is_none() || text.text.contains([' ', ';', '\n']) && !text.is_wholly_unknown();
         let run = |this: &mut Self| this.with_shared_input(Self::run_source);

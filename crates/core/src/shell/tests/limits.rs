@@ -1,6 +1,11 @@
 //! Lines that would take exponential or quadratic work if followed in full. A fault shows as a test that never ends.
 
+use std::sync::Arc;
+
 use super::{OPEN, Verdict, accesses, check_verdicts};
+use crate::mock::MockPathProbe;
+use crate::testing::Setup;
+use crate::{Entry, Gate, ToolCall};
 
 fn nest(depth: usize, wrap: impl Fn(usize, String) -> String) -> String {
     (0..depth).fold("a".to_owned(), |inner, level| wrap(level, inner))
@@ -54,4 +59,14 @@ fn nesting_past_the_limit_is_denied_whatever_nests() {
         Verdict::Allow,
         &[&("nice ".repeat(64) + "a"), &nest(63, |_, inner| format!("a $({inner})"))],
     );
+}
+
+#[test]
+fn a_recursive_pattern_ends_on_a_disk_that_does_not() {
+    let mut disk = MockPathProbe::new();
+    disk.expect_entry().return_const(Entry::Folder);
+    disk.expect_list().return_const(vec!["a".to_owned(), "b".to_owned()]);
+    let Setup { config, session, workspace, .. } = Setup::new(OPEN);
+    let gate = Gate::new(Arc::new(Arc::new(config)), session, Arc::new(disk), workspace);
+    assert_eq!(Verdict::of(&gate.judge(&ToolCall::bash("shopt -s globstar; cat **/c"))), Verdict::Person);
 }
