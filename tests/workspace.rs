@@ -33,6 +33,7 @@ fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
         "project/.claude/settings.local.json",
         "project/.codex/config.toml",
         "project/.gemini/settings.json",
+        "project/.gemini/.env",
     ];
     for agent in AGENTS {
         let gate = home.host(agent).gate();

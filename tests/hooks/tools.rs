@@ -185,3 +185,12 @@ fn bookkeeping_passes_unless_a_rule_names_it_and_any_tools_own_name_can_restrict
     let home = Home::with_rules(r#"{"*": "allow", "Monitor": "deny"}"#);
     check(&home, "claude", false, &[("Monitor", json!({"command": "ls"}))]);
 }
+
+#[test]
+fn under_codex_an_interpreter_with_nothing_to_run_is_an_unknown_program() {
+    let home = Home::with_rules(RULES);
+    let run = |line| ("Bash", json!({"command": line}));
+    check(&home, "codex", false, &["sh", "python3", "cd src && node -i\n"].map(run));
+    check(&home, "codex", true, &["python3 main.py", "python3 --version", "which python3", "echo 'a; node'"].map(run));
+    check(&home, "claude", true, &[run("python3")]);
+}

@@ -74,6 +74,13 @@ pub enum Operation {
         /// The command line.
         command: String,
     },
+    /// Runs code that the call does not show, so it is judged as an unknown program.
+    Unseen {
+        /// What starts it.
+        text: String,
+        /// Why it cannot be seen.
+        why: String,
+    },
     /// Uses a file tool on a path.
     File {
         /// The tool.

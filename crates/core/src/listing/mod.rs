@@ -41,6 +41,7 @@ pub(crate) fn list_accesses(call: &ToolCall, disk: &Disk, effects: &BTreeMap<Str
             Operation::SearchFilter { folder, glob } => {
                 Some(AccessKind::SearchFilter { folder: disk.resolve(&join(cwd, folder)).target, glob: glob.clone() })
             }
+            Operation::Unseen { text, why } => Some(AccessKind::Unknown { text: text.clone(), why: why.clone() }),
             Operation::Mcp(call) => Some(AccessKind::Mcp(call.clone())),
             Operation::Skill { name } => Some(AccessKind::Skill { name: name.clone() }),
             Operation::Tool { name, value } => Some(AccessKind::Tool { name: name.clone(), value: value.clone() }),

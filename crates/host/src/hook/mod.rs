@@ -51,19 +51,20 @@ impl Invocation {
 /// Reads a payload and writes the agent's own answer. Whatever goes wrong, that answer is a deny.
 pub(crate) fn run(invocation: Invocation, environment: Result<&Environment, EnvironmentError>) -> ExitCode {
     let agent = invocation.agent;
-    let refuse = move |why: &str| agent.render(&Answer::Tool(Action::Deny, format!("askgate denies this call: {why}")));
-    let on_expiry = move || deliver(&refuse("no verdict was reached in time"));
-    let deadline = match Deadline::start(JUDGING_TIME.min(invocation.timeout() / 2), on_expiry) {
-        Ok(deadline) => deadline,
-        Err(error) => return deliver(&refuse(&format!("no timer can be started: {error}"))).into(),
-    };
+    let refuse = |why: &str| agent.render(&Answer::Tool(Action::Deny, format!("askgate denies this call: {why}")));
+    let deadline =
+        match Deadline::start(JUDGING_TIME.min(invocation.timeout() / 2), refuse("no verdict was reached in time")) {
+            Ok(deadline) => deadline,
+            Err(error) => return deliver(&refuse(&format!("no timer can be started: {error}"))),
+        };
     let answer = contain(|| {
         let input = read_payload()?;
         let environment = environment.map_err(|error| Malformed(error.to_string()))?;
         answer(invocation, &Payload::parse(agent, &input)?, environment, &deadline)
     });
     let text = answer.map_or_else(|Malformed(why)| refuse(&why), |answer| agent.render(&answer));
-    deadline.meet(|| deliver(&text)).into()
+    deadline.meet();
+    deliver(&text)
 }
 
 fn read_payload() -> Result<Vec<u8>, Malformed> {
@@ -78,16 +79,11 @@ fn read_payload() -> Result<Vec<u8>, Malformed> {
     Err(Malformed::outsize())
 }
 
-/// Writes the answer, and returns the exit status.
-fn deliver(answer: &str) -> u8 {
+fn deliver(answer: &str) -> ExitCode {
     let mut out = io::stdout().lock();
-    out.write_all(answer.as_bytes()).and_then(|()| out.flush()).map_or_else(
-        |error| {
-            let _ = writeln!(io::stderr(), "askgate: cannot write the answer: {error}");
-            BLOCKING_STATUS
-        },
-        |()| 0,
-    )
+    let Err(error) = out.write_all(answer.as_bytes()).and_then(|()| out.flush()) else { return ExitCode::SUCCESS };
+    let _ = writeln!(io::stderr(), "askgate: cannot write the answer: {error}");
+    BLOCKING_STATUS.into()
 }
 
 fn answer(
@@ -156,7 +152,8 @@ fn authorize(
         return runner.leave_asking_to_agent(&call, &details);
     }
     runner.settle(&call, &details).unwrap_or_else(|| {
-        deadline.extend_to(invocation.timeout() - margin(invocation));
+        // If this fails, the ask is only denied sooner.
+        let _ = deadline.move_to(invocation.timeout() - margin(invocation));
         pollster::block_on(runner.authorize(&call, &details))
     })
 }

@@ -25,9 +25,10 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
     environment.folder("CODEX_HOME").unwrap_or_else(|| environment.in_home(".codex"))
 }
 
+/// A `.env` counts, since the variables that it gives the hook say where the policy is.
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".codex")];
-    let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml"]));
+    let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml", ".env"]));
     files.chain([MANAGED_DIR.to_owned()]).collect()
 }
 

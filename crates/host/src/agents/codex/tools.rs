@@ -1,6 +1,6 @@
 //! Maps Codex's tools onto the policy's surfaces. It reads and searches through the shell.
 
-use askgate_core::{FileTool, McpCall, Operation};
+use askgate_core::{FileTool, McpCall, Operation, is_interpreter};
 
 use super::patch;
 use crate::agents::common::{self, Operations, Site};
@@ -35,7 +35,12 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
         "Bash" => {
             let command = input.required("command")?;
             let files = patch::in_command(&command, site)?;
-            Ok([Operation::Shell { command: command.into(), workdir: None }].into_iter().chain(files).collect())
+            let prompt = open_prompt(&command);
+            Ok([Operation::Shell { command: command.into(), workdir: None }]
+                .into_iter()
+                .chain(files)
+                .chain(prompt)
+                .collect())
         }
         "apply_patch" => match patch::files(&input.required("command")?, site)? {
             files if files.is_empty() => Err(Malformed("the patch names no file".to_owned())),
@@ -51,4 +56,14 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
         name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
         _ => site.other_tool(tool, McpCall::native(tool), input),
     }
+}
+
+/// An interpreter that the command ends on with nothing to run. The model can type into it, and no hook sees that.
+fn open_prompt(command: &str) -> Option<Operation> {
+    let last = command.rsplit([';', '&', '\n']).map(str::trim).find(|part| !part.is_empty())?;
+    let mut words = last.split_whitespace();
+    let is_bare =
+        is_interpreter(words.next()?) && words.all(|word| ["-", "-i", "-q", "-u", "--interactive"].contains(&word));
+    let why = "Codex can type into it unseen".to_owned();
+    is_bare.then(|| Operation::Unseen { text: last.to_owned(), why })
 }

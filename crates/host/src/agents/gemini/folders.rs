@@ -40,6 +40,9 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
     vec![
         normalize_path(&user_dir(environment), "settings.json"),
         normalize_path(project, ".gemini/settings.json"),
+        // The variables that these give the hook say where the policy is.
+        normalize_path(&user_dir(environment), ".env"),
+        normalize_path(project, ".gemini/.env"),
         trusted_folders(environment),
         managed_settings(environment),
         MANAGED_DIR.to_owned(),
