@@ -10,6 +10,7 @@ mod check;
 mod config;
 mod forwarding;
 mod grants;
+mod history;
 mod hooks;
 mod import;
 mod install_pi;

@@ -112,6 +112,22 @@ impl Files {
         config.issues.extend_from_slice(&self.warnings);
         config
     }
+
+    pub(crate) fn config_with(&self, draft: &PolicyFile) -> Config {
+        let mut policies: Vec<_> = self.policies().cloned().collect();
+        let new = draft.layer();
+        match policies.iter().map(PolicyFile::layer).find(|layer| layer.file == new.file).map(|layer| layer.kind) {
+            Some(kind) if is_projects(kind) => policies.iter_mut().for_each(|policy| policy.set_trusted(true)),
+            Some(_) => {}
+            None => {
+                policies.retain(|policy| (policy.layer().kind, &policy.layer().agent) != (new.kind, &new.agent));
+                policies.push(draft.clone());
+                policies.sort_by_key(|policy| policy.layer().kind);
+            }
+        }
+        let preset = policies.iter().all(|policy| policy.layer().kind != LayerKind::User).then(preset::built_in);
+        PolicyFile::combine(preset.iter().chain(&policies))
+    }
 }
 
 pub(crate) fn is_projects(kind: LayerKind) -> bool {

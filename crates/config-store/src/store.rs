@@ -6,7 +6,7 @@ use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind, Workspace};
 use crate::edit::{self, NewRule, SaveError, Target};
 use crate::files::{Agents, Files};
 use crate::review::review;
-use crate::{ConfigPaths, ConfigSource, Pins, Preset, ResolvedPath, Trust, TrustPins, TrustReview};
+use crate::{ConfigPaths, ConfigSource, Pins, PolicyFile, Preset, ResolvedPath, Trust, TrustPins, TrustReview};
 
 /// The one owner of the configuration.
 pub struct ConfigStore {
@@ -114,6 +114,12 @@ impl ConfigStore {
     /// Where this store looks.
     pub fn paths(&self) -> &ConfigPaths {
         &self.paths
+    }
+
+    /// The configuration as it would be with `draft` in place of the files of its kind of layer, for its agent or for
+    /// all. If it is one of the files in effect, that file's layers are taken as trusted and nothing is replaced.
+    pub fn preview(&self, draft: &PolicyFile) -> Config {
+        self.state().files.config_with(draft)
     }
 
     /// Whether the project's policy is trusted.

@@ -12,6 +12,7 @@ use crate::{CodingAgent, Environment, workspace};
 
 /// One coding agent in one project, wired to the real policy files and disk. Two hosts share nothing.
 pub struct Host {
+    agent: CodingAgent,
     config: Arc<ConfigStore>,
     workspace: Workspace,
     state_dir: String,
@@ -46,7 +47,7 @@ impl Host {
         let state_dir = environment.state_dir();
         let paths = workspace::config_paths(environment, &workspace.project);
         let config = load(Arc::new(FsConfigSource), Arc::new(FsTrustPins::new(&state_dir)), paths);
-        Self { config: Arc::new(config), workspace, state_dir }
+        Self { agent, config: Arc::new(config), workspace, state_dir }
     }
 
     /// The same host, where read-only tools may also read these absolute `folders` freely.
@@ -93,6 +94,10 @@ impl Host {
     /// A gate under another policy than the one in effect, with no grants.
     pub fn gate_under(&self, config: Arc<Config>) -> Gate {
         Gate::new(Arc::new(config), Arc::new(SessionRules::in_memory()), Arc::new(DiskProbe), self.workspace.clone())
+    }
+
+    pub(crate) fn coding_agent(&self) -> CodingAgent {
+        self.agent
     }
 
     /// Where the agent runs.

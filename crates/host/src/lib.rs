@@ -18,6 +18,7 @@ mod agents;
 mod cli;
 mod doctor;
 mod environment;
+mod history;
 mod hook;
 mod host;
 mod install;

@@ -108,6 +108,8 @@ impl Record {
         let subject = Subject::of(decision, tool, command);
         self.set("toolName", tool);
         self.set("command", command);
+        let held = decision.principal().filter(|(_, finding)| finding.action != Action::Allow);
+        self.set("part", held.and_then(|(access, _)| Some(access.span?.of(command?))));
         self.set("path", first(|kind| matches!(kind, AccessKind::Path(path) if path.is_certain())));
         self.set("skillName", first(|kind| matches!(kind, AccessKind::Skill { .. })));
         self.set("target", first(|kind| matches!(kind, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. })));

@@ -12,6 +12,7 @@ pub struct ReviewLog {
     config: Arc<dyn ConfigReader>,
     project: String,
     session_id: Option<String>,
+    coding_agent: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -19,6 +20,7 @@ pub struct ReviewLog {
 struct InSession<'a, Fields> {
     session_id: Option<&'a str>,
     project: &'a str,
+    coding_agent: Option<&'a str>,
     #[serde(flatten)]
     fields: Fields,
 }
@@ -26,14 +28,26 @@ struct InSession<'a, Fields> {
 impl ReviewLog {
     /// The log of one session, in `file`, that follows the settings of `config`. Making one touches nothing.
     pub fn new(file: LogFile, config: Arc<dyn ConfigReader>, project: &str, session_id: Option<&str>) -> Self {
-        Self { file, config, project: project.to_owned(), session_id: session_id.map(str::to_owned) }
+        Self {
+            file,
+            config,
+            project: project.to_owned(),
+            session_id: session_id.map(str::to_owned),
+            coding_agent: None,
+        }
+    }
+
+    /// The same log, naming in each record the program whose calls these are, such as `claude`.
+    #[must_use]
+    pub fn of_coding_agent(self, name: &'static str) -> Self {
+        Self { coding_agent: Some(name), ..self }
     }
 
     /// Writes a record of the host's own. `fields` is a map or a struct, and is neither masked nor cut.
     pub fn note(&self, event: &str, fields: impl Serialize) {
         if self.config.current().settings.permission_review_log {
-            let session_id = self.session_id.as_deref();
-            self.file.write("review", event, InSession { session_id, project: &self.project, fields });
+            let (session_id, coding_agent) = (self.session_id.as_deref(), self.coding_agent);
+            self.file.write("review", event, InSession { session_id, project: &self.project, coding_agent, fields });
         }
     }
 }
@@ -76,7 +90,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, config) = (folder.path().join("review.jsonl"), Arc::new(Arc::new(config)));
         let file = LogFile::new(&path, |warning| panic!("{warning}"));
-        let log = Arc::new(ReviewLog::new(file, config.clone(), "/project", Some("one")));
+        let log = Arc::new(ReviewLog::new(file, config.clone(), "/project", Some("one")).of_coding_agent("pi"));
         let mut person = MockApprovalRequester::new();
         person
             .expect_request()
@@ -114,7 +128,7 @@ mod tests {
             "timestamp": null, "extension": "askgate", "stream": "review", "event": "permission_request.approved",
             "version": 1, "sessionId": "one", "project": "/project", "requestId": "id-1", "source": "tool_call",
             "agentName": "builder", "toolCallId": "call-1", "toolName": "bash", "command": "make all", "path": null,
-            "skillName": null, "target": null, "toolInputPreview": "2 lines",
+            "skillName": null, "target": null, "toolInputPreview": "2 lines", "part": "make all", "codingAgent": "pi",
             "message": "held for approval by default, as no bash rule matches", "surface": "bash", "origin": "builtin",
             "matchedPattern": null, "verdict": "ask", "action": "allow", "resolution": "approved_for_session",
             "denialReason": null, "scope": "session", "patterns": ["make all *"], "masked": false, "cut": false,

@@ -128,6 +128,20 @@ impl CommandAccess {
         self.words.iter().any(|word| word.gap.is_some())
     }
 
+    /// Whether it is `sudo` or its kin.
+    pub fn is_privileged(&self) -> bool {
+        self.standing == Standing::Privileged
+    }
+
+    /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and whether that is all
+    /// of it. There is none after an assignment that changes what runs.
+    pub fn known_starts(&self) -> impl Iterator<Item = (&str, bool)> {
+        let vouching = self.spellings.iter().filter(|spelling| spelling.reach == Reach::AnyRule);
+        vouching
+            .filter(|_| self.environment.is_none())
+            .map(|spelling| (spelling.known(), spelling.unknown_from.is_none()))
+    }
+
     /// Text that is the same for two commands only if they do the same: expanded, quoted where that tells words apart,
     /// with outside operands absolute, and after any assignment that changes what runs.
     pub(crate) fn exact(&self) -> String {

@@ -3,9 +3,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::programs::runs_its_input;
-use crate::access::{Certainty, Reach};
+use crate::access::Certainty;
 use crate::path::is_within;
-use crate::{Access, AccessKind, CommandAccess, Pattern};
+use crate::{Access, AccessKind, Pattern};
 
 /// What a grant covers. Only [`Coverage::Pattern`] has wildcards, so text from a call never becomes one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,14 +41,16 @@ impl Coverage {
         match (self, &access.kind) {
             (Self::Exactly(_) | Self::Words(_), AccessKind::Command(command)) if runs_its_input(command) => false,
             (Self::Exactly(_), _) => *self == Self::exactly(access),
-            (Self::Words(words), AccessKind::Command(command)) => known_starts(command).any(|(start, is_whole)| {
+            (Self::Words(words), AccessKind::Command(command)) => command.known_starts().any(|(start, is_whole)| {
                 start
                     .strip_prefix(words.as_str())
                     .is_some_and(|rest| rest.starts_with(' ') || rest.is_empty() && is_whole)
             }),
-            (Self::Pattern(pattern), AccessKind::Command(command)) => known_starts(command).any(|(start, is_whole)| {
-                if is_whole { pattern.matches(start, home) } else { pattern.matches_all_after(start, home) }
-            }),
+            (Self::Pattern(pattern), AccessKind::Command(command)) => {
+                command.known_starts().any(|(start, is_whole)| {
+                    if is_whole { pattern.matches(start, home) } else { pattern.matches_all_after(start, home) }
+                })
+            }
             (_, AccessKind::Path(path)) if path.certainty == Certainty::Unnamed => false,
             (Self::Folder(folder), AccessKind::Path(path)) => is_within(folder, path.path()),
             (Self::Pattern(pattern), AccessKind::Path(path)) => {
@@ -64,14 +66,6 @@ impl Coverage {
             _ => false,
         }
     }
-}
-
-/// The known start of each spelling that could vouch for `command`, and whether that is all of it.
-fn known_starts(command: &CommandAccess) -> impl Iterator<Item = (&str, bool)> {
-    let vouching = command.spellings.iter().filter(|spelling| spelling.reach == Reach::AnyRule);
-    vouching
-        .filter(|_| command.environment.is_none())
-        .map(|spelling| (spelling.known(), spelling.unknown_from.is_none()))
 }
 
 impl fmt::Display for Coverage {

@@ -24,7 +24,8 @@ const NAMES_NO_SCRIPT: &str = "deno bun gdb lldb ed ex vi vim nvim emacs ssh sql
 const ONLY_EXACTLY: &str = "rm rmdir unlink shred dd mkfs \
     sudo doas su pkexec runuser chroot nsenter unshare \
     time timeout nice ionice nohup env command builtin exec xargs parallel flock watch stdbuf setsid taskset chrt \
-    strace ltrace valgrind script screen tmux trap busybox caffeinate xvfb-run hyperfine";
+    strace ltrace valgrind script screen tmux trap busybox caffeinate xvfb-run hyperfine \
+    claude codex gemini opencode pi";
 
 /// How many leading words name what a command does. The longest entry that it starts with applies. 0 is for a
 /// subcommand that runs whatever it is given.
@@ -48,8 +49,9 @@ const SUBCOMMAND_DEPTHS: &[(usize, &str)] = &[
         3,
         "gh,glab,aws,az,gcloud,npm run,npm run-script,npm exec,npm x,pnpm run,pnpm exec,pnpm dlx,yarn run,yarn exec,\
          yarn dlx,uv run,uv pip,uv tool,pipx run,poetry run,pdm run,hatch run,pipenv run,bundle exec,composer run,\
-         go mod,go run,go tool,git stash,git remote,git submodule,git worktree,git bisect,docker compose,docker image,\
-         docker container,docker volume,docker network,docker system,kubectl config,kubectl rollout,terraform state",
+         go mod,go run,go tool,git config,git stash,git remote,git submodule,git worktree,git bisect,docker compose,\
+         docker image,docker container,docker volume,docker network,docker system,kubectl config,kubectl rollout,\
+         terraform state",
     ),
     (
         0,

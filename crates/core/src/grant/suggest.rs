@@ -65,7 +65,13 @@ fn leading_words(command: &CommandAccess) -> Option<String> {
         word.starts_with(|letter: char| letter.is_ascii_lowercase())
             && word.chars().all(|letter| letter.is_ascii_lowercase() || "-:".contains(letter))
     };
-    let depth = subcommand_depth(&names).unwrap_or(if names.get(1).is_some_and(looks_like_subcommand) { 2 } else { 1 });
+    let depth = subcommand_depth(&names).unwrap_or(match names.get(1) {
+        // By custom these run whatever follows, as in `mise exec` and `pixi run`.
+        Some(&("exec" | "x" | "eval" | "shell")) => 0,
+        Some(&"run") => 3,
+        Some(word) if looks_like_subcommand(word) => 2,
+        _ => 1,
+    });
     let leading = words.get(..depth).filter(|leading| !leading.is_empty())?;
     let is_name = |text: &str| {
         !text.is_empty()
@@ -109,6 +115,9 @@ mod tests {
             ("rm '*'", "exactly rm '*'"),
             ("python3.12 x.py", "exactly python3.12 x.py"),
             ("uv run python x.py", "exactly uv run python x.py"),
+            ("pixi run python x.py", "exactly pixi run python x.py"),
+            ("pixi run lint --fix", "pixi run lint *"),
+            ("asdf exec make", "exactly asdf exec make"),
             ("docker run image", "exactly docker run image"),
             ("git -c a=b push", "exactly git -c a=b push"),
         ] {

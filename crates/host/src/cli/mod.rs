@@ -9,6 +9,7 @@ mod exit;
 mod explain;
 mod generated;
 mod grants;
+mod history;
 mod import;
 mod init;
 mod install;
@@ -62,6 +63,12 @@ enum Command {
     Lint(lint::Args),
     /// Check a policy against the verdicts that are expected of it
     Test(test::Args),
+    /// Show, follow or sum up the review log
+    Log(history::log::Args),
+    /// Propose the allow rules that would have saved the most prompts
+    Suggest(history::suggest::Args),
+    /// Judge the logged calls again, and show which verdicts would change
+    Replay(history::replay::Args),
     /// Print the JSON Schema of a policy file
     Schema(generated::SchemaArgs),
     /// Print a shell's completion script
@@ -96,6 +103,9 @@ impl Command {
             Self::Import(args) => import::run(&args, environment),
             Self::Lint(args) => lint::run(&args, environment),
             Self::Test(args) => test::run(&args, environment),
+            Self::Log(args) => history::log::run(&args, environment),
+            Self::Suggest(args) => history::suggest::run(&args, environment),
+            Self::Replay(args) => history::replay::run(&args, environment),
             Self::Schema(_) => generated::schema(),
             Self::Completions(args) => generated::completions(&args),
             Self::Man => generated::man(),

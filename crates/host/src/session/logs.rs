@@ -21,7 +21,8 @@ impl Logs {
     pub(super) fn new(environment: &Environment, host: &Host, options: &SessionOptions) -> Self {
         let (review_path, debug_path) = environment.log_files(options.logs_in_agent_dir);
         let (file, project) = (log_file(&review_path, &options.observer), &host.workspace().project);
-        let review = ReviewLog::new(file, host.config().clone(), project, options.id.as_deref());
+        let review = ReviewLog::new(file, host.config().clone(), project, options.id.as_deref())
+            .of_coding_agent(host.coding_agent().as_str());
         Self { review, debug_path, observer: options.observer.clone() }
     }
 

@@ -5,7 +5,7 @@ mod dialog;
 mod editor;
 mod json;
 mod queue;
-mod rows;
+pub(super) mod rows;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -31,7 +31,7 @@ fn fitting(text: &str, width: usize) -> usize {
 }
 
 /// What fits of `text`, ending in `…` if that is not all.
-pub(super) fn clip(text: &str, width: usize) -> String {
+pub(in crate::cli) fn clip(text: &str, width: usize) -> String {
     if fitting(text, width) == text.len() {
         return text.to_owned();
     }

@@ -1,0 +1,109 @@
+//! What a person has refused.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use askgate_core::{Access, AccessKind, Action, Decision, Direction};
+
+use super::candidates::{MOST_WORDS, folders_of, site};
+use super::restrictions::takes_paths;
+use crate::history::{Record, from_home};
+
+const FILTER_WORDS: usize = 1 << 21;
+
+/// Every pattern that could be suggested and would match something refused.
+///
+/// It is a Bloom filter, so that any number fit. Its rare error holds a suggestion back, and never lets one through.
+pub(super) struct Refusals {
+    bits: Vec<u64>,
+    home: String,
+    /// Tools that were refused on an input that the log does not hold.
+    tools: BTreeSet<String>,
+}
+
+impl Refusals {
+    pub(super) fn new(home: &str) -> Self {
+        Self { bits: vec![0; FILTER_WORDS], home: home.to_owned(), tools: BTreeSet::new() }
+    }
+
+    /// Adds all in the refused `record` that the policy does not allow. `decision` is on as much as was logged.
+    pub(super) fn add(&mut self, record: &Record, decision: Option<&Decision>) {
+        let rulings = decision.iter().flat_map(|decision| &decision.rulings);
+        rulings.filter(|ruling| ruling.action() != Action::Allow).for_each(|ruling| self.add_access(&ruling.access));
+        match (&record.command, decision) {
+            // What is left of a line that was cut may not parse, so a command could start at any word.
+            (Some(command), _) if record.gap().is_some() => {
+                let is_separator = |letter: char| letter.is_whitespace() || ";&|()`'\"…".contains(letter);
+                for text in record.part.iter().chain([command]) {
+                    let words: Vec<_> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
+                    (0..words.len()).for_each(|at| self.add_command(words.iter().skip(at).copied()));
+                }
+            }
+            (_, None) if record.tool() == "mcp" => self.insert("mcp", record.subject()),
+            (_, None) => drop(self.tools.insert(record.tool().to_owned())),
+            _ => {}
+        }
+    }
+
+    pub(super) fn covered_by(&self, surface: &str, pattern: &str) -> bool {
+        let has =
+            |class| places(class, pattern).iter().all(|&(at, bit)| self.bits.get(at).is_some_and(|it| it & bit != 0));
+        self.tools.contains(surface)
+            || match surface {
+                // Who may not read a file may not change it either.
+                _ if takes_paths(surface) => {
+                    has("read") || (surface == "edit" || surface.ends_with("write")) && has("write")
+                }
+                _ => has(surface),
+            }
+    }
+
+    fn add_access(&mut self, access: &Access) {
+        match &access.kind {
+            AccessKind::Command(command) => {
+                for (text, _) in command.known_starts().chain([(command.resolved(), true)]) {
+                    self.add_command(text.split(' '));
+                    self.insert("bash", text);
+                }
+            }
+            AccessKind::Path(path) => {
+                let class = if path.direction() == Direction::Write { "write" } else { "read" };
+                let folders = folders_of(path).chain([path.path()]).map(|folder| format!("{folder}/*"));
+                for pattern in folders.chain([path.path().to_owned()]) {
+                    self.insert(class, &from_home(&pattern, &self.home));
+                }
+            }
+            AccessKind::Mcp(_) => self.insert("mcp", &access.subject()),
+            AccessKind::Skill { name } => self.insert("skill", name),
+            AccessKind::Tool { name, value } => {
+                let patterns = value.iter().flat_map(|value| site(value).into_iter().chain([value.clone()]));
+                patterns.chain(["*".to_owned()]).for_each(|pattern| self.insert(name, &pattern));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_command<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
+        let mut start = String::new();
+        for word in words.take(MOST_WORDS) {
+            start.extend([word, " "]);
+            self.insert("bash", &format!("{start}*"));
+        }
+    }
+
+    fn insert(&mut self, class: &str, pattern: &str) {
+        for (at, bit) in places(class, pattern) {
+            self.bits.get_mut(at).into_iter().for_each(|word| *word |= bit);
+        }
+    }
+}
+
+fn places(class: &str, pattern: &str) -> [(usize, u64); 2] {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    // One MCP tool goes by `a-b:c`, `a_b:c` and `a_b_c`.
+    let hash = match class {
+        "mcp" => hasher.hash_one((class, pattern.replace(['-', ':'], "_"))),
+        _ => hasher.hash_one((class, pattern)),
+    };
+    [hash, hash >> 32].map(|half| ((half >> 6) as usize % FILTER_WORDS, 1 << (half % 64)))
+}
