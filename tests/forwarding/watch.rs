@@ -2,8 +2,6 @@
 
 use std::io::{Read, Write};
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-
 use super::*;
 
 #[test]
@@ -86,13 +84,9 @@ fn without_a_terminal_it_points_to_json() {
 #[test]
 fn in_a_terminal_it_rings_takes_keys_and_restores_the_screen() {
     let home = asking_home();
-    let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
-    let name = ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
-    let terminal = || fs::File::options().read(true).write(true).open(&name).unwrap();
+    let (mut master, terminal) = crate::harness::terminal();
     let mut watch = home.command(&["watch"]).stdin(terminal()).stdout(terminal()).spawn().unwrap();
 
-    let mut master = fs::File::from(master);
     let mut reader = std::io::BufReader::new(master.try_clone().unwrap()).bytes();
     let mut read_until = |text: &str| {
         let mut seen = Vec::new();

@@ -4,62 +4,19 @@
 
 #![allow(missing_docs, clippy::indexing_slicing, clippy::unwrap_used, reason = "a benchmark")]
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::{fs, thread};
+mod support;
+
+use std::fs;
+use std::process::Stdio;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use serde_json::{Value, json};
-
-fn askgate(home: &Path, args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_askgate"));
-    command.args(args).current_dir(home).env_clear().env("HOME", home);
-    command
-}
-
-/// A process that speaks JSON lines.
-struct Peer {
-    child: Child,
-    input: ChildStdin,
-    output: Box<dyn Iterator<Item = Value> + Send>,
-}
-
-impl Peer {
-    fn spawn(mut command: Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let output = Box::new(lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()));
-        Self { input: child.stdin.take().unwrap(), output, child }
-    }
-
-    fn session(home: &Path, start: Value) -> Self {
-        let mut engine = Self::spawn(askgate(home, &["serve"]));
-        engine.call("start", start);
-        engine
-    }
-
-    fn call(&mut self, method: &str, params: Value) -> Value {
-        write_line(&mut self.input, json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
-        self.output.find(|message| message["id"] == 1).unwrap()["result"].take()
-    }
-
-    /// Writes what `reply` makes of each line, while `work` runs.
-    fn replying(self, reply: fn(Value) -> Option<Value>, work: impl FnOnce()) {
-        let Self { mut child, mut input, output } = self;
-        thread::spawn(move || output.filter_map(reply).for_each(|line| write_line(&mut input, line)));
-        work();
-        child.kill().and_then(|()| child.wait()).unwrap();
-    }
-}
-
-fn write_line(input: &mut ChildStdin, line: Value) {
-    input.write_all(format!("{line}\n").as_bytes()).unwrap();
-}
+use support::{Peer, askgate};
 
 fn round_trips(criterion: &mut Criterion) {
     let scratch = tempfile::tempdir().unwrap();
     let home = scratch.path();
+    fs::create_dir(home.join("project")).unwrap();
     fs::create_dir_all(home.join(".config/askgate")).unwrap();
     fs::write(home.join(".config/askgate/config.json"), r#"{"permission": {"bash": {"ls": "allow"}}}"#).unwrap();
 

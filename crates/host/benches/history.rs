@@ -49,7 +49,12 @@ fn main() {
     fs::write(home.join(POLICY), r#"{"permission": {"*": "ask", "bash": {"tail *": "allow"}}}"#).unwrap();
     let command = ["toolNUMBER build /srv/data/NUMBER/input.txt | tail -5".to_owned()];
     let [approved, refused] = ["once", "deny"].map(|answer| logged(home, command.iter(), answer).remove(0));
-    costs(home, (0..).map(|at: usize| if at.is_multiple_of(10) { &refused } else { &approved }.replace("NUMBER", &at.to_string())));
+    costs(
+        home,
+        (0..).map(|at: usize| {
+            if at.is_multiple_of(10) { &refused } else { &approved }.replace("NUMBER", &at.to_string())
+        }),
+    );
 }
 
 fn run(home: &Path, args: &[&str]) -> String {
@@ -90,7 +95,9 @@ fn costs(home: &Path, records: impl Iterator<Item = String>) {
     let mut log = BufWriter::new(File::create(home.join(LOG)).unwrap());
     records.take(RECORDS).for_each(|record| writeln!(log, "{record}").unwrap());
     println!("  {RECORDS} records, {} MB", log.into_inner().unwrap().metadata().unwrap().len() / 1_000_000);
-    for line in ["log", "log --stats", "suggest", "replay --policy ../draft.json", "replay --policy ../draft.json --json"] {
+    for line in
+        ["log", "log --stats", "suggest", "replay --policy ../draft.json", "replay --policy ../draft.json --json"]
+    {
         let (args, start, mut peak) = (Vec::from_iter(line.split(' ')), Instant::now(), String::new());
         let mut child = askgate(home, &args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while child.try_wait().unwrap().is_none() {

@@ -52,10 +52,14 @@ impl<'a> Judges<'a> {
 }
 
 impl Judge {
+    pub(super) fn decide(&mut self, call: &ToolCall) -> Decision {
+        self.resolver.get_or_insert_with(|| self.gate.resolver()).judge(call)
+    }
+
     /// The call of `record` as far as it was logged, and the verdict on it.
     pub(super) fn judge(&mut self, record: &Record) -> Option<(ToolCall, Decision)> {
         let call = record.call(self.gate.workspace(), &self.config.settings)?;
-        let decision = self.resolver.get_or_insert_with(|| self.gate.resolver()).judge(&call);
+        let decision = self.decide(&call);
         Some((call, decision))
     }
 }

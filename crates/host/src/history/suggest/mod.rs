@@ -8,7 +8,9 @@ mod refusals;
 mod restrictions;
 mod tally;
 
-use askgate_core::{Access, AccessKind, ToolCall, Workspace, Action, Cause, Config, ConfigReader, Finding, LayerKind, Pattern};
+use askgate_core::{
+    Access, AccessKind, Action, Cause, Config, ConfigReader, Finding, LayerKind, Pattern, ToolCall, Workspace,
+};
 use candidates::Ladder;
 use refusals::Refusals;
 use restrictions::Restrictions;
@@ -70,7 +72,7 @@ impl<'a> Advisor<'a> {
                 let judge = self.judges.of(record);
                 self.bounds.restrictions.add(&judge.config, judge.gate.workspace());
                 if record.ending() == Some(Ending::Refused) {
-                    self.bounds.refusals.add(record, judge.judge(record).map(|(_, decision)| decision).as_ref());
+                    self.bounds.refusals.add(record, judge);
                 }
             }
             Ok(())

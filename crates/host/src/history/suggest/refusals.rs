@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use askgate_core::{Access, AccessKind, Action, Decision, Direction};
+use askgate_core::{Access, AccessKind, Action, Decision, Direction, ToolCall};
 
 use super::candidates::{MOST_WORDS, folders_of, site};
 use super::restrictions::takes_paths;
+use crate::history::judges::Judge;
 use crate::history::{Record, from_home};
 
 const FILTER_WORDS: usize = 1 << 21;
+const BEFORE_A_COMMAND: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "{", "!"];
 
 /// Every pattern that could be suggested and would match something refused.
 ///
@@ -26,23 +28,25 @@ impl Refusals {
         Self { bits: vec![0; FILTER_WORDS], home: home.to_owned(), tools: BTreeSet::new() }
     }
 
-    /// Adds all in the refused `record` that the policy does not allow. `decision` is on as much as was logged.
-    pub(super) fn add(&mut self, record: &Record, decision: Option<&Decision>) {
-        let rulings = decision.iter().flat_map(|decision| &decision.rulings);
-        rulings.filter(|ruling| ruling.action() != Action::Allow).for_each(|ruling| self.add_access(&ruling.access));
-        match (&record.command, decision) {
-            // What is left of a line that was cut may not parse, so a command could start at any word.
-            (Some(command), _) if record.gap().is_some() => {
-                let is_separator = |letter: char| letter.is_whitespace() || ";&|()`'\"…".contains(letter);
-                for text in record.part.iter().chain([command]) {
-                    let words: Vec<_> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
-                    (0..words.len()).for_each(|at| self.add_command(words.iter().skip(at).copied()));
-                }
-            }
-            (_, None) if record.tool() == "mcp" => self.insert("mcp", record.subject()),
-            (_, None) => drop(self.tools.insert(record.tool().to_owned())),
-            _ => {}
+    /// Adds all in the refused `record` that the policy does not allow.
+    pub(super) fn add(&mut self, record: &Record, judge: &mut Judge) {
+        match judge.judge(record) {
+            Some((_, decision)) => self.add_held(&decision),
+            None if record.tool() == "mcp" => self.insert("mcp", record.subject()),
+            None => drop(self.tools.insert(record.tool().to_owned())),
         }
+        // What is left of a line that was cut may not parse, so each piece that could be a command is taken for one.
+        let lines = record.command.iter().chain(&record.part).filter(|_| record.gap().is_some());
+        for piece in lines.flat_map(|line| line.split(['\n', ';', '&', '|', '(', ')', '`', '<', '…'])) {
+            let words = piece.split_whitespace().skip_while(|word| BEFORE_A_COMMAND.contains(word));
+            let command = Vec::from_iter(words).join(" ").replace(['\'', '"', '\\'], "");
+            self.add_held(&judge.decide(&ToolCall::bash(command)));
+        }
+    }
+
+    fn add_held(&mut self, decision: &Decision) {
+        let held = decision.rulings.iter().filter(|ruling| ruling.action() != Action::Allow);
+        held.for_each(|ruling| self.add_access(&ruling.access));
     }
 
     pub(super) fn covered_by(&self, surface: &str, pattern: &str) -> bool {
@@ -62,8 +66,7 @@ impl Refusals {
         match &access.kind {
             AccessKind::Command(command) => {
                 for (text, _) in command.known_starts().chain([(command.resolved(), true)]) {
-                    self.add_command(text.split(' '));
-                    self.insert("bash", text);
+                    self.add_command(text);
                 }
             }
             AccessKind::Path(path) => {
@@ -83,9 +86,10 @@ impl Refusals {
         }
     }
 
-    fn add_command<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
+    fn add_command(&mut self, text: &str) {
+        self.insert("bash", text);
         let mut start = String::new();
-        for word in words.take(MOST_WORDS) {
+        for word in text.split(' ').take(MOST_WORDS) {
             start.extend([word, " "]);
             self.insert("bash", &format!("{start}*"));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Layer, Action, Config, FileTool, LayerKind, Pattern, Rule, Workspace, normalize_path};
+use askgate_core::{Action, Config, FileTool, Layer, LayerKind, Pattern, Rule, Workspace, normalize_path};
 use foldhash::{HashMap, HashSet};
 
 /// How many answers are remembered.
@@ -56,10 +56,12 @@ impl Restrictions {
             let (surface, reach) = (Pattern::new(&*rule.surface), reach(rule, &workspace.project));
             self.all.insert(Restriction { surface, reach, is_earlier });
         }
-        let denies_by_default = |layer: &&Arc<Layer>| layer.rules().any(|it| it.is_fallback() && it.action == Action::Deny);
+        let denies_by_default =
+            |layer: &&Arc<Layer>| layer.rules().any(|it| it.is_fallback() && it.action == Action::Deny);
         for closed in config.layers.iter().filter(denies_by_default) {
             let beside = config.layers.iter().filter(|it| it.kind <= LayerKind::User || Arc::ptr_eq(it, closed));
-            let catch_alls = beside.flat_map(|it| it.rules()).filter(|it| it.pattern.is_catch_all() && !it.is_fallback());
+            let catch_alls =
+                beside.flat_map(|it| it.rules()).filter(|it| it.pattern.is_catch_all() && !it.is_fallback());
             self.closed_but_for.insert(catch_alls.map(|rule| Pattern::new(&*rule.surface)).collect());
         }
     }

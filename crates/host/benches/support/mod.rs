@@ -1,0 +1,75 @@
+//! The binary, run in the folder `project` of a scratch home.
+
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::thread;
+
+use serde_json::{Value, json};
+
+pub(crate) fn askgate(home: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_askgate"));
+    command.args(args).current_dir(home.join("project")).env_clear().env("HOME", home);
+    command
+}
+
+/// A process that speaks JSON lines.
+pub(crate) struct Peer {
+    child: Child,
+    input: ChildStdin,
+    pub output: Box<dyn Iterator<Item = Value> + Send>,
+}
+
+impl Peer {
+    pub(crate) fn spawn(mut command: Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let output = Box::new(lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()));
+        Self { input: child.stdin.take().unwrap(), output, child }
+    }
+
+    pub(crate) fn session(home: &Path, start: Value) -> Self {
+        let mut engine = Self::spawn(askgate(home, &["serve"]));
+        engine.call("start", start);
+        engine
+    }
+
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
+        self.call_answering(method, params, "deny")
+    }
+
+    /// The result of a call, any prompt of which gets `answer`.
+    pub(crate) fn call_answering(&mut self, method: &str, params: Value, answer: &str) -> Value {
+        write_line(&mut self.input, json!({"jsonrpc": "2.0", "id": "call", "method": method, "params": params}));
+        loop {
+            let mut message = self.output.next().unwrap();
+            if message["id"] == "call" {
+                return message["result"].take();
+            } else if message["method"] == "prompt" {
+                write_line(
+                    &mut self.input,
+                    json!({"jsonrpc": "2.0", "id": message["id"], "result": {"answer": answer}}),
+                );
+            }
+        }
+    }
+
+    pub(crate) fn end(mut self) {
+        drop(self.input);
+        self.child.wait().unwrap();
+    }
+
+    /// Writes what `reply` makes of each line, while `work` runs.
+    pub(crate) fn replying(self, reply: fn(Value) -> Option<Value>, work: impl FnOnce()) {
+        let Self { mut child, mut input, output } = self;
+        thread::spawn(move || output.filter_map(reply).for_each(|line| write_line(&mut input, line)));
+        work();
+        child.kill().and_then(|()| child.wait()).unwrap();
+    }
+}
+
+fn write_line(input: &mut ChildStdin, line: Value) {
+    input.write_all(format!("{line}\n").as_bytes()).unwrap();
+}
