@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertEach } from "../support/assert.ts";
 import { until } from "../support/wait.ts";
-import { bash, PI, Pi, POLICY } from "./pi.ts";
+import { bash, PI, Pi, POLICY, read } from "./pi.ts";
 
 const ASK = { permission: { "*": "ask" } };
 
@@ -70,6 +70,25 @@ test("keys can be remapped and pressed once, and notifications never hold the co
     () => "an alert for each prompt",
     () => pi.box.read("raw").split(alerts).length === 3,
   );
+});
+
+test("b grants a folder for reading and writing, and /reload ends the grant", async (t) => {
+  const pi = await Pi.gated(t, { permission: { "*": "allow", external_directory: "ask" } });
+  const write = (path: string) => ({ tool: "write", input: { path, content: "" } });
+  const script = pi.model.script(read(pi.box.write("~/data/a", "")), write("~/data/b"));
+  const terminal = pi.tui(script.prompt);
+
+  await terminal.shows(/external_directory \(read\).*\[b\] session, read\+write/s);
+  terminal.press("b", "b");
+  await terminal.shows(/^ done/m);
+  assert.equal(pi.box.exists("~/data/b"), true);
+
+  terminal.type("/reload");
+  terminal.press("Enter");
+  await terminal.shows(/Reloaded/);
+  terminal.type(pi.model.script(write("~/data/c")).prompt);
+  terminal.press("Enter");
+  await terminal.shows(/Permission Required.*external_directory \(write\)/s);
 });
 
 test("a message that was being typed when the dialog opened approves nothing", async (t) => {
