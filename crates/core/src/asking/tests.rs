@@ -13,13 +13,15 @@ use crate::mock::{MockConfigReader, MockGrantStore};
 use crate::testing::{Setup, seeded};
 use crate::{Action, Decision, FileTool, Gate, GrantError, GrantScope, Operation, SessionRules, ToolCall};
 
+type Reply = fn(&ApprovalRequest) -> Answer;
+
 const NO_DETAILS: &CallDetails = &CallDetails { tool_call_id: None, preview: None };
 
 /// A person who answers when the test says so.
 #[derive(Default)]
 struct Person {
     asked: Mutex<Vec<String>>,
-    answer: Mutex<Option<fn(&ApprovalRequest) -> Answer>>,
+    answer: Mutex<Option<Reply>>,
 }
 
 #[async_trait]

@@ -84,7 +84,7 @@ impl Restriction {
         let key = self.surface.as_str();
         let is_on_surface = self.surface.matches(surface, "") || key == undirected(surface);
         let would_be_lifted = is_on_surface && (self.is_earlier || key != surface);
-        if !is_on_surface && !(undirected(key) == "path" && takes_paths(surface)) {
+        if !(is_on_surface || undirected(key) == "path" && takes_paths(surface)) {
             return false;
         }
         // `*.env` meets every folder and `* --force` every command. Such a rule still wins, and one that is named
