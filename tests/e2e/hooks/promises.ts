@@ -11,16 +11,22 @@ export function testPromises<Body>(agent: Agent<Body>): void {
     test(`${title}: an allow runs, a deny holds, and an ask with nobody there is denied`, async (t) => {
       const gated = await Gated.start(t, agent, mode);
       gated.box.write("keep", "");
-      const [, inLoop, secret, unanswered] = await gated.run(
+      gated.box.write("prod.env", SECRET);
+      const [, inLoop, unanswered, dotEnv, ...secrets] = await gated.run(
         agent.shell("touch allowed"),
         agent.shell("for f in keep; do rm $f; done"),
-        agent.read(gated.box.path(".env")),
         agent.shell("mkdir asked"),
+        agent.read(gated.box.path(".env")),
+        agent.read(gated.box.path("prod.env")),
+        agent.shell("cat .env"),
       );
       assert.deepEqual(["allowed", "keep", "asked"].map(gated.box.exists, gated.box), [true, true, false]);
       assert.match(inLoop ?? "", /move it to the trash instead/);
-      assert.match(secret ?? "", /denied by the path rule/);
-      assert.doesNotMatch(secret ?? "", new RegExp(SECRET));
+      // Gemini's read tool refuses the name `.env` by itself, before any hook runs.
+      for (const result of agent.name === "gemini" ? secrets : [dotEnv, ...secrets]) {
+        assert.match(result ?? "", /denied by the path rule/);
+      }
+      assert.doesNotMatch([dotEnv, ...secrets].join(), new RegExp(SECRET));
       assert.match(unanswered ?? "", /nobody could be asked.*askgate watch/);
     });
 
