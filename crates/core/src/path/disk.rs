@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Entry, PathProbe, below, is_within, join};
+use super::{Entry, PathProbe, below, components, is_within, join};
 use crate::Workspace;
 
 /// Linux gives up after as many.
@@ -153,7 +153,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn follow(&mut self, path: &str) {
-        for component in path.split('/') {
+        for component in components(path) {
             match component {
                 "" | "." => {}
                 ".." => self.leave(),

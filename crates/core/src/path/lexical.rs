@@ -2,7 +2,7 @@
 pub fn normalize_path(base: &str, path: &str) -> String {
     let base = if path.starts_with('/') { "" } else { base };
     let mut normal = String::with_capacity(base.len() + path.len() + 1);
-    for component in base.split('/').chain(path.split('/')) {
+    for component in components(base).chain(components(path)) {
         match component {
             "" | "." => {}
             ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
@@ -13,6 +13,15 @@ pub fn normalize_path(base: &str, path: &str) -> String {
         normal.push('/');
     }
     normal
+}
+
+/// What stands between the slashes. Names are short, so looking at each byte is faster than a search for one.
+pub(crate) fn components(path: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    path.as_bytes().split(|byte| *byte == b'/').filter_map(move |name| {
+        start += name.len() + 1;
+        path.get(start - 1 - name.len()..start - 1)
+    })
 }
 
 /// `path` made absolute against `base`, with nothing resolved.

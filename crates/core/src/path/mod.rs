@@ -6,7 +6,7 @@ mod probe;
 
 pub(crate) use disk::{Disk, Resolved};
 pub use lexical::normalize_path;
-pub(crate) use lexical::{below, file_name, is_within, join, parent};
+pub(crate) use lexical::{below, components, file_name, is_within, join, parent};
 #[cfg(any(test, feature = "mock"))]
 pub use probe::MockPathProbe;
 pub use probe::{EmptyDisk, Entry, PathProbe};

@@ -81,7 +81,7 @@ impl Pattern {
 
     /// The text before the first wildcard, and the rest.
     pub(crate) fn split_literal(&self) -> (&str, &str) {
-        self.text.split_at(self.text.find(WILDCARDS).unwrap_or(self.text.len()))
+        self.text.split_at(self.text.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(self.text.len()))
     }
 
     /// The pattern and `text`, each without the home folder if the pattern starts there.

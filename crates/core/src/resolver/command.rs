@@ -102,10 +102,13 @@ impl<'a> Judge<'a> {
             });
             winner.is_some_and(|winner| winner.action >= candidate.action)
         };
+        let typed_program = command.words.first().map_or("", |word| &word.text);
+        let program = Start::of(command.program()).shared_with(Start::of(typed_program));
         [Action::Deny, Action::Ask].into_iter().filter(|action| *action > known).find_map(|action| {
-            self.view
-                .specific_rules(Surface::BASH)
-                .find(|rule| rule.action == action && could_complete(&rule.pattern, command) && would_win(rule))
+            let rules = self.view.specific_rules(Surface::BASH);
+            rules
+                .filter(|rule| rule.action == action && rule.pattern.could_match(program))
+                .find(|rule| could_complete(&rule.pattern, command) && would_win(rule))
         })
     }
 

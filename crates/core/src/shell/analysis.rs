@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -11,6 +12,8 @@ use super::state::State;
 use super::syntax::{MAX_DEPTH, SyntaxErrorKind};
 use crate::path::Disk;
 use crate::{Access, AccessKind, CommandEffects, Span, shorten};
+
+const MAX_GIVEN_UP: usize = 64;
 
 /// One run over one line. `expand`, `flow`, `builtins` and `effects` each add their part of bash to it.
 pub(super) struct Analysis<'a> {
@@ -30,6 +33,8 @@ pub(super) struct Analysis<'a> {
     pub descriptors: Descriptors,
     /// Folders that the line may have removed or shut, so that a `cd` into one could fail.
     pub disturbed: Vec<String>,
+    line: Source,
+    given_up: usize,
 }
 
 impl<'a> Analysis<'a> {
@@ -40,12 +45,13 @@ impl<'a> Analysis<'a> {
         declared_effects: &'a BTreeMap<String, CommandEffects>,
         accesses: &'a mut Vec<Access>,
     ) -> Self {
+        let line = Source::line(line);
         Self {
             disk,
             declared_effects,
             report: Report::new(accesses),
-            budget: Budget::for_line(line.len()),
-            source: Source::line(line),
+            budget: Budget::for_line(line.text.len()),
+            source: line.clone(),
             depth: 0,
             state: State::starting_in(folder),
             frame: Frame::default(),
@@ -54,6 +60,8 @@ impl<'a> Analysis<'a> {
             feeds: Feeds::default(),
             descriptors: Descriptors::default(),
             disturbed: Vec::new(),
+            line,
+            given_up: 0,
         }
     }
 
@@ -88,8 +96,18 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn too_much(&mut self, span: Span) {
-        let text = shorten(self.source.slice(span), 200).into_owned();
-        self.found(AccessKind::Unknown { text, why: "it takes too much work to follow".to_owned() }, span);
+        self.give_up(span, "it takes too much work to follow");
+    }
+
+    /// Reports that what stands at `span` was not followed. After many such places, one report stands for the whole line.
+    pub(super) fn give_up(&mut self, span: Span, why: &str) {
+        let unknown = |text: &str| AccessKind::Unknown { text: text.to_owned(), why: why.to_owned() };
+        self.given_up += 1;
+        match self.given_up.cmp(&MAX_GIVEN_UP) {
+            Ordering::Less => self.found(unknown(&shorten(self.source.slice(span), 200)), span),
+            Ordering::Equal => self.report.push(unknown(&self.line.text), self.line.whole()),
+            Ordering::Greater => {}
+        }
     }
 
     /// Runs `inner` one level deeper, unless that is past the limit.

@@ -6,6 +6,11 @@ pub(super) struct Budget(usize);
 /// Kept for work that has no cheaper stand-in.
 const RESERVE: usize = 256 << 10;
 
+/// What it costs to judge a path of this `length` from one more folder. Only a chain of `cd` makes a very long one.
+pub(super) fn path_cost(length: usize) -> usize {
+    16 + length / 8 + length.saturating_sub(256)
+}
+
 impl Budget {
     pub(super) fn for_line(length: usize) -> Self {
         Self(2 * RESERVE + length)

@@ -32,8 +32,10 @@ impl<'a> Spelt<'a> {
 }
 
 fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, reach: Reach) -> Spelling {
-    let mut spelling = Spelling { text: String::with_capacity(120), unknown_from: None, reach };
-    for (index, word) in words.into_iter().enumerate() {
+    let words = words.into_iter();
+    let text = String::with_capacity(24 * words.size_hint().1.unwrap_or(0).min(8));
+    let mut spelling = Spelling { text, unknown_from: None, reach };
+    for (index, word) in words.enumerate() {
         spelling.text.push_str(if index > 0 { " " } else { "" });
         spelling.unknown_from = spelling.unknown_from.or(word.unknown_from.map(|start| spelling.text.len() + start));
         spelling.text.push_str(&word.text);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::path::{is_within, join};
 use crate::shell::analysis::Analysis;
+use crate::shell::budget::path_cost;
 use crate::shell::programs::Role;
 use crate::shell::state::{Place, State};
 use crate::shell::value::{Doubt, Field, Value, span_of};
@@ -11,9 +12,6 @@ use crate::{Entry, Span, normalize_path};
 
 /// No folder's name is longer.
 const PATH_MAX: usize = 4096;
-
-/// What looking at one candidate costs, beside its length.
-const CANDIDATE_COST: usize = 16;
 
 fn operands(fields: &[Field]) -> &[Field] {
     let mut rest = fields.get(1..).unwrap_or_default();
@@ -111,7 +109,7 @@ impl Analysis<'_> {
         let mut candidates: Vec<Rc<str>> = Vec::new();
         for base in current.candidates.iter().take(if is_absolute { 1 } else { usize::MAX }) {
             let logical = normalize_path(base, text);
-            if logical.len() > PATH_MAX || !self.budget.spend(CANDIDATE_COST + logical.len() / 8) {
+            if logical.len() > PATH_MAX || !self.budget.spend(path_cost(logical.len())) {
                 self.too_much(span);
                 return (Place::at(self.disk.project()).lost(), false);
             }

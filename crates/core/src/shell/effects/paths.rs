@@ -1,16 +1,14 @@
 //! Turns a word that is, or may be, a file's name into accesses.
 
 use crate::access::{Certainty, Extent, PathUser};
-use crate::path::{is_within, join};
+use crate::path::{components, is_within, join};
 use crate::shell::analysis::Analysis;
+use crate::shell::budget::path_cost;
 use crate::shell::programs::Role;
 use crate::shell::value::{Doubt, Value};
 use crate::{AccessKind, Direction, Entry, PathAccess, Span, normalize_path};
 
 const MAX_DISTURBED: usize = 16;
-
-/// What one more candidate folder costs, beside its length.
-const CANDIDATE_COST: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Use {
@@ -48,7 +46,7 @@ impl Use {
 }
 
 pub(super) fn starts_like_path(text: &str) -> bool {
-    text.starts_with('/') || text.starts_with("./") || text == "." || text.split('/').any(|name| name == "..")
+    text.starts_with('/') || text.starts_with("./") || text == "." || components(text).any(|name| name == "..")
 }
 
 impl Analysis<'_> {
@@ -70,13 +68,13 @@ impl Analysis<'_> {
         let place = self.state.folders.current.clone();
         let is_relative = !text.starts_with('/');
         if is_relative && place.has_overflowed {
-            self.unknown(span, "the line could be in too many folders by now");
+            self.give_up(span, "the line could be in too many folders by now");
         }
         if is_relative && place.is_lost && usage.certainty == Some(Certainty::Certain) {
             self.touch_unnamed(text, usage, span);
         }
         for (index, base) in place.candidates.iter().take(if is_relative { usize::MAX } else { 1 }).enumerate() {
-            if (index > 0 || base.len() > 256) && !self.afford(CANDIDATE_COST + (base.len() + text.len()) / 8, span) {
+            if (index > 0 || base.len() > 256) && !self.afford(path_cost(base.len() + text.len()), span) {
                 return;
             }
             let Some((path, exists)) = PathAccess::locate(self.disk, base, text, usage.direction) else {
@@ -91,7 +89,7 @@ impl Analysis<'_> {
                 self.disturb(&path.target);
             }
             // A name that is too long for the disk is no link that could not be followed.
-            let is_unfollowable = path.is_unfollowable && text.split('/').all(|name| name.len() < 256);
+            let is_unfollowable = path.is_unfollowable && components(text).all(|name| name.len() < 256);
             let path = PathAccess { user: usage.user, extent: usage.extent, certainty, is_unfollowable, ..path };
             self.found(AccessKind::Path(path), span);
         }
@@ -99,7 +97,7 @@ impl Analysis<'_> {
 
     fn touch_unknown(&mut self, word: &Value, usage: Use, role: Role, span: Span) {
         if word.doubt == Doubt::Unfollowed {
-            self.unknown(span, "the files that it names take too much work to follow");
+            self.give_up(span, "the files that it names take too much work to follow");
         }
         if word.doubt > Doubt::Number {
             self.note_unknown_operand(usage.direction, usage.extent);

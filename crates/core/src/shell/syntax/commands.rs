@@ -47,7 +47,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn optional_list(&mut self) -> Parsed<List> {
-        let mut list = List::new();
+        let mut list = List::with_capacity(1);
         self.list_into(&mut list)?;
         Ok(list)
     }

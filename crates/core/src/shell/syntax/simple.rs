@@ -66,7 +66,6 @@ impl Parser<'_> {
             return self.simple_redirect(Some(&word), elements);
         }
         if first {
-            elements.words.reserve(6);
             elements.takes_arrays = !elements.interrupted
                 && matches!(
                     bare_text(&word),

@@ -41,6 +41,15 @@ fn the_accesses_stay_in_proportion_to_the_line() {
 }
 
 #[test]
+fn after_many_places_that_are_not_followed_the_whole_line_is_unknown() {
+    let line: String = (0..500).map(|n| format!("cd d{n}; ")).collect();
+    let found = accesses(&line);
+    let unknown = found.iter().filter(|access| matches!(access.kind, crate::AccessKind::Unknown { .. }));
+    let texts: Vec<_> = unknown.map(|access| access.subject()).collect();
+    assert_eq!((texts.len(), texts.last().unwrap().as_ref()), (64, line.as_str()));
+}
+
+#[test]
 fn a_value_that_is_too_big_is_an_unknown_word() {
     let lines = explosive();
     check_verdicts(OPEN, Verdict::Allow, &lines.iter().take(5).map(String::as_str).collect::<Vec<_>>());
