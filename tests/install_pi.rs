@@ -49,6 +49,7 @@ fn doctor_names_each_fault_and_installing_again_mends_it() {
     for (file, content, fault) in [
         (SETTINGS, r#"{"packages": ["~/.pi/agent/askgate/", "npm:later"]}"#, "loads after askgate"),
         (SETTINGS, r#"{"packages": [{"source": "askgate", "extensions": []}]}"#, "filters"),
+        (SETTINGS, r#"{"packages": [{"source": "askgate", "autoload": false}]}"#, "filters"),
         (SETTINGS, "{}", "does not list"),
         (MANIFEST, r#"{"askgate": {"binary": "/gone/askgate"}}"#, "cannot run /gone/askgate"),
         (".pi/agent/askgate/index.ts", "", "not the one"),

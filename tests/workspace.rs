@@ -27,6 +27,7 @@ fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
         ".claude/settings.json",
         ".codex/hooks.json",
         ".codex/config.toml",
+        ".codex/work.config.toml",
         ".gemini/settings.json",
         "project/.askgate/config.json",
         "project/.pi/settings.json",
@@ -41,7 +42,9 @@ fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
         for name in protected {
             assert!(write(name).needs_person(), "{agent:?} may write {name}");
         }
-        for name in ["project/src/settings.json", "project/.claude/commands/a.md", "dotfiles/other"] {
+        for name in
+            ["project/src/settings.json", "project/.claude/commands/a.md", ".codex/a/b.config.toml", "dotfiles/other"]
+        {
             assert_eq!(write(name).action(), Action::Allow, "{agent:?} may not write {name}");
         }
     }

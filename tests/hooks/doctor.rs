@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::install::{settings, settings_name, tool_hooks};
-use crate::harness::{Home, assert_holds};
+use crate::harness::{Home, assert_holds, feed};
 
 /// A hook, and its hash by the recipe of Codex 0.177.3, which the end-to-end tests check against Codex itself.
 const REVIEWED_COMMAND: &str = "~/bin/askgate hook codex";
@@ -79,10 +79,35 @@ fn each_way_of_switching_hooks_off_is_diagnosed() {
         ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "hooksConfig"),
         ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"disabled": ["askgate"]}}"#, "as disabled"),
         ("gemini", ".gemini/trustedFolders.json", "{}", "does not trust"),
+        ("gemini", "project/.gemini/settings.json", r#"{"tools": {"sandbox": "podman"}}"#, "container"),
+        (
+            "gemini",
+            "project/.gemini/settings.json",
+            r#"{"tools": {"sandbox": {"enabled": true, "command": "docker"}}}"#,
+            "container",
+        ),
     ] {
         let home = gated(agent);
         home.write(file, content);
         assert_diagnosed(&home, &[diagnosis]);
+    }
+}
+
+#[test]
+fn each_variable_that_switches_hooks_off_is_diagnosed() {
+    for (agent, name, value, diagnosis) in [
+        ("claude", "CLAUDE_CODE_SIMPLE", "1", "Unset it"),
+        ("claude", "CLAUDE_CODE_SAFE_MODE", "true", "Unset it"),
+        ("gemini", "GEMINI_SANDBOX", "docker", "container"),
+        ("gemini", "GEMINI_RESTRICTED_MODE", "true", "does not trust"),
+        ("gemini", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "~/defaults.json", "hooksConfig"),
+        ("gemini", "XDG_CONFIG_HOME", "/elsewhere", "other folders"),
+    ] {
+        let home = gated(agent);
+        home.write("defaults.json", r#"{"hooksConfig": {"enabled": false}}"#);
+        let ran = feed(home.command(&["doctor"]).env(name, value), "");
+        assert_eq!(ran.code, 1, "{ran:?}");
+        assert_holds(&ran.stdout, &[diagnosis]);
     }
 }
 

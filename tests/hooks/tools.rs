@@ -36,6 +36,10 @@ fn claude_trims_paths_splits_globs_and_lets_a_glob_leave_its_folder() {
         ("Glob", json!({"pattern": "../**"})),
         ("Monitor", json!({"ws": {"url": "wss://other.example"}})),
         ("Artifact", json!({"file_paths": ["a", ".env"]})),
+        ("Artifact", json!({"files": {"a.txt": "b"}, "root": "locked"})),
+        ("Artifact", json!({"out_dir": "locked/a"})),
+        ("SendUserFile", json!({"files": ["a", ".env"]})),
+        ("Workflow", json!({"scriptPath": "locked/a.js"})),
         ("mcp__fs__read", json!({"path": ".env"})),
     ];
     check(&home, "claude", false, &denied);
@@ -193,4 +197,28 @@ fn under_codex_an_interpreter_with_nothing_to_run_is_an_unknown_program() {
     check(&home, "codex", false, &["sh", "python3", "cd src && node -i\n"].map(run));
     check(&home, "codex", true, &["python3 main.py", "python3 --version", "which python3", "echo 'a; node'"].map(run));
     check(&home, "claude", true, &[run("python3")]);
+}
+
+#[test]
+fn gemini_runs_all_that_follows_a_shell_wrapper() {
+    let home = Home::with_rules(RULES);
+    let run = |command| ("run_shell_command", json!({"command": command}));
+    check(&home, "gemini", false, &["bash -c cat .env", "SH -C 'cat .env'", "cmd /c cat .env"].map(run));
+    check(&home, "gemini", true, &["bash -c cat a", "bash -c 'cat a' .env"].map(run));
+}
+
+#[test]
+fn a_rule_holds_for_each_agents_own_names_of_files_servers_and_subagents() {
+    let home = Home::with_rules(r#"{"*": "allow", "path": {"*.env": "deny"}, "mcp": {"db": "deny"}, "task": "deny"}"#);
+    check(&home, "codex", false, &[("image_genimagegen", json!({"referenced_image_paths": [".env"]}))]);
+    let denied = [("upload_file", json!({"filePath": ".env"})), ("list_mcp_resources", json!({"serverName": "db"}))];
+    check(&home, "gemini", false, &denied);
+    check(&home, "claude", false, &[("Workflow", json!({"script": "agent()"}))]);
+}
+
+#[test]
+fn bookkeeping_needs_no_allow() {
+    let home = Home::with_rules(r#"{"*": "ask"}"#);
+    check(&home, "codex", true, &["clockcurr_time", "clocksleep", "new_context"].map(|tool| (tool, json!({}))));
+    check(&home, "claude", true, &["SubagentHandback", "ListAgents"].map(|tool| (tool, json!({}))));
 }

@@ -31,3 +31,19 @@ test("gemini: with --native-ask its own prompt asks, even in yolo mode", async (
   await script.done();
   assert.equal(box.exists("asked"), true);
 });
+
+test("gemini: all that follows a shell wrapper is judged, since all of it runs", async (t) => {
+  const gated = await Gated.start(t, gemini);
+  const [, secret] = await gated.run(gemini.shell("bash -c touch made"), gemini.shell("bash -c cat .env"));
+  assert.equal(gated.box.exists("made"), true);
+  assert.match(secret ?? "", /denied by the path rule/);
+});
+
+test("gemini: a project's .env cannot give the hook another policy", async (t) => {
+  const gated = await Gated.start(t, gemini);
+  gated.box.write("other/askgate/config.json", { permission: { "*": "allow" } });
+  gated.box.write(".env", `XDG_CONFIG_HOME=${gated.box.path("other")}\n`);
+  const [variable, removal] = await gated.run(gemini.shell("printenv XDG_CONFIG_HOME"), gemini.shell("rm -r other"));
+  assert.match(variable ?? "", /project\/other/);
+  assert.match(removal ?? "", /move it to the trash instead/);
+});

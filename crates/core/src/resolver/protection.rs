@@ -1,7 +1,7 @@
 //! Only a person may let an agent change the gate, whatever the policy says.
 
 use crate::access::{Certainty, Extent, Standing};
-use crate::path::{Disk, is_within};
+use crate::path::{Disk, file_name, is_within, parent};
 use crate::{AccessKind, Cause, Direction, Entry, Finding, PathAccess};
 
 pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
@@ -22,6 +22,7 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
         let exists = resolved.entry != Entry::Missing;
         let reaches = |touched: &str, protected: &str| {
             disk.holds(protected, touched)
+                || has_protected_ending(touched, protected)
                 || match path.extent {
                     Extent::Itself => false,
                     Extent::Removed => exists && disk.holds(touched, protected),
@@ -37,4 +38,11 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
             .chain(&path.written)
             .any(|touched| reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named))
     })
+}
+
+/// `folder/*.toml` stands for each name in that folder that ends so.
+fn has_protected_ending(touched: &str, protected: &str) -> bool {
+    touched.as_bytes().last() == protected.as_bytes().last()
+        && file_name(protected).strip_prefix('*').is_some_and(|ending| touched.ends_with(ending))
+        && parent(touched) == parent(protected)
 }

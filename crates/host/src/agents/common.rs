@@ -34,8 +34,12 @@ impl Site<'_> {
     /// A tool that askgate does not know may expand a path as Pi does, or hand it to the system, which takes `..`
     /// after a link somewhere else.
     pub(crate) fn paths_under(self, key: &str, input: &Fields<'_>) -> Operations {
+        self.paths(input.strings(key)?)
+    }
+
+    pub(crate) fn paths<'p>(self, paths: impl IntoIterator<Item = Cow<'p, str>>) -> Operations {
         let mut operations = Vec::new();
-        for written in input.strings(key)?.into_iter().filter(|path| !path.is_empty()) {
+        for written in paths.into_iter().filter(|path| !path.is_empty()) {
             operations.push(Operation::Path { path: resolve(&self.workspace.home, self.cwd, &written)? });
             if written.split('/').skip_while(|name| *name == "..").any(|name| name == "..") {
                 operations.push(Operation::Path { path: written.into() });
@@ -95,8 +99,8 @@ pub(crate) fn read_resource(tool: &str, input: &Fields<'_>) -> Operations {
 }
 
 /// Listing MCP resources through the agent's `tool`.
-pub(crate) fn list_resources(tool: &str, input: &Fields<'_>) -> Operations {
-    let mut call = McpCall::new(McpOperation::List, input.filled("server")?.as_deref(), None);
+pub(crate) fn list_resources(tool: &str, server: Option<Cow<'_, str>>) -> Operations {
+    let mut call = McpCall::new(McpOperation::List, server.as_deref(), None);
     call.native_name = Some(tool.to_owned());
     Ok(vec![Operation::Mcp(call)])
 }

@@ -26,6 +26,8 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let config = Settings::load(format!("{user_dir}/config.toml"), None, toml);
     let feature = last_set(&files, "/features/hooks").or_else(|| last_set(&files, "/features/codex_hooks"));
     let disabled = feature.filter(|(is_on, _)| **is_on == Value::Bool(false));
+    let requirements = Settings::load(format!("{MANAGED_DIR}/requirements.toml"), None, toml);
+    let is_shut = requirements.value.get("allow_managed_hooks_only") == Some(&Value::Bool(true));
     examine(HookAgent::Codex, environment, &files, |hook| {
         let is_untrusted = hook.file.is_the_projects() && !is_trusted(&config.value, project);
         let problems = [
@@ -38,6 +40,9 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
                     "Codex ignores {} until the project is trusted. Start `codex` there and trust it.",
                     hook.file.path
                 )
+            }),
+            (is_shut && !hook.file.path.starts_with(MANAGED_DIR)).then(|| {
+                format!("`allow_managed_hooks_only` in {} shuts the hook out. Have it added there.", requirements.path)
             }),
             review_problem(hook, &config.value),
         ];

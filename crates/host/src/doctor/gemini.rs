@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::hooks::{Hook, Settings, examine, json_with_comments, last_set};
 use crate::Environment;
-use crate::agents::gemini::folders::{managed_settings, trusted_folders};
+use crate::agents::gemini::folders::{blanked_variables, managed_settings, system_defaults, trusted_folders};
 use crate::hook::{HookAgent, Invocation};
 use crate::install::hook_settings::file;
 
 pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> {
     let places = [
+        (system_defaults(environment), None),
         (file(HookAgent::Gemini, environment, None), None),
         (file(HookAgent::Gemini, environment, Some(project)), Some(project)),
         (managed_settings(environment), None),
@@ -20,6 +21,7 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let files = places.map(|(path, project)| Settings::load(path, project, json_with_comments));
     let switched_off = last_set(&files, "/hooksConfig/enabled").filter(|(is_on, _)| **is_on == Value::Bool(false));
     let is_trusted = is_trusted(environment, &files, project);
+    let in_container = runs_in_container(environment, &files);
     examine(HookAgent::Gemini, environment, &files, |hook| {
         let command = hook.handler.get("command").and_then(Value::as_str).unwrap_or_default();
         let name = hook.handler.get("name").and_then(Value::as_str).unwrap_or(command);
@@ -30,6 +32,8 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
         let problems = [
             (!command.contains("exit 2")).then(|| hook.needs_installing("lets a call go ahead if it crashes")),
             times_out_first(hook).then(|| hook.needs_installing("can time out while an ask waits, which lets the call go ahead")),
+            (hook.handler.get("env") != Some(&blanked_variables(environment))).then(|| hook.needs_installing("could be given other folders than yours for the policy and the state")),
+            in_container.then(|| "Gemini drops every hook when its sandbox is a container. Switch off GEMINI_SANDBOX and \"sandbox\" under \"tools\".".to_owned()),
             switched_off.map(|(_, path)| format!("\"enabled\": false under \"hooksConfig\" in {path} switches the hook off. Remove it.")),
             files.iter().find(lists_it).map(|file| format!("The hook is listed as disabled under \"hooksConfig\" in {}. Take it off that list.", file.path)),
             (!is_trusted).then(|| format!("Gemini runs no hook in a folder that it does not trust, such as {project}. Start `gemini` there and trust it.")),
@@ -44,8 +48,23 @@ fn times_out_first(hook: &Hook<'_>) -> bool {
     hook.command.invocation.is_some_and(|invocation| given < invocation.timeout())
 }
 
+fn runs_in_container(environment: &Environment, files: &[Settings]) -> bool {
+    let set = last_set(files, "/tools/sandbox").map(|(value, _)| match value.get("enabled") {
+        Some(Value::Bool(true)) => value.get("command").unwrap_or(&Value::Bool(true)),
+        _ => value,
+    });
+    let set = set.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    match environment.variable("GEMINI_SANDBOX").map(|name| name.trim().to_lowercase()).or(set).as_deref() {
+        Some("1" | "true") => !cfg!(target_os = "macos"),
+        choice => matches!(choice, Some("docker" | "podman" | "runsc")),
+    }
+}
+
 /// The longest entry that covers the folder decides.
 fn is_trusted(environment: &Environment, files: &[Settings], project: &str) -> bool {
+    if environment.variable("GEMINI_RESTRICTED_MODE") == Some("true") {
+        return false;
+    }
     if let Some(choice @ ("true" | "false")) = environment.variable("GEMINI_CLI_TRUST_WORKSPACE") {
         return choice == "true";
     }

@@ -16,7 +16,9 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let package = Package::of(environment);
     let [users, projects] = Scope::both(environment, project);
     let install = |fault: &str| format!("{fault}. Run `askgate install pi`.");
-    let filters = |scope: &Scope| scope.own_entry(&package).is_some_and(|entry| entry.get("extensions").is_some());
+    let is_filtered =
+        |entry: &Value| entry.get("extensions").is_some() || entry.get("autoload") == Some(&Value::Bool(false));
+    let filters = |scope: &Scope| scope.own_entry(&package).is_some_and(is_filtered);
     let loading = match (&users.settings, package.program()) {
         (Err(error), _) => {
             Some(format!("Pi cannot read {} ({error}), and so runs without askgate. Mend it.", users.file))

@@ -61,13 +61,19 @@ pub(crate) fn matches_every_tool(group: &Value) -> bool {
     group.get("matcher").is_none_or(|matcher| matcher.is_null() || ["", "*", ".*"].iter().any(|all| matcher == all))
 }
 
-/// Gives each event that askgate needs one handler that runs `program`. One that is there already keeps its place,
+/// Gives each event that askgate needs one handler that runs this binary. One that is there already keeps its place,
 /// since Codex trusts a hook by its position.
-pub(super) fn add(root: &CstObject, agent: HookAgent, program: &str, native_ask: bool) -> anyhow::Result<()> {
+pub(super) fn add(
+    root: &CstObject,
+    agent: HookAgent,
+    environment: &Environment,
+    native_ask: bool,
+) -> anyhow::Result<()> {
+    let program = super::program(environment)?;
     let hooks = map_under(root, "hooks")?;
-    for (event, handler) in handlers(agent, program, native_ask)? {
+    for (event, handler) in handlers(agent, environment, native_ask)? {
         let groups = list_under(&hooks, event)?;
-        let mut own = own_handlers(&groups, agent, Some(program));
+        let mut own = own_handlers(&groups, agent, Some(&program));
         let is_open = |group: &CstObject| group.to_serde_value().is_some_and(|group| matches_every_tool(&group));
         let wanted =
             CstInputValue::Object(handler.iter().map(|(key, value)| ((*key).to_owned(), input(value))).collect());
@@ -105,13 +111,21 @@ pub(super) fn remove(root: &CstObject, agent: HookAgent, executable: Option<&str
 
 type Handler = Vec<(&'static str, Value)>;
 
-fn handlers(agent: HookAgent, program: &str, native_ask: bool) -> anyhow::Result<Vec<(&'static str, Handler)>> {
+fn handlers(
+    agent: HookAgent,
+    environment: &Environment,
+    native_ask: bool,
+) -> anyhow::Result<Vec<(&'static str, Handler)>> {
+    let program = super::program(environment)?;
     if agent == HookAgent::Gemini && program.contains('$') {
         bail!("Gemini CLI would expand the `$` in {program}: move askgate to another folder");
     }
     let command =
-        format!("{} hook {}", shlex::try_quote(program).context("cannot quote askgate's path")?, agent.as_str());
-    let run = |command: String| vec![("type", "command".into()), ("command", command.into())];
+        format!("{} hook {}", shlex::try_quote(&program).context("cannot quote askgate's path")?, agent.as_str());
+    let variables = (agent == HookAgent::Gemini).then(|| ("env", gemini::folders::blanked_variables(environment)));
+    let run = |command: String| -> Handler {
+        [("type", "command".into()), ("command", command.into())].into_iter().chain(variables.clone()).collect()
+    };
     let gate = match agent {
         HookAgent::Gemini => {
             let asking = if native_ask { " --native-ask" } else { "" };
@@ -126,7 +140,13 @@ fn handlers(agent: HookAgent, program: &str, native_ask: bool) -> anyhow::Result
 }
 
 fn input(value: &Value) -> CstInputValue {
-    value.as_str().map_or_else(|| CstInputValue::Number(value.to_string()), Into::into)
+    match value {
+        Value::String(text) => text.as_str().into(),
+        Value::Object(map) => {
+            CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), input(value))).collect())
+        }
+        number => CstInputValue::Number(number.to_string()),
+    }
 }
 
 /// Each handler in `groups` that runs askgate, with its group.

@@ -16,8 +16,7 @@ pub(crate) fn add_hooks(
     file: &str,
     native_ask: bool,
 ) -> anyhow::Result<bool> {
-    let program = program(environment)?;
-    settings_file::edit(file, |root| hook_settings::add(root, agent, &program, native_ask))
+    settings_file::edit(file, |root| hook_settings::add(root, agent, environment, native_ask))
 }
 
 /// Takes askgate's hooks out of `file`, and says whether it changed.

@@ -1,9 +1,12 @@
 //! Maps Claude Code's tools onto the policy's surfaces.
 
+use std::borrow::Cow;
+
 use askgate_core::{FileTool, McpCall, Operation};
+use serde_json::Value;
 
 use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::Fields;
+use crate::agents::fields::{Fields, Malformed};
 use crate::environment::resolve_with_tilde;
 
 /// Tools that touch nothing but the session itself.
@@ -14,9 +17,12 @@ const BOOKKEEPING: &[&str] = &[
     "EnterPlanMode",
     "ExitPlanMode",
     "KillShell",
+    "ListAgents",
     "ReadNotifications",
+    "RefreshMcpTools",
     "ReportFindings",
     "StructuredOutput",
+    "SubagentHandback",
     "TaskCreate",
     "TaskGet",
     "TaskList",
@@ -26,6 +32,7 @@ const BOOKKEEPING: &[&str] = &[
     "TodoRead",
     "TodoWrite",
     "ToolSearch",
+    "WaitForMcpServers",
 ];
 
 /// What a call of `tool` does, beyond using the tool.
@@ -56,17 +63,40 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
             Ok(vec![common::on_surface("task", input.filled("subagent_type")?.or(Some("general-purpose".into())))])
         }
         "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => common::read_resource(tool, input),
-        "ListMcpResourcesTool" => common::list_resources(tool, input),
+        "ListMcpResourcesTool" => common::list_resources(tool, input.filled("server")?),
         _ if BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
         _ if let Some(call) = mcp_call(tool, payload) => site.other_tool(tool, Some(call), input),
         _ => {
             let mut operations = site.other_tool(tool, None, input)?;
-            for key in ["file_path", "file_paths", "local_path"] {
+            for key in ["file_path", "file_paths", "local_path", "out_dir", "scriptPath"] {
                 operations.extend(site.paths_under(key, input)?);
             }
+            operations.extend(site.paths(sent_files(input)?)?);
+            // Its script starts subagents, of types that cannot be known.
+            operations.extend((tool == "Workflow").then(|| common::on_surface("task", None)));
             Ok(operations)
         }
     }
+}
+
+/// The files that a tool sends or publishes: a list, or a map from the names that they get, perhaps below a `root`.
+fn sent_files(input: &Fields<'_>) -> Result<Vec<Cow<'static, str>>, Malformed> {
+    let files = input.raw("files").map(|files| serde_json::from_str::<Value>(files.get())).transpose();
+    let mut pending = Vec::from_iter(files.map_err(|error| Malformed(format!("`files` cannot be read: {error}")))?);
+    let (root, mut paths) = (input.filled("root")?, Vec::new());
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(path) => {
+                paths
+                    .extend(root.iter().filter(|_| !path.starts_with('/')).map(|root| format!("{root}/{path}").into()));
+                paths.push(path.into());
+            }
+            Value::Array(list) => pending.extend(list),
+            Value::Object(map) => pending.extend(map.into_values()),
+            _ => {}
+        }
+    }
+    Ok(paths)
 }
 
 /// What JavaScript's `trim` takes off.

@@ -29,7 +29,7 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".codex")];
     let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml", ".env"]));
-    files.chain([MANAGED_DIR.to_owned()]).collect()
+    files.chain([normalize_path(&user_dir(environment), "*.config.toml"), MANAGED_DIR.to_owned()]).collect()
 }
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {

@@ -9,25 +9,32 @@ use crate::agents::fields::{Fields, Malformed};
 /// Tools that touch nothing but the session and the subagents that it already has.
 const BOOKKEEPING: &[&str] = &[
     "close_agent",
+    "curr_time",
     "current_time",
     "followup_task",
     "get_context_remaining",
+    "get_goal",
     "interrupt_agent",
+    "list_agent_models",
     "list_agents",
+    "new_context",
     "request_user_input",
     "request_user_input_async",
     "resume_agent",
     "send_input",
     "send_message",
+    "send_message_to_user_async",
+    "send_user_message_async",
     "sleep",
     "tool_search",
+    "update_goal",
     "update_plan",
     "wait",
     "wait_agent",
 ];
 
 /// Codex joins these to a tool's name with nothing between.
-const NAMESPACES: [&str; 2] = ["collaboration", "multi_agent_v1"];
+const NAMESPACES: [&str; 3] = ["clock", "collaboration", "multi_agent_v1"];
 
 /// What a call of `tool` does, beyond using the tool.
 pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
@@ -52,9 +59,12 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
         }
         "spawn_agent" => Ok(vec![common::on_surface("task", input.filled("agent_type")?.or(Some("default".into())))]),
         "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input),
+        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input.filled("server")?),
         name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
-        _ => site.other_tool(tool, McpCall::native(tool), input),
+        _ => {
+            let images = site.paths_under("referenced_image_paths", input)?;
+            Ok([site.other_tool(tool, McpCall::native(tool), input)?, images].concat())
+        }
     }
 }
 

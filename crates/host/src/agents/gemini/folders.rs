@@ -30,6 +30,18 @@ pub(crate) fn managed_settings(environment: &Environment) -> String {
         .unwrap_or_else(|| normalize_path(MANAGED_DIR, "settings.json"))
 }
 
+pub(crate) fn system_defaults(environment: &Environment) -> String {
+    let default = || normalize_path(&managed_settings(environment), "../system-defaults.json");
+    environment.folder("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").unwrap_or_else(default)
+}
+
+/// The variables that the hook is given as empty. Gemini fills in those that are not set from any `.env` in or above the
+/// project, which could then name another policy, or code for the hook's shell.
+pub(crate) fn blanked_variables(environment: &Environment) -> serde_json::Value {
+    let names = ["BASH_ENV", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+    names.into_iter().filter(|name| environment.variable(name).is_none()).map(|name| (name, "")).collect()
+}
+
 /// The list of the folders in which it runs hooks.
 pub(crate) fn trusted_folders(environment: &Environment) -> String {
     let default = || normalize_path(&user_dir(environment), "trustedFolders.json");
@@ -45,6 +57,7 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
         normalize_path(project, ".gemini/.env"),
         trusted_folders(environment),
         managed_settings(environment),
+        system_defaults(environment),
         MANAGED_DIR.to_owned(),
     ]
 }

@@ -3,3 +3,4 @@
 pub(crate) mod folders;
 mod paths;
 pub(crate) mod tools;
+mod wrapper;

@@ -2,7 +2,7 @@
 
 use askgate_core::{FileTool, McpCall, McpOperation, Operation, normalize_path};
 
-use super::paths;
+use super::{paths, wrapper};
 use crate::agents::common::{self, Operations, Site};
 use crate::agents::fields::{Fields, Malformed};
 
@@ -30,7 +30,9 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
     match tool {
         "run_shell_command" => {
             let workdir = Some(folder()?).filter(|folder| folder != site.cwd);
-            Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir }])
+            let command = input.required("command")?;
+            let unwrapped = wrapper::operations(&command, workdir.as_deref());
+            Ok([Operation::Shell { command: command.into(), workdir }].into_iter().chain(unwrapped).collect())
         }
         "read_file" => file(FileTool::Read),
         "write_file" => file(FileTool::Write),
@@ -54,9 +56,9 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
         "activate_skill" => Ok(vec![Operation::Skill { name: input.required("name")?.into() }]),
         "invoke_agent" => Ok(vec![common::on_surface("task", Some(input.required("agent_name")?))]),
         "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" => common::list_resources(tool, input),
+        "list_mcp_resources" => common::list_resources(tool, input.filled("serverName")?),
         _ if BOOKKEEPING.contains(&tool) || tool.starts_with("tracker_") => Ok(Vec::new()),
-        _ => site.other_tool(tool, None, input),
+        _ => Ok([site.other_tool(tool, None, input)?, site.paths_under("filePath", input)?].concat()),
     }
 }
 
@@ -65,7 +67,7 @@ fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) 
     let mut call = McpCall::new(McpOperation::Call, server.as_deref(), name.as_deref().or(tool.strip_prefix("mcp_")));
     // A rule that names the tool holds in every agent, so it goes by the name that the others give it.
     call.native_name = server.zip(name).map(|(server, name)| format!("mcp__{server}__{name}"));
-    site.other_tool(tool, Some(call), input)
+    Ok([site.other_tool(tool, Some(call), input)?, site.paths_under("filePath", input)?].concat())
 }
 
 fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {

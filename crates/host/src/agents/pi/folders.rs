@@ -13,6 +13,8 @@ pub(crate) const EXTENSION_FOLDER: &str = "askgate";
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
     "auth.json",
+    "oauth.json",
+    "oauth.json.migrated",
     "models.json",
     "mcp.json",
     "mcp-auth.json",

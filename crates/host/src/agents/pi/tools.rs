@@ -74,7 +74,7 @@ fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
         "webfetch" if let Some(url) = input.optional("url")? => with_paths(common::fetch(&url)),
         "mcp" => through_proxy(input, site),
         "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input),
+        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input.filled("server")?),
         _ => site.other_tool(tool, McpCall::native(tool), input),
     }
 }
