@@ -56,6 +56,9 @@ pub(crate) struct CommandWord {
     /// The word as an absolute path, if it is a relative one that lies outside the project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absolute: Option<String>,
+    /// Whether it follows an option that may or may not take a value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub could_be_value: bool,
 }
 
 /// The stretch of a word's text from its first unknown part to its last.

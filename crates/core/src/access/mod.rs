@@ -11,7 +11,7 @@ pub(crate) use path::{Certainty, Extent, PathUser};
 pub use path::{Direction, PathAccess};
 use serde::{Deserialize, Serialize};
 
-use crate::{McpCall, Span};
+use crate::{McpCall, McpOperation, Span};
 
 /// One thing that a call would do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -86,7 +86,14 @@ impl Access {
             AccessKind::Command(_) | AccessKind::Unknown { .. } => "run",
             AccessKind::Path(path) => path.verb(),
             AccessKind::SearchFilter { .. } => "search",
-            AccessKind::Mcp(_) => "call",
+            AccessKind::Mcp(call) => match call.operation {
+                McpOperation::Call => "call",
+                McpOperation::Connect => "connect to",
+                McpOperation::Describe => "describe",
+                McpOperation::Search => "search",
+                McpOperation::List => "list",
+                McpOperation::Status => "use",
+            },
             AccessKind::Skill { .. } => "load skill",
             AccessKind::Invalid { .. } => "refuse",
         }

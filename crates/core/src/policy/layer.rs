@@ -128,8 +128,14 @@ impl Layer {
         let name = if directed { surface.directed_name() } else { Some(surface.name()) };
         let is_tool = matches!(surface, Surface::Tool(_));
         let groups = self.groups.iter().rev().filter(move |group| {
-            group.is_for_paths != is_tool && name.is_some_and(|name| wildcard_match(&group.surface, name))
+            group.is_for_paths != is_tool && name.is_some_and(|name| names_surface(&group.surface, name))
         });
         groups.flat_map(|group| group.rules.iter().rev())
     }
+}
+
+/// Agents differ on whether a `-` survives in a native MCP tool's name.
+fn names_surface(key: &str, surface: &str) -> bool {
+    wildcard_match(key, surface)
+        || surface.starts_with("mcp__") && wildcard_match(&key.replace('-', "_"), &surface.replace('-', "_"))
 }

@@ -4,7 +4,7 @@ use crate::access::{CommandWord, Usage};
 use crate::policy::words_match;
 use crate::{CommandAccess, Pattern};
 
-/// A pattern of the form `words options rest`, such as `git push --force *`.
+/// A pattern of the form `words options rest`, such as `git push --force *`, or `words *`.
 struct Shape<'a> {
     /// The words after the program.
     words: Vec<&'a str>,
@@ -15,7 +15,7 @@ struct Shape<'a> {
 impl<'a> Shape<'a> {
     fn of(pattern: &'a Pattern, program: &str) -> Option<Self> {
         let mut rest = pattern.as_str().strip_prefix(program)?.strip_prefix(' ').filter(|rest| rest.ends_with('*'))?;
-        rest.contains('-').then_some(())?;
+        rest.contains(' ').then_some(())?;
         let mut take_while = |is_wanted: fn(&str) -> bool| {
             let mut taken = Vec::new();
             while let Some((word, after)) = rest.split_once(' ').filter(|(word, _)| is_wanted(word)) {
@@ -27,7 +27,7 @@ impl<'a> Shape<'a> {
         let words = take_while(|word| !word.starts_with('-') && !word.contains(['*', '?']));
         let options =
             take_while(|word| word.starts_with('-') && !matches!(word, "-" | "--") && !word.contains(['*', '?']));
-        (!options.is_empty()).then_some(Self { words, options, rest })
+        (!options.is_empty() || !words.is_empty() && rest == "*").then_some(Self { words, options, rest })
     }
 
     /// The words of `command` that are left once its options and this shape's words are taken away, or `None` if it
@@ -40,7 +40,7 @@ impl<'a> Shape<'a> {
                 (Usage::Operand | Usage::PlainOperand, Some(&&expected)) if word.text == expected => {
                     wanted.next();
                 }
-                (Usage::Operand | Usage::PlainOperand, Some(_)) => return None,
+                (Usage::Operand | Usage::PlainOperand, Some(_)) if !word.could_be_value => return None,
                 (Usage::Operand | Usage::PlainOperand | Usage::Value, None) if word.text != "--" => {
                     remainder.push(word)
                 }
@@ -53,7 +53,8 @@ impl<'a> Shape<'a> {
 
 /// Whether `command` has the pattern's words, and its options in any order, cluster or place.
 pub(super) fn matches_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
-    let Some(shape) = Shape::of(pattern, command.program()) else { return false };
+    let has_any_option = command.words.iter().any(|word| word.usage != Usage::Operand);
+    let Some(shape) = has_any_option.then(|| Shape::of(pattern, command.program())).flatten() else { return false };
     shape.options.iter().all(|option| has_option(command, option))
         && shape.remainder(command).is_some_and(|operands| {
             let plain: Vec<&str> = operands.iter().map(|word| word.text.as_str()).collect();
@@ -151,7 +152,11 @@ fn fit_in_order<'a>(literal: &str, end: End, mut words: impl Iterator<Item = &'a
 
 /// Options match in any place, so an unknown word before `--` could be one that is missing, or one of the words.
 fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
-    let Some(shape) = Shape::of(pattern, command.program()).filter(|shape| shape.rest == "*") else { return false };
+    let Some(shape) =
+        Shape::of(pattern, command.program()).filter(|shape| shape.rest == "*" && !shape.options.is_empty())
+    else {
+        return false;
+    };
     let has_options = shape.options.iter().all(|option| has_option(command, option));
     if shape.remainder(command).is_some() {
         return command.words.iter().any(could_be_option);

@@ -50,6 +50,11 @@ fn matches_a_name(pattern: &str, restricts: bool, call: &McpCall) -> bool {
     if !restricts {
         return false;
     }
+    let own_name = call.server.as_deref().zip(tool).filter(|(server, tool)| names_its_server(tool, server));
+    let own_name = own_name.and_then(|(server, tool)| tool.get(server.len()..)?.strip_prefix('_'));
+    if own_name.is_some_and(|name| wildcard_match(pattern, name)) {
+        return true;
+    }
     // Where a name does not show where the server ends, a restriction is tried at each place where it could.
     let (joined, separator) = match (call.native_name.as_deref().and_then(|name| name.strip_prefix("mcp__")), tool) {
         (Some(joined), _) => (joined, "__"),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::analysis::Analysis;
 use super::flow::Input;
-use super::programs::{PLAIN, Reading, Role, is_language_tool};
+use super::programs::{PLAIN, Reading, Role, carried_name, is_language_tool};
 use super::value::{Field, Origin, span_of};
 use crate::access::{CommandWord, Gap, Reach, Spelling, Standing, Usage};
 use crate::path::{below, file_name};
@@ -80,21 +80,25 @@ impl Analysis<'_> {
         self.report_command(fields, &Reading::of(PLAIN, fields), standing, &[]);
     }
 
-    /// `carried` is a command among its words that its restrictions are also tried on.
+    /// `carried` are the commands among its words that its restrictions are also tried on.
     pub(super) fn report_command(
         &mut self,
         fields: &[Field],
         reading: &Reading,
         standing: Standing,
-        carried: &[Field],
+        carried: &[&[Field]],
     ) {
         let to_word = |(field, usage): (&Field, &Usage)| CommandWord {
             text: field.value.text.clone(),
             gap: field.value.gap,
             usage: *usage,
             absolute: None,
+            could_be_value: false,
         };
         let mut words: Vec<CommandWord> = fields.iter().zip(&reading.usages).map(to_word).collect();
+        for index in &reading.after_unlisted {
+            words.get_mut(*index).into_iter().for_each(|word| word.could_be_value = true);
+        }
         let mut spellings = Spellings(Vec::with_capacity(2));
         spellings.0.push(self.typed(fields));
         // `"git status"` names one program, and is no `git`.
@@ -113,12 +117,11 @@ impl Analysis<'_> {
         }
         self.add_absolute(fields, reading, &mut words, reach, &mut spellings);
         self.add_restricting(fields, &words, has_globals, &mut spellings);
-        if let Some((program, arguments)) =
-            carried.split_first().filter(|(program, _)| !is_language_tool(&program.value.text))
-        {
+        let carried = carried.iter().filter_map(|words| words.split_first());
+        for (program, arguments) in carried.filter(|(program, _)| !is_language_tool(&program.value.text)) {
             let arguments = arguments.iter().map(|field| Spelt::known(field.value.text.as_str()));
             spellings.add(spell(
-                [Spelt::known(file_name(&program.value.text))].into_iter().chain(arguments),
+                [Spelt::known(carried_name(&program.value.text))].into_iter().chain(arguments),
                 Reach::Restrictions,
             ));
         }

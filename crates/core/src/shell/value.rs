@@ -1,5 +1,6 @@
 //! Text of which a part may only be known at run time.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::Span;
@@ -25,17 +26,19 @@ pub(super) struct Value {
     pub text: String,
     pub gap: Option<Gap>,
     pub doubt: Doubt,
+    /// The known text between the unknown parts of the gap, each stretch ended by a NUL, which bash cannot hold.
+    pub between: String,
 }
 
 impl Value {
     pub(super) fn known(text: impl Into<String>) -> Self {
-        Self { text: text.into(), gap: None, doubt: Doubt::None }
+        Self { text: text.into(), ..Self::default() }
     }
 
     /// One unknown word, shown as `typed`.
     pub(super) fn unknown(typed: &str, doubt: Doubt) -> Self {
         let text = if typed.len() > 200 { "$(…)" } else { typed }.to_owned();
-        Self { gap: Some(Gap { start: 0, end: text.len(), splits: false }), text, doubt }
+        Self { gap: Some(Gap { start: 0, end: text.len(), splits: false }), text, doubt, between: String::new() }
     }
 
     /// The same, but its unknown part stands for any number of words.
@@ -52,7 +55,13 @@ impl Value {
     }
 
     pub(super) fn is_wholly_unknown(&self) -> bool {
-        self.gap.is_some_and(|gap| gap.start == 0 && gap.end == self.text.len())
+        self.gap.is_some_and(|gap| gap.start == 0 && gap.end == self.text.len()) && self.between.is_empty()
+    }
+
+    /// The text, with `filling` for each unknown part.
+    pub(super) fn filled_with(&self, filling: &str) -> Cow<'_, str> {
+        let filled = || [self.known_start(), filling, &self.between.replace('\0', filling), self.known_end()].concat();
+        self.as_known().map_or_else(|| filled().into(), Into::into)
     }
 
     pub(super) fn splits(&self) -> bool {
@@ -80,19 +89,21 @@ impl Value {
     pub(super) fn after(&self, offset: usize) -> Self {
         let offset = offset.min(self.known_start().len());
         let gap = self.gap.map(|gap| Gap { start: gap.start - offset, end: gap.end - offset, ..gap });
-        Self { text: self.text.get(offset..).unwrap_or_default().to_owned(), gap, doubt: self.doubt }
+        let text = self.text.get(offset..).unwrap_or_default().to_owned();
+        Self { text, gap, doubt: self.doubt, between: self.between.clone() }
     }
 
     pub(super) fn push(&mut self, other: &Self) {
         if let Some(added) = other.gap {
             let end = self.text.len() + added.end;
             if self.gap.is_some() {
-                // Known text between two unknown parts is swallowed by the gap.
-                let is_inert = |text: &str| text.chars().all(|c| c.is_ascii_digit() || "+-.,:/".contains(c));
-                if !is_inert(self.known_end()) || !is_inert(other.known_start()) {
+                let swallowed = [self.known_end(), other.known_start()].concat();
+                if !swallowed.chars().all(|c| c.is_ascii_digit() || "+-.,:/".contains(c)) {
                     self.doubt = self.doubt.max(Doubt::Any);
                 }
+                self.between.extend((!swallowed.is_empty()).then_some([&swallowed, "\0"]).into_iter().flatten());
             }
+            self.between.push_str(&other.between);
             let start = self.gap.map_or(self.text.len() + added.start, |gap| gap.start);
             self.gap = Some(Gap { start, end, splits: self.splits() || added.splits });
             self.doubt = self.doubt.max(other.doubt);

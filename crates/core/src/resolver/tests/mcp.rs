@@ -72,3 +72,17 @@ fn any_allow_opens_the_other_operations_unless_a_rule_matches() {
         check(&Setup::new(policy), &[(Ask, &["mcp_status"])]);
     }
 }
+
+#[test]
+fn a_key_that_names_a_native_tool_holds_with_either_punctuation() {
+    check(
+        &Setup::new("* = allow; mcp: * = allow; mcp__a-b__bad: * = deny; mcp__c-d__*: * = deny"),
+        &[(Deny, &["mcp__a_b__bad", "mcp__a-b__bad", "mcp__c_d__x"]), (Allow, &["mcp__a_b__good"])],
+    );
+}
+
+#[test]
+fn a_tools_restriction_holds_when_the_proxy_is_given_its_server_twice() {
+    let setup = Setup::new("* = allow; mcp: nuke = deny");
+    check(&setup, &[(Deny, &["mcp_call q q_nuke"]), (Allow, &["mcp_call q r_nuke"])]);
+}

@@ -12,7 +12,7 @@ fn a_reason_names_the_access_and_what_decided_it() {
         ("x = allow; [managed]; x = ask", "x", "use `x`: held for a person by the x rule \"*\" (managed.json:3)"),
         ("x = ask; [managed]; x = ask", "x", "use `x`: held for a person by the x rule \"*\" (managed.json:3)"),
         ("[user broken]", "x", "use `x`: held for a person, as a policy file is broken: user.json: it is cut short"),
-        ("mcp: a = allow", "mcp_status", "call `mcp_status`: allowed, as a rule allows something on mcp"),
+        ("mcp: a = allow", "mcp_status", "use `mcp_status`: allowed, as a rule allows something on mcp"),
         ("", "read \0", "denied: a path holds a NUL character"),
         ("", "touch a", "nothing in the call is restricted"),
         (

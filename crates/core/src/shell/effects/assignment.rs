@@ -132,6 +132,9 @@ impl Analysis<'_> {
                 self.change_environment(name, value, span);
             }
             Meaning::ChangesGlobs => self.state.has_odd_globs = true,
+            Meaning::Output if value.blurred() > Doubt::Number && !value.is("true") && !value.is("false") => {
+                self.touch(value, Role::Output, span);
+            }
             Meaning::Command => {
                 let marks = value.known_start().len() - value.known_start().trim_start_matches(['|', '-']).len();
                 self.run_handed_text(&value.after(marks), span);

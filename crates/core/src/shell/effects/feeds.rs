@@ -2,14 +2,16 @@
 
 use crate::access::{Certainty, Extent};
 use crate::shell::analysis::Analysis;
+use crate::shell::budget::path_cost;
 use crate::shell::expand::{EVALUATED_AGAIN, Globbing, matches_on_disk};
-use crate::shell::programs::Program;
+use crate::shell::programs::{Program, ScriptReader};
 use crate::shell::state::Place;
-use crate::shell::value::Value;
+use crate::shell::value::{Doubt, Value};
 use crate::{AccessKind, Direction, PathAccess, Span};
 
 /// What looking up one word in one folder costs, beside their lengths.
 const LOOKUP_COST: usize = 4;
+const MAX_TAILS: usize = 8;
 
 struct Feed {
     text: String,
@@ -33,10 +35,21 @@ pub(in crate::shell) struct Feeds {
     tested: Option<Span>,
     /// The commands in which an unknown word could be an option.
     open_to_options: Vec<(Program, Span)>,
+    /// The scripts of sed and awk that have an unknown part.
+    open_scripts: Vec<(ScriptReader, Value, Span)>,
+    /// What follows the unknown folder in operands such as `$d/.ssh/config`.
+    tails: Vec<String>,
 }
 
 pub(super) fn holds_subscript_code(text: &str) -> bool {
     text.split_once('[').is_some_and(|(_, subscript)| subscript.contains("$(") || subscript.contains('`'))
+}
+
+/// To sed, any name or message that starts with `e`, `r` or `w` would be a command.
+fn looks_like_code(text: &str) -> bool {
+    let first = text.split(' ').next().unwrap_or_default().trim_end_matches(':');
+    let is_message = first.len() > 1 && first.chars().all(char::is_alphabetic);
+    !is_message && text.contains([' ', '\t', '\n', ';', '(', '|', '>'])
 }
 
 impl Analysis<'_> {
@@ -82,6 +95,35 @@ impl Analysis<'_> {
         self.feeds.open_to_options.push((program, self.source.locate(span)));
     }
 
+    pub(super) fn note_open_script(&mut self, reader: ScriptReader, script: &Value, span: Span) {
+        if script.doubt >= Doubt::Any {
+            self.feeds.open_scripts.push((reader, script.clone(), self.source.locate(span)));
+        }
+    }
+
+    /// The unknown folder before `tail` could be the home folder, or one that the line passes along.
+    pub(super) fn note_below_unknown_folder(&mut self, tail: &str, span: Span) {
+        self.add_feed(format!("~{tail}"), span, false);
+        if self.feeds.tails.len() < MAX_TAILS && self.feeds.tails.iter().all(|known| known != tail) {
+            self.feeds.tails.push(tail.to_owned());
+        }
+    }
+
+    fn judge_fed_scripts(&mut self, words: &[Feed], scripts: &[(ScriptReader, Value, Span)]) {
+        for (effects_of, script, span) in scripts {
+            let own = effects_of(&script.filled_with("1")).len();
+            let places = 1 + script.between.matches('\0').count();
+            let cost = words.iter().map(|feed| script.text.len() + places * feed.text.len()).sum();
+            let mut texts = words.iter().filter(|feed| looks_like_code(&feed.text));
+            if !self.afford(cost, *span) {
+                return;
+            }
+            if texts.any(|feed| effects_of(&script.filled_with(&feed.text)).len() > own) {
+                self.unknown(*span, "the line could add to its script something that runs or names a file");
+            }
+        }
+    }
+
     fn judge_fed_options(&mut self, words: &[Feed], commands: &[(Program, Span)]) {
         let parts =
             words.iter().filter(|_| !commands.is_empty()).flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
@@ -95,7 +137,8 @@ impl Analysis<'_> {
     }
 
     pub(in crate::shell) fn judge_feeds(&mut self) {
-        let Feeds { words, consumer, tested, open_to_options } = std::mem::take(&mut self.feeds);
+        let Feeds { words, consumer, tested, open_to_options, open_scripts, tails } = std::mem::take(&mut self.feeds);
+        self.judge_fed_scripts(&words, &open_scripts);
         self.judge_fed_options(&words, &open_to_options);
         if let Some(span) = tested.filter(|_| words.iter().any(|feed| holds_subscript_code(&feed.text))) {
             self.unknown(span, EVALUATED_AGAIN);
@@ -106,7 +149,15 @@ impl Analysis<'_> {
             let spaced = feed.text.replace("\\n", " ").replace("\\t", " ").replace("\\0", " ");
             let parts = spaced.split(|c: char| c.is_whitespace() || matches!(c, '\'' | '"' | ',' | ':' | '=' | ';'));
             for word in parts.chain([feed.text.as_str()]).filter(|word| !word.is_empty()) {
-                if seen.insert((word.to_owned(), feed.is_name_pattern)) && !self.judge_feed(word, feed, &consumer) {
+                if !seen.insert((word.to_owned(), feed.is_name_pattern)) {
+                    continue;
+                }
+                let could_be_folder = !feed.is_name_pattern && word.contains(['/', '.']);
+                let mut below = tails.iter().filter(|_| could_be_folder).map(|tail| [word, tail].concat());
+                if !self.judge_feed(word, feed, &consumer)
+                    || !below
+                        .all(|path| self.budget.spend(path_cost(path.len())) && self.judge_feed(&path, feed, &consumer))
+                {
                     return self.too_much(feed.span);
                 }
             }

@@ -17,6 +17,8 @@ pub(super) enum Meaning {
     ChangesGlobs,
     /// Programs run its value.
     Command,
+    /// Programs write the file that it names, unless it is a switch or a descriptor.
+    Output,
 }
 
 pub(super) fn meaning_of(name: &str) -> Meaning {
@@ -38,6 +40,7 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         }
         "JAVA_TOOL_OPTIONS" | "_JAVA_OPTIONS" | "JDK_JAVA_OPTIONS" | "CLASSPATH" => Meaning::ChangesWhatRuns,
         "GIT_DIR" | "GIT_EXEC_PATH" | "GIT_TEMPLATE_DIR" | "GIT_ALLOW_PROTOCOL" => Meaning::ChangesWhatRuns,
+        "GIT_COMMON_DIR" | "GIT_WORK_TREE" | "GIT_OBJECT_DIRECTORY" => Meaning::ChangesWhatRuns,
         "RIPGREP_CONFIG_PATH" | "TAR_OPTIONS" | "MAKEFILES" | "PYTEST_PLUGINS" | "AWKPATH" => Meaning::ChangesWhatRuns,
         // Git and login shells take commands from the files there.
         "HOME" | "XDG_CONFIG_HOME" => Meaning::ChangesWhatRuns,
@@ -54,6 +57,11 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         "GIT_ASKPASS" | "SSH_ASKPASS" | "SUDO_ASKPASS" | "RUSTC" | "RUSTC_WRAPPER" | "RUSTDOC" => Meaning::Command,
         "RUSTC_WORKSPACE_WRAPPER" | "CARGO_BUILD_RUSTC_WRAPPER" | "CC" | "CXX" => Meaning::Command,
 
+        "GIT_INDEX_FILE" | "SSLKEYLOGFILE" | "LESSHISTFILE" | "GIT_REDIRECT_STDOUT" | "GIT_REDIRECT_STDERR" => {
+            Meaning::Output
+        }
+
+        _ if name.starts_with("GIT_TRACE") => Meaning::Output,
         _ if name.starts_with("BASH_FUNC_") => Meaning::Redefines,
         _ if ["LD_", "DYLD_", "GIT_CONFIG"].iter().any(|start| name.starts_with(start)) => Meaning::ChangesWhatRuns,
         _ if name.starts_with("CARGO_TARGET_") && (name.ends_with("_RUNNER") || name.ends_with("_LINKER")) => {
@@ -64,4 +72,17 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         }
         _ => Meaning::None,
     }
+}
+
+/// Where an inherited variable most likely points, if that is a folder with an agent's settings or secrets.
+pub(in crate::shell) fn usual_folder(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "XDG_CONFIG_HOME" => "~/.config",
+        "XDG_DATA_HOME" => "~/.local/share",
+        "XDG_STATE_HOME" => "~/.local/state",
+        "PI_CODING_AGENT_DIR" => "~/.pi/agent",
+        "CLAUDE_CONFIG_DIR" => "~/.claude",
+        "CODEX_HOME" => "~/.codex",
+        _ => return None,
+    })
 }

@@ -12,3 +12,4 @@ mod program;
 pub(super) use assignment::Attribute;
 pub(super) use descriptors::{Descriptors, PIPE_PATH, is_descriptor_path};
 pub(super) use feeds::Feeds;
+pub(super) use meanings::usual_folder;

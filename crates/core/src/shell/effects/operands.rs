@@ -4,7 +4,7 @@ use super::feeds::holds_subscript_code;
 use crate::path::file_name;
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
-use crate::shell::programs::{Argument, Embedded, Role, awk_effects, git_setting_command, sed_effects};
+use crate::shell::programs::{Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects};
 use crate::shell::state::Binding;
 use crate::shell::value::{Doubt, Field, Value};
 use crate::{Entry, Span};
@@ -19,7 +19,23 @@ impl Analysis<'_> {
             }
             Role::UnnamedOutput => self.touch(&Value::unknown("…", Doubt::Any), Role::Output, span),
             Role::Feed => self.feed(value, span),
+            Role::Guess | Role::MaybeRead | Role::Revision if is_exclusion(value) => {}
             Role::Guess | Role::MaybeRead => self.guess(value, role, span),
+            Role::IfThere(is_edited) if value.as_known().is_none_or(|text| self.could_be(text, &Entry::File)) => {
+                self.touch(value, if is_edited { Role::Edit } else { Role::MaybeRead }, span);
+            }
+            Role::Lines => self.touch_after_last(value, ':', Role::MaybeRead, span),
+            Role::Mount => self.judge_mount(value, span),
+            Role::Download => {
+                self.touch_url(value, Role::Both, span);
+                let path = value.known_end().split(['?', '#']).next().unwrap_or_default();
+                match path.rsplit_once('/').map(|(_, name)| name) {
+                    Some(name) => {
+                        self.touch(&Value::known(if name.is_empty() { "index.html" } else { name }), Role::Output, span)
+                    }
+                    None => self.judge_argument(value, Role::UnnamedOutput, span),
+                }
+            }
             Role::Revision => {
                 self.touch(value, Role::MaybeRead, span);
                 self.touch_after_last(value, ':', Role::Mention, span);
@@ -48,8 +64,8 @@ impl Analysis<'_> {
                 Some(_) => {}
                 None => self.touch(value, Role::Guess, span),
             },
-            Role::Sed => self.judge_embedded(sed_effects(&script_text(value)), value, span),
-            Role::Awk => self.judge_embedded(awk_effects(&script_text(value)), value, span),
+            Role::Sed => self.judge_embedded(sed_effects, value, span),
+            Role::Awk => self.judge_embedded(awk_effects, value, span),
             Role::AwkFile
                 if value.known_start().split_once('=').is_some_and(|(name, _)| crate::shell::value::is_name(name)) => {}
             Role::AwkFile => self.touch(value, Role::Read, span),
@@ -103,10 +119,24 @@ impl Analysis<'_> {
         }
         if !start.contains(char::is_whitespace) {
             self.touch_after_last(word, '=', Role::Mention, span);
+            // Each but the last of a list such as `src=.env,id=a`.
+            for (_, file) in start.rsplit(',').skip(1).filter_map(|setting| setting.split_once('=')) {
+                self.touch(&Value::known(file), Role::Mention, span);
+            }
             // The host's side of a mount, as in `-v .env:/app/config`.
             if let Some((first, _)) = start.split_once(":/") {
                 self.touch(&Value::known(first), Role::Mention, span);
             }
+        }
+    }
+
+    /// The host's side of `folder:/inside` or of `type=bind,source=folder,target=/inside`.
+    fn judge_mount(&mut self, mount: &Value, span: Span) {
+        let Some(text) = mount.as_known() else { return self.guess(mount, Role::Guess, span) };
+        let named =
+            text.split(',').filter_map(|setting| setting.strip_prefix("source=").or(setting.strip_prefix("src=")));
+        for source in named.chain(text.split_once(':').map(|(source, _)| source)) {
+            self.touch(&Value::known(source), Role::Guess, span);
         }
     }
 
@@ -130,11 +160,12 @@ impl Analysis<'_> {
         self.touch(&name.unwrap_or(path), role, span);
     }
 
-    fn judge_embedded(&mut self, effects: Vec<Embedded>, script: &Value, span: Span) {
+    fn judge_embedded(&mut self, effects_of: ScriptReader, script: &Value, span: Span) {
+        self.note_open_script(effects_of, script, span);
         // With a part unknown, what seems a file's name may not be one.
         let named =
             |text: String| if script.gap.is_some() { Value::unknown(&text, Doubt::Any) } else { Value::known(text) };
-        for effect in effects {
+        for effect in effects_of(&script.filled_with("1")) {
             match effect {
                 Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
                 Embedded::Write(file) => self.touch(&named(file), Role::Output, span),
@@ -154,6 +185,8 @@ impl Analysis<'_> {
     pub(super) fn judge_setting(&mut self, key: &str, value: &Value, span: Span) {
         if let Some(command) = git_setting_command(key, value) {
             self.run_handed_text(&command, span);
+        } else if key.to_ascii_lowercase().ends_with("file") {
+            self.touch(value, Role::MaybeRead, span);
         }
     }
 
@@ -192,9 +225,9 @@ impl Analysis<'_> {
     }
 }
 
-/// A script with a plain number for its unknown part. What that part does is as far out of sight as a script file.
-fn script_text(script: &Value) -> std::borrow::Cow<'_, str> {
-    script.as_known().map_or_else(|| format!("{}1{}", script.known_start(), script.known_end()).into(), Into::into)
+/// A git pathspec that leaves files out, such as `:!.env`.
+fn is_exclusion(word: &Value) -> bool {
+    [":!", ":^", ":(exclude"].iter().any(|mark| word.known_start().starts_with(mark)) && !word.splits()
 }
 
 /// What may come before the `@` of `name=@file` and `name@file`.

@@ -97,7 +97,7 @@ impl Analysis<'_> {
 
     fn touch_unknown(&mut self, word: &Value, usage: Use, role: Role, span: Span) {
         if word.doubt == Doubt::Unfollowed {
-            self.give_up(span, "the files that it names take too much work to follow");
+            self.give_up(span, "the files that it names cannot be worked out");
         }
         if word.doubt > Doubt::Number {
             self.note_unknown_operand(usage.direction, usage.extent);
@@ -126,10 +126,13 @@ impl Analysis<'_> {
             }
         }
         // The unknown part may be nothing, and at the start it may be the working folder.
-        let end = if start.is_empty() { word.known_end().trim_start_matches('/') } else { word.known_end() };
-        let without = format!("{start}{end}");
+        let known = word.filled_with("");
+        if start.is_empty() && known.starts_with('/') && word.doubt > Doubt::Number {
+            self.note_below_unknown_folder(&known, span);
+        }
+        let without = if start.is_empty() { known.trim_start_matches('/') } else { &known }.to_owned();
         match word.doubt {
-            _ if start.ends_with('/') || without.is_empty() => {}
+            _ if start.ends_with('/') && word.between.is_empty() || without.is_empty() => {}
             Doubt::Number => {
                 let possible = Use { certainty: Some(Certainty::Possible), extent: Extent::Itself, ..usage };
                 self.touch_path(&without, possible, role, span);

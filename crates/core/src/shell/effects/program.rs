@@ -8,6 +8,7 @@ use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
 use crate::shell::programs::{Argument, Kind, Program, Reading, Role, changes_the_gate, is_listed, program_named};
 use crate::shell::state::State;
+use crate::shell::syntax::MAX_DEPTH;
 use crate::shell::value::{Field, Value, span_of};
 
 /// A wrapper that is named with one of these folders is taken to be the real one.
@@ -22,7 +23,12 @@ pub(super) struct Invocation<'a> {
     pub is_in_shell: bool,
 }
 
-impl Invocation<'_> {
+impl<'a> Invocation<'a> {
+    /// The command that it starts as a project's tool does.
+    fn carried(&self) -> Option<&'a [Field]> {
+        self.with_role(Role::Carried).next().and_then(|argument| self.fields.get(argument.index..argument.end))
+    }
+
     pub(super) fn value(&self, argument: &Argument) -> Cow<'_, Value> {
         match self.fields.get(argument.index) {
             Some(field) if argument.offset == 0 => Cow::Borrowed(&field.value),
@@ -40,11 +46,13 @@ impl Invocation<'_> {
 }
 
 impl Analysis<'_> {
-    pub(in crate::shell) fn run_program(&mut self, name: &str, fields: &[Field], via: Via) -> State {
+    pub(in crate::shell) fn run_program<'f>(&mut self, name: &str, fields: &'f [Field], via: Via) -> State {
         let invocation = self.invocation(name, fields, via);
         let standing = self.standing(name, &invocation);
-        let carried = invocation.with_role(Role::Carried).next().map(|argument| invocation.words(argument));
-        self.report_command(fields, &invocation.reading, standing, carried.unwrap_or_default());
+        let within =
+            |words: &&'f [Field]| self.invocation(words.first()?.value.as_known()?, words, Via::Exec).carried();
+        let carried: Vec<_> = std::iter::successors(invocation.carried(), within).take(MAX_DEPTH).collect();
+        self.report_command(fields, &invocation.reading, standing, &carried);
         self.apply(name, &invocation)
     }
 

@@ -99,7 +99,7 @@ impl Drafts {
         } else {
             let splits = self.mode == Mode::Words && value.doubt > Doubt::Number && (gap.splits || !is_quoted);
             let doubt = if self.mode == Mode::Arithmetic { Doubt::Any } else { value.doubt };
-            current.push(&Value::unknown(typed, doubt).splitting(splits));
+            current.push(&Value { between: value.between.clone(), ..Value::unknown(typed, doubt).splitting(splits) });
         }
         add_known(self, value.known_end());
     }

@@ -6,6 +6,7 @@ use super::arithmetic::EVALUATED_AGAIN;
 use super::fields::{Drafts, Mode};
 use super::tilde;
 use crate::shell::analysis::Analysis;
+use crate::shell::effects::usual_folder;
 use crate::shell::state::{Binding, POSITIONALS};
 use crate::shell::syntax::ast::{Modifier, Parameter, Part, Prefix, Word};
 use crate::shell::value::{Doubt, Value, is_name};
@@ -56,6 +57,9 @@ impl Analysis<'_> {
         let typed = source.slice(parameter.span);
         let (binding, selection) = self.subject(parameter);
         let mut values = self.select(&binding, selection, typed);
+        if let Some(folder) = usual_folder(&parameter.name).filter(|_| values.iter().all(Value::is_wholly_unknown)) {
+            self.feed(&Value::known(folder), parameter.span);
+        }
         match parameter.prefix {
             Some(Prefix::Length) => values = vec![Value::unknown(typed, Doubt::Number)],
             Some(Prefix::Indirect) => values = self.follow_indirection(parameter, selection, &values, typed),
@@ -161,7 +165,7 @@ impl Analysis<'_> {
             _ if self.budget.spend(elements.len()) => return unknown(binding.blurred()),
             _ => return unknown(Doubt::Unfollowed),
         };
-        if !self.budget.spend(chosen.iter().map(|value| value.text.len()).sum()) {
+        if !self.budget.spend(chosen.iter().map(|value| value.text.len() + value.between.len()).sum()) {
             return unknown(Doubt::Unfollowed);
         }
         let shown = |value: &Value| {

@@ -53,10 +53,19 @@ impl Analysis<'_> {
     /// What `body` prints, as far as that can be told from its last program.
     fn output_of(&self, body: &List) -> Result<Value, Doubt> {
         let pipeline = sole_pipeline(body).ok_or(Doubt::Any)?;
-        let (program, arguments) = pipeline.last().and_then(|command| self.plain_command(command)).ok_or(Doubt::Any)?;
+        self.output_of_pipeline(pipeline)
+    }
+
+    fn output_of_pipeline(&self, pipeline: &[Command]) -> Result<Value, Doubt> {
+        let (last, earlier) = pipeline.split_last().ok_or(Doubt::Any)?;
+        let (program, arguments) = self.plain_command(last).ok_or(Doubt::Any)?;
         let typed: Vec<&str> = arguments.iter().map(|word| self.source.slice(word.span)).collect();
+        let is_operand = |text: &&str| {
+            !text.contains(['$', '`', '*', '?', '{', '[', '\\'])
+                && !text.trim_start_matches(['"', '\'']).starts_with('-')
+        };
         let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let redirects = || pipeline.last().into_iter().flat_map(|command| &command.redirects);
+        let redirects = || last.redirects.iter();
         let only_opens = |redirect: &Redirect| match &redirect.kind {
             RedirectKind::Read(word) => !self.source.slice(word.span).contains(['(', '`']),
             RedirectKind::Write(word) => self.source.slice(word.span) == "/dev/null",
@@ -72,7 +81,19 @@ impl Analysis<'_> {
             }
             ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => number,
             ("date", [format]) if matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N") => number,
-            ("grep", ["-c", pattern]) if !pattern.contains(['$', '`', '*', '?', '{', '-']) => Doubt::Inherited,
+            ("grep", ["-c", operands @ ..]) if operands.len() <= 2 && operands.iter().all(is_operand) => {
+                Doubt::Inherited
+            }
+            ("git", ["rev-list", "--count", operands @ ..])
+            | ("jq", ["length" | "'length'", operands @ ..])
+            | ("stat", ["-c%s" | "-f%z", operands @ ..] | ["-c" | "-f", "%s" | "%z", operands @ ..])
+                if operands.iter().all(is_operand) =>
+            {
+                Doubt::Inherited
+            }
+            ("tr", ["-d", "' '" | "\" \""]) | ("xargs", []) if is_plain && earlier.len() < 4 => {
+                self.output_of_pipeline(earlier).err().unwrap_or(Doubt::Any)
+            }
             ("seq", numbers) if numbers.iter().all(is_number) => Doubt::Inherited,
             _ => Doubt::Any,
         })

@@ -49,6 +49,14 @@ pub(in crate::shell) enum Role {
     /// Text, or a file after `@`.
     AtFile,
     Url,
+    /// A URL whose last name is also a file that is written.
+    Download,
+    /// An expression, unless a file has that name, and whether that file is then edited.
+    IfThere(bool),
+    /// `range:file`.
+    Lines,
+    /// What a container is given of this machine's files.
+    Mount,
     /// A file that is read, unless it is `host:path`.
     Transferred,
     /// A destination, unless it is `host:path`.
@@ -129,6 +137,8 @@ pub(super) enum Effect {
     Values(Role, Role),
     /// The words after it and its value belong to something else.
     EndsOptions,
+    /// For `--`: the words after it go to a program that has these options too.
+    KeepsOptions,
     /// Before a subcommand, it changes nothing that a rule would care about.
     Harmless,
     /// It runs something in a way that is not followed.

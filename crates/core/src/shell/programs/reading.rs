@@ -36,6 +36,8 @@ pub(in crate::shell) struct Reading {
     pub starts_shell: bool,
     /// The entry under which an unknown word could be an option.
     pub could_take_option: Option<Program>,
+    /// The words that follow an option which is not in the table, and so could be its value. In order.
+    pub after_unlisted: Vec<usize>,
 }
 
 impl Reading {
@@ -108,7 +110,9 @@ impl<'a> Reader<'a> {
         } else if word.is("--") || word.is("-") && syntax == Syntax::Shell {
             self.reading.usages.push(Usage::Value);
             self.apply_effects("--", None);
-            self.options = Options::Ended;
+            if !self.program.options.contains(&(Effect::KeepsOptions, "--")) {
+                self.options = Options::Ended;
+            }
         } else if text.starts_with('-') && (!word.is("-") || self.has("-"))
             || text.starts_with('+') && syntax == Syntax::Shell
         {
@@ -238,6 +242,7 @@ impl<'a> Reader<'a> {
                 after
             } else if letter.is_ascii_alphanumeric() {
                 self.refuse_if(!letter.is_ascii_digit());
+                self.reading.after_unlisted.extend((after == word.text.len()).then_some(index + 1));
                 continue;
             } else {
                 self.read_unlisted(Some(text.find('=').map_or(2.min(offset), |equals| equals + 1)));
@@ -257,8 +262,9 @@ impl<'a> Reader<'a> {
             [Role::Read] | [Role::Text, Role::Read] | [Role::Revision] | [Role::MaybeRead] => Role::MaybeRead,
             _ => Role::Guess,
         };
-        if let Some(offset) = value_at {
-            self.attach(offset, role);
+        match value_at {
+            Some(offset) => self.attach(offset, role),
+            None => self.reading.after_unlisted.push(self.reading.usages.len()),
         }
     }
 

@@ -4,6 +4,7 @@ mod expansion;
 mod folders;
 mod limits;
 mod operands;
+mod programs;
 mod prompts;
 mod values;
 

@@ -11,6 +11,7 @@ const GIT: Program = UNLISTED.then(git_subcommand).with(&[
     (Takes(Text), "--namespace --super-prefix --attr-source --config-env"),
     (Obscures, "--config-env"),
     (Attached(Guess), "--exec-path"),
+    (Flag, "-p --paginate --bare --glob-pathspecs --noglob-pathspecs --icase-pathspecs"),
     (
         Harmless,
         "-C -P --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --no-lazy-fetch --no-advice",
@@ -22,7 +23,7 @@ const HISTORY: Program = takes(&[Revision]).with(&[
     (Takes(Text), "-S -G -I --grep --author --committer --since --until --after --before --date --max-count --skip"),
     (Takes(Text), "--diff-filter --exclude --glob --src-prefix --dst-prefix --word-diff-regex"),
     (Attached(Text), "-n -U --format --pretty --color --decorate --stat --word-diff --color-words --relative --branches --tags --remotes"),
-    (Takes(Revision), "-L"),
+    (Takes(Lines), "-L"),
     (Takes(Read), "-O --contents --ignore-revs-file"),
     (Takes(Output), "--output"),
 ]);
@@ -56,7 +57,8 @@ fn git_subcommand(name: &str) -> Program {
         "branch" | "switch" | "cherry-pick" | "revert" => PLAIN,
         "tag" | "merge" | "notes" => PLAIN.with(WITH_MESSAGE),
         "commit" => takes(&[MaybeRead]).with(WITH_MESSAGE),
-        "stash" => UNLISTED.with(WITH_MESSAGE),
+        "stash" => UNLISTED.with(WITH_MESSAGE).then(|name| if name == "save" { PLAIN } else { UNLISTED.with(WITH_MESSAGE) }),
+        "checkout" | "worktree" => UNLISTED.with(&[(Takes(Text), "-b -B")]),
         "fetch" | "pull" | "ls-remote" => TRANSFER,
         "push" => Program { operands: &[Guess, Text], ..TRANSFER },
         "clone" => takes(&[MaybeRead, Replace]).with(&[
@@ -96,9 +98,12 @@ fn gh_subcommand(name: &str) -> Program {
             (Takes(AtFile), "-F --field"),
             (Takes(Read), "--input"),
         ]),
-        "pr" | "issue" | "search" | "label" | "browse" | "status" => PLAIN
+        "pr" | "mr" | "issue" | "search" | "label" | "browse" | "status" => PLAIN
             .with(&[(Takes(Text), "-q --jq --title --body --search"), (Takes(Read), "-F -T --body-file --recover")]),
-        _ => UNLISTED.with(&[(Takes(Text), "-R -q --repo --jq --json --template --title --notes --body")]),
+        "release" => UNLISTED.with(&[(Takes(Text), "-R -q -t -n --repo --jq --json --template --title --notes")]),
+        "repo" => UNLISTED.with(&[(Takes(Text), "-q -t -d --jq --json --template --description")]),
+        _ => UNLISTED
+            .with(&[(Takes(Text), "-R -q -t --repo --jq --json --template --title --notes --body --description")]),
     }
 }
 
@@ -108,13 +113,14 @@ pub(in crate::shell) fn git_setting_command(key: &str, value: &Value) -> Option<
         program difffilter uploadpack receivepack packobjectshook alternaterefscommand proxycommand localcommand knownhostscommand";
     let key = key.to_ascii_lowercase();
     let (section, ending) = (key.split('.').next()?, key.rsplit('.').next()?);
-    if value.known_start().starts_with('!') && (section == "alias" || matches!(ending, "helper" | "update")) {
-        return Some(value.after(1));
-    }
+    let for_shell = value.known_start().starts_with('!').then(|| value.after(1));
     if section == "alias" {
-        let mut command = Value::known("git ");
-        command.push(value);
-        return Some(command);
+        // It is given whatever words follow its name.
+        let command = for_shell.unwrap_or_else(|| Value::joined([&Value::known("git"), value]));
+        return Some(Value::joined([&command, &Value::known("\"$@\"")]));
+    }
+    if for_shell.is_some() && matches!(ending, "helper" | "update") {
+        return for_shell;
     }
     let is_switch = is_listed("true false yes no on off none auto always never 0 1 ", &value.text);
     ((is_listed(ENDINGS, ending) || section == "pager" || ending == "fsmonitor") && !is_switch).then(|| value.clone())

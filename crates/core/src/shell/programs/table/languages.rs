@@ -25,6 +25,18 @@ const PERL: Program = INTERPRETER.with(&[
 
 const PYTEST: Program = UNLISTED.with(&[(Takes(Text), "-k -m -W -n -p -r --tb --maxfail --durations --timeout")]);
 
+const TEST_RUNNER: Program =
+    UNLISTED.with(&[(Takes(Text), "-t -g --testNamePattern --testPathPattern --grep"), (KeepsOptions, "--")]);
+
+/// A package manager's subcommand that may run the tests.
+fn script(name: &str) -> Program {
+    match name {
+        "test" | "t" => TEST_RUNNER,
+        "run" => UNLISTED.with(&[(Takes(Text), "--testNamePattern --grep"), (KeepsOptions, "--")]),
+        _ => UNLISTED,
+    }
+}
+
 const GO_BUILD: Program = UNLISTED.written(Syntax::SingleDash).with(&[
     (
         Takes(Text),
@@ -36,7 +48,7 @@ const GO_BUILD: Program = UNLISTED.written(Syntax::SingleDash).with(&[
 ]);
 
 /// A tool that runs a program of the project's, with none of its own options after that.
-const CARRIES: Program = takes(&[Carried]);
+pub(super) const CARRIES: Program = takes(&[Carried]);
 
 const UV_RUN: Program = CARRIES.with(&[
     (Takes(Text), "-p -w --python --with --extra --group --no-group --only-group --package --from --index --index-url"),
@@ -87,9 +99,7 @@ pub(super) fn named(name: &str) -> Option<Program> {
         ]),
 
         "pytest" | "py.test" => PYTEST,
-        "jest" | "vitest" | "mocha" => {
-            UNLISTED.with(&[(Takes(Text), "-t -g --testNamePattern --testPathPattern --grep")])
-        }
+        "jest" | "vitest" | "mocha" | "playwright" => TEST_RUNNER,
         "gofmt" | "goimports" | "gofumpt" => {
             takes(&[Read]).written(Syntax::SingleDash).with(&[(Takes(Text), "-r -local"), (Operands(Read, Edit), "-w")])
         }
@@ -123,7 +133,7 @@ pub(super) fn named(name: &str) -> Option<Program> {
                 (Takes(Text), "-w --workspace --registry --loglevel"),
                 (Harmless, "-C -s --prefix --silent"),
             ])
-            .then(|name| if matches!(name, "exec" | "x") { NPX } else { UNLISTED }),
+            .then(|name| if matches!(name, "exec" | "x") { NPX } else { script(name) }),
         "pnpm" | "yarn" => UNLISTED
             .with(&[
                 (Takes(Folder), "-C --dir --cwd"),
@@ -134,7 +144,7 @@ pub(super) fn named(name: &str) -> Option<Program> {
                 if matches!(name, "exec" | "dlx") {
                     NPX.with(&[(Takes(Text), "--package"), (Operands(Carried, ShellWords), "-c --shell-mode")])
                 } else {
-                    UNLISTED
+                    script(name)
                 }
             }),
         "npx" | "pnpx" | "bunx" => NPX,
@@ -144,9 +154,14 @@ pub(super) fn named(name: &str) -> Option<Program> {
                 (Takes(Guess), "--project --cache-dir --config-file"),
                 (Harmless, "-q --quiet --directory --offline"),
             ])
-            .then(|name| if name == "run" { UV_RUN } else { UNLISTED }),
+            .then(|name| match name {
+                "run" => UV_RUN,
+                "tool" => UNLISTED.then(|name| if name == "run" { UV_RUN } else { UNLISTED }),
+                _ => UNLISTED,
+            }),
         "uvx" => UV_RUN,
         "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "bundle" | "pixi" | "rye" => UNLISTED.then(runs),
+        "asdf" | "pyenv" | "rbenv" | "nodenv" | "corepack" => UNLISTED.then(runs),
         "conda" | "mamba" | "micromamba" => UNLISTED.then(|name| {
             if name == "run" { CARRIES.with(&[(Takes(Text), "-n -p --name --prefix")]) } else { UNLISTED }
         }),
@@ -160,8 +175,13 @@ pub(super) fn named(name: &str) -> Option<Program> {
     })
 }
 
+/// The program that `npx` or its kin would start for `word`, which may be `@scope/name@version`.
+pub(in crate::shell) fn carried_name(word: &str) -> &str {
+    file_name(word).split('@').next().unwrap_or_default()
+}
+
 /// Policies often deny these to steer an agent to `uv run` or `npx`, so there they are not held against it.
 pub(in crate::shell) fn is_language_tool(program: &str) -> bool {
-    let name = file_name(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let name = carried_name(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     is_listed("python pip pytest ruff mypy black node tsc tsx eslint prettier jest vitest ruby rake rspec", name)
 }

@@ -13,7 +13,7 @@ mod wrappers;
 
 pub(in crate::shell) use builtins::FILE_TESTS;
 pub(in crate::shell) use git::git_setting_command;
-pub(in crate::shell) use languages::is_language_tool;
+pub(in crate::shell) use languages::{carried_name, is_language_tool};
 
 use super::model::{Effect, Kind, Program, Role, UNLISTED};
 use super::{Reading, is_listed};
@@ -37,7 +37,9 @@ pub(in crate::shell) fn program_named(name: &str) -> Program {
     // Where the BSD tools are the system's, GNU's are installed as `gsed`, `gtimeout` and so on.
     let gnu = || name.strip_prefix('g').filter(|name| is_listed(GNU_TOOLS, name)).and_then(find);
     match name {
-        "askgate" => UNLISTED.of_kind(Kind::Gate).with(GATE_OPTIONS).then(gate_subcommand),
+        _ if name == "askgate" || name.starts_with("askgate@") => {
+            UNLISTED.of_kind(Kind::Gate).with(GATE_OPTIONS).then(gate_subcommand)
+        }
         _ => find(name).or_else(unversioned).or_else(gnu).unwrap_or(UNLISTED),
     }
 }

@@ -24,10 +24,12 @@ const CURL: Program = takes(&[Url]).with(&[
         "-o -c -D --output --output-dir --cookie-jar --dump-header --trace --trace-ascii --stderr --libcurl",
     ),
     (Takes(Both), "--unix-socket"),
+    (Operands(Url, Download), "-O --remote-name --remote-name-all"),
     (Flag, "--head --netrc"),
 ]);
 
-const WGET: Program = takes(&[Url]).with(&[
+const WGET: Program = takes(&[Download]).with(&[
+    (Operands(Download, Url), "-O --output-document --spider"),
     (Takes(Text), "-t -T -U -l -A -R --header --user-agent --post-data --tries --timeout --method"),
     (Takes(Read), "-i --input-file --post-file --body-file --load-cookies --config --certificate --private-key"),
     (Takes(Output), "-O -o -a -P --output-document --output-file --append-output --directory-prefix --save-cookies"),
@@ -42,6 +44,29 @@ const RSYNC: Program = takes(&[Transferred]).ending_in(Target).with(&[
     (Operands(Transferred, Move), "--remove-source-files"),
     (Flag, "--backup"),
 ]);
+
+/// Its operands name an image or a container, and what runs in there among that container's own files.
+const IN_CONTAINER: Program = takes(&[Mention]).with(&[
+    (Takes(Text), "-e -w -u -p -l -c -n --env --workdir --user --publish --label --name --entrypoint --tmpfs"),
+    (Takes(Mount), "-v --volume --mount"),
+    (Takes(Guess), "--env-file --label-file --cidfile --device --kubeconfig"),
+]);
+
+fn docker_subcommand(name: &str) -> Program {
+    match name {
+        "run" | "exec" | "create" => IN_CONTAINER,
+        "container" => UNLISTED.then(docker_subcommand),
+        "compose" => COMPOSE,
+        _ => UNLISTED,
+    }
+}
+
+const COMPOSE: Program = UNLISTED.then(docker_subcommand).with(&[
+    (Takes(Guess), "-f --file --env-file --project-directory"),
+    (Takes(Text), "-p --project-name --profile --ansi --progress --parallel"),
+]);
+
+const AWS_OPTIONS: Options = &[(Takes(Text), "--profile --region --output --endpoint-url --query")];
 
 fn any(_subcommand: &str) -> Program {
     UNLISTED
@@ -66,13 +91,14 @@ pub(super) fn named(name: &str) -> Option<Program> {
         ]),
         "ping" | "dig" | "host" | "nslookup" | "traceroute" | "ss" | "netstat" => PLAIN.with(&[(Takes(MaybeRead), "-f -F")]),
 
-        "docker" | "podman" | "nerdctl" => UNLISTED.then(any).with(&[(Takes(Text), "-H -c -l --host --context --log-level"), (Takes(Guess), "--config")]),
-        "kubectl" | "oc" | "helm" => UNLISTED.then(any).with(&[
+        "docker-compose" | "podman-compose" => COMPOSE,
+        "docker" | "podman" | "nerdctl" => UNLISTED.then(docker_subcommand).with(&[(Takes(Text), "-H -c -l --host --context --log-level"), (Takes(Guess), "--config")]),
+        "kubectl" | "oc" | "helm" => UNLISTED.then(|name| match name { "exec" => IN_CONTAINER, "explain" => PLAIN, _ => UNLISTED }).with(&[
             (Takes(Text), "-n -s -v --namespace --context --kube-context --cluster --user --server --token --as --request-timeout"),
             (Takes(Read), "--kubeconfig"),
         ]),
         "terraform" | "tofu" => UNLISTED.then(any).written(Syntax::SingleDash).with(&[(Attached(Folder), "-chdir"), (Harmless, "-chdir")]),
-        "aws" => UNLISTED.then(any).with(&[(Takes(Text), "--profile --region --output --endpoint-url --query")]),
+        "aws" => UNLISTED.with(AWS_OPTIONS).then(|name| if name == "logs" { takes(&[Mention]) } else { UNLISTED }.with(AWS_OPTIONS)),
         "gcloud" | "az" => UNLISTED.then(any).with(&[(Takes(Text), "--project --account --configuration --subscription --format")]),
         _ => return None,
     })

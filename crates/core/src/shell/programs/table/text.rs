@@ -70,8 +70,11 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "sed" => SED,
         "awk" | "mawk" | "nawk" => AWK,
         "jq" | "gojq" | "jaq" => JQ,
-        "yq" => takes(&[Text, MaybeRead])
-            .with(&[(Operands(Text, MaybeRead), "*"), (Operands(MaybeRead, Edit), "-i --inplace --in-place")]),
+        "yq" => takes(&[IfThere(false)]).ending_in(MaybeRead).with(&[
+            (Operands(IfThere(false), IfThere(true)), "-i --inplace --in-place"),
+            (Operands(MaybeRead, Edit), "-i --inplace --in-place"),
+        ]),
+        "ast-grep" => UNLISTED.with(&[(Takes(Text), "-p -r -l --pattern --rewrite --lang")]),
         "ag" | "ack" => {
             SEARCHES.with(&[(Takes(Text), "-A -B -m -G --ignore --ignore-dir --depth"), (Takes(ShellText), "--pager")])
         }

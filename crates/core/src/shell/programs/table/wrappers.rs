@@ -1,5 +1,6 @@
 //! Programs that run another. All their options are listed, since one that is misread would hide the command.
 
+use super::languages::CARRIES;
 use super::terms::*;
 use crate::shell::flow::Dialect;
 
@@ -64,6 +65,9 @@ const UNSHARE: Program = RUNS.with(&[
     (Takes(Text), "-S -G --setuid --setgid --map-user --map-group --propagation --setgroups"),
     (Takes(Folder), "-w --wd"),
 ]);
+
+/// Runs what follows `--`.
+const CARRIES_AFTER_DASHES: Program = UNLISTED.with(&[(Operands(Guess, Carried), "--")]);
 
 const STRACE: Program = RUNS.with(&[
     (Flag, "-c -C -d -f -F -i -k -q -r -t -T -v -w -x -y -z -Z -S -i --follow-forks --summary-only"),
@@ -138,6 +142,38 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Obscures, "-L -P --parameter-list --parameter-scan"),
         ]),
         "at" | "batch" => PLAIN.with(&[(StartsShell, "*"), (Takes(ShellScript), "-f"), (Informs, "-l -c -d -r -V")]),
+
+        // These do more than run a command, so they need a rule of their own.
+        "cross-env" => takes(&[Command]).with(&[(Flag, "NAME=VALUE")]),
+        "cross-env-shell" => takes(&[ShellWords]),
+        "concurrently" => takes(&[ShellText]).with(&[(Takes(Text), "-n -c -p -s -m --names --prefix-colors --prefix --success")]),
+        "dotenv" | "env-cmd" => CARRIES.with(&[(Takes(Read), "-e -f --file"), (Takes(Text), "-v -c")]),
+        "op" | "doppler" | "aws-vault" | "infisical" | "dotenvx" | "chamber" | "devbox" => {
+            UNLISTED.then(|name| if matches!(name, "run" | "exec") { CARRIES_AFTER_DASHES } else { UNLISTED })
+        }
+        "direnv" => UNLISTED.then(|name| if name == "exec" { takes(&[Read, Carried]) } else { UNLISTED }),
+        "nix" => UNLISTED.then(|_| UNLISTED.with(&[(Operands(Guess, Carried), "-c --command")])),
+        "nix-shell" => UNLISTED.with(&[(Takes(ShellText), "--run --command")]),
+        "xcrun" | "arch" | "valgrind" | "torsocks" | "dbus-run-session" => {
+            CARRIES.with(&[(Takes(Text), "-sdk --sdk --toolchain -arch"), (Flag, "-arm64 -x86_64")])
+        }
+        "ssh-agent" | "sshpass" | "proxychains" => CARRIES.with(&[(Takes(Text), "-p -P -t"), (Takes(Read), "-f")]),
+        "numactl" => CARRIES.with(&[(Takes(Text), "-i -m -N -C -p")]),
+        "faketime" => takes(&[Text, Carried]),
+        "gdb" => UNLISTED.with(&[(Takes(Text), "-ex"), (Operands(Guess, Carried), "--args")]),
+        "perf" => UNLISTED.then(|name| match name {
+            "stat" | "record" | "trace" => CARRIES.with(&[(Takes(Text), "-e -F -p -r -C --call-graph"), (Takes(Write), "-o")]),
+            _ => UNLISTED,
+        }),
+        "watchexec" | "entr" => CARRIES.with(&[(Takes(Text), "-e -f -i --exts"), (Takes(Read), "-w --watch")]),
+        "nodemon" => UNLISTED.with(&[(Takes(ShellText), "-x --exec")]),
+        "screen" => CARRIES.with(&[(Takes(Text), "-S -t -p -r")]),
+        "tmux" => UNLISTED.with(&[(Takes(Text), "-L"), (Takes(Guess), "-S -f"), (Takes(ShellText), "-c")]).then(|name| match name {
+            "new" | "new-session" | "neww" | "new-window" | "splitw" | "split-window" | "run" | "run-shell" => {
+                takes(&[ShellWords]).with(&[(Takes(Text), "-s -n -t -x -y -e -F -l -p"), (Takes(Folder), "-c")])
+            }
+            _ => UNLISTED,
+        }),
 
         "sudo" | "doas" | "pkexec" | "run0" => SUDO,
         "sudoedit" => takes(&[Both]).of_kind(Kind::Privileged),
