@@ -22,4 +22,5 @@ mod review_log;
 mod serve;
 mod serve_queries;
 mod session;
+mod stored;
 mod workspace;

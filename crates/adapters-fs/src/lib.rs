@@ -1,22 +1,71 @@
-//! File-system adapters for askgate's ports.
+//! File-system adapters for askgate's ports. Each has a feature of its own, and all are on by default.
+//!
+//! | Feature | Adapter | Port |
+//! |---|---|---|
+//! | `config-source` | `FsConfigSource` | `ConfigSource` |
+//! | `trust-pins` | `FsTrustPins` | `TrustPins` |
+//! | `probe` | `DiskProbe` | `PathProbe` |
+//! | `grants` | `FileGrantStore` | `GrantStore` |
+//! | `review-log` | `ReviewLog` | `DecisionLog` |
+//! | `debug-log` | `DebugLog` | `tracing::Subscriber` |
+//! | `mailbox` | `FileMailbox`, `SystemClock` | `Mailbox`, `Clock` |
+//!
+//! With the real disk, a gate follows links:
+//!
+//! ```
+//! # #[cfg(feature = "probe")] {
+//! use std::sync::Arc;
+//! use askgate_adapters_fs::DiskProbe;
+//! use askgate_core::{Action, Config, Gate, Layer, LayerKind, SessionRules, ToolCall, Workspace};
+//!
+//! let project = tempfile::tempdir()?;
+//! std::os::unix::fs::symlink(".env", project.path().join("notes.txt"))?;
+//!
+//! let policy = Layer::new(LayerKind::User, "example")
+//!     .with_rule("bash", "cat *", Action::Allow)
+//!     .with_rule("path", "*.env", Action::Deny);
+//! let gate = Gate::new(
+//!     Arc::new(Arc::new(Config::from_layers([policy]))),
+//!     Arc::new(SessionRules::in_memory()),
+//!     Arc::new(DiskProbe),
+//!     Workspace::new(project.path().to_string_lossy(), "/home/me"),
+//! );
+//! assert_eq!(gate.judge(&ToolCall::bash("cat notes.txt")).action(), Action::Deny);
+//! # }
+//! # Ok::<(), std::io::Error>(())
+//! ```
 
+// For askgate's own crates, and no part of the API.
+#[doc(hidden)]
 pub mod atomic;
 #[cfg(feature = "config-source")]
 mod config_source;
 #[cfg(feature = "grants")]
-pub mod grants;
+mod grants;
 #[cfg(any(feature = "debug-log", feature = "grants", feature = "review-log"))]
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
-pub mod logs;
+mod logs;
 #[cfg(feature = "mailbox")]
-pub mod mailbox;
+mod mailbox;
 #[cfg(feature = "probe")]
-pub mod probe;
+mod probe;
 #[cfg(feature = "trust-pins")]
 mod trust_pins;
 
 #[cfg(feature = "config-source")]
 pub use config_source::FsConfigSource;
+#[cfg(feature = "grants")]
+pub use grants::{FileGrantStore, GrantListing, StoredGrant};
+#[cfg(feature = "debug-log")]
+pub use logs::DebugLog;
+#[cfg(any(feature = "debug-log", feature = "review-log"))]
+pub use logs::LogFile;
+#[cfg(feature = "review-log")]
+pub use logs::ReviewLog;
+#[cfg(feature = "mailbox")]
+pub use mailbox::{FileMailbox, SystemClock};
+#[cfg(feature = "probe")]
+pub use probe::DiskProbe;
 #[cfg(feature = "trust-pins")]
 pub use trust_pins::FsTrustPins;

@@ -54,7 +54,10 @@ pub use review::{Loosening, ProjectSetting, TrustReview};
 pub use schema::json_schema;
 pub use source::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 pub use store::ConfigStore;
-pub use trust::{Pins, Trust, TrustPins, digest};
+// For askgate's own crates, and no part of the API.
+#[doc(hidden)]
+pub use trust::digest;
+pub use trust::{Pins, Trust, TrustPins};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

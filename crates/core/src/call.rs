@@ -229,9 +229,17 @@ impl McpOperation {
 
 /// A skill and where its files are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SkillFolder {
     /// The skill's name.
     pub name: String,
     /// The absolute path of its folder, or of its file if it has no folder of its own.
     pub path: String,
+}
+
+impl SkillFolder {
+    /// The skill `name`, whose files are at `path`.
+    pub fn new(name: impl Into<String>, path: impl Into<String>) -> Self {
+        Self { name: name.into(), path: path.into() }
+    }
 }

@@ -45,7 +45,6 @@ pub use action::{Action, InvalidAction};
 pub use asking::{
     Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord, ForwardingStep, GateRunner,
     LogEvent, NoLog, Nobody, Outcome, PermissionPrompter, RequestSource, RequestText, Requester, Resolution, Route,
-    Subject,
 };
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{
@@ -54,15 +53,16 @@ pub use config::{
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, decide};
-pub use grant::{
-    AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, is_interpreter, suggest_grants,
-};
+pub use grant::{AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, suggest_grants};
 pub use path::{EmptyDisk, Entry, PathProbe, normalize_path};
 pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
 pub use resolver::{PermissionResolver, ScopedPermissionResolver};
 pub use span::Span;
-pub use text::{escape_controls, shorten};
+pub use text::escape_controls;
 pub use workspace::Workspace;
+// For askgate's own crates, and no part of the API.
+#[doc(hidden)]
+pub use {asking::Subject, grant::is_interpreter, text::shorten};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

@@ -85,7 +85,7 @@ impl<'a> Posted<'a> {
         // An ask that is only passed on keeps the id and the requester that it got on its first way.
         if ask.requester.is_none() {
             ask.id = id.to_string();
-            ask.requester = Some(Requester { session_id: forwarder.session_id().to_owned(), agent: ask.agent.clone() });
+            ask.requester = Some(Requester::new(forwarder.session_id(), ask.agent.clone()));
         }
         forwarder.mailbox.post(&at, &id, &wire::write_request(&id, now_ms, &at, role, &ask)?)?;
         lock(&forwarder.awaited).insert(ask.id.clone());

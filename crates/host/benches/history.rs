@@ -101,8 +101,7 @@ fn costs(home: &Path, records: impl Iterator<Item = String>) {
         let (args, start, mut peak) = (Vec::from_iter(line.split(' ')), Instant::now(), String::new());
         let mut child = askgate(home, &args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while child.try_wait().unwrap().is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).map_or(peak, |it| it.trim().to_owned());
+            peak = support::peak_memory(child.id()).unwrap_or(peak);
             std::thread::sleep(Duration::from_millis(10));
         }
         assert!(child.wait().unwrap().success());

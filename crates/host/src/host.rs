@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_adapters_fs::grants::FileGrantStore;
-use askgate_adapters_fs::probe::DiskProbe;
-use askgate_adapters_fs::{FsConfigSource, FsTrustPins};
+use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins};
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
 use askgate_core::{Config, ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
 
@@ -82,7 +80,7 @@ impl Host {
     }
 
     /// A gate that applies `grants`.
-    pub fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
+    pub(crate) fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
         let mut workspace = self.workspace.clone();
         // An agent's file may be a link out of its protected folder.
         let config = self.config.current();
@@ -92,7 +90,7 @@ impl Host {
     }
 
     /// A gate under another policy than the one in effect, with no grants.
-    pub fn gate_under(&self, config: Arc<Config>) -> Gate {
+    pub(crate) fn gate_under(&self, config: Arc<Config>) -> Gate {
         Gate::new(Arc::new(config), Arc::new(SessionRules::in_memory()), Arc::new(DiskProbe), self.workspace.clone())
     }
 

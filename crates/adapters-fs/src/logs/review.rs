@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn a_record_holds_its_call_and_only_the_skills_that_it_reads() {
-        let skill = |name: &str| SkillFolder { name: name.to_owned(), path: format!("/project/{name}") };
+        let skill = |name: &str| SkillFolder::new(name, format!("/project/{name}"));
         let mut call = ToolCall::file(FileTool::Read, "../used/SKILL.md");
         (call.cwd, call.skills) = (Some("sub".to_owned()), vec![skill("used"), skill("other")]);
         let logged = records(config(), std::slice::from_ref(&call)).pop().unwrap()["call"].take();

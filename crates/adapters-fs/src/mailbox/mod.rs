@@ -33,7 +33,7 @@ const SHORTEST_POLL: Duration = Duration::from_micros(100);
 /// A [`Mailbox`] that every process of one user can reach. Making one touches nothing.
 ///
 /// ```
-/// use askgate_adapters_fs::mailbox::FileMailbox;
+/// use askgate_adapters_fs::FileMailbox;
 /// use askgate_forwarding::{Address, Clock, Mailbox, Role};
 ///
 /// let home = tempfile::tempdir()?;

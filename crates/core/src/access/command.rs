@@ -138,6 +138,7 @@ impl CommandAccess {
 
     /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and whether that is all
     /// of it. There is none after an assignment that changes what runs.
+    #[doc(hidden)]
     pub fn known_starts(&self) -> impl Iterator<Item = (&str, bool)> {
         let vouching = self.spellings.iter().filter(|spelling| spelling.reach == Reach::AnyRule);
         vouching

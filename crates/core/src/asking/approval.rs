@@ -97,11 +97,19 @@ pub enum RequestSource {
 /// The session that forwarded an ask.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Requester {
     /// Its id.
     pub session_id: String,
     /// Its agent's name.
     pub agent: Option<String>,
+}
+
+impl Requester {
+    /// The session `session_id`, in which `agent` asks.
+    pub fn new(session_id: impl Into<String>, agent: Option<String>) -> Self {
+        Self { session_id: session_id.into(), agent }
+    }
 }
 
 /// How an ask ended.

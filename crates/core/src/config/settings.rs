@@ -132,6 +132,13 @@ pub struct ShellTool {
     pub workdir_argument: Option<String>,
 }
 
+impl ShellTool {
+    /// A tool whose command is under the key `command_argument`.
+    pub fn new(command_argument: impl Into<String>) -> Self {
+        Self { command_argument: command_argument.into(), workdir_argument: None }
+    }
+}
+
 /// What a user says that a program does with its operands.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(default, deny_unknown_fields))]

@@ -52,7 +52,7 @@ pub(super) fn ask_of(request: Request<'_>, approver: &dyn Approver) -> ApprovalR
     ask.command = call.as_ref().and_then(ToolCall::command).map(str::to_owned);
     ask.preview = Some(request.message);
     ask.grants = patterns.into_iter().filter_map(grant).collect();
-    ask.requester = Some(Requester { session_id: request.requester_session_id, agent: ask.agent.clone() });
+    ask.requester = Some(Requester::new(request.requester_session_id, ask.agent.clone()));
     ask
 }
 

@@ -15,6 +15,12 @@ pub(crate) fn askgate(home: &Path, args: &[&str]) -> Command {
     command
 }
 
+/// The most that a running process has held in memory, with its unit. Only Linux tells.
+pub(crate) fn peak_memory(process: u32) -> Option<String> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).map(|memory| memory.trim().to_owned())
+}
+
 /// A process that speaks JSON lines.
 pub(crate) struct Peer {
     child: Child,
@@ -54,6 +60,10 @@ impl Peer {
                 );
             }
         }
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub(crate) fn end(mut self) {

@@ -13,7 +13,7 @@ use crate::Environment;
 use crate::hook::HookAgent;
 
 /// A program whose tool calls askgate governs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CodingAgent {
     /// Pi

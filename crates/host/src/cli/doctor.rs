@@ -19,6 +19,7 @@ use crate::{CodingAgent, Environment, doctor};
 )]
 pub(super) struct Args {
     /// Look at this agent alone, whether or not it is found
+    #[arg(value_parser = super::options::coding_agent())]
     agent: Option<CodingAgent>,
     #[command(flatten)]
     project: ProjectOption,

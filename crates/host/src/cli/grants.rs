@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use askgate_adapters_fs::grants::{FileGrantStore, StoredGrant};
+use askgate_adapters_fs::{FileGrantStore, StoredGrant};
 use askgate_core::escape_controls;
 
 use super::exit::Outcome;

@@ -27,6 +27,7 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 pub(super) struct Target {
     /// The coding agent
+    #[arg(value_parser = super::options::coding_agent())]
     agent: CodingAgent,
     /// Change this project's settings instead of the user's
     #[arg(long, value_name = "DIR")]

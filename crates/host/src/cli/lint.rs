@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use askgate_adapters_fs::probe::DiskProbe;
+use askgate_adapters_fs::DiskProbe;
 use askgate_config_store::{Lint, PolicyFile, lint};
 use askgate_core::{Config, ConfigReader, Layer, LayerKind, Workspace};
 use serde::Serialize;

@@ -6,6 +6,8 @@ use anyhow::{Context, bail};
 use askgate_core::{PermissionResolver, ToolCall};
 
 use crate::agents::pi;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
@@ -75,4 +77,11 @@ pub(super) fn named_call(
     let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }.call_on(tool, value);
     call.agent.clone_from(&agent.name);
     call
+}
+
+/// Reads a coding agent's word. A derive would make clap a part of the library's API.
+pub(super) fn coding_agent() -> impl TypedValueParser<Value = CodingAgent> {
+    let words = CodingAgent::ALL.map(|agent| PossibleValue::new(agent.as_str()).help(agent.name()));
+    let named = |word: String| CodingAgent::ALL.into_iter().find(|agent| agent.as_str() == word).ok_or("no such agent");
+    PossibleValuesParser::new(words).try_map(named)
 }

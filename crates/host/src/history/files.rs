@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use askgate_adapters_fs::logs::LogFile;
+use askgate_adapters_fs::LogFile;
 
 /// A log and its rotated files, with how far each has been read.
 pub(crate) struct Log {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use askgate_adapters_fs::mailbox::SystemClock;
+use askgate_adapters_fs::SystemClock;
 use askgate_core::{Access, Answer, ApprovalRequest, ApprovalRequester, ConfigReader, GateRunner, Route, ToolCall};
 use askgate_forwarding::{Approver, Clock};
 use async_trait::async_trait;

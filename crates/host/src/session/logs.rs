@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_adapters_fs::logs::{DebugLog, LogFile, ReviewLog};
+use askgate_adapters_fs::{DebugLog, LogFile, ReviewLog};
 use askgate_config_store::ConfigStore;
 use askgate_core::{ConfigReader, DecisionLog, LayerKind, LogEvent};
 use serde_json::{Map, json};

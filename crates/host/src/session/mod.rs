@@ -9,8 +9,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use askgate_adapters_fs::grants::FileGrantStore;
-use askgate_adapters_fs::mailbox::{FileMailbox, SystemClock};
+use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
 use askgate_core::{
     ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, GrantStore, PermissionPrompter, SessionRules,
 };

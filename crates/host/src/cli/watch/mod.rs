@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Context, ensure};
-use askgate_adapters_fs::mailbox::{FileMailbox, SystemClock};
+use askgate_adapters_fs::{FileMailbox, SystemClock};
 use askgate_core::ConfigReader;
 use askgate_forwarding::{Address, InboxProcessor, PermissionForwarder};
 use async_channel::Receiver;

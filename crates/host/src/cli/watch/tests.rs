@@ -29,7 +29,7 @@ fn ask(dialog: &mut Dialog, session: &str, call: &ToolCall) -> Receiver<Answer> 
     let mut request = ApprovalRequest::new(format!("{session} {call:?}"), &call.tool, "/project", decision);
     request.command = call.command().map(str::to_owned);
     request.grants = suggest_grants(&request.decision, "/home/me");
-    request.requester = Some(Requester { session_id: session.to_owned(), agent: None });
+    request.requester = Some(Requester::new(session, None));
     let (ask, answer) = Ask::new(request);
     dialog.add(ask);
     answer
