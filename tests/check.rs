@@ -174,3 +174,12 @@ fn text_from_a_call_cannot_redraw_the_terminal() {
         assert!(shown.contains("\\u{1b}[2J\\r") && !shown.contains(['\u{1b}', '\r']), "{shown}");
     }
 }
+
+#[test]
+fn a_large_batch_keeps_its_order() {
+    let home = Home::with_rules(r#"{"bash": "allow"}"#);
+    let calls: Vec<_> = (0..3_000).map(|n| json!({"tool": "bash", "input": {"command": format!("a{n}")}})).collect();
+    for (number, answer) in home.batch(&calls).iter().enumerate() {
+        assert_holds(answer["reason"].as_str().unwrap(), &[&format!("`a{number}`")]);
+    }
+}

@@ -1,12 +1,15 @@
 //! Splits a stream into lines, in bounded memory.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// A line that reached the limit. It was dropped as it came in.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Outsize;
+
+pub(crate) type Line<'a> = Result<&'a [u8], Outsize>;
 
 /// Reads lines in rounds: [`wait`](Self::wait) for some, then [`take`](Self::take) each that has arrived.
 pub(crate) struct Lines<R> {
@@ -46,12 +49,26 @@ impl<R: Read> Lines<R> {
     }
 
     /// The next line that has arrived, without its newline. This never blocks.
-    pub(crate) fn take(&mut self) -> Option<Result<&[u8], Outsize>> {
+    pub(crate) fn take(&mut self) -> Option<Line<'_>> {
+        self.pass_line().map(|place| self.line_at(place))
+    }
+
+    /// Every line that has arrived. This never blocks.
+    pub(crate) fn take_all(&mut self) -> Vec<Line<'_>> {
+        let places: Vec<_> = std::iter::from_fn(|| self.pass_line()).collect();
+        places.into_iter().map(|place| self.line_at(place)).collect()
+    }
+
+    fn line_at(&self, place: Result<Range<usize>, Outsize>) -> Line<'_> {
+        self.buffer.get(place?).ok_or(Outsize)
+    }
+
+    fn pass_line(&mut self) -> Option<Result<Range<usize>, Outsize>> {
         let line = self.start..self.line_end()?;
         self.start = self.end.min(line.end + 1);
         self.searched = self.start;
         let is_outsize = std::mem::take(&mut self.is_dropping) || line.len() >= self.limit;
-        Some(self.buffer.get(line).filter(|_| !is_outsize).ok_or(Outsize))
+        Some(if is_outsize { Err(Outsize) } else { Ok(line) })
     }
 
     fn line_end(&mut self) -> Option<usize> {

@@ -64,6 +64,8 @@ pub struct Layer {
 struct Group {
     surface: Arc<str>,
     is_for_paths: bool,
+    /// Whether the key stands for no surface but its own.
+    is_literal: bool,
     rules: Vec<Arc<Rule>>,
 }
 
@@ -96,6 +98,7 @@ impl Layer {
             None => self.groups.push(Group {
                 surface: rule.surface.clone(),
                 is_for_paths: PATH_SURFACES.contains(&surface),
+                is_literal: !surface.contains(['*', '?']) && !surface.starts_with("mcp__"),
                 rules: vec![rule],
             }),
         }
@@ -128,7 +131,10 @@ impl Layer {
         let name = if directed { surface.directed_name() } else { Some(surface.name()) };
         let is_tool = matches!(surface, Surface::Tool(_));
         let groups = self.groups.iter().rev().filter(move |group| {
-            group.is_for_paths != is_tool && name.is_some_and(|name| names_surface(&group.surface, name))
+            group.is_for_paths != is_tool
+                && name.is_some_and(|name| {
+                    if group.is_literal { *group.surface == *name } else { names_surface(&group.surface, name) }
+                })
         });
         groups.flat_map(|group| group.rules.iter().rev())
     }
