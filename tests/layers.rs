@@ -70,3 +70,20 @@ fn clippy_bans_io_in_each_inner_crate() {
         crate::harness::assert_holds(&bans, &["std::fs::File", "std::env::var", "std::time::Instant::now"]);
     }
 }
+
+#[test]
+fn no_crate_has_global_state() {
+    let mut pending = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..")];
+    let mut sources = 0;
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let source = std::fs::read_to_string(&path).unwrap();
+            let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+            assert!(code.flat_map(str::split_whitespace).all(|word| word != "static"), "{}", path.display());
+            sources += 1;
+        }
+    }
+    assert_ne!(sources, 0);
+}

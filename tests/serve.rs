@@ -186,3 +186,14 @@ fn bad_lines_get_errors_and_the_session_goes_on() {
     assert_eq!(engine.call("authorize", json!({"tool": "bash", "input": {"command": 1}}))["action"], "deny");
     assert_eq!(engine.call("authorize", read("a"))["action"], "allow");
 }
+
+#[test]
+fn a_changed_link_shows_in_the_next_call() {
+    let home = Home::with_rules(r#"{"*": "allow", "path": {"*.env": "deny"}}"#);
+    let mut engine = Engine::prompting(&home, "one");
+    for (target, action) in [("a", "allow"), (".env", "deny"), ("b", "allow")] {
+        home.link("project/notes", target);
+        assert_eq!(engine.call("check", bash("cat notes"))["action"], action);
+        std::fs::remove_file(home.path("project/notes")).unwrap();
+    }
+}
