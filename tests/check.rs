@@ -183,3 +183,12 @@ fn a_large_batch_keeps_its_order() {
         assert_holds(answer["reason"].as_str().unwrap(), &[&format!("`a{number}`")]);
     }
 }
+
+#[test]
+fn a_likely_slip_in_a_name_is_pointed_out() {
+    let home = Home::new();
+    assert_holds(&home.run(&["check", "Bash", "ls"]).stderr, &["did you mean \"bash\""]);
+    assert_holds(&home.run(&["check", "--agent", "nobody", "bash", "ls"]).stderr, &["no rules of its own"]);
+    let ran = home.run(&["check", "cat .env"]);
+    assert!(ran.code == 2 && ran.stderr.contains("name the tool first"), "{ran:?}");
+}

@@ -120,3 +120,17 @@ fn set_explains_what_it_refuses_and_leaves_the_file_alone() {
         assert_eq!((ran.code, fs::read_to_string(home.path(USER_POLICY)).unwrap()), (1, text.to_owned()));
     }
 }
+
+#[test]
+fn the_policy_stamp_changes_with_the_policy_and_only_then() {
+    let home = Home::with_rules(r#"{"bash": "allow"}"#);
+    let host = home.host(askgate::CodingAgent::Pi);
+    let stamp = || {
+        host.refresh();
+        host.gate().resolver().policy_stamp()
+    };
+    let first = stamp();
+    assert_eq!(stamp(), first);
+    home.write(USER_POLICY, r#"{"permission": {"bash": "deny"}}"#);
+    assert_ne!(stamp(), first);
+}

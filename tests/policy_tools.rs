@@ -89,6 +89,8 @@ fn a_test_run_that_proves_nothing_fails() {
         ("block bash ls", "none of"),
         ("deny bash", "`command` is missing"),
         ("ask", "tool is missing"),
+        ("not-allow bsh rm a", "did you mean \"bash\""),
+        ("not-allow @nobody bash rm a", "no rules of its own"),
     ] {
         let ran = home.write(USER_TESTS, lines).run(&["test"]);
         assert_holds(&(ran.stdout + &ran.stderr), &[cause]);

@@ -197,3 +197,16 @@ fn a_changed_link_shows_in_the_next_call() {
         std::fs::remove_file(home.path("project/notes")).unwrap();
     }
 }
+
+#[test]
+fn a_yes_does_not_cover_what_came_to_need_approval_while_the_prompt_was_open() {
+    let home = Home::with_rules(RULES);
+    let mut engine = Engine::prompting(&home, "one");
+    let id = engine.send("authorize", json!({"tool": "write", "input": {"path": "notes"}}));
+    let prompt = engine.next("prompt");
+    home.link("project/notes", &home.path(USER_POLICY));
+    engine.reply(&prompt, json!({"answer": "once"}));
+    let result = engine.result(id);
+    assert_eq!(result["action"], "deny");
+    assert_holds(result["reason"].as_str().unwrap(), &["changed while the prompt was open"]);
+}

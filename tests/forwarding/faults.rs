@@ -31,6 +31,17 @@ fn an_unanswered_ask_times_out_and_is_withdrawn() {
 }
 
 #[test]
+fn a_child_that_is_told_to_stop_logs_its_ask_as_withdrawn() {
+    let home = asking_home();
+    let mut watcher = watcher(&home);
+    let mut asking = ask(&home, "make");
+    event(&mut watcher, "request");
+    rustix::process::kill_process(rustix::process::Pid::from_child(&asking), rustix::process::Signal::TERM).unwrap();
+    assert_eq!(asking.wait().unwrap().code(), None);
+    assert_eq!(home.run(&["log", "--json"]).json()["resolution"], "withdrawn");
+}
+
+#[test]
 fn a_parent_killed_at_any_moment_before_it_answers_is_a_deny() {
     let home = asking_home();
     let mut asking = Vec::new();

@@ -183,3 +183,19 @@ fn place_request(home: &Home, id: &str, content: impl AsRef<[u8]>) {
     home.write(&format!("{name}.tmp"), content);
     fs::rename(home.path(&format!("{name}.tmp")), home.path(&name)).unwrap();
 }
+
+#[test]
+fn a_parents_grant_for_its_project_does_not_answer_another_project() {
+    let home = asking_home();
+    let mut parent = Engine::prompting(&home, "parent");
+    let answer = |parent: &mut Engine, answer| {
+        let prompt = parent.next("prompt");
+        parent.reply(&prompt, json!({"answer": answer}));
+    };
+    let id = parent.send("authorize", bash("git push"));
+    answer(&mut parent, "project");
+    assert_eq!(parent.result(id)["resolution"], "user_approved_always");
+    let elsewhere = home.command(&authorize("git push")).current_dir(home.root()).spawn().unwrap();
+    answer(&mut parent, "deny");
+    assert_eq!(outcome(elsewhere)["resolution"], "user_denied");
+}

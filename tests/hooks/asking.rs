@@ -90,8 +90,9 @@ fn a_session_grant_holds_in_that_session_alone_until_it_ends() {
 fn an_ask_that_gets_no_answer_is_denied_before_the_hook_times_out() {
     let home = Home::with_rules(RULES);
     let _silent = Watcher::start(&home);
-    let ran = feed(&mut hook(&home, "gemini", &["--timeout", "2"]), shell(&home, "gemini", "git push").to_string());
-    assert_eq!(Said::by("gemini", &ran).decision, "deny");
+    let ran = feed(&mut hook(&home, "gemini", &["--timeout", "12"]), shell(&home, "gemini", "git push").to_string());
+    let said = Said::by("gemini", &ran);
+    assert!(said.decision == "deny" && said.reason.contains("no answer came in 9s"), "{said:?}");
 }
 
 #[test]

@@ -86,3 +86,9 @@ fn a_log_that_cannot_be_written_changes_no_verdict() {
     home.write(".local/state", "a file where the folder should be");
     assert_eq!(super::say(&home, "claude", &shell(&home, "claude", "ls")).decision, "allow");
 }
+
+#[test]
+fn a_bad_typed_command_is_refused_in_that_events_own_words() {
+    let ran = feed(&mut hook(&Home::new(), "claude", &[]), r#"{"hook_event_name": "UserPromptExpansion"}"#);
+    assert_eq!(ran.json()["decision"], "block");
+}

@@ -126,3 +126,21 @@ fn only_gemini_can_be_opted_into_its_own_prompt() {
     assert_holds(&home.read(".gemini/settings.json"), &["--native-ask"]);
     assert_eq!(home.run(&["install", "codex", "--native-ask"]).code, 1);
 }
+
+#[test]
+fn uninstalling_keeps_a_list_that_holds_only_a_comment() {
+    for original in ["{\n  \"hooks\": {\n    // mine\n  }\n}\n", "{\"hooks\": {\"BeforeTool\": [\n  /* mine */\n]}}"] {
+        let home = Home::new();
+        home.write(".gemini/settings.json", original).run(&["install", "gemini"]).success();
+        home.run(&["uninstall", "gemini"]).success();
+        let left = home.read(".gemini/settings.json");
+        assert!(left.contains("mine") && !left.contains("askgate"), "{left}");
+    }
+}
+
+#[test]
+fn a_comment_that_the_agent_cannot_read_is_named_as_the_cause() {
+    let home = Home::new();
+    let said = home.write(".claude/settings.json", "{ // mine\n}").run(&["install", "claude"]).stdout;
+    assert!(said.contains("no comment") && !said.contains("not installed"), "{said}");
+}

@@ -222,3 +222,23 @@ fn bookkeeping_needs_no_allow() {
     check(&home, "codex", true, &["clockcurr_time", "clocksleep", "new_context"].map(|tool| (tool, json!({}))));
     check(&home, "claude", true, &["SubagentHandback", "ListAgents"].map(|tool| (tool, json!({}))));
 }
+
+#[test]
+fn a_patch_in_a_folder_that_is_not_clear_needs_absolute_paths() {
+    let home = Home::with_rules(RULES);
+    let after = |(start, path): (&str, &str)| {
+        let patch = format!("*** Begin Patch\n*** Add File: {path}\n+cd x\n*** End Patch");
+        ("Bash", json!({"command": format!("{start} apply_patch <<'END'\n{patch}\nEND")}))
+    };
+    let unclear = ["cd a;", "cd a\n", "true && cd a &&", "cd \"$PWD/a\" &&", "cd a && cd b &&", "env -C a"];
+    check(&home, "codex", false, &unclear.map(|start| after((start, "x"))));
+    check(&home, "codex", true, &[("", "x"), ("cd a &&", "x"), ("cd a;", &home.path("project/x"))].map(after));
+}
+
+#[test]
+fn what_an_agent_file_links_to_is_protected_though_it_is_not_loaded() {
+    let home = Home::with_rules(r#"{"*": "allow"}"#);
+    home.write("project/rev.md", "").link(".pi/agent/agents/team/rev.md", &home.path("project/rev.md"));
+    check(&home, "claude", false, &[("Write", json!({"file_path": "rev.md"}))]);
+    check(&home, "claude", true, &[("Write", json!({"file_path": "other.md"}))]);
+}

@@ -3,12 +3,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use askgate_config_store::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::atomic;
+use crate::lock::lock_within;
 
 /// File times are coarse, so a file changed less than this many seconds ago can change again and keep its stamp.
 const SETTLING_SECONDS: u64 = 3;
@@ -54,8 +55,10 @@ impl ConfigSource for FsConfigSource {
         atomic::create_private_folder(folder)?;
         // The folder is what is locked, because the file itself is about to be another one.
         let lock = File::open(folder)?;
-        if let Err(error) = lock.lock() {
-            tracing::debug!(%error, path, "saving without a lock, which this file system lacks");
+        match lock_within(&lock, Duration::from_secs(2)) {
+            Err(error) if error.kind() == ErrorKind::TimedOut => return Err(error),
+            Err(error) => tracing::debug!(%error, path, "saving without a lock, which this file system lacks"),
+            Ok(()) => {}
         }
         if self.read(path)?.as_ref().map(|file| file.text.as_str()) != expected {
             return Ok(false);

@@ -42,7 +42,7 @@ pub mod atomic;
 mod config_source;
 #[cfg(feature = "grants")]
 mod grants;
-#[cfg(any(feature = "debug-log", feature = "grants", feature = "review-log"))]
+#[cfg(any(feature = "config-source", feature = "debug-log", feature = "grants", feature = "review-log"))]
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 mod logs;

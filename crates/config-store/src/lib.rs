@@ -55,9 +55,9 @@ pub use schema::json_schema;
 pub use source::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 pub use store::ConfigStore;
 // For askgate's own crates, and no part of the API.
-#[doc(hidden)]
-pub use trust::digest;
 pub use trust::{Pins, Trust, TrustPins};
+#[doc(hidden)]
+pub use {lint::meant_surface, trust::digest};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

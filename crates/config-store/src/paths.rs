@@ -47,7 +47,9 @@ impl ConfigPaths {
     pub fn protected(&self) -> Vec<String> {
         let files = self.user_files().into_iter().chain(self.project_files()).chain([self.managed.clone()]);
         let with_folders = files.flat_map(|file| [normalize_path(&file, ".."), file]);
-        with_folders.chain(self.agent_folders().map(|(_, folder)| folder)).collect()
+        with_folders
+            .chain(self.agent_folders().into_iter().flat_map(|(_, folder)| [join(&folder, "*"), folder]))
+            .collect()
     }
 
     pub(crate) fn agent_folders(&self) -> [(LayerKind, String); 2] {

@@ -109,7 +109,10 @@ fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action,
             break;
         }
     }
-    overrides.sort_by_key(|earlier| std::cmp::Reverse(earlier.action));
+    // `*.env` meets every folder's rule, but those that it wholly replaces say the most.
+    overrides.sort_by_cached_key(|earlier| {
+        std::cmp::Reverse((earlier.action, pattern.contains(&anchored(earlier, workspace), home)))
+    });
     let actions =
         overrides.iter().map(|earlier| earlier.action).chain(reaches_fallback.then(|| scope::fallback(below)));
     (actions.max().unwrap_or(rule.action), overrides)

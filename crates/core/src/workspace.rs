@@ -9,7 +9,7 @@ pub struct Workspace {
     /// Whether the file system ignores letter case, so that restrictions must too.
     pub ignores_case: bool,
     /// Files and folders that only a person may let an agent change: policies, state, and what loads the gate.
-    /// A last name of the form `*.toml` stands for each name with that ending.
+    /// A last name of the form `*.toml` stands for each name with that ending, and for what it links to.
     pub protected: Vec<String>,
     /// The agent's own folders, which read-only tools may read without `external_directory`.
     pub free_reads: Vec<String>,

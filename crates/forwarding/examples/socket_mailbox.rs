@@ -97,7 +97,7 @@ impl Mailbox for SocketMailbox {
     }
 
     fn status(&self, at: &Address, id: &MessageId) -> Status {
-        Status { is_held: self.is_connected.load(Ordering::SeqCst), ..self.copy.status(at, id) }
+        Status::new(self.is_connected.load(Ordering::SeqCst), self.copy.status(at, id).is_answered)
     }
 
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {

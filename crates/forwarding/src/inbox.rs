@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use askgate_core::Answer;
 use async_trait::async_trait;
-use futures_lite::future::{or, yield_now};
+use futures_lite::future::{or, poll_once, yield_now};
 
 use crate::forwarder::lock;
 use crate::wire::{self, Received};
@@ -57,6 +57,8 @@ impl InboxProcessor for PermissionForwarder {
                 next_round = None;
             };
             or(round, or(poll_fn(|context| inbox.poll_answers(context)), changed)).await;
+            // The round may have won over an answer, and this may be the last poll before the process ends.
+            poll_once(poll_fn(|context| inbox.poll_answers(context))).await;
         }
     }
 }

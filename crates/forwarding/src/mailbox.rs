@@ -106,11 +106,19 @@ pub enum MessageKind {
 
 /// How a request stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Status {
     /// Whether the process that posted it is alive and still holds it.
     pub is_held: bool,
     /// Whether it has a response.
     pub is_answered: bool,
+}
+
+impl Status {
+    /// The status with these two facts.
+    pub fn new(is_held: bool, is_answered: bool) -> Self {
+        Self { is_held, is_answered }
+    }
 }
 
 /// Names a request and its response. It is safe in a file name, a URL or a terminal.

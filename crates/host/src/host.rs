@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins};
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
-use askgate_core::{Config, ConfigIssue, ConfigReader, Gate, SessionRules, Workspace};
+use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
 
@@ -81,12 +81,7 @@ impl Host {
 
     /// A gate that applies `grants`.
     pub(crate) fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
-        let mut workspace = self.workspace.clone();
-        // An agent's file may be a link out of its protected folder.
-        let config = self.config.current();
-        let agent_files = config.layers.iter().filter(|layer| layer.agent.is_some());
-        workspace.protected.extend(agent_files.map(|layer| layer.file.to_string()));
-        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), workspace)
+        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), self.workspace.clone())
     }
 
     /// A gate under another policy than the one in effect, with no grants.

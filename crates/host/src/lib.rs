@@ -22,6 +22,7 @@ mod history;
 mod hook;
 mod host;
 mod install;
+mod interruption;
 mod lines;
 mod preview;
 mod serve;

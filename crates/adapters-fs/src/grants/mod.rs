@@ -19,6 +19,8 @@ use crate::atomic::create_private_folder;
 use crate::lock::lock_within;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+/// An agent gives the end of a session little time.
+const ENDING_PATIENCE: Duration = Duration::from_millis(200);
 const SCOPES: [GrantScope; 3] = [GrantScope::Session, GrantScope::Project, GrantScope::Everywhere];
 
 /// The grants of one session in one project. Making one touches nothing.
@@ -83,7 +85,7 @@ impl FileGrantStore {
         if !self.folder.exists() {
             return Ok(Vec::new());
         }
-        let _lock = self.lock()?;
+        let _lock = self.lock(LOCK_PATIENCE)?;
         let mut revoked = Vec::new();
         for path in self.files().into_iter().flatten() {
             let Ok(Some(mut file)) = GrantFile::read(&path, Reading::Look) else { continue };
@@ -122,11 +124,11 @@ impl FileGrantStore {
         }
     }
 
-    fn lock(&self) -> Result<File, GrantError> {
+    fn lock(&self, patience: Duration) -> Result<File, GrantError> {
         let path = self.folder.join("lock");
         create_private_folder(&self.folder)
             .and_then(|()| File::options().append(true).create(true).mode(0o600).open(&path))
-            .and_then(|file| lock_within(&file, LOCK_PATIENCE).map(|()| file))
+            .and_then(|file| lock_within(&file, patience).map(|()| file))
             .map_err(|error| failure("write in", &self.folder, error))
     }
 
@@ -144,17 +146,17 @@ impl FileGrantStore {
 }
 
 impl GrantStore for FileGrantStore {
-    fn grants(&self) -> Vec<Grant> {
-        let files = SCOPES.into_iter().filter_map(|scope| {
-            let read = GrantFile::read(&self.place(scope)?.0, Reading::Use);
+    fn grants(&self, scope: GrantScope) -> Vec<Grant> {
+        let file = self.place(scope).and_then(|(path, _)| {
+            let read = GrantFile::read(&path, Reading::Use);
             read.inspect_err(|error| tracing::debug!(%error, "grants.unreadable")).ok()?
         });
-        files.flat_map(|file| file.grants).map(|entry| entry.grant).collect()
+        file.into_iter().flat_map(|file| file.grants).map(|entry| entry.grant).collect()
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {
         let (path, owner) = self.place(scope).ok_or_else(|| GrantError("the call has no session id".to_owned()))?;
-        let _lock = self.lock()?;
+        let _lock = self.lock(LOCK_PATIENCE)?;
         self.sweep();
         let file = GrantFile::read(&path, Reading::Look)?;
         let mut file = file.unwrap_or_else(|| GrantFile::new(scope, owner.as_deref()));
@@ -165,7 +167,7 @@ impl GrantStore for FileGrantStore {
     fn end_session(&self) -> Result<(), GrantError> {
         let Some((path, _)) = self.place(GrantScope::Session).filter(|(path, _)| path.exists()) else { return Ok(()) };
         // Grants that outlive their session are worse than a race with a last writer.
-        let _lock = self.lock();
+        let _lock = self.lock(ENDING_PATIENCE);
         remove(&path)
     }
 }

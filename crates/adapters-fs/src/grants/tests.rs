@@ -13,6 +13,12 @@ const VERSION_1: &str = r#"{"version": 1, "scope": "everywhere", "owner": null, 
    "coverage": {"kind": "folder", "value": "/srv/data"},
    "askedBy": {"kind": "rule", "surface": "external_directory", "pattern": "*", "file": null}}]}"#;
 
+impl FileGrantStore {
+    fn in_force(&self) -> Vec<Grant> {
+        SCOPES.into_iter().flat_map(|scope| self.grants(scope)).collect()
+    }
+}
+
 fn grant(words: &str) -> Grant {
     Grant::answering(&Finding::new("bash", Action::Ask, Cause::Fallback), Coverage::Words(words.to_owned())).unwrap()
 }
@@ -42,11 +48,11 @@ fn with_one_of_each(state: &TempDir) -> FileGrantStore {
 fn each_scope_reaches_as_far_as_it_says() {
     let state = tempdir().unwrap();
     let own = with_one_of_each(&state);
-    assert_eq!(own.grants(), ["session", "project", "everywhere"].map(grant));
-    assert_eq!(store(&state, "/a", "two").grants(), ["project", "everywhere"].map(grant));
-    assert_eq!(store(&state, "/a/b", "two").grants(), [grant("everywhere")]);
+    assert_eq!(own.in_force(), ["session", "project", "everywhere"].map(grant));
+    assert_eq!(store(&state, "/a", "two").in_force(), ["project", "everywhere"].map(grant));
+    assert_eq!(store(&state, "/a/b", "two").in_force(), [grant("everywhere")]);
     own.end_session().unwrap();
-    assert_eq!(own.grants(), ["project", "everywhere"].map(grant));
+    assert_eq!(own.in_force(), ["project", "everywhere"].map(grant));
 }
 
 #[test]
@@ -56,14 +62,14 @@ fn a_project_is_the_same_through_a_link() {
     fs::create_dir(&real).unwrap();
     symlink(&real, &link).unwrap();
     store(&state, link.to_str().unwrap(), "one").add(GrantScope::Project, &[grant("x")]).unwrap();
-    assert_eq!(store(&state, real.to_str().unwrap(), "two").grants(), [grant("x")]);
+    assert_eq!(store(&state, real.to_str().unwrap(), "two").in_force(), [grant("x")]);
 }
 
 #[test]
 fn reading_and_ending_create_nothing() {
     let state = tempdir().unwrap();
     let store = store(&state, "/a", "one");
-    assert_eq!((store.grants(), store.end_session(), store.revoke(&["x"])), (vec![], Ok(()), Ok(vec![])));
+    assert_eq!((store.in_force(), store.end_session(), store.revoke(&["x"])), (vec![], Ok(()), Ok(vec![])));
     assert_eq!(fs::read_dir(state.path()).unwrap().count(), 0);
 }
 
@@ -86,14 +92,14 @@ fn only_session_grants_lapse_and_use_renews_them() {
     let store = with_one_of_each(&state);
     for _ in 0..2 {
         SCOPES.into_iter().for_each(|scope| age(&store, scope, 23));
-        assert_eq!(store.grants().len(), 3);
+        assert_eq!(store.in_force().len(), 3);
     }
     age(&store, GrantScope::Session, 23);
     assert_eq!(store.list().grants.len(), 3);
     age(&store, GrantScope::Session, 2);
-    assert_eq!(store.grants(), ["project", "everywhere"].map(grant));
+    assert_eq!(store.in_force(), ["project", "everywhere"].map(grant));
     store.add(GrantScope::Session, &[grant("new")]).unwrap();
-    assert_eq!(store.grants(), ["new", "project", "everywhere"].map(grant));
+    assert_eq!(store.in_force(), ["new", "project", "everywhere"].map(grant));
 }
 
 #[test]
@@ -102,9 +108,9 @@ fn a_use_dated_in_the_future_is_brought_back() {
     let store = with_one_of_each(&state);
     let file = File::open(path(&store, GrantScope::Session)).unwrap();
     file.set_modified(SystemTime::now() + Duration::from_hours(999)).unwrap();
-    assert_eq!(store.grants().len(), 3);
+    assert_eq!(store.in_force().len(), 3);
     age(&store, GrantScope::Session, 25);
-    assert_eq!(store.grants().len(), 2);
+    assert_eq!(store.in_force().len(), 2);
 }
 
 #[test]
@@ -128,8 +134,8 @@ fn revoking_takes_one_grant_from_wherever_it_is() {
     other.add(GrantScope::Project, &[grant("project")]).unwrap();
     let target = other.list_all().grants.into_iter().find(|it| it.project.as_deref() == Some("/a")).unwrap();
     assert_eq!(other.revoke(&[&target.id]).unwrap(), [target]);
-    assert_eq!(own.grants(), ["session", "everywhere"].map(grant));
-    assert_eq!(other.grants(), ["project", "everywhere"].map(grant));
+    assert_eq!(own.in_force(), ["session", "everywhere"].map(grant));
+    assert_eq!(other.in_force(), ["project", "everywhere"].map(grant));
 }
 
 #[test]
@@ -149,7 +155,7 @@ fn a_newer_or_damaged_file_grants_nothing_and_is_left_as_it_is() {
         let store = with_one_of_each(&state);
         let file = path(&store, GrantScope::Everywhere);
         fs::write(&file, text).unwrap();
-        assert_eq!(store.grants(), ["session", "project"].map(grant));
+        assert_eq!(store.in_force(), ["session", "project"].map(grant));
         assert!(store.list().problems[0].0.contains(says));
         assert!(store.add(GrantScope::Everywhere, &[grant("x")]).unwrap_err().0.contains(says));
         assert_eq!(store.revoke(&["0123456789"]), Ok(vec![]));
@@ -167,5 +173,5 @@ fn concurrent_writers_lose_nothing() {
             scope.spawn(move || (0..10).for_each(add));
         }
     });
-    assert_eq!(store(&state, "/a", "one").grants().len(), 80);
+    assert_eq!(store(&state, "/a", "one").in_force().len(), 80);
 }

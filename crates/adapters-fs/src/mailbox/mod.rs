@@ -132,7 +132,7 @@ impl Mailbox for FileMailbox {
     fn status(&self, at: &Address, id: &MessageId) -> Status {
         let folder = self.folder(at);
         let is_held = is_held(&folder.message(MessageKind::Request, id));
-        Status { is_held, is_answered: folder.message(MessageKind::Response, id).exists() }
+        Status::new(is_held, folder.message(MessageKind::Response, id).exists())
     }
 
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {

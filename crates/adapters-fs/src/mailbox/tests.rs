@@ -113,8 +113,8 @@ fn a_listing_tells_held_from_loose_and_skips_what_is_no_request() {
     let mut listed = approver.list(&parent()).unwrap();
     listed.sort();
     assert_eq!(listed, [id("held"), id("loose")]);
-    assert_eq!(approver.status(&parent(), &id("held")), Status { is_held: true, is_answered: false });
-    assert_eq!(approver.status(&parent(), &id("loose")), Status { is_held: false, is_answered: true });
+    assert_eq!(approver.status(&parent(), &id("held")), Status::new(true, false));
+    assert_eq!(approver.status(&parent(), &id("loose")), Status::new(false, true));
 }
 
 #[test]

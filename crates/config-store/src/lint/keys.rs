@@ -76,10 +76,11 @@ fn surface(member: &Member<'_>, lints: &mut Lints<'_>) {
     lints.add(LintKind::Misspelt, member.key_span, message, fix);
 }
 
-/// Any key may be a tool's name, so this is stricter than for a setting: `head` is no slip for `read`.
-fn meant_surface(key: &str) -> Option<&'static str> {
+/// The surface that `key` is a likely slip for. Any key may be a tool's name, so this is stricter than for a setting:
+/// `head` is no slip for `read`.
+pub fn meant_surface(key: &str) -> Option<&'static str> {
     let lower = key.to_lowercase();
-    if NEIGHBOURS.contains(&lower.as_str()) || key.contains(['*', '?']) {
+    if is_surface(key) || NEIGHBOURS.contains(&lower.as_str()) || key.contains(['*', '?']) {
         return None;
     }
     let letters = |word: &str| {

@@ -4,8 +4,10 @@ mod commands;
 mod keys;
 mod paths;
 mod shadowing;
+mod syntax;
 
 use askgate_core::{ConfigIssue, Layer, LayerKind, PathProbe, Pattern, Severity, Span, Workspace};
+pub use keys::meant_surface;
 use serde::Serialize;
 
 use crate::PolicyFile;
@@ -33,6 +35,8 @@ pub enum LintKind {
     Shadowed,
     /// A command pattern that no single command can match, such as one with a pipe.
     NotOneCommand,
+    /// A pattern in a syntax that a policy does not have, such as a regular expression.
+    ForeignSyntax,
     /// A restriction that any argument escapes.
     BareProgram,
     /// A folder's path, which does not match what is in it.
@@ -94,6 +98,7 @@ pub fn lint(
         let subject = Subject { rules, stack, workspace, only_tightens: layer.kind == LayerKind::Managed };
         keys::check(root, &mut lints);
         commands::check(&subject, &mut lints);
+        syntax::check(&subject, &mut lints);
         paths::check(&subject, probe, &mut lints);
         shadowing::check(&subject, &mut lints);
     }

@@ -158,3 +158,16 @@ fn every_preset_is_clean() {
         assert_eq!(found(preset.text()), [], "{preset:?}");
     }
 }
+
+#[test]
+fn another_syntax_is_taken_literally() {
+    finds(
+        ForeignSyntax,
+        &[
+            (r#"{"path": {"*.{pem,key}": "deny"}}"#, "*.{pem,key}"),
+            (r#"{"bash": {"^rm .*": "deny"}}"#, "^rm .*"),
+            (r#"{"bash": {" rm *": "deny"}}"#, " rm *"),
+        ],
+    );
+    passes(&[r#"{"path": {"${HOME}/a,b/*": "deny"}, "bash": {"mkdir {a,b}": "allow"}}"#]);
+}

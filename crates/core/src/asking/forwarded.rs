@@ -1,6 +1,6 @@
 //! Serves an ask that another session forwarded.
 
-use super::runner::is_approval;
+use super::runner::{is_approval, overtaken};
 use crate::{
     Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope, Lift, LogEvent,
     RequestSource, Resolution, Route, ToolCall,
@@ -35,12 +35,12 @@ impl GateRunner {
         let answer = turn.prompt(&service.request, Some(route)).await;
         if is_approval(&answer) {
             let now = self.review(forwarded);
-            if now.action() == Action::Deny {
+            if let Some(resolution) = overtaken(&service.request.decision, &now) {
                 service.request.decision = now;
-                return service.close(Resolution::PolicyDeny);
+                return service.close(resolution);
             }
         }
-        let is_other_project = forwarded.project != self.gate.workspace().project;
+        let is_other_project = self.is_from_other_project(forwarded);
         let (scope, grants) = match &answer {
             Answer::GrantedToRequester { grants } => (GrantScope::Session, grants),
             Answer::Granted { scope: GrantScope::Project, grants } if is_other_project => (GrantScope::Project, grants),
@@ -55,8 +55,13 @@ impl GateRunner {
         self.gate.resolver().accesses(call)
     }
 
+    fn is_from_other_project(&self, forwarded: &ApprovalRequest) -> bool {
+        forwarded.project != self.gate.workspace().project
+    }
+
     fn review(&self, forwarded: &ApprovalRequest) -> Decision {
         let resolver = self.gate.resolver();
+        let resolver = if self.is_from_other_project(forwarded) { resolver.for_other_project() } else { resolver };
         let mut rulings: Vec<_> = forwarded.decision.rulings.iter().map(|it| resolver.review(it.clone())).collect();
         if forwarded.source == RequestSource::SkillInput && !resolver.settings().yolo_mode {
             for finding in rulings.iter_mut().flat_map(|ruling| &mut ruling.findings) {

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::{
@@ -103,11 +104,10 @@ impl GateRunner {
         let request = self.request(turn.request_id(), &case);
         let answer = turn.prompt(case.request.insert(request), None).await;
         if is_approval(&answer) {
-            // The policy or the disk may have changed while the prompt was open.
             let now = self.judge(case.source, case.call);
-            if now.action() == Action::Deny {
+            if let Some(resolution) = overtaken(&case.decision, &now) {
                 case.decision = now;
-                return case.close(Resolution::PolicyDeny);
+                return case.close(resolution);
             }
         }
         case.close(self.resolve(answer))
@@ -153,6 +153,20 @@ impl GateRunner {
 
 pub(super) fn is_approval(answer: &Answer) -> bool {
     matches!(answer, Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. })
+}
+
+/// Why a yes to what was `shown` no longer counts, if the policy or the disk changed while the prompt was open.
+pub(super) fn overtaken(shown: &Decision, now: &Decision) -> Option<Resolution> {
+    let asks = |decision: &Decision| -> HashSet<_> {
+        let each = decision.deciding().map(|(access, finding)| (access.subject().into_owned(), finding.needs_person));
+        each.collect()
+    };
+    let why = || "what needs approval changed while the prompt was open, so make the call again".to_owned();
+    match now.action() {
+        Action::Deny => Some(Resolution::PolicyDeny),
+        Action::Ask if !asks(now).is_subset(&asks(shown)) => Some(Resolution::Unavailable { why: why() }),
+        _ => None,
+    }
 }
 
 /// A line for each thing that a surface said.

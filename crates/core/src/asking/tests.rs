@@ -149,7 +149,7 @@ fn a_deny_that_arrives_while_the_prompt_is_open_holds() {
 #[test]
 fn an_approval_whose_grant_cannot_be_kept_holds_once_and_says_so() {
     let mut store = MockGrantStore::new();
-    store.expect_grants().returning(Vec::new);
+    store.expect_grants().returning(|_| Vec::new());
     store.expect_add().times(1).returning(|_, _| Err(GrantError("the disk is full".to_owned())));
     let setup = Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new("* = ask") };
     let outcome = authorize(&runner(&setup, asked(1, for_session)), "make");

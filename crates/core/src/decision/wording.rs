@@ -64,7 +64,10 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
         (Cause::Unknown | Cause::UnfollowableLink, rule) => {
             out.extend([", as ", &escape_controls(what_is_unknown(access, finding))]);
             if let Some(rule) = rule {
-                push(out, format_args!(", and it could fall under {rule}"));
+                // An unknown program could meet any restriction, and this is only one of them.
+                let among =
+                    if matches!(access.kind, AccessKind::Unknown { .. }) { "any restriction, such as " } else { "" };
+                push(out, format_args!(", and it could fall under {among}{rule}"));
             }
         }
         (Cause::SelfProtection, _) => out.push_str(", as it could change the gate's own policy, state or setup"),

@@ -25,8 +25,8 @@ pub struct GrantError(pub String);
 /// Keeps the grants that apply to one session in one project.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 pub trait GrantStore: Send + Sync {
-    /// The grants of every scope, as they stand now. Those that cannot be read are left out.
-    fn grants(&self) -> Vec<Grant>;
+    /// The grants of `scope`, as they stand now. Those that cannot be read are left out.
+    fn grants(&self, scope: GrantScope) -> Vec<Grant>;
 
     /// Keeps `grants`, or fails and changes nothing.
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError>;
@@ -53,7 +53,16 @@ impl SessionRules {
 
     /// The grants in force.
     pub fn grants(&self) -> Vec<Grant> {
-        self.store.grants()
+        self.grants_of(&[GrantScope::Session, GrantScope::Project, GrantScope::Everywhere])
+    }
+
+    /// Those that hold for a subagent in another project.
+    pub(crate) fn grants_beyond_project(&self) -> Vec<Grant> {
+        self.grants_of(&[GrantScope::Session, GrantScope::Everywhere])
+    }
+
+    fn grants_of(&self, scopes: &[GrantScope]) -> Vec<Grant> {
+        scopes.iter().flat_map(|scope| self.store.grants(*scope)).collect()
     }
 
     /// Records an approval.
@@ -77,8 +86,8 @@ impl MemoryStore {
 }
 
 impl GrantStore for MemoryStore {
-    fn grants(&self) -> Vec<Grant> {
-        self.lock().iter().map(|(_, grant)| grant.clone()).collect()
+    fn grants(&self, scope: GrantScope) -> Vec<Grant> {
+        self.lock().iter().filter(|(kept, _)| *kept == scope).map(|(_, grant)| grant.clone()).collect()
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {

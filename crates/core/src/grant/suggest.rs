@@ -71,7 +71,8 @@ fn leading_words(command: &CommandAccess) -> Option<String> {
         Some(&("exec" | "x" | "eval" | "shell")) => 0,
         Some(&"run") => 3,
         Some(word) if looks_like_subcommand(word) => 2,
-        _ => 1,
+        // Nothing says what else a program that is not listed could be told to do.
+        _ => 0,
     });
     let leading = words.get(..depth).filter(|leading| !leading.is_empty())?;
     let is_name = |text: &str| {
@@ -112,6 +113,8 @@ mod tests {
             ("timeout 5 cargo test --lib", "cargo test *"),
             ("ls src", "ls *"),
             ("git add a && git add b", "git add *"),
+            ("dropdb --help", "exactly dropdb --help"),
+            ("site build --fast", "site build *"),
             ("rm a", "exactly rm a"),
             ("rm '*'", "exactly rm '*'"),
             ("python3.12 x.py", "exactly python3.12 x.py"),

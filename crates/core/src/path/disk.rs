@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Entry, PathProbe, below, components, is_within, join};
+use super::{Entry, PathProbe, below, components, file_name, is_within, join, parent};
 use crate::Workspace;
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
+/// An agent's file can be two folders down.
+const PROTECTED_DEPTH: usize = 3;
 
 /// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was made for.
 pub(crate) struct Disk {
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
     project: OnceCell<String>,
-    protected: OnceCell<Vec<Resolved>>,
+    protected: OnceCell<Vec<(String, Resolved)>>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
     listings: RefCell<HashMap<Box<str>, Rc<[String]>>>,
     landmarks: RefCell<HashMap<Box<str>, Rc<Resolved>>>,
@@ -82,9 +84,30 @@ impl Disk {
     }
 
     /// Each of the workspace's protected paths, and where it leads.
-    pub(crate) fn protected(&self) -> impl Iterator<Item = (&String, &Resolved)> {
-        let named = &self.workspace.protected;
-        named.iter().zip(self.protected.get_or_init(|| named.iter().map(|path| self.resolve_named(path)).collect()))
+    pub(crate) fn protected(&self) -> &[(String, Resolved)] {
+        self.protected.get_or_init(|| {
+            let mut places = Vec::with_capacity(self.workspace.protected.len());
+            for named in &self.workspace.protected {
+                let resolved = self.resolve_named(named);
+                if let Some(ending) = file_name(named).strip_prefix('*') {
+                    self.add_links(parent(&resolved.target), ending, PROTECTED_DEPTH, &mut places);
+                }
+                places.push((named.clone(), resolved));
+            }
+            places
+        })
+    }
+
+    /// A protected name is often a link into a repository of dotfiles.
+    fn add_links(&self, folder: &str, ending: &str, depth: usize, places: &mut Vec<(String, Resolved)>) {
+        if depth == 0 || self.resolve(folder).entry != Entry::Folder {
+            return;
+        }
+        for path in self.list(folder).iter().filter(|name| name.ends_with(ending)).map(|name| join(folder, name)) {
+            let resolved = self.resolve(&path);
+            self.add_links(&resolved.target, ending, depth - 1, places);
+            places.extend(resolved.through_link.then_some((path, resolved)));
+        }
     }
 
     fn resolve_named(&self, path: &str) -> Resolved {

@@ -53,6 +53,11 @@ impl PermissionResolver {
         Self { config, session, grants: OnceCell::new(), disk: Disk::new(probe, workspace) }
     }
 
+    /// The same, for the asks of another project, where this one's saved grants do not hold.
+    pub(crate) fn for_other_project(self) -> Self {
+        Self { grants: self.session.grants_beyond_project().into(), ..self }
+    }
+
     /// The verdict on `call`, with grants and yolo mode applied.
     pub fn judge(&self, call: &ToolCall) -> Decision {
         decide(self, self.accesses(call), call.agent.as_deref())
@@ -72,7 +77,7 @@ impl PermissionResolver {
     ///
     /// This policy can deny it or call for a person, and these grants or yolo mode can answer it. An allow rule here
     /// never answers the other policy's ask.
-    pub fn review(&self, forwarded: Ruling) -> Ruling {
+    pub(crate) fn review(&self, forwarded: Ruling) -> Ruling {
         let mut ruling = self.by_policy(forwarded.access, None);
         ruling.findings.retain(|finding| finding.action == Action::Deny || finding.needs_person);
         ruling.findings.retain(|finding| !forwarded.findings.contains(finding));

@@ -18,7 +18,7 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
         return false;
     }
     let workspace = disk.workspace();
-    disk.protected().any(|(named, resolved)| {
+    disk.protected().iter().any(|(named, resolved)| {
         let exists = resolved.entry != Entry::Missing;
         let reaches = |touched: &str, protected: &str| {
             disk.holds(protected, touched)

@@ -35,7 +35,9 @@ impl Source {
     /// Where `span` of this source stands in the line.
     pub(super) fn locate(&self, span: Span) -> Span {
         let start = self.origin.start;
-        if self.is_verbatim { Span::new(start + span.start, start + span.end) } else { self.origin }
+        // An input that is inherited from an outer source has its place there.
+        let is_here = self.is_verbatim && self.text.get(span.start..span.end).is_some();
+        if is_here { Span::new(start + span.start, start + span.end) } else { self.origin }
     }
 
     /// The line and column of `offset`, from 1.

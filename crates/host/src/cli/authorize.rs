@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::exit::Outcome;
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::output::{self, StandardError};
+use crate::interruption::wait_unless_stopped;
 use crate::preview::preview;
 use crate::{Environment, PermissionSession, SessionOptions};
 
@@ -20,9 +21,9 @@ const PARENT_VARIABLES: [&str; 2] = ["PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SU
     `askgate watch`. With none of them it is denied.\n\nExit status: 0 allow, 4 deny; 1 error, 2 usage.")]
 pub(super) struct Args {
     /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
-    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    #[arg(value_parser = super::options::tool_name)]
     tool: String,
-    /// The command, the path, the skill's name or the MCP server:tool
+    /// The command in quotes, the path, the skill's name or the MCP server:tool
     value: Option<String>,
     #[command(flatten)]
     session: SessionOption,
@@ -75,6 +76,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let resolver = session.gate().resolver();
     let call = named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
-    let outcome = pollster::block_on(session.runner().authorize(&call, &details));
+    let runner = session.runner();
+    let outcome =
+        runner.settle(&call, &details).unwrap_or_else(|| wait_unless_stopped(runner.authorize(&call, &details)));
     output::verdict(environment, &args.json, (outcome.action(), &outcome.reason()), &Authorized::of(&outcome))
 }

@@ -10,9 +10,9 @@ use crate::Environment;
 #[command(after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage. With --batch it is 0 for any verdicts.")]
 pub(super) struct Args {
     /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
-    #[arg(required_unless_present = "batch", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(required_unless_present = "batch", value_parser = super::options::tool_name)]
     tool: Option<String>,
-    /// The command, the path, the skill's name or the MCP server:tool
+    /// The command in quotes, the path, the skill's name or the MCP server:tool
     value: Option<String>,
     /// Judge each {"tool", "input", "agent"?, "cwd"?} line of standard input, and write a line of JSON for it
     #[arg(long, conflicts_with = "tool")]

@@ -49,6 +49,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
     let (store, as_json) = (host.config(), args.json.wanted);
     let (mut out, style) = (BufWriter::new(io::stdout().lock()), Style::of(&io::stdout(), environment));
+    if args.project.is_given() && matches!(args.command, Command::Set { .. }) {
+        output::warn("this changes your own file, and so every project; --project does not choose the file");
+    }
     match &args.command {
         Command::Show(agent) => {
             let config = store.current();

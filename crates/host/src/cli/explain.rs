@@ -19,9 +19,9 @@ const INDENT: &str = "       ";
 #[command(after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage.")]
 pub(super) struct Args {
     /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
-    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(value_parser = super::options::tool_name)]
     tool: String,
-    /// The command, the path, the skill's name or the MCP server:tool
+    /// The command in quotes, the path, the skill's name or the MCP server:tool
     value: Option<String>,
     #[command(flatten)]
     session: SessionOption,

@@ -3,11 +3,12 @@
 use std::fs;
 
 use anyhow::{Context, bail};
-use askgate_core::{PermissionResolver, ToolCall};
-
-use crate::agents::pi;
+use askgate_config_store::meant_surface;
+use askgate_core::{Config, ConfigReader, PermissionResolver, ToolCall};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::output;
+use crate::agents::pi;
 use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
@@ -76,7 +77,31 @@ pub(super) fn named_call(
 ) -> ToolCall {
     let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }.call_on(tool, value);
     call.agent.clone_from(&agent.name);
+    likely_slip(&call, &host.config().current()).inspect(|slip| output::warn(slip));
     call
+}
+
+/// A name that a person typed in `call` and that seems not to be what was meant.
+pub(super) fn likely_slip(call: &ToolCall, config: &Config) -> Option<String> {
+    let tool = &call.tool;
+    let is_named = config.settings.shell_tools.contains_key(tool)
+        || config.layers.iter().flat_map(|layer| layer.rules()).any(|rule| *rule.surface == **tool);
+    let has_rules = |agent: &&String| config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent));
+    meant_surface(tool)
+        .filter(|_| !is_named)
+        .map(|meant| format!("{tool:?} is taken for a tool of that name; did you mean {meant:?}?"))
+        .or_else(|| {
+            call.agent
+                .as_ref()
+                .filter(|agent| !has_rules(agent))
+                .map(|agent| format!("the agent {agent:?} has no rules of its own"))
+        })
+}
+
+/// Reads `TOOL`, so that a command in its place is not taken for a tool's name.
+pub(super) fn tool_name(word: &str) -> Result<String, &'static str> {
+    let is_name = !word.is_empty() && !word.contains(char::is_whitespace);
+    is_name.then(|| word.to_owned()).ok_or("name the tool first, as in: bash 'git status'")
 }
 
 /// Reads a coding agent's word. A derive would make clap a part of the library's API.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use askgate_core::{Action, ConfigIssue, Settings};
+use askgate_core::{Action, ConfigIssue, Settings, escape_controls};
 use serde::Serialize;
 
 use super::exit::{self, Outcome};
@@ -46,6 +46,10 @@ pub(super) fn report_issues(environment: &Environment, issues: &[ConfigIssue]) {
     }
 }
 
+pub(super) fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "warning: {}", escape_controls(message));
+}
+
 /// Shows a session's problems and warnings on standard error.
 pub(super) struct StandardError(pub Environment);
 
@@ -55,6 +59,6 @@ impl SessionObserver for StandardError {
     }
 
     fn warning(&self, message: &str) {
-        let _ = writeln!(io::stderr(), "warning: {message}");
+        warn(message);
     }
 }

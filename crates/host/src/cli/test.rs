@@ -8,13 +8,13 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use askgate_config_store::PolicyFile;
 use askgate_core::{
-    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, PermissionResolver, Severity, Span,
-    ToolCall, escape_controls, normalize_path,
+    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, Severity, Span, ToolCall, escape_controls,
+    normalize_path,
 };
 use serde::Serialize;
 
 use super::exit::Outcome;
-use super::options::{JsonOption, ProjectOption};
+use super::options::{JsonOption, ProjectOption, likely_slip};
 use super::style::{Style, Tone};
 use super::{named_file, output};
 use crate::agents::fields::Fields;
@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             None => host.config().current(),
         };
         results.errors.extend(config.issues.iter().filter(|issue| issue.severity == Severity::Error).cloned());
-        results.run(&path, &named_file::text(&path)?, &host, &host.gate_under(config).resolver());
+        results.run(&path, &named_file::text(&path)?, &host, &config);
     }
     if results.passed + results.failures.len() + results.errors.len() == 0 {
         bail!("there are no expectations: {LINE_SHAPE}");
@@ -124,7 +124,8 @@ fn alone(host: &Host, path: &str) -> anyhow::Result<Arc<Config>> {
 }
 
 impl Results {
-    fn run(&mut self, path: &str, text: &str, host: &Host, resolver: &PermissionResolver) {
+    fn run(&mut self, path: &str, text: &str, host: &Host, config: &Arc<Config>) {
+        let resolver = host.gate_under(config.clone()).resolver();
         let tools = pi::Tools { workspace: host.workspace(), settings: resolver.settings() };
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut end = 0;
@@ -134,7 +135,7 @@ impl Results {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            match expectation(line, tools).map(|(expected, call)| (expected, resolver.judge(&call))) {
+            match expectation(line, tools, config).map(|(expected, call)| (expected, resolver.judge(&call))) {
                 Ok((expected, decision)) if expected.contains(&decision.action()) => self.passed += 1,
                 Ok((_, decision)) => self.failures.push(Failure {
                     file: path.to_owned(),
@@ -167,7 +168,7 @@ impl Results {
 }
 
 /// line = verdict ("@" agent)? tool value? | a JSON call with "expect"
-fn expectation(line: &str, tools: pi::Tools<'_>) -> Result<(Vec<Action>, ToolCall), String> {
+fn expectation(line: &str, tools: pi::Tools<'_>, config: &Config) -> Result<(Vec<Action>, ToolCall), String> {
     let (verdict, call) = if line.starts_with('{') {
         let fields = Fields::parse(line.as_bytes()).map_err(|malformed| malformed.0)?;
         (fields.required("expect").map_err(|it| it.0)?.into_owned(), tools.request(&fields).map_err(|it| it.0)?)
@@ -193,7 +194,7 @@ fn expectation(line: &str, tools: pi::Tools<'_>) -> Result<(Vec<Action>, ToolCal
         Operation::Malformed { why } => Some(why.clone()),
         _ => None,
     });
-    invalid.map_or(Ok((expected, call)), Err)
+    invalid.or_else(|| likely_slip(&call, config)).map_or(Ok((expected, call)), Err)
 }
 
 fn first_word(text: &str) -> (&str, &str) {

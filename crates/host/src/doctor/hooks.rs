@@ -32,13 +32,18 @@ pub(super) fn json_with_comments(text: &str) -> anyhow::Result<Value> {
     Ok(settings_file::parse(text)?.to_serde_value().unwrap_or_default())
 }
 
+/// askgate itself edits such a file without complaint, so the agent's refusal needs a word.
+pub(super) fn explain_strictness(error: anyhow::Error, text: &str) -> anyhow::Error {
+    if settings_file::parse(text).is_ok() { error.context("it allows no comment or trailing comma") } else { error }
+}
+
 impl Settings {
     pub(super) fn load(path: String, project: Option<&str>, reader: Reader) -> Self {
         let read = || {
             let Some(text) = settings_file::read(&path)?.filter(|text| !text.trim().is_empty()) else {
                 return Ok(Value::Null);
             };
-            let value = reader(&text)?;
+            let value = reader(&text).map_err(|error| explain_strictness(error, &text))?;
             ensure!(value.is_object(), "it does not hold an object");
             Ok(value)
         };
@@ -109,7 +114,7 @@ pub(super) fn examine(
 ) -> Vec<String> {
     let mut problems: Vec<_> = files.iter().filter_map(|file| file.fault.clone()).collect();
     let hooks: Vec<_> = files.iter().flat_map(|file| hooks_in(file, agent, environment)).collect();
-    if hooks.is_empty() {
+    if hooks.is_empty() && problems.is_empty() {
         problems.push(format!("The hook is not installed. Run `askgate install {}`.", agent.as_str()));
     }
     problems.extend(hooks.iter().flat_map(|hook| hook.problems(environment).chain(own(hook))));

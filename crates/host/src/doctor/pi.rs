@@ -5,6 +5,7 @@ use std::path::Path;
 use askgate_core::normalize_path;
 use serde_json::Value;
 
+use super::hooks::{explain_strictness, strict_json};
 use crate::Environment;
 use crate::environment::is_executable;
 use crate::install::pi::{Package, source_of};
@@ -21,7 +22,7 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let filters = |scope: &Scope| scope.own_entry(&package).is_some_and(is_filtered);
     let loading = match (&users.settings, package.program()) {
         (Err(error), _) => {
-            Some(format!("Pi cannot read {} ({error}), and so runs without askgate. Mend it.", users.file))
+            Some(format!("Pi cannot read {} ({error:#}), and so runs without askgate. Mend it.", users.file))
         }
         _ if users.own_entry(&package).is_none() => Some(install(&format!("{} does not list askgate", users.file))),
         _ if filters(&users) => Some(install(&format!("{} filters askgate's extension", users.file))),
@@ -75,7 +76,9 @@ impl Scope {
         [environment.agent_dir(), normalize_path(project, ".pi")].map(|folder| {
             let file = normalize_path(&folder, "settings.json");
             let read = || match settings_file::read(&file)?.filter(|text| !text.is_empty()) {
-                Some(text) => Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?),
+                Some(text) => {
+                    strict_json(text.trim_start_matches('\u{feff}')).map_err(|it| explain_strictness(it, &text))
+                }
                 None => Ok(Value::Null),
             };
             Self { settings: read(), folder, file }

@@ -26,7 +26,7 @@ pub(super) struct Stretch {
     pub name: Arc<str>,
     file: Arc<File>,
     identity: (u64, u64),
-    bytes: Range<u64>,
+    pub bytes: Range<u64>,
 }
 
 /// What some logs held at one moment. It can be read any number of times.

@@ -42,6 +42,8 @@ struct Cursor<'a> {
     files: std::slice::Iter<'a, Stretch>,
     open: Option<(Lines<Stretch>, &'a Arc<str>)>,
     line: usize,
+    /// Whether `line` counts from the start of the file, which it does not while a log is followed.
+    is_from_start: bool,
     next: Option<Entry>,
     /// That of pi-permission-system's latest session.
     project: Option<String>,
@@ -55,7 +57,14 @@ enum Fault {
 impl<'a> Reader<'a> {
     /// `on_progress` is told the size of each line.
     pub(crate) fn new(snapshot: &'a Snapshot, on_progress: &'a dyn Fn(u64)) -> Self {
-        let cursor = |files: &'a Vec<_>| Cursor { files: files.iter(), open: None, line: 0, next: None, project: None };
+        let cursor = |files: &'a Vec<_>| Cursor {
+            files: files.iter(),
+            open: None,
+            line: 0,
+            is_from_start: true,
+            next: None,
+            project: None,
+        };
         Self { cursors: snapshot.logs.iter().map(cursor).collect(), on_progress }
     }
 
@@ -101,6 +110,7 @@ impl Cursor<'_> {
             let Some((lines, name)) = &mut self.open else {
                 let Some(file) = self.files.next() else { return Ok(None) };
                 (self.open, self.line) = (Some((Lines::new(file.clone(), MAX_CALL_BYTES), &file.name)), 0);
+                self.is_from_start = file.bytes.start == 0;
                 continue;
             };
             lines.wait().with_context(|| format!("cannot read {name}"))?;
@@ -110,10 +120,7 @@ impl Cursor<'_> {
             };
             self.line += 1;
             on_progress(bytes.as_ref().map_or(MAX_CALL_BYTES, |bytes| bytes.len() + 1) as u64);
-            let text = bytes.map_err(|_| Fault::Damaged).map(|bytes| match str::from_utf8(bytes) {
-                Ok(text) => text.into(),
-                Err(_) => String::from_utf8_lossy(bytes),
-            });
+            let text = bytes.map_err(|_| Fault::Damaged).map(String::from_utf8_lossy);
             let json = text.as_ref().map(|text| text.trim_start_matches('\u{feff}').trim_ascii());
             match json.map(|json| (json, parse(json))) {
                 Ok(("", _)) => continue,
@@ -126,7 +133,9 @@ impl Cursor<'_> {
                 Ok((_, Err(Fault::Newer))) => unread.newer += 1,
                 _ => unread.damaged += 1,
             }
-            unread.first.get_or_insert_with(|| format!("{name}:{}", self.line));
+            unread.first.get_or_insert_with(|| {
+                if self.is_from_start { format!("{name}:{}", self.line) } else { name.to_string() }
+            });
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Each agent's side of the hook contract: its events, and the answers that it understands.
 
-use std::fs;
-
 use askgate_core::Action;
 use serde_json::json;
 
 use crate::agents::fields::Malformed;
+use crate::cli::existing_folder;
 use crate::{CodingAgent, Environment};
 
 /// A coding agent that calls askgate as a hook.
@@ -50,6 +49,19 @@ pub(super) enum Answer {
     RefusePrompt(String),
 }
 
+impl Answer {
+    /// The no that the agent understands at `event`.
+    pub(super) fn refusing(event: Event, why: &str) -> Self {
+        let reason = format!("askgate denies this call: {why}");
+        match event {
+            Event::BeforeTool => Self::Tool(Action::Deny, reason),
+            Event::PermissionRequest => Self::RefusePermission(reason),
+            Event::TypedCommand => Self::RefusePrompt(reason),
+            Event::SessionEnd | Event::Other => Self::None,
+        }
+    }
+}
+
 impl HookAgent {
     /// Its word on askgate's command line, and its program's name.
     pub(crate) fn as_str(self) -> &'static str {
@@ -87,9 +99,7 @@ impl HookAgent {
             Self::Gemini => environment.folder("GEMINI_PROJECT_DIR"),
         };
         match named.filter(|folder| folder != environment.cwd()) {
-            Some(folder) => {
-                fs::canonicalize(&folder).ok().and_then(|real| real.to_str().map(Into::into)).unwrap_or(folder)
-            }
+            Some(folder) => existing_folder(environment, &folder).unwrap_or(folder),
             None => environment.cwd().to_owned(),
         }
     }

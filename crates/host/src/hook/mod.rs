@@ -16,6 +16,7 @@ use payload::Payload;
 
 use crate::agents::fields::Malformed;
 use crate::cli::contain;
+use crate::interruption::wait_unless_stopped;
 use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions};
 
 /// The time for reading a call and judging it, which normally takes a thousandth of this.
@@ -51,7 +52,7 @@ impl Invocation {
 /// Reads a payload and writes the agent's own answer. Whatever goes wrong, that answer is a deny.
 pub(crate) fn run(invocation: Invocation, environment: Result<&Environment, EnvironmentError>) -> ExitCode {
     let agent = invocation.agent;
-    let refuse = |why: &str| agent.render(&Answer::Tool(Action::Deny, format!("askgate denies this call: {why}")));
+    let refuse = |why: &str| agent.render(&Answer::refusing(Event::BeforeTool, why));
     let deadline =
         match Deadline::start(JUDGING_TIME.min(invocation.timeout() / 2), refuse("no verdict was reached in time")) {
             Ok(deadline) => deadline,
@@ -59,8 +60,10 @@ pub(crate) fn run(invocation: Invocation, environment: Result<&Environment, Envi
         };
     let answer = contain(|| {
         let input = read_payload()?;
-        let environment = environment.map_err(|error| Malformed(error.to_string()))?;
-        answer(invocation, &Payload::parse(agent, &input)?, environment, &deadline)
+        let payload = Payload::parse(agent, &input)?;
+        let environment = environment.map_err(|error| Malformed(error.to_string()));
+        let answered = contain(|| answer(invocation, &payload, environment?, &deadline));
+        Ok(answered.unwrap_or_else(|Malformed(why)| Answer::refusing(payload.event, &why)))
     });
     let text = answer.map_or_else(|Malformed(why)| refuse(&why), |answer| agent.render(&answer));
     deadline.meet();
@@ -154,7 +157,7 @@ fn authorize(
     runner.settle(&call, &details).unwrap_or_else(|| {
         // If this fails, the ask is only denied sooner.
         let _ = deadline.move_to(invocation.timeout() - margin(invocation));
-        pollster::block_on(runner.authorize(&call, &details))
+        wait_unless_stopped(runner.authorize(&call, &details))
     })
 }
 

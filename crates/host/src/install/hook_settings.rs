@@ -100,13 +100,17 @@ pub(super) fn remove(root: &CstObject, agent: HookAgent, executable: Option<&str
     for event in hooks.properties() {
         let Some(groups) = event.array_value().filter(|groups| !groups.elements().is_empty()) else { continue };
         own_handlers(&groups, agent, executable).into_iter().for_each(remove_handler);
-        if groups.elements().is_empty() {
+        if groups.elements().is_empty() && !holds_comment(&groups.children()) {
             event.remove();
         }
     }
-    if had_events && hooks.properties().is_empty() {
+    if had_events && hooks.properties().is_empty() && !holds_comment(&hooks.children()) {
         entry.remove();
     }
+}
+
+fn holds_comment(nodes: &[CstNode]) -> bool {
+    nodes.iter().any(|node| node.is_comment() || holds_comment(&node.children()))
 }
 
 type Handler = Vec<(&'static str, Value)>;
@@ -167,7 +171,7 @@ fn handlers_of(group: &CstObject) -> Vec<CstNode> {
 
 fn remove_handler((group, handler): (CstObject, CstObject)) {
     handler.remove();
-    if handlers_of(&group).is_empty() {
+    if handlers_of(&group).is_empty() && !holds_comment(&group.children()) {
         group.remove();
     }
 }

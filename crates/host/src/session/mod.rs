@@ -10,9 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
-use askgate_core::{
-    ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, GrantStore, PermissionPrompter, SessionRules,
-};
+use askgate_core::{ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules};
 use askgate_forwarding::{InboxProcessor, PermissionForwarder};
 use asking::{FreshApprover, FreshRequester};
 use config_watch::ConfigWatch;
@@ -47,6 +45,7 @@ pub struct PermissionSession {
     gate: Arc<Gate>,
     runner: Arc<GateRunner>,
     forwarder: Arc<PermissionForwarder>,
+    rules: Arc<SessionRules>,
     grants: Arc<FileGrantStore>,
     config: Arc<ConfigWatch>,
     logs: Arc<Logs>,
@@ -57,7 +56,8 @@ impl PermissionSession {
     /// nothing more.
     pub fn new(environment: &Environment, host: Host, options: SessionOptions) -> Self {
         let grants = Arc::new(host.grant_store(options.id.as_deref()));
-        let gate = Arc::new(host.gate_with(Arc::new(SessionRules::new(grants.clone()))));
+        let rules = Arc::new(SessionRules::new(grants.clone()));
+        let gate = Arc::new(host.gate_with(rules.clone()));
         let config = Arc::new(ConfigWatch::new(host.config().clone(), options.observer.clone()));
         let logs = Arc::new(Logs::new(environment, &host, &options));
 
@@ -70,7 +70,7 @@ impl PermissionSession {
         });
         let prompter = PermissionPrompter::new(requester, logs.clone(), process);
         let runner = Arc::new(GateRunner::new(gate.clone(), prompter, logs.clone()));
-        Self { host, gate, runner, forwarder, grants, config, logs }
+        Self { host, gate, runner, forwarder, rules, grants, config, logs }
     }
 
     /// Reads the policy's files, tells the observer of the settings and of any problem, and logs where it looked.
@@ -91,7 +91,7 @@ impl PermissionSession {
 
     /// Ends the session's grants, in every process.
     pub fn shutdown(&self) -> Result<(), GrantError> {
-        self.grants.end_session()
+        self.rules.end_session()
     }
 
     /// Answers the asks of this session's subagents until the future is dropped. They find it from this call on.

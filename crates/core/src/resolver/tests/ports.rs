@@ -45,7 +45,7 @@ fn each_call_takes_one_fresh_snapshot_of_the_config() {
 fn grants_are_read_once_and_only_for_an_ask() {
     for (policy, reads) in [("* = allow", 0), ("* = deny", 0), ("* = ask", 1)] {
         let mut store = MockGrantStore::new();
-        store.expect_grants().times(reads).returning(Vec::new);
+        store.expect_grants().times(3 * reads).returning(|_| Vec::new());
         let setup = Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new(policy) };
         assert_eq!(setup.gate().judge(&call("edit /a")).rulings[0].findings.len(), 2);
     }

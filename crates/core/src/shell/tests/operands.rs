@@ -132,3 +132,11 @@ fn a_wrapper_that_is_not_understood_is_unknown() {
         ],
     );
 }
+
+#[test]
+fn an_inherited_here_document_is_placed_within_the_line() {
+    let line = "cat aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa <<END >`sh`\nzap now";
+    for span in super::accesses(line).iter().filter_map(|access| access.span) {
+        assert!(line.get(span.start..span.end).is_some(), "{span:?}");
+    }
+}

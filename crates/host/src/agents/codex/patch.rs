@@ -6,6 +6,8 @@ use crate::agents::common::{Operations, Site};
 use crate::agents::fields::Malformed;
 use crate::environment::resolve_with_tilde;
 
+const START: &str = "*** Begin Patch";
+
 /// Every file under a header. Codex takes a header with any space around it, so this does wherever it stands.
 pub(super) fn files(patch: &str, site: Site<'_>) -> Operations {
     let mut operations = Vec::new();
@@ -29,7 +31,6 @@ pub(super) fn files(patch: &str, site: Site<'_>) -> Operations {
 /// The files of a patch that a shell command hands to `apply_patch`. Codex calls the hook again for the plainest forms
 /// of that, but lets the program run for all others.
 pub(super) fn in_command(command: &str, site: Site<'_>) -> Operations {
-    const START: &str = "*** Begin Patch";
     let Some((before, _)) = command.split_once(START) else { return Ok(Vec::new()) };
     let runs_it =
         |line: &str| !line.starts_with(['+', '-']) && (line.contains("apply_patch") || line.contains("applypatch"));
@@ -37,10 +38,32 @@ pub(super) fn in_command(command: &str, site: Site<'_>) -> Operations {
         return Ok(Vec::new());
     }
     let moved = before.split_once("&&").and_then(|(first, _)| match shlex::split(first)?.as_slice() {
-        [cd, folder] if cd == "cd" => Some(resolve_with_tilde(&site.workspace.home, site.cwd, folder)),
+        [cd, folder] if cd == "cd" && !first.contains(['$', '`', '*', '?', '[', '{', ';', '|']) => {
+            Some(resolve_with_tilde(&site.workspace.home, site.cwd, folder))
+        }
         _ => None,
     });
-    files(command, Site { cwd: moved.as_deref().unwrap_or(site.cwd), ..site })
+    let from = |cwd| files(command, Site { cwd, ..site });
+    let found = from(moved.as_deref().unwrap_or(site.cwd))?;
+    let has_relative_path = found != from("/no other folder")?;
+    if has_relative_path && moves_outside_patches(command) > usize::from(moved.is_some()) {
+        let why =
+            "the folder that the patch applies in is not clear; give it absolute paths, or call apply_patch itself";
+        return Err(Malformed(why.to_owned()));
+    }
+    Ok(found)
+}
+
+/// How many words of the command could change its folder.
+fn moves_outside_patches(command: &str) -> usize {
+    let mut parts = command.split(START);
+    let before = parts.next().into_iter();
+    let shell = before.chain(parts.map(|part| part.split_once("\n*** End Patch").map_or(part, |(_, after)| after)));
+    let shell = Vec::from_iter(shell).join(" ").replace(['\'', '"', '\\'], "");
+    let words = shell.split(|character: char| character.is_whitespace() || ";&|(){}`=".contains(character));
+    words
+        .filter(|word| matches!(*word, "cd" | "pushd" | "popd" | "--chdir" | "-execdir") || word.starts_with("-C"))
+        .count()
 }
 
 /// Where Codex could take `path` to be. Its versions differ on `~`.

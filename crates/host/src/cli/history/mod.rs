@@ -6,7 +6,6 @@ pub(super) mod replay;
 mod stats;
 pub(super) mod suggest;
 
-use std::fs;
 use std::io::{self, IsTerminal, Write};
 
 use askgate_core::{Action, Pattern, escape_controls, shorten};
@@ -75,10 +74,8 @@ impl Selection {
 
     fn filter(&self, environment: &Environment) -> Filter {
         // The project may be gone, and its records still there.
-        let folder = |path: &String| {
-            let path = environment.resolve(path);
-            fs::canonicalize(&path).ok().and_then(|real| real.to_str().map(str::to_owned)).unwrap_or(path)
-        };
+        let folder =
+            |path: &String| super::existing_folder(environment, path).unwrap_or_else(|_| environment.resolve(path));
         Filter {
             since: self.since,
             until: self.until,

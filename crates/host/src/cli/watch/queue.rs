@@ -86,11 +86,12 @@ impl Queue {
         let is_cleared = |other: &mut Ask| {
             let Answer::Granted { scope, grants } = &answer else { return false };
             let is_in_scope = match scope {
-                GrantScope::Everywhere if answered.has_own_grants() => true,
-                GrantScope::Project if answered.has_own_grants() => other.request.project == answered.request.project,
+                GrantScope::Everywhere => true,
+                GrantScope::Project => other.request.project == answered.request.project,
                 _ => other.session_id() == answered.session_id(),
             };
-            is_in_scope && other.is_answered_by(grants, &self.home)
+            // A pattern of pi-permission-system's would be tried on a whole line here, and not on each command.
+            answered.has_own_grants() && is_in_scope && other.is_answered_by(grants, &self.home)
         };
         let cleared = self.asks.extract_if(.., is_cleared).map(|other| other.close(Answer::Once)).collect();
         answered.close(answer);

@@ -102,6 +102,7 @@ impl Pane {
             let marked = rows.iter().filter(|row| row.is_marked).count();
             notes.extend((marked > 0).then(|| format!("{marked} asking {side} (m)")));
         }
+        notes.extend((top > 0 && above.iter().all(|row| !row.is_marked)).then(|| "more above".to_owned()));
         notes.extend(has_more.then(|| if self.holds_details { "reasons below" } else { "more below" }.to_owned()));
         format!("-- {}; arrows scroll --", notes.join(", "))
     }
