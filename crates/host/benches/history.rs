@@ -1,7 +1,7 @@
 //! What suggestions save, and what a million records cost: `cargo bench -p askgate --bench history -- [COMMANDS POLICY]`.
 //!
 //! COMMANDS holds a line `{"command": "…"}` for each command, with the home folder spelt `/home/user`. They are judged
-//! and never run. Memory is read from /proc, so it is shown on Linux only. `TMPDIR` needs 2 GB.
+//! and never run. Memory is read from /proc, so it is shown on Linux only. /var/tmp needs 2 GB.
 
 #![allow(missing_docs, clippy::indexing_slicing, clippy::unwrap_used, reason = "a benchmark")]
 
@@ -21,7 +21,8 @@ const POLICY: &str = ".config/askgate/config.json";
 const LOG: &str = ".local/state/askgate/review.jsonl";
 
 fn main() {
-    let scratch = tempfile::tempdir().unwrap();
+    // Not under /tmp, which policies often open up.
+    let scratch = tempfile::tempdir_in("/var/tmp").unwrap();
     let home = &scratch.path().canonicalize().unwrap();
     fs::create_dir_all(home.join(POLICY).parent().unwrap()).unwrap();
     fs::create_dir(home.join("project")).unwrap();

@@ -73,7 +73,9 @@ pub(super) fn is_granted_only_exactly(program: &str) -> bool {
 
 /// How many of `words`, the first of which is a program's name, say what the command does. `None` if it is not listed.
 pub(super) fn subcommand_depth(words: &[&str]) -> Option<usize> {
-    let entries = SUBCOMMAND_DEPTHS.iter().flat_map(|(depth, list)| list.split(',').map(move |entry| (*depth, entry)));
+    let program = *words.first()?;
+    let lists = SUBCOMMAND_DEPTHS.iter().filter(|(_, list)| list.contains(program));
+    let entries = lists.flat_map(|(depth, list)| list.split(',').map(move |entry| (*depth, entry)));
     let starts_with = |entry: &str| entry.split(' ').enumerate().all(|(at, word)| words.get(at) == Some(&word));
     entries.filter(|(_, entry)| starts_with(entry)).max_by_key(|(_, entry)| entry.len()).map(|(depth, _)| depth)
 }
@@ -108,5 +110,6 @@ fn lists(names: &str, program: &str) -> bool {
         let (stem, version) = name.split_at(at);
         version.chars().all(|letter| letter.is_ascii_digit() || ".t".contains(letter)).then_some(stem)
     });
-    names.split(' ').any(|listed| listed == name || Some(listed) == unversioned)
+    names.contains(unversioned.unwrap_or(name))
+        && names.split(' ').any(|listed| listed == name || Some(listed) == unversioned)
 }

@@ -12,7 +12,7 @@ use super::candidates::Ladder;
 use crate::history::keep_commonest;
 
 /// Past this many different sets of rules, the rarer half is forgotten, which can only make a count too low.
-const MOST_SETS: usize = 40_000;
+const MOST_SETS: usize = 10_000;
 /// A prompt that needs more rules than this is not worth them.
 const MOST_RULES_IN_A_SET: usize = 5;
 const EXAMPLES: usize = 3;
