@@ -6,6 +6,7 @@ import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./pro
 
 /** Custom footers look yolo mode up under the original's key. */
 const STATUS_KEY = "pi-permission-system";
+const ENGINE_DELAY_MS = 50;
 
 export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
   if (ctx.hasUI) ctx.ui.notify(text, level);
@@ -49,9 +50,10 @@ export class Session implements Listener {
     return this.#settings;
   }
 
-  /** Does not wait for the engine, so that Pi starts no later for it. */
+  /** Starting a process holds Pi up, so that waits until Pi is on the screen. A request starts the engine at once. */
   start(): void {
-    this.engine.start().catch((error) => this.#report(`askgate will block every call: ${messageOf(error)}`));
+    const fail = (error: unknown) => this.#report(`askgate will block every call: ${messageOf(error)}`);
+    setTimeout(() => this.engine.start().catch(fail), ENGINE_DELAY_MS).unref();
   }
 
   async end(): Promise<void> {

@@ -120,7 +120,7 @@ impl Cursor<'_> {
             };
             self.line += 1;
             on_progress(bytes.as_ref().map_or(MAX_CALL_BYTES, |bytes| bytes.len() + 1) as u64);
-            let text = bytes.map_err(|_| Fault::Damaged).map(String::from_utf8_lossy);
+            let text = bytes.ok().and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Fault::Damaged);
             let json = text.as_ref().map(|text| text.trim_start_matches('\u{feff}').trim_ascii());
             match json.map(|json| (json, parse(json))) {
                 Ok(("", _)) => continue,

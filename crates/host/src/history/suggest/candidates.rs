@@ -130,5 +130,5 @@ pub(super) fn folders_of(path: &PathAccess) -> impl Iterator<Item = &str> {
 }
 
 fn holds(folder: &str, path: &str) -> bool {
-    std::path::Path::new(path).starts_with(folder)
+    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

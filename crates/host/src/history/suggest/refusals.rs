@@ -50,8 +50,10 @@ impl Refusals {
     }
 
     pub(super) fn covered_by(&self, surface: &str, pattern: &str) -> bool {
-        let has =
-            |class| places(class, pattern).iter().all(|&(at, bit)| self.bits.get(at).is_some_and(|it| it & bit != 0));
+        let has = |class| {
+            let (at, bits) = place(class, pattern);
+            self.bits.get(at).is_some_and(|word| word & bits == bits)
+        };
         self.tools.contains(surface)
             || match surface {
                 // Who may not read a file may not change it either.
@@ -96,18 +98,18 @@ impl Refusals {
     }
 
     fn insert(&mut self, class: &str, pattern: &str) {
-        for (at, bit) in places(class, pattern) {
-            self.bits.get_mut(at).into_iter().for_each(|word| *word |= bit);
-        }
+        let (at, bits) = place(class, pattern);
+        self.bits.get_mut(at).into_iter().for_each(|word| *word |= bits);
     }
 }
 
-fn places(class: &str, pattern: &str) -> [(usize, u64); 2] {
+/// Four bits of one word, so that a lookup touches memory once.
+fn place(class: &str, pattern: &str) -> (usize, u64) {
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     // One MCP tool goes by `a-b:c`, `a_b:c` and `a_b_c`.
     let hash = match class {
         "mcp" => hasher.hash_one((class, pattern.replace(['-', ':'], "_"))),
         _ => hasher.hash_one((class, pattern)),
     };
-    [hash, hash >> 32].map(|half| ((half >> 6) as usize % FILTER_WORDS, 1 << (half % 64)))
+    ((hash >> 32) as usize % FILTER_WORDS, (0..4).fold(0, |bits, at| bits | 1 << ((hash >> (6 * at)) % 64)))
 }
