@@ -54,8 +54,9 @@ pub use review::{Loosening, ProjectSetting, TrustReview};
 pub use schema::json_schema;
 pub use source::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 pub use store::ConfigStore;
-// For askgate's own crates, and no part of the API.
 pub use trust::{Pins, Trust, TrustPins};
+
+// For askgate's own crates, and no part of the API.
 #[doc(hidden)]
 pub use {lint::meant_surface, trust::digest};
 

@@ -62,7 +62,7 @@ pub use text::escape_controls;
 pub use workspace::Workspace;
 // For askgate's own crates, and no part of the API.
 #[doc(hidden)]
-pub use {asking::Subject, grant::is_interpreter, text::shorten};
+pub use {asking::Subject, grant::is_interpreter, path::is_within, text::shorten};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

@@ -39,7 +39,7 @@ pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 }
 
 /// Whether `path` is `folder` or inside it.
-pub(crate) fn is_within(folder: &str, path: &str) -> bool {
+pub fn is_within(folder: &str, path: &str) -> bool {
     below(folder, path).is_some()
 }
 

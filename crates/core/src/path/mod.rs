@@ -5,8 +5,8 @@ mod lexical;
 mod probe;
 
 pub(crate) use disk::{Disk, Resolved};
-pub use lexical::normalize_path;
-pub(crate) use lexical::{below, components, file_name, is_within, join, parent};
+pub(crate) use lexical::{below, components, file_name, join, parent};
+pub use lexical::{is_within, normalize_path};
 #[cfg(any(test, feature = "mock"))]
 pub use probe::MockPathProbe;
 pub use probe::{EmptyDisk, Entry, PathProbe};

@@ -29,6 +29,11 @@ pub enum CodingAgent {
 impl CodingAgent {
     pub(crate) const ALL: [Self; 4] = [Self::Pi, Self::Claude, Self::Codex, Self::Gemini];
 
+    /// The one whose [word](Self::as_str) this is.
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|agent| agent.as_str() == word)
+    }
+
     /// Its word on askgate's command line, and its program's name.
     pub(crate) fn as_str(self) -> &'static str {
         match self {

@@ -84,11 +84,13 @@ pub(super) fn named_call(
 /// A name that a person typed in `call` and that seems not to be what was meant.
 pub(super) fn likely_slip(call: &ToolCall, config: &Config) -> Option<String> {
     let tool = &call.tool;
-    let is_named = config.settings.shell_tools.contains_key(tool)
-        || config.layers.iter().flat_map(|layer| layer.rules()).any(|rule| *rule.surface == **tool);
+    let is_named = || {
+        config.settings.shell_tools.contains_key(tool)
+            || config.layers.iter().flat_map(|layer| layer.rules()).any(|rule| *rule.surface == **tool)
+    };
     let has_rules = |agent: &&String| config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent));
     meant_surface(tool)
-        .filter(|_| !is_named)
+        .filter(|_| !is_named())
         .map(|meant| format!("{tool:?} is taken for a tool of that name; did you mean {meant:?}?"))
         .or_else(|| {
             call.agent
@@ -107,6 +109,5 @@ pub(super) fn tool_name(word: &str) -> Result<String, &'static str> {
 /// Reads a coding agent's word. A derive would make clap a part of the library's API.
 pub(super) fn coding_agent() -> impl TypedValueParser<Value = CodingAgent> {
     let words = CodingAgent::ALL.map(|agent| PossibleValue::new(agent.as_str()).help(agent.name()));
-    let named = |word: String| CodingAgent::ALL.into_iter().find(|agent| agent.as_str() == word).ok_or("no such agent");
-    PossibleValuesParser::new(words).try_map(named)
+    PossibleValuesParser::new(words).try_map(|word| CodingAgent::named(&word).ok_or("no such agent"))
 }

@@ -25,16 +25,16 @@ pub(super) struct Settings {
 pub(super) type Reader = fn(&str) -> anyhow::Result<Value>;
 
 pub(super) fn strict_json(text: &str) -> anyhow::Result<Value> {
-    Ok(serde_json::from_str(text)?)
+    let value = serde_json::from_str(text).map_err(anyhow::Error::from);
+    // askgate itself edits such a file without complaint, so the agent's refusal needs a word.
+    if value.is_err() && settings_file::parse(text).is_ok() {
+        return value.context("it allows no comment or trailing comma");
+    }
+    value
 }
 
 pub(super) fn json_with_comments(text: &str) -> anyhow::Result<Value> {
     Ok(settings_file::parse(text)?.to_serde_value().unwrap_or_default())
-}
-
-/// askgate itself edits such a file without complaint, so the agent's refusal needs a word.
-pub(super) fn explain_strictness(error: anyhow::Error, text: &str) -> anyhow::Error {
-    if settings_file::parse(text).is_ok() { error.context("it allows no comment or trailing comma") } else { error }
 }
 
 impl Settings {
@@ -43,7 +43,7 @@ impl Settings {
             let Some(text) = settings_file::read(&path)?.filter(|text| !text.trim().is_empty()) else {
                 return Ok(Value::Null);
             };
-            let value = reader(&text).map_err(|error| explain_strictness(error, &text))?;
+            let value = reader(&text)?;
             ensure!(value.is_object(), "it does not hold an object");
             Ok(value)
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 use askgate_core::normalize_path;
 use serde_json::Value;
 
-use super::hooks::{explain_strictness, strict_json};
+use super::hooks::strict_json;
 use crate::Environment;
 use crate::environment::is_executable;
 use crate::install::pi::{Package, source_of};
@@ -76,9 +76,7 @@ impl Scope {
         [environment.agent_dir(), normalize_path(project, ".pi")].map(|folder| {
             let file = normalize_path(&folder, "settings.json");
             let read = || match settings_file::read(&file)?.filter(|text| !text.is_empty()) {
-                Some(text) => {
-                    strict_json(text.trim_start_matches('\u{feff}')).map_err(|it| explain_strictness(it, &text))
-                }
+                Some(text) => strict_json(text.trim_start_matches('\u{feff}')),
                 None => Ok(Value::Null),
             };
             Self { settings: read(), folder, file }

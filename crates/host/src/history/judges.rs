@@ -40,8 +40,7 @@ impl<'a> Judges<'a> {
         } else if self.calls.is_multiple_of(CALLS_PER_LOOK) {
             self.by_place.values_mut().for_each(|judge| judge.resolver = None);
         }
-        let is_named = |agent: &CodingAgent| record.coding_agent.as_deref() == Some(agent.as_str());
-        let agent = CodingAgent::ALL.into_iter().find(is_named).unwrap_or(CodingAgent::Pi);
+        let agent = record.coding_agent.as_deref().and_then(CodingAgent::named).unwrap_or(CodingAgent::Pi);
         let project = record.project.as_deref().unwrap_or(self.environment.cwd());
         self.by_place.entry((project.to_owned(), agent.as_str())).or_insert_with(|| {
             let host = Host::open(self.environment, agent, project);

@@ -71,7 +71,7 @@ pub(super) fn add(
 ) -> anyhow::Result<()> {
     let program = super::program(environment)?;
     let hooks = map_under(root, "hooks")?;
-    for (event, handler) in handlers(agent, environment, native_ask)? {
+    for (event, handler) in handlers(agent, &program, environment, native_ask)? {
         let groups = list_under(&hooks, event)?;
         let mut own = own_handlers(&groups, agent, Some(&program));
         let is_open = |group: &CstObject| group.to_serde_value().is_some_and(|group| matches_every_tool(&group));
@@ -117,15 +117,15 @@ type Handler = Vec<(&'static str, Value)>;
 
 fn handlers(
     agent: HookAgent,
+    program: &str,
     environment: &Environment,
     native_ask: bool,
 ) -> anyhow::Result<Vec<(&'static str, Handler)>> {
-    let program = super::program(environment)?;
     if agent == HookAgent::Gemini && program.contains('$') {
         bail!("Gemini CLI would expand the `$` in {program}: move askgate to another folder");
     }
     let command =
-        format!("{} hook {}", shlex::try_quote(&program).context("cannot quote askgate's path")?, agent.as_str());
+        format!("{} hook {}", shlex::try_quote(program).context("cannot quote askgate's path")?, agent.as_str());
     let variables = (agent == HookAgent::Gemini).then(|| ("env", gemini::folders::blanked_variables(environment)));
     let run = |command: String| -> Handler {
         [("type", "command".into()), ("command", command.into())].into_iter().chain(variables.clone()).collect()

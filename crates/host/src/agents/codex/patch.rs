@@ -45,8 +45,8 @@ pub(super) fn in_command(command: &str, site: Site<'_>) -> Operations {
     });
     let from = |cwd| files(command, Site { cwd, ..site });
     let found = from(moved.as_deref().unwrap_or(site.cwd))?;
-    let has_relative_path = found != from("/no other folder")?;
-    if has_relative_path && moves_outside_patches(command) > usize::from(moved.is_some()) {
+    // A patch with only absolute paths names the same files from any folder.
+    if moves_outside_patches(command) > usize::from(moved.is_some()) && found != from("/no other folder")? {
         let why =
             "the folder that the patch applies in is not clear; give it absolute paths, or call apply_patch itself";
         return Err(Malformed(why.to_owned()));

@@ -86,7 +86,7 @@ fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
 /// The URLs stand in free text, where any word that holds `://` is one.
 fn fetch_each_url(input: &Fields<'_>) -> Operations {
     let (prompt, url) = (input.optional("prompt")?.unwrap_or_default(), input.filled("url")?);
-    let words = prompt.split(|character: char| character.is_whitespace() || character == '\u{feff}');
+    let words = prompt.split(wrapper::is_space);
     let operations: Vec<_> =
         words.filter(|word| word.contains("://")).chain(url.as_deref()).flat_map(common::fetch).collect();
     if operations.is_empty() { Err(Malformed("the call names no URL".to_owned())) } else { Ok(operations) }

@@ -98,7 +98,7 @@ fn first_word(text: &str) -> Option<(&str, &str)> {
 }
 
 /// JavaScript's `\s`.
-fn is_space(character: char) -> bool {
+pub(super) fn is_space(character: char) -> bool {
     character.is_whitespace() || character == '\u{feff}'
 }
 

@@ -12,7 +12,7 @@ use askgate_core::{Action, Pattern, escape_controls, shorten};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
-use super::output::counted;
+use super::output::{counted, warn};
 use super::watch::rows::clip;
 use crate::Environment;
 use crate::history::{Ending, Filter, Log, Snapshot, Unread};
@@ -129,7 +129,7 @@ fn warn_of(unread: &Unread) {
     let kinds = [(unread.damaged, "damaged line", ""), (unread.newer, "record", " of a newer askgate")];
     let kinds = kinds.iter().filter(|(count, ..)| *count > 0);
     let kinds: Vec<_> = kinds.map(|(count, noun, rest)| format!("{}{rest}", counted(*count, noun))).collect();
-    tell(&format!("warning: passed over {}, the first at {first}", kinds.join(" and ")));
+    warn(&format!("passed over {}, the first at {first}", kinds.join(" and ")));
 }
 
 fn tell(remark: &str) {

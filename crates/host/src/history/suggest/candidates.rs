@@ -2,7 +2,7 @@
 
 use askgate_core::{
     Access, AccessKind, Cause, CommandAccess, Coverage, Direction, FileTool, Finding, McpCall, McpOperation,
-    PathAccess, Workspace, escape_controls, is_interpreter,
+    PathAccess, Workspace, escape_controls, is_interpreter, is_within,
 };
 
 use crate::history::from_home;
@@ -115,7 +115,7 @@ fn for_path(path: &PathAccess, workspace: &Workspace) -> Vec<String> {
         let is_nearest = index + 1 == folders.len();
         // `/usr` and `~/.config` hold too much to be opened for a file somewhere below them.
         let is_deep = from_home(folder, home).matches('/').count() > 1;
-        !holds(folder, home) && (is_nearest || is_deep || holds(&workspace.project, folder))
+        !is_within(folder, home) && (is_nearest || is_deep || is_within(&workspace.project, folder))
     };
     let open = folders.iter().enumerate().filter(may_open).filter_map(|(_, folder)| literal(folder));
     let patterns = open.map(|folder| format!("{folder}/*")).chain(literal(path.path()).filter(|_| !path.is_folder()));
@@ -127,8 +127,4 @@ pub(super) fn folders_of(path: &PathAccess) -> impl Iterator<Item = &str> {
     let text = path.path();
     let above = text.match_indices('/').filter_map(|(end, _)| text.get(..end)).filter(|folder| !folder.is_empty());
     above.chain(path.is_folder().then_some(text).filter(|folder| *folder != "/"))
-}
-
-fn holds(folder: &str, path: &str) -> bool {
-    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
