@@ -57,7 +57,8 @@ fn git_subcommand(name: &str) -> Program {
         "branch" | "switch" | "cherry-pick" | "revert" => PLAIN,
         "tag" | "merge" | "notes" => PLAIN.with(WITH_MESSAGE),
         "commit" => takes(&[MaybeRead]).with(WITH_MESSAGE),
-        "stash" => UNLISTED.with(WITH_MESSAGE).then(|name| if name == "save" { PLAIN } else { UNLISTED.with(WITH_MESSAGE) }),
+        // Its first operand may be a path, so it is not read as a subcommand.
+        "stash" => UNLISTED.with(WITH_MESSAGE),
         "checkout" | "worktree" => UNLISTED.with(&[(Takes(Text), "-b -B")]),
         "fetch" | "pull" | "ls-remote" => TRANSFER,
         "push" => Program { operands: &[Guess, Text], ..TRANSFER },
