@@ -1,4 +1,5 @@
-//! Runs the files of expected verdicts in `cases/` through `askgate check --batch`. `cases/README.md` has their format.
+//! Runs the files of expected verdicts in `cases/` through `askgate check --batch`.
+//! `cases/README.md` has their format.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +36,10 @@ fn lay_out(home: &Home, setup: Setup) {
     let user = setup.global.map(|policy| (format!(".pi/agent/{POLICY}"), policy));
     let project = setup.project.map(|policy| (format!("project/.pi/{POLICY}"), policy));
     for (name, content) in setup.files.into_iter().chain(user).chain(project) {
-        home.write(&name, serde_json::from_str(content.get()).unwrap_or_else(|_| content.get().to_owned()));
+        home.write(
+            &name,
+            serde_json::from_str(content.get()).unwrap_or_else(|_| content.get().to_owned()),
+        );
     }
     for (name, target) in setup.links {
         home.link(&name, &target);
@@ -47,7 +51,9 @@ fn mistakes(line: &str) -> Vec<String> {
     let home = Home::new();
     let group: Group = serde_json::from_str(&line.replace(HOME_IN_CASES, home.root())).unwrap();
     lay_out(&home, group.setup);
-    if group.trusted != Some(false) && [".pi", ".askgate"].iter().any(|name| home.exists(&format!("project/{name}"))) {
+    if group.trusted != Some(false)
+        && [".pi", ".askgate"].iter().any(|name| home.exists(&format!("project/{name}")))
+    {
         home.run(&["trust"]).success();
     }
     let judged = group.calls.iter().zip(home.batch(&group.calls));
@@ -56,7 +62,9 @@ fn mistakes(line: &str) -> Vec<String> {
         expected => answer["action"] != expected,
     });
     wrong
-        .map(|(call, answer)| format!("{}: {call}\n  got {}: {}", group.name, answer["action"], answer["reason"]))
+        .map(|(call, answer)| {
+            format!("{}: {call}\n  got {}: {}", group.name, answer["action"], answer["reason"])
+        })
         .collect()
 }
 

@@ -49,7 +49,13 @@ fn a_value_is_what_the_tools_rules_match() {
         r#"{"*": "allow", "skill": {"x": "deny"}, "mcp": {"s:x": "deny"}, "task": {"x": "deny"},
             "webfetch": {"https://x.example/*": "deny"}, "path": {"x": "deny"}}"#,
     );
-    let values = [("skill", "x"), ("mcp", "s:x"), ("task", "x"), ("webfetch", "https://x.example/a"), ("viewer", "x")];
+    let values = [
+        ("skill", "x"),
+        ("mcp", "s:x"),
+        ("task", "x"),
+        ("webfetch", "https://x.example/a"),
+        ("viewer", "x"),
+    ];
     for (tool, value) in values {
         assert_eq!(home.run(&["check", tool, value]).code, 4, "{tool}");
         assert_eq!(home.run(&["check", tool, &value.replace('x', "y")]).code, 0, "{tool}");
@@ -66,8 +72,13 @@ fn the_project_and_the_agent_choose_the_layers() {
     assert_eq!(home.run(&["check", "read", "a"]).code, 0);
     assert_eq!(home.run(&["check", "read", "a", "--project", "../other"]).code, 4);
     assert_eq!(home.run(&["check", "read", "a", "--agent", "scout"]).code, 4);
-    let lines = [r#"{"tool":"read","input":{"path":"a"}}"#, r#"{"tool":"read","input":{"path":"a"},"agent":"b"}"#];
-    let answers = feed(&mut home.command(&["check", "--batch", "--agent", "scout"]), lines.join("\n")).json_lines();
+    let lines = [
+        r#"{"tool":"read","input":{"path":"a"}}"#,
+        r#"{"tool":"read","input":{"path":"a"},"agent":"b"}"#,
+    ];
+    let answers =
+        feed(&mut home.command(&["check", "--batch", "--agent", "scout"]), lines.join("\n"))
+            .json_lines();
     assert_eq!([&answers[0]["action"], &answers[1]["action"]], ["deny", "allow"]);
 }
 
@@ -85,7 +96,10 @@ fn a_config_error_is_underlined_with_a_hint_and_nothing_is_allowed() {
     let home = Home::with_rules("{\n\"*\": \"allow\",\n\"write\": \"dny\"}");
     let ran = home.run(&["check", "read", "a"]);
     assert_eq!(ran.code, 3);
-    assert_holds(&ran.stderr, &["config.json:3:10", "3 | \"write\": \"dny\"", "|          ^^^^^", "hint:"]);
+    assert_holds(
+        &ran.stderr,
+        &["config.json:3:10", "3 | \"write\": \"dny\"", "|          ^^^^^", "hint:"],
+    );
 }
 
 #[test]
@@ -109,13 +123,17 @@ fn each_malformed_line_is_denied_and_the_batch_goes_on() {
 
 #[test]
 fn a_batch_may_have_a_byte_order_mark_crlf_and_no_last_newline() {
-    assert_eq!(actions(&Home::with_rules(RULES), format!("\u{feff}{ALLOWED}\r\n{ALLOWED}")), ["allow", "allow"]);
+    assert_eq!(
+        actions(&Home::with_rules(RULES), format!("\u{feff}{ALLOWED}\r\n{ALLOWED}")),
+        ["allow", "allow"]
+    );
 }
 
 #[test]
 fn an_outsize_line_is_denied_by_naming_the_limit() {
     let home = Home::with_rules(r#"{"*": "allow"}"#);
-    let write = |size| json!({"tool": "write", "input": {"path": "a", "content": "x".repeat(size)}});
+    let write =
+        |size| json!({"tool": "write", "input": {"path": "a", "content": "x".repeat(size)}});
     let answers = home.batch(&[write(MAX_CALL_BYTES), write(1 << 20)]);
     assert_eq!([&answers[0]["action"], &answers[1]["action"]], ["deny", "allow"]);
     assert_holds(answers[0]["reason"].as_str().unwrap(), &["16 MiB"]);
@@ -125,7 +143,8 @@ fn an_outsize_line_is_denied_by_naming_the_limit() {
 fn a_batch_answers_at_once_and_sees_each_change_to_the_policy_and_the_disk() {
     let home = Home::with_rules(RULES);
     let mut batch = home.command(&["check", "--batch"]).spawn().unwrap();
-    let (mut input, mut output) = (batch.stdin.take().unwrap(), BufReader::new(batch.stdout.take().unwrap()).lines());
+    let (mut input, mut output) =
+        (batch.stdin.take().unwrap(), BufReader::new(batch.stdout.take().unwrap()).lines());
     let mut read_notes = move || {
         writeln!(input, r#"{{"tool": "read", "input": {{"path": "notes"}}}}"#).unwrap();
         serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["action"].clone()
@@ -157,12 +176,24 @@ fn explain_underlines_each_access_and_gives_its_rule() {
     let ran = home.run(&["explain", "bash", "git status && cat .env"]);
     assert_eq!(ran.code, 4);
     let command = "| git status && cat .env\n       ";
-    let (first, last) = (format!("{command}| ^^^^^^^^^^\n"), format!("{command}|                   ^^^^\n"));
-    assert_holds(&ran.stdout, &["allow  run git status", &first, "config.json:4", &last, "config.json:5"]);
+    let (first, last) =
+        (format!("{command}| ^^^^^^^^^^\n"), format!("{command}|                   ^^^^\n"));
+    assert_holds(
+        &ran.stdout,
+        &["allow  run git status", &first, "config.json:4", &last, "config.json:5"],
+    );
 
     let answer = home.run(&["explain", "--json", "bash", "git status && cat .env"]).json();
-    let denied = answer["accesses"].as_array().unwrap().iter().find(|access| access["action"] == "deny").unwrap();
-    assert_eq!((&denied["kind"], &denied["span"]), (&json!("path"), &json!({"start": 18, "end": 22})));
+    let denied = answer["accesses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|access| access["action"] == "deny")
+        .unwrap();
+    assert_eq!(
+        (&denied["kind"], &denied["span"]),
+        (&json!("path"), &json!({"start": 18, "end": 22}))
+    );
     assert_eq!(denied["findings"][0]["rule"]["pattern"], "*.env");
 }
 
@@ -178,7 +209,9 @@ fn text_from_a_call_cannot_redraw_the_terminal() {
 #[test]
 fn a_large_batch_keeps_its_order() {
     let home = Home::with_rules(r#"{"bash": "allow"}"#);
-    let calls: Vec<_> = (0..3_000).map(|n| json!({"tool": "bash", "input": {"command": format!("a{n}")}})).collect();
+    let calls: Vec<_> = (0..3_000)
+        .map(|n| json!({"tool": "bash", "input": {"command": format!("a{n}")}}))
+        .collect();
     for (number, answer) in home.batch(&calls).iter().enumerate() {
         assert_holds(answer["reason"].as_str().unwrap(), &[&format!("`a{number}`")]);
     }
@@ -188,7 +221,10 @@ fn a_large_batch_keeps_its_order() {
 fn a_likely_slip_in_a_name_is_pointed_out() {
     let home = Home::new();
     assert_holds(&home.run(&["check", "Bash", "ls"]).stderr, &["did you mean \"bash\""]);
-    assert_holds(&home.run(&["check", "--agent", "nobody", "bash", "ls"]).stderr, &["no rules of its own"]);
+    assert_holds(
+        &home.run(&["check", "--agent", "nobody", "bash", "ls"]).stderr,
+        &["no rules of its own"],
+    );
     let ran = home.run(&["check", "cat .env"]);
     assert!(ran.code == 2 && ran.stderr.contains("name the tool first"), "{ran:?}");
 }

@@ -24,7 +24,8 @@ pub(crate) struct Engine {
 impl Engine {
     pub(crate) fn spawn(mut command: Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let (stdout, (sender, incoming)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        let (stdout, (sender, incoming)) =
+            (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         let mut messages = stdout.lines().map_while(|line| serde_json::from_str(&line.ok()?).ok());
         std::thread::spawn(move || messages.try_for_each(|message| sender.send(message)));
         Self { child, incoming, unread: Vec::new(), sent: 0 }
@@ -86,7 +87,8 @@ impl Engine {
                 return self.unread.remove(at);
             }
             let message = self.incoming.recv_timeout(PATIENCE);
-            self.unread.push(message.unwrap_or_else(|error| panic!("{error}, after {:?}", self.unread)));
+            self.unread
+                .push(message.unwrap_or_else(|error| panic!("{error}, after {:?}", self.unread)));
         }
     }
 

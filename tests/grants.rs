@@ -11,7 +11,8 @@ use crate::engine::{Engine, bash};
 use crate::harness::{BINARY, Home, USER_POLICY, assert_holds};
 
 pub(crate) const STATE: &str = ".local/state/askgate";
-const RULES: &str = r#"{"*": "ask", "bash": {"git push --force *": "deny", "git push origin main": "ask"}}"#;
+const RULES: &str =
+    r#"{"*": "ask", "bash": {"git push --force *": "deny", "git push origin main": "ask"}}"#;
 
 fn check(home: &Home, options: &[&str], command: &str) -> i32 {
     home.run(&[&["check", "bash", command], options].concat()).code
@@ -19,10 +20,16 @@ fn check(home: &Home, options: &[&str], command: &str) -> i32 {
 
 fn listed(home: &Home) -> Vec<String> {
     let grants = home.run(&["grants", "list", "--json"]).success().json();
-    grants.as_array().unwrap().iter().map(|grant| grant["text"].as_str().unwrap().to_owned()).collect()
+    grants
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|grant| grant["text"].as_str().unwrap().to_owned())
+        .collect()
 }
 
-/// A prompting engine that is started through the shell line `launcher`, in which `"$@"` is its command.
+/// A prompting engine that is started through the shell line `launcher`, in which `"$@"` is its
+/// command.
 fn engine_under(home: &Home, launcher: &str) -> Engine {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", launcher, "sh", BINARY, "serve"]).current_dir(home.path("project"));
@@ -48,8 +55,17 @@ fn a_grant_is_seen_at_once_never_lifts_a_deny_and_ends_at_shutdown() {
     assert_eq!(check(&home, &session, "git push b"), 0);
     home.run(&["explain", "--session", "one", "bash", "git push b"]).success();
     home.run(&["authorize", "--session", "one", "bash", "git push b"]).success();
-    assert_eq!([check(&home, &[], "git push b"), check(&home, &["--session", "two"], "git push b")], [3, 3]);
-    assert_eq!([check(&home, &session, "git push --force"), check(&home, &session, "git push origin main")], [4, 3]);
+    assert_eq!(
+        [check(&home, &[], "git push b"), check(&home, &["--session", "two"], "git push b")],
+        [3, 3]
+    );
+    assert_eq!(
+        [
+            check(&home, &session, "git push --force"),
+            check(&home, &session, "git push origin main")
+        ],
+        [4, 3]
+    );
 
     twin.close();
     engine.call("reload", json!({}));
@@ -66,7 +82,9 @@ fn saved_grants_outlast_the_session_until_they_are_revoked() {
     engine.answered("make here", "project");
     engine.answered("make anywhere", "everywhere");
     engine.call("shutdown", json!({}));
-    let verdicts = |options: &[&str]| ["make here", "make anywhere"].map(|command| check(&home, options, command));
+    let verdicts = |options: &[&str]| {
+        ["make here", "make anywhere"].map(|command| check(&home, options, command))
+    };
     assert_eq!((verdicts(&[]), verdicts(&["--project", "../other"])), ([0, 0], [3, 0]));
     assert_eq!(home.read(USER_POLICY), policy);
 
@@ -87,8 +105,11 @@ fn saved_grants_outlast_the_session_until_they_are_revoked() {
 fn a_read_grant_covers_writing_only_if_the_person_says_so() {
     let home = Home::with_rules(r#"{"*": "allow", "external_directory": "ask"}"#);
     let mut engine = Engine::prompting(&home, "one");
-    for (folder, answer, expected) in [("/srv/a", "session", "ask"), ("/srv/b", "sessionBoth", "allow")] {
-        let id = engine.send("authorize", json!({"tool": "read", "input": {"path": format!("{folder}/x")}}));
+    for (folder, answer, expected) in
+        [("/srv/a", "session", "ask"), ("/srv/b", "sessionBoth", "allow")]
+    {
+        let id = engine
+            .send("authorize", json!({"tool": "read", "input": {"path": format!("{folder}/x")}}));
         let prompt = engine.next("prompt");
         engine.reply(&prompt, json!({"answer": answer}));
         engine.result(id);
@@ -104,7 +125,10 @@ fn writers_that_are_killed_at_any_step_lose_no_stored_grant() {
         let rounds = (0..12).map(|round| {
             let mut engine = Engine::prompting(&home, "one");
             let command = format!("make kept{writer}x{round}");
-            assert_eq!(engine.answered(&command, "everywhere")["resolution"], "user_approved_always");
+            assert_eq!(
+                engine.answered(&command, "everywhere")["resolution"],
+                "user_approved_always"
+            );
             engine.send("authorize", bash(&format!("make doomed{writer}x{round}")));
             let prompt = engine.next("prompt");
             engine.reply(&prompt, json!({"answer": "everywhere"}));
@@ -114,10 +138,15 @@ fn writers_that_are_killed_at_any_step_lose_no_stored_grant() {
         rounds.collect::<Vec<_>>()
     };
     let kept = std::thread::scope(|scope| {
-        [0, 1, 2, 3].map(|writer| scope.spawn(move || kill_writers(writer))).map(|thread| thread.join().unwrap())
+        [0, 1, 2, 3]
+            .map(|writer| scope.spawn(move || kill_writers(writer)))
+            .map(|thread| thread.join().unwrap())
     });
     let stored = listed(&home);
-    assert_eq!(kept.concat().into_iter().filter(|grant| !stored.contains(grant)).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        kept.concat().into_iter().filter(|grant| !stored.contains(grant)).collect::<Vec<_>>(),
+        [""; 0]
+    );
     assert_eq!(check(&home, &[], "make other"), 3);
 }
 
@@ -129,7 +158,14 @@ fn where_nothing_can_be_written_a_yes_holds_once_and_stored_grants_stay() {
     let read_only = || {
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o500)).unwrap();
         let is_root = fs::metadata(&folder).unwrap().uid() == 0;
-        engine_under(&home, if is_root { r#"exec setpriv --bounding-set=-dac_override "$@""# } else { r#"exec "$@""# })
+        engine_under(
+            &home,
+            if is_root {
+                r#"exec setpriv --bounding-set=-dac_override "$@""#
+            } else {
+                r#"exec "$@""#
+            },
+        )
     };
     for start in [&|| engine_on_full_disk(&home), &read_only as &dyn Fn() -> Engine] {
         let (mut engine, command) = (start(), format!("make {}", "x".repeat(1100)));

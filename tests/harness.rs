@@ -97,7 +97,10 @@ impl Home {
 
     /// The action that `check --batch` gives one call.
     pub(crate) fn action(&self, tool: &str, input: Value) -> String {
-        self.batch(&[json!({"tool": tool, "input": input})])[0]["action"].as_str().unwrap().to_owned()
+        self.batch(&[json!({"tool": tool, "input": input})])[0]["action"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     fn make_room_for(&self, name: &str) -> String {
@@ -117,7 +120,11 @@ pub(crate) fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
         child.wait_with_output().unwrap()
     });
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code().expect("no signal"), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Ran {
+        code: output.status.code().expect("no signal"),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// A pseudo-terminal: the person's end, and a way to open the program's.

@@ -2,7 +2,8 @@
 
 use crate::harness::{Home, USER_POLICY, assert_holds};
 
-/// Imports `text`, checks `expectations` (lines of `askgate test`) under the result, and returns the remarks.
+/// Imports `text`, checks `expectations` (lines of `askgate test`) under the result, and returns
+/// the remarks.
 #[track_caller]
 fn check(agent: &str, text: &str, expectations: &str) -> Vec<String> {
     let home = Home::new();
@@ -93,8 +94,15 @@ fn in_opencode_the_last_match_wins_and_edit_covers_writes() {
     }, "agent": {"plan": {"permission": {"edit": "deny"}}}}"#;
     let expectations = "ask bash rm a\nallow bash git log\ndeny bash git push\ndeny write a\nallow write docs/a\nask find\n\
         deny mcp github:merge\nallow mcp other:get\ndeny webfetch https://a.example\nallow read a\nask read .env\nask read /opt/a";
-    assert_holds(&check("opencode", config, expectations).join("\n"), &["grep \"secret\"", "doom_loop", "agent.plan"]);
-    check("opencode", r#"{"permission": {"bash": "deny", "*": "allow"}}"#, "allow bash ls\nallow read /opt/a");
+    assert_holds(
+        &check("opencode", config, expectations).join("\n"),
+        &["grep \"secret\"", "doom_loop", "agent.plan"],
+    );
+    check(
+        "opencode",
+        r#"{"permission": {"bash": "deny", "*": "allow"}}"#,
+        "allow bash ls\nallow read /opt/a",
+    );
     check("opencode", r#"{"permission": "ask"}"#, "ask bash ls\nask read a");
 }
 
@@ -120,7 +128,10 @@ for tool in ["a", "b"]:
         ask bash git log -p a\nask bash git logs\nask bash rm a\nask bash ls a\nask bash make";
     let remarks = check("codex", rules, expectations);
     assert_eq!(remarks.len(), 4);
-    assert_holds(&remarks.join("\n"), &["decison", "\"ls\", \"*\"", "host_executable", "for tool in"]);
+    assert_holds(
+        &remarks.join("\n"),
+        &["decison", "\"ls\", \"*\"", "host_executable", "for tool in"],
+    );
 }
 
 #[test]

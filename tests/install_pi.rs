@@ -28,7 +28,10 @@ fn installing_and_uninstalling_are_idempotent_from_an_empty_home() {
     assert!(!changes(&home, "uninstall") && !Path::new(&home.path(".pi")).exists());
     assert!(changes(&home, "install") && !changes(&home, "install"));
     assert_eq!(json_of(&home, SETTINGS), json!({"packages": ["./askgate"]}));
-    assert_eq!(json_of(&home, MANIFEST)["askgate"]["binary"], json!(fs::canonicalize(BINARY).unwrap()));
+    assert_eq!(
+        json_of(&home, MANIFEST)["askgate"]["binary"],
+        json!(fs::canonicalize(BINARY).unwrap())
+    );
     assert!(changes(&home, "uninstall") && !changes(&home, "uninstall"));
     assert!(!Path::new(&home.path(".pi/agent/askgate")).exists());
 }
@@ -61,7 +64,10 @@ fn doctor_names_each_fault_and_installing_again_mends_it() {
         assert!(changes(&home, "install"), "{fault}");
         home.run(&["doctor"]).success();
         let packages = json_of(&home, SETTINGS)["packages"].to_string();
-        assert!(packages.ends_with(r#""./askgate"]"#) && packages.matches("askgate").count() == 1, "{packages}");
+        assert!(
+            packages.ends_with(r#""./askgate"]"#) && packages.matches("askgate").count() == 1,
+            "{packages}"
+        );
     }
 }
 
@@ -70,8 +76,16 @@ fn both_warn_while_the_original_is_installed() {
     let original = "npm:@gotgenes/pi-permission-system@20.7.3";
     for (file, content, step) in [
         (SETTINGS, json!({"packages": [original]}), format!("`pi remove {original}`")),
-        ("project/.pi/settings.json", json!({"packages": [{"source": original}]}), "pi remove --local".to_owned()),
-        (".pi/agent/extensions/pi-permission-system/package.json", json!({}), "all but config.json".to_owned()),
+        (
+            "project/.pi/settings.json",
+            json!({"packages": [{"source": original}]}),
+            "pi remove --local".to_owned(),
+        ),
+        (
+            ".pi/agent/extensions/pi-permission-system/package.json",
+            json!({}),
+            "all but config.json".to_owned(),
+        ),
     ] {
         let home = Home::new();
         home.write(file, content.to_string());
@@ -85,7 +99,9 @@ fn both_warn_while_the_original_is_installed() {
 
 #[test]
 fn broken_settings_and_a_folder_of_other_files_are_left_alone() {
-    for (file, content) in [(SETTINGS, "{\"theme\":"), (SETTINGS, "{\"packages\": 1}"), (MANIFEST, "{}")] {
+    for (file, content) in
+        [(SETTINGS, "{\"theme\":"), (SETTINGS, "{\"packages\": 1}"), (MANIFEST, "{}")]
+    {
         let home = Home::new();
         home.write(file, content);
         let ran = home.run(&["install", "pi"]);

@@ -11,11 +11,15 @@ const LAYERS: [(&str, &[&str]); 5] = [
     ("askgate-config-store", &["askgate-core"]),
     ("askgate-forwarding", &["askgate-core"]),
     ("askgate-adapters-fs", &["askgate-core", "askgate-config-store", "askgate-forwarding"]),
-    ("askgate", &["askgate-core", "askgate-config-store", "askgate-forwarding", "askgate-adapters-fs"]),
+    (
+        "askgate",
+        &["askgate-core", "askgate-config-store", "askgate-forwarding", "askgate-adapters-fs"],
+    ),
 ];
 const INNER: [&str; 3] = ["askgate-core", "askgate-config-store", "askgate-forwarding"];
 
-/// All that an inner crate may use. Add to it only a library that needs no disk, clock, environment or runtime.
+/// All that an inner crate may use. Add to it only a library that needs no disk, clock, environment
+/// or runtime.
 const PURE: &[&str] = &[
     "async-trait",
     "foldhash",
@@ -37,13 +41,26 @@ const RUNTIMES: [&str; 4] = ["async-std", "pollster", "smol", "tokio"];
 /// What each crate of the workspace depends on outside its tests, optional dependencies included.
 fn dependencies() -> BTreeMap<String, BTreeSet<String>> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["metadata", "--format-version=1", "--no-deps", "--offline"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    cargo
+        .args(["metadata", "--format-version=1", "--no-deps", "--offline"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"));
     let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
     let name = |item: &Value| item["name"].as_str().unwrap().to_owned();
     let used = |package: &Value| {
-        package["dependencies"].as_array().unwrap().iter().filter(|used| used["kind"] != "dev").map(name).collect()
+        package["dependencies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|used| used["kind"] != "dev")
+            .map(name)
+            .collect()
     };
-    metadata["packages"].as_array().unwrap().iter().map(|package| (name(package), used(package))).collect()
+    metadata["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|package| (name(package), used(package)))
+        .collect()
 }
 
 #[test]
@@ -65,9 +82,16 @@ fn every_dependency_points_inward_and_only_the_host_names_a_runtime() {
 #[test]
 fn clippy_bans_io_in_each_inner_crate() {
     for name in INNER {
-        let file = format!("{}/../{}/clippy.toml", env!("CARGO_MANIFEST_DIR"), name.trim_start_matches("askgate-"));
+        let file = format!(
+            "{}/../{}/clippy.toml",
+            env!("CARGO_MANIFEST_DIR"),
+            name.trim_start_matches("askgate-")
+        );
         let bans = std::fs::read_to_string(file).unwrap();
-        crate::harness::assert_holds(&bans, &["std::fs::File", "std::env::var", "std::time::Instant::now"]);
+        crate::harness::assert_holds(
+            &bans,
+            &["std::fs::File", "std::env::var", "std::time::Instant::now"],
+        );
     }
 }
 
@@ -81,7 +105,11 @@ fn no_crate_has_global_state() {
         } else if path.extension().is_some_and(|extension| extension == "rs") {
             let source = std::fs::read_to_string(&path).unwrap();
             let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-            assert!(code.flat_map(str::split_whitespace).all(|word| word != "static"), "{}", path.display());
+            assert!(
+                code.flat_map(str::split_whitespace).all(|word| word != "static"),
+                "{}",
+                path.display()
+            );
             sources += 1;
         }
     }

@@ -18,7 +18,10 @@ fn each_preset_does_what_its_name_says() {
             "balanced",
             "ask write a\nask bash make\nask read /etc/hosts\nask mcp a:b\nask bash ls > a\nask bash sed -nf x a",
         ),
-        ("read-only", "deny write a\ndeny edit a\ndeny bash make\ndeny bash ls > a\ndeny bash find . -delete"),
+        (
+            "read-only",
+            "deny write a\ndeny edit a\ndeny bash make\ndeny bash ls > a\ndeny bash find . -delete",
+        ),
         (
             "permissive",
             "allow write a\nallow bash make\nask bash rm a -fr\nask bash git push origin\nask write /etc/a\nallow read /etc/hosts",
@@ -26,7 +29,10 @@ fn each_preset_does_what_its_name_says() {
     ];
     for (preset, own) in presets {
         let home = Home::new();
-        assert_eq!(home.run(&["init", "--preset", preset, "--json"]).json()["file"], home.path(USER_POLICY));
+        assert_eq!(
+            home.run(&["init", "--preset", preset, "--json"]).json()["file"],
+            home.path(USER_POLICY)
+        );
         home.write(USER_TESTS, format!("{shared}\n{own}")).run(&["test"]).success();
     }
 }
@@ -36,7 +42,10 @@ fn init_never_overwrites() {
     let home = Home::with_rules("{}");
     let ran = home.run(&["init"]);
     assert_holds(&ran.stderr, &["already", USER_POLICY]);
-    assert_eq!((ran.code, fs::read_to_string(home.path(USER_POLICY)).unwrap()), (1, r#"{"permission": {}}"#.into()));
+    assert_eq!(
+        (ran.code, fs::read_to_string(home.path(USER_POLICY)).unwrap()),
+        (1, r#"{"permission": {}}"#.into())
+    );
 
     assert_holds(
         &home.run(&["init", "--project", "."]).success().stdout,
@@ -50,17 +59,27 @@ fn lint_underlines_each_finding_in_every_layer_and_exits_1() {
     let home = Home::with_rules(r#"{"bash": {"*": "allow"}, "*": "allow"}"#);
     assert_holds(&home.run(&["lint"]).success().stdout, &["No findings in 1 file."]);
 
-    home.write("project/.pi/agents/a.md", "---\npermission:\n  bash:\n    sudo: deny\n    python *: allow\n---\n");
+    home.write(
+        "project/.pi/agents/a.md",
+        "---\npermission:\n  bash:\n    sudo: deny\n    python *: allow\n---\n",
+    );
     home.link(".pi/agent/agents/b.md", "nowhere");
     let ran = home.run(&["lint"]);
     assert_holds(
         &ran.stdout,
-        &["a.md:4:5", "|     sudo: deny\n      |     ^^^^\n", "write \"sudo *\"", "link to nothing", "2 findings"],
+        &[
+            "a.md:4:5",
+            "|     sudo: deny\n      |     ^^^^\n",
+            "write \"sudo *\"",
+            "link to nothing",
+            "2 findings",
+        ],
     );
     assert_eq!(ran.code, 1);
 
     let alone = home.run(&["lint", "--json", ".pi/agents/a.md"]).json();
-    let kinds: Vec<_> = alone["findings"].as_array().unwrap().iter().map(|finding| &finding["kind"]).collect();
+    let kinds: Vec<_> =
+        alone["findings"].as_array().unwrap().iter().map(|finding| &finding["kind"]).collect();
     assert_eq!(kinds, ["bare-program", "open-interpreter"]);
     assert_holds(&home.run(&["lint", "missing.json"]).stderr, &["no such file"]);
 }
@@ -96,7 +115,10 @@ fn a_test_run_that_proves_nothing_fails() {
         assert_holds(&(ran.stdout + &ran.stderr), &[cause]);
         assert_eq!(ran.code, 1);
     }
-    assert_eq!(home.write(USER_POLICY, "{").write(USER_TESTS, "ask bash ls").run(&["test"]).code, 1);
+    assert_eq!(
+        home.write(USER_POLICY, "{").write(USER_TESTS, "ask bash ls").run(&["test"]).code,
+        1
+    );
 }
 
 #[test]
@@ -107,7 +129,8 @@ fn the_committed_schema_is_current_and_has_every_setting() {
         printed.stdout == include_str!("../schema/config.schema.json"),
         "run: askgate schema > schema/config.schema.json"
     );
-    let keys = |map: &serde_json::Value| map.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
+    let keys =
+        |map: &serde_json::Value| map.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
     assert!(
         keys(&home.run(&["config", "show", "--json"]).json()["settings"])
             .is_subset(&keys(&printed.json()["properties"]))

@@ -29,7 +29,10 @@ fn authorize_agrees_with_check_and_only_it_logs() {
     assert_eq!(ran.each_ref().map(|ran| ran.code), [0, 4, 4]);
     assert_holds(&ran[2].stdout, &["nobody could be asked", "askgate watch"]);
 
-    let events: Vec<_> = review(&home).iter().map(|it| json!([it["event"], it["command"], it["resolution"]])).collect();
+    let events: Vec<_> = review(&home)
+        .iter()
+        .map(|it| json!([it["event"], it["command"], it["resolution"]]))
+        .collect();
     let expected = json!([
         ["permission_request.allowed", "echo a", "policy_allow"],
         ["permission_request.blocked", "rm a", "policy_denied"],
@@ -37,7 +40,10 @@ fn authorize_agrees_with_check_and_only_it_logs() {
         ["permission_request.denied", "make", "confirmation_unavailable"],
     ]);
     assert_eq!(json!(events), expected);
-    assert_eq!(fs::metadata(home.path(&format!("{STATE}/review.jsonl"))).unwrap().mode() & 0o777, 0o600);
+    assert_eq!(
+        fs::metadata(home.path(&format!("{STATE}/review.jsonl"))).unwrap().mode() & 0o777,
+        0o600
+    );
     assert_eq!(fs::read_dir(home.path(STATE)).unwrap().count(), 1);
 }
 
@@ -46,9 +52,18 @@ fn under_pi_the_log_is_where_the_original_has_it() {
     let home = Home::with_rules(RULES);
     let start = json!({"sessionId": "one", "host": "pi", "agentDir": home.path("pi")});
     Engine::spawn(home.command(&["serve"])).started(start).call("authorize", bash("rm a"));
-    let log = records(&home, "pi/extensions/pi-permission-system/logs/pi-permission-system-permission-review.jsonl");
-    assert_eq!((&log[0]["event"], &log[0]["agentsDir"]), (&json!("config.resolved"), &json!(home.path("pi/agents"))));
-    assert_eq!((&log[1]["event"], &log[1]["sessionId"]), (&json!("permission_request.blocked"), &json!("one")));
+    let log = records(
+        &home,
+        "pi/extensions/pi-permission-system/logs/pi-permission-system-permission-review.jsonl",
+    );
+    assert_eq!(
+        (&log[0]["event"], &log[0]["agentsDir"]),
+        (&json!("config.resolved"), &json!(home.path("pi/agents")))
+    );
+    assert_eq!(
+        (&log[1]["event"], &log[1]["sessionId"]),
+        (&json!("permission_request.blocked"), &json!("one"))
+    );
 }
 
 #[test]
@@ -56,7 +71,10 @@ fn no_secret_reaches_either_log() {
     let home = Home::new();
     home.write(USER_POLICY, r#"{"debugLog": true}"#);
     let mut engine = Engine::prompting(&home, "one");
-    engine.answered("API_TOKEN='hunter2 again'; python3 deploy.py --password s3cr3t-word \"$API_TOKEN\"", "session");
+    engine.answered(
+        "API_TOKEN='hunter2 again'; python3 deploy.py --password s3cr3t-word \"$API_TOKEN\"",
+        "session",
+    );
     for log in ["review", "debug"].map(|name| home.read(&format!("{STATE}/{name}.jsonl"))) {
         assert_holds(&log, &["deploy.py --password [masked]"]);
         assert!(["hunter2", "again", "s3cr3t"].iter().all(|secret| !log.contains(secret)), "{log}");
@@ -68,18 +86,27 @@ fn the_log_stays_whole_while_writers_come_and_are_killed() {
     let home = Home::with_rules(RULES);
     let write = |writer: usize| {
         for round in 0..5 {
-            let mut engine = Engine::spawn(home.command(&["serve"])).started(json!({"sessionId": "one"}));
-            let command = |count| bash(&format!("echo {writer} {round} {count} {}", "x".repeat(900)));
-            let ids: Vec<_> = (0..40).map(|count| engine.send("authorize", command(count))).collect();
+            let mut engine =
+                Engine::spawn(home.command(&["serve"])).started(json!({"sessionId": "one"}));
+            let command =
+                |count| bash(&format!("echo {writer} {round} {count} {}", "x".repeat(900)));
+            let ids: Vec<_> =
+                (0..40).map(|count| engine.send("authorize", command(count))).collect();
             engine.result(ids[9]);
         }
     };
     std::thread::scope(|scope| (0..4).for_each(|writer| drop(scope.spawn(move || write(writer)))));
     home.run(&["authorize", "bash", "echo last"]).success();
-    let logged: Vec<_> = review(&home).iter().filter_map(|it| Some(it["command"].as_str()?.to_owned())).collect();
-    for (writer, round, count) in (0..200).map(|number| (number / 50, number / 10 % 5, number % 10)) {
+    let logged: Vec<_> =
+        review(&home).iter().filter_map(|it| Some(it["command"].as_str()?.to_owned())).collect();
+    for (writer, round, count) in (0..200).map(|number| (number / 50, number / 10 % 5, number % 10))
+    {
         let start = format!("echo {writer} {round} {count} ");
-        assert_eq!(logged.iter().filter(|command| command.starts_with(&start)).count(), 1, "{start}");
+        assert_eq!(
+            logged.iter().filter(|command| command.starts_with(&start)).count(),
+            1,
+            "{start}"
+        );
     }
 }
 
@@ -87,8 +114,12 @@ fn the_log_stays_whole_while_writers_come_and_are_killed() {
 fn a_log_that_cannot_be_written_warns_once_and_changes_no_verdict() {
     let home = Home::with_rules(RULES);
     let mut engine = engine_on_full_disk(&home);
-    let actions = ["echo a", "rm a", "echo b"].map(|command| engine.call("authorize", bash(command))["action"].take());
-    assert_eq!((actions, engine.count_unread("warning")), (["allow", "deny", "allow"].map(Value::from), 1));
+    let actions = ["echo a", "rm a", "echo b"]
+        .map(|command| engine.call("authorize", bash(command))["action"].take());
+    assert_eq!(
+        (actions, engine.count_unread("warning")),
+        (["allow", "deny", "allow"].map(Value::from), 1)
+    );
     assert!(review(&home).len() < 4);
 
     let home = Home::with_rules(RULES);

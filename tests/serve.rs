@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::engine::{Engine, bash};
 use crate::harness::{Home, USER_POLICY, assert_holds, feed};
 
-const RULES: &str = r#"{"*": "ask", "read": "allow", "bash": {"rm *": "deny"}, "path": {"*.env": "deny"}}"#;
+const RULES: &str =
+    r#"{"*": "ask", "read": "allow", "bash": {"rm *": "deny"}, "path": {"*.env": "deny"}}"#;
 
 fn read(path: &str) -> Value {
     json!({"tool": "read", "input": {"path": path}})
@@ -13,11 +14,13 @@ fn read(path: &str) -> Value {
 
 #[test]
 fn the_documented_example_runs() {
-    let lines =
-        include_str!("../docs/protocol.md").lines().filter_map(|line| line.strip_prefix("  '")?.split('\'').next());
+    let lines = include_str!("../docs/protocol.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("  '")?.split('\'').next());
     let input: String = lines.map(|line| format!("{line}\n")).collect();
     let messages = feed(&mut Home::new().command(&["serve"]), input).success().json_lines();
-    let order: Vec<_> = messages.iter().map(|message| message.get("method").unwrap_or(&message["id"])).collect();
+    let order: Vec<_> =
+        messages.iter().map(|message| message.get("method").unwrap_or(&message["id"])).collect();
     assert_eq!(json!(order), json!(["config", 1, "decision", 2, 3]));
     assert_eq!(messages[3]["result"]["action"], "deny");
 }
@@ -26,7 +29,8 @@ fn the_documented_example_runs() {
 fn a_waiting_call_holds_up_no_other_and_one_grant_clears_several() {
     let home = Home::with_rules(RULES);
     let mut engine = Engine::prompting(&home, "one");
-    let waiting = ["git add a", "git add b", "make"].map(|command| engine.send("authorize", bash(command)));
+    let waiting =
+        ["git add a", "git add b", "make"].map(|command| engine.send("authorize", bash(command)));
     assert_eq!(engine.call("authorize", read("a"))["resolution"], "policy_allow");
     assert_eq!(engine.count_unread("prompt"), 1);
 
@@ -41,14 +45,21 @@ fn a_waiting_call_holds_up_no_other_and_one_grant_clears_several() {
 
     let prompt = engine.next("prompt");
     engine.reply(&prompt, json!({"answer": "deny", "reason": "use just"}));
-    assert_holds(engine.result(waiting[2])["reason"].as_str().unwrap(), &["The user refused", "use just"]);
+    assert_holds(
+        engine.result(waiting[2])["reason"].as_str().unwrap(),
+        &["The user refused", "use just"],
+    );
 }
 
 #[test]
 fn anything_but_a_yes_denies() {
     let home = Home::with_rules(RULES);
     let mut engine = Engine::prompting(&home, "one");
-    for (key, value) in [("result", json!(null)), ("result", json!({"answer": "yes"})), ("error", json!({"code": 1}))] {
+    for (key, value) in [
+        ("result", json!(null)),
+        ("result", json!({"answer": "yes"})),
+        ("error", json!({"code": 1})),
+    ] {
         let id = engine.send("authorize", bash("make"));
         let prompt = engine.next("prompt");
         engine.write(json!({"jsonrpc": "2.0", "id": prompt["id"], key: value}));
@@ -114,22 +125,29 @@ fn a_policy_edit_applies_at_once_and_its_problem_is_told_once() {
 
 #[test]
 fn a_clients_own_path_preview_and_skills_count() {
-    let home = Home::with_rules(r#"{"read": "allow", "path": {"*.env": "deny"}, "skill": {"secret": "deny"}}"#);
+    let home = Home::with_rules(
+        r#"{"read": "allow", "path": {"*.env": "deny"}, "skill": {"secret": "deny"}}"#,
+    );
     let mut engine = Engine::prompting(&home, "one");
     let mut call = read("lib/x/SKILL.md");
     call["skills"] = json!([{"name": "secret", "path": home.path("project/lib/x")}]);
     assert_eq!(engine.call("authorize", call)["action"], "deny");
     assert_eq!(engine.call("authorizeSkill", json!({"name": "secret"}))["action"], "deny");
-    assert_eq!(engine.call("authorize", json!({"tool": "upload", "path": ".env"}))["action"], "deny");
+    assert_eq!(
+        engine.call("authorize", json!({"tool": "upload", "path": ".env"}))["action"],
+        "deny"
+    );
     engine.send("authorize", json!({"tool": "upload", "input": {}, "preview": "to \u{1b}[2Jops"}));
     assert_eq!(engine.next("prompt")["params"]["call"], json!(["to \\u{1b}[2Jops"]));
 }
 
 #[test]
 fn only_what_is_wholly_denied_is_hidden() {
-    let home = Home::with_rules(r#"{"write": "deny", "bash": {"*": "deny", "ls": "allow"}, "skill": {"b": "deny"}}"#);
-    let hidden =
-        Engine::prompting(&home, "one").call("hidden", json!({"tools": ["bash", "write"], "skills": ["a", "b"]}));
+    let home = Home::with_rules(
+        r#"{"write": "deny", "bash": {"*": "deny", "ls": "allow"}, "skill": {"b": "deny"}}"#,
+    );
+    let hidden = Engine::prompting(&home, "one")
+        .call("hidden", json!({"tools": ["bash", "write"], "skills": ["a", "b"]}));
     assert_eq!(hidden, json!({"tools": ["write"], "skills": ["b"]}));
 }
 
@@ -145,7 +163,8 @@ fn a_subagents_ask_reaches_its_parents_prompt() {
         assert_eq!(prompt["params"]["forwarding"]["requesterSessionId"], "child");
         parent.reply(&prompt, json!({"answer": answer}));
         assert_eq!(child.result(id)["action"], "allow");
-        ["parent", "child"].map(|session| home.run(&["check", "--session", session, "bash", command]).code)
+        ["parent", "child"]
+            .map(|session| home.run(&["check", "--session", session, "bash", command]).code)
     };
     assert_eq!(ask("make a", "subagent"), [3, 0]);
     assert_eq!(ask("make b", "session"), [0, 3]);
@@ -161,14 +180,19 @@ fn a_subagents_ask_reaches_its_parents_prompt() {
 fn bad_lines_get_errors_and_the_session_goes_on() {
     let home = Home::with_rules(RULES);
     let mut engine = Engine::spawn(home.command(&["serve"]));
-    let request =
-        |method: &str, params: Value| json!({"jsonrpc": "2.0", "id": "x", "method": method, "params": params});
+    let request = |method: &str, params: Value| json!({"jsonrpc": "2.0", "id": "x", "method": method, "params": params});
     let code = |engine: &mut Engine, line: String| {
         engine.write(line);
         engine.take(|message| message.get("error").is_some())["error"]["code"].as_i64().unwrap()
     };
     assert_eq!(code(&mut engine, request("check", read("a")).to_string()), -32002);
-    assert_eq!(code(&mut engine, request("start", json!({"sessionId": "a", "project": "gone"})).to_string()), -32602);
+    assert_eq!(
+        code(
+            &mut engine,
+            request("start", json!({"sessionId": "a", "project": "gone"})).to_string()
+        ),
+        -32602
+    );
     let mut engine = engine.started(json!({"sessionId": "one", "canPrompt": true}));
     for (line, expected) in [
         ("{\"jsonrpc\"".to_owned(), -32700),
@@ -183,7 +207,10 @@ fn bad_lines_get_errors_and_the_session_goes_on() {
     ] {
         assert_eq!(code(&mut engine, line), expected);
     }
-    assert_eq!(engine.call("authorize", json!({"tool": "bash", "input": {"command": 1}}))["action"], "deny");
+    assert_eq!(
+        engine.call("authorize", json!({"tool": "bash", "input": {"command": 1}}))["action"],
+        "deny"
+    );
     assert_eq!(engine.call("authorize", read("a"))["action"], "allow");
 }
 

@@ -1,4 +1,5 @@
-//! The methods of `askgate serve` that Pi's extension adds to gating: queries, grep's results, settings and trust.
+//! The methods of `askgate serve` that Pi's extension adds to gating: queries, grep's results,
+//! settings and trust.
 
 use serde_json::{Value, json};
 
@@ -32,7 +33,11 @@ fn a_surface_is_checked_on_its_own() {
         ("deploy", None, "ask", "default"),
     ] {
         let found = engine.call("checkSurface", json!({"surface": surface, "value": value}));
-        assert_eq!((&found["action"], &found["source"]), (&json!(action), &json!(source)), "{surface} {value:?}");
+        assert_eq!(
+            (&found["action"], &found["source"]),
+            (&json!(action), &json!(source)),
+            "{surface} {value:?}"
+        );
     }
     for (tool, action) in [("edit", "deny"), ("bash", "ask"), ("read", "allow")] {
         assert_eq!(engine.call("toolPermission", json!({"tool": tool})), json!({"action": action}));
@@ -50,15 +55,33 @@ fn grep_keeps_only_lines_that_come_from_files_that_are_not_denied() {
     home.link("project/src/link", ".env");
     let mut engine = Engine::prompting(&home, "s");
     let mut filter = |path: &str, output: &str| {
-        engine.call("filterGrep", json!({"tool": "grep", "input": {"path": path}, "output": output}))["output"].take()
+        engine
+            .call("filterGrep", json!({"tool": "grep", "input": {"path": path}, "output": output}))
+            ["output"]
+            .take()
     };
     let kept = "a.rs:2: see .env:1: there\nb.ask-3- x\n\n[100 matches limit reached]";
     assert_eq!(filter("src", kept), Value::Null);
-    for line in [".env:1: s", "key.pem-1- s", "a.rs:1: x.env:4: s", "sub-1- dir/.env:1: s", "link:1: s", "gone:1: s"] {
+    for line in [
+        ".env:1: s",
+        "key.pem-1- s",
+        "a.rs:1: x.env:4: s",
+        "sub-1- dir/.env:1: s",
+        "link:1: s",
+        "gone:1: s",
+    ] {
         let output = filter("src", &format!("{line}\n{kept}"));
-        assert!(output.as_str().unwrap().starts_with(&format!("{kept}\n\n[Some lines were withheld")), "{line}");
+        assert!(
+            output.as_str().unwrap().starts_with(&format!("{kept}\n\n[Some lines were withheld")),
+            "{line}"
+        );
     }
-    assert!(filter("src/key.pem", "key.pem:1: s").as_str().unwrap().starts_with("[Some lines were withheld"));
+    assert!(
+        filter("src/key.pem", "key.pem:1: s")
+            .as_str()
+            .unwrap()
+            .starts_with("[Some lines were withheld")
+    );
 }
 
 #[test]
@@ -81,17 +104,26 @@ fn a_change_of_setting_is_announced_and_reset_leaves_the_rest() {
 fn trust_is_offered_for_what_loosens_and_given_to_what_was_shown() {
     let home = Home::with_rules(r#"{"read": "allow"}"#);
     let mut engine = Engine::prompting(&home, "s");
-    home.write(PROJECT_POLICY, r#"{"permission": {"read": {"docs/*": "allow"}, "bash": {"rm *": "deny"}}}"#);
+    home.write(
+        PROJECT_POLICY,
+        r#"{"permission": {"read": {"docs/*": "allow"}, "bash": {"rm *": "deny"}}}"#,
+    );
     assert_eq!(engine.call("trust.offer", json!({})), Value::Null);
 
     home.write(PROJECT_POLICY, r#"{"yoloMode": true}"#);
     let stale = engine.call("trust.offer", json!({}));
     engine.call("trust.answer", json!({"digest": stale["digest"], "trusted": false}));
-    assert_eq!((&stale["declined"], &engine.call("trust.offer", json!({}))["declined"]), (&json!(false), &json!(true)));
+    assert_eq!(
+        (&stale["declined"], &engine.call("trust.offer", json!({}))["declined"]),
+        (&json!(false), &json!(true))
+    );
 
     home.write(PROJECT_POLICY, r#"{"permission": {"write": "allow"}}"#);
     let id = engine.send("trust.answer", json!({"digest": stale["digest"], "trusted": true}));
-    assert_holds(&engine.take(|message| message["id"] == id)["error"].to_string(), &["changed after it was shown"]);
+    assert_holds(
+        &engine.take(|message| message["id"] == id)["error"].to_string(),
+        &["changed after it was shown"],
+    );
     assert_eq!(home.action("write", json!({"path": "a"})), "ask");
 
     let offer = engine.call("trust.offer", json!({}));

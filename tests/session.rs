@@ -17,18 +17,23 @@ fn a_registered_tool_is_judged_by_its_paths_and_shown_in_its_own_words() {
         .expect_request()
         .withf(|request| request.text().call == ["upload \"a.txt\""])
         .times(1)
-        .returning(|request| Answer::Granted { scope: GrantScope::Session, grants: request.grants.clone() });
+        .returning(|request| Answer::Granted {
+            scope: GrantScope::Session,
+            grants: request.grants.clone(),
+        });
     let mut options = SessionOptions::new(Some("one"));
     options.requester = Some(Arc::new(person));
     let session = PermissionSession::new(&home.environment(), home.host(CodingAgent::Pi), options);
     let tools = ToolRegistry::default()
         .with_formatter("upload", |input| Some(format!("upload {}", input["file"])))
-        .with_path_extractor("upload", |input| input["file"].as_str().map(str::to_owned).into_iter().collect());
+        .with_path_extractor("upload", |input| {
+            input["file"].as_str().map(str::to_owned).into_iter().collect()
+        });
 
     let read = |file: &str| tools.read(session.host(), "upload", &json!({"file": file}));
-    let actions = ["a.txt", "b.txt", ".env"]
-        .map(read)
-        .map(|(call, details)| pollster::block_on(session.runner().authorize(&call, &details)).action());
+    let actions = ["a.txt", "b.txt", ".env"].map(read).map(|(call, details)| {
+        pollster::block_on(session.runner().authorize(&call, &details)).action()
+    });
     assert_eq!(actions, [Action::Allow, Action::Allow, Action::Deny]);
     session.shutdown().unwrap();
     assert_eq!(session.gate().judge(&read("a.txt").0).action(), Action::Ask);

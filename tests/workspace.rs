@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::harness::{Home, USER_POLICY};
 
-const AGENTS: [CodingAgent; 4] = [CodingAgent::Pi, CodingAgent::Claude, CodingAgent::Codex, CodingAgent::Gemini];
+const AGENTS: [CodingAgent; 4] =
+    [CodingAgent::Pi, CodingAgent::Claude, CodingAgent::Codex, CodingAgent::Gemini];
 
 #[test]
 fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
@@ -42,9 +43,12 @@ fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
         for name in protected {
             assert!(write(name).needs_person(), "{agent:?} may write {name}");
         }
-        for name in
-            ["project/src/settings.json", "project/.claude/commands/a.md", ".codex/a/b.config.toml", "dotfiles/other"]
-        {
+        for name in [
+            "project/src/settings.json",
+            "project/.claude/commands/a.md",
+            ".codex/a/b.config.toml",
+            "dotfiles/other",
+        ] {
             assert_eq!(write(name).action(), Action::Allow, "{agent:?} may not write {name}");
         }
     }
@@ -61,12 +65,21 @@ fn an_agent_reads_its_own_folder_freely_but_not_its_secrets_or_another_agents() 
     ];
     for (agent, (own, secrets)) in AGENTS.into_iter().zip(folders) {
         let gate = home.host(agent).gate();
-        let judge = |tool, name: String| gate.judge(&ToolCall::file(tool, home.path(&name))).action();
+        let judge =
+            |tool, name: String| gate.judge(&ToolCall::file(tool, home.path(&name))).action();
         for (folder, _) in folders {
             let expected = if folder == own { Action::Allow } else { Action::Ask };
-            assert_eq!(judge(FileTool::Read, format!("{folder}/skills/a/SKILL.md")), expected, "{agent:?} in {folder}");
+            assert_eq!(
+                judge(FileTool::Read, format!("{folder}/skills/a/SKILL.md")),
+                expected,
+                "{agent:?} in {folder}"
+            );
         }
-        assert_eq!(secrets.map(|name| judge(FileTool::Read, format!("{own}/{name}"))), [Action::Ask; 2], "{agent:?}");
+        assert_eq!(
+            secrets.map(|name| judge(FileTool::Read, format!("{own}/{name}"))),
+            [Action::Ask; 2],
+            "{agent:?}"
+        );
         assert_eq!(judge(FileTool::Grep, own.to_owned()), Action::Ask);
     }
 }
@@ -78,16 +91,23 @@ fn pi_reads_the_folder_that_it_is_installed_in_freely() {
     std::fs::copy("/bin/sh", home.path("lib/node_modules/pi/main.js")).unwrap();
     home.link("bin/pi", "../lib/node_modules/pi/main.js");
     let variables = [("HOME", home.root().to_owned()), ("PATH", home.path("bin"))];
-    let gate = Host::open(&Environment::new("/", variables).unwrap(), CodingAgent::Pi, "~/project").gate();
+    let gate =
+        Host::open(&Environment::new("/", variables).unwrap(), CodingAgent::Pi, "~/project").gate();
     let read = |name| gate.judge(&ToolCall::file(FileTool::Read, home.path(name))).action();
-    assert_eq!([read("lib/node_modules/other/README.md"), read("lib/other")], [Action::Allow, Action::Ask]);
+    assert_eq!(
+        [read("lib/node_modules/other/README.md"), read("lib/other")],
+        [Action::Allow, Action::Ask]
+    );
 }
 
 #[test]
 fn two_hosts_in_one_process_share_nothing() {
     let homes = [r#"{"bash": "allow"}"#, r#"{"bash": "deny"}"#].map(Home::with_rules);
     let gates = homes.each_ref().map(|home| home.host(CodingAgent::Pi).gate());
-    assert_eq!(gates.map(|gate| gate.judge(&ToolCall::bash("ls")).action()), [Action::Allow, Action::Deny]);
+    assert_eq!(
+        gates.map(|gate| gate.judge(&ToolCall::bash("ls")).action()),
+        [Action::Allow, Action::Deny]
+    );
 }
 
 #[test]
@@ -101,7 +121,9 @@ fn the_managed_file_tightens_every_agent() {
 
 #[test]
 fn a_path_is_judged_wherever_a_tool_could_take_it() {
-    let home = Home::with_rules(r#"{"*": "allow", "path": {"*/vault/key": "deny"}, "mcp": {"db": "deny"}}"#);
+    let home = Home::with_rules(
+        r#"{"*": "allow", "path": {"*/vault/key": "deny"}, "mcp": {"db": "deny"}}"#,
+    );
     home.write("vault/inner/file", "").link("project/link", "../vault/inner");
     for (tool, input, expected) in [
         ("read", json!({"path": "link/../key"}), "allow"),
@@ -112,7 +134,11 @@ fn a_path_is_judged_wherever_a_tool_could_take_it() {
         ("mcp", json!({"tool": "fs:read", "args": r#"{"path": "~/vault/key"}"#}), "deny"),
         ("mcp", json!({"connect": "db"}), "deny"),
         ("read_mcp_resource", json!({"server": "db", "uri": "db://a"}), "deny"),
-        ("read_mcp_resource", json!({"server": "fs", "uri": format!("file://{}", home.path("vault/key"))}), "deny"),
+        (
+            "read_mcp_resource",
+            json!({"server": "fs", "uri": format!("file://{}", home.path("vault/key"))}),
+            "deny",
+        ),
         ("read_mcp_resource", json!({"server": "fs", "uri": "fs://a"}), "allow"),
     ] {
         assert_eq!(home.action(tool, input.clone()), expected, "{tool} {input}");
@@ -126,6 +152,10 @@ fn reading_a_denied_skills_file_is_denied() {
     let home = Home::with_rules(r#"{"*": "allow", "skill": {"deploy": "deny"}}"#);
     for root in [".pi/agent/skills", ".agents/skills", "project/.pi/skills"] {
         home.write(&format!("{root}/deploy/SKILL.md"), "");
-        assert_eq!(home.action("read", json!({"path": format!("~/{root}/deploy/run.sh")})), "deny", "{root}");
+        assert_eq!(
+            home.action("read", json!({"path": format!("~/{root}/deploy/run.sh")})),
+            "deny",
+            "{root}"
+        );
     }
 }

@@ -1,11 +1,13 @@
-//! Judges any text as a shell command. Besides a panic, a hang and runaway memory, it looks for a verdict that cannot
-//! be shown and for a deny that does not hold.
+//! Judges any text as a shell command. Besides a panic, a hang and runaway memory, it looks for a
+//! verdict that cannot be shown and for a deny that does not hold.
 
 #![no_main]
 
 use std::sync::{Arc, LazyLock};
 
-use askgate_core::{Action, Config, Entry, Gate, Layer, LayerKind, PathProbe, SessionRules, ToolCall, Workspace};
+use askgate_core::{
+    Action, Config, Entry, Gate, Layer, LayerKind, PathProbe, SessionRules, ToolCall, Workspace,
+};
 use askgate_core::{escape_controls, suggest_grants};
 
 /// Every folder has the same entries, so patterns and `cd` can go on without end.
@@ -37,7 +39,12 @@ static GATE: LazyLock<Gate> = LazyLock::new(|| {
         .with_rule("path", "*.env", Action::Deny)
         .with_rule("path_write", "~/sub/*", Action::Ask);
     let config = Arc::new(Arc::new(Config::from_layers([policy])));
-    Gate::new(config, Arc::new(SessionRules::in_memory()), Arc::new(EndlessDisk), Workspace::new("/project", "/sub"))
+    Gate::new(
+        config,
+        Arc::new(SessionRules::in_memory()),
+        Arc::new(EndlessDisk),
+        Workspace::new("/project", "/sub"),
+    )
 });
 
 libfuzzer_sys::fuzz_target!(|line: &str| {

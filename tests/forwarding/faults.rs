@@ -9,7 +9,8 @@ use crate::harness::BINARY;
 
 const NOBODY: u32 = 65534;
 
-/// Moments from before a process starts until after it has posted or answered, on a fast machine and on a slow one.
+/// Moments from before a process starts until after it has posted or answered, on a fast machine
+/// and on a slow one.
 fn moments() -> impl Iterator<Item = Duration> {
     (0..24).map(|step| Duration::from_micros(step * step * 80))
 }
@@ -36,7 +37,11 @@ fn a_child_that_is_told_to_stop_logs_its_ask_as_withdrawn() {
     let mut watcher = watcher(&home);
     let mut asking = ask(&home, "make");
     event(&mut watcher, "request");
-    rustix::process::kill_process(rustix::process::Pid::from_child(&asking), rustix::process::Signal::TERM).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&asking),
+        rustix::process::Signal::TERM,
+    )
+    .unwrap();
     assert_eq!(asking.wait().unwrap().code(), None);
     assert_eq!(home.run(&["log", "--json"]).json()["resolution"], "withdrawn");
 }
@@ -48,7 +53,11 @@ fn a_parent_killed_at_any_moment_before_it_answers_is_a_deny() {
     for (number, moment) in moments().enumerate() {
         let id = format!("parent{number}");
         let parent = Engine::prompting(&home, &id);
-        asking.push(home.command(&["authorize", "--json", "--parent", &id, "bash", "make"]).spawn().unwrap());
+        asking.push(
+            home.command(&["authorize", "--json", "--parent", &id, "bash", "make"])
+                .spawn()
+                .unwrap(),
+        );
         thread::sleep(moment);
         drop(parent);
     }
@@ -65,7 +74,8 @@ fn a_parent_killed_while_it_answers_never_allows_a_refusal_or_loses_a_grant() {
     let home = asking_home();
     Engine::prompting(&home, "parent").answered("git fetch", "everywhere");
     for (moment, answer) in moments().take(12).zip(["deny", "everywhere"].into_iter().cycle()) {
-        let (mut parent, command) = (Engine::prompting(&home, "parent"), format!("tool{}", moment.as_micros()));
+        let (mut parent, command) =
+            (Engine::prompting(&home, "parent"), format!("tool{}", moment.as_micros()));
         let asking = ask(&home, &command);
         let prompt = parent.next("prompt");
         parent.reply(&prompt, json!({"answer": answer}));
@@ -96,11 +106,15 @@ fn a_child_killed_at_any_moment_has_its_prompt_withdrawn_and_its_files_removed()
     }
     eventually(|| messages(&home, "requests").is_empty());
     let survivor = ask(&home, "make last");
-    let prompt = parent.take(|message| message["method"] == "prompt" && message["params"]["value"] == "make last");
+    let prompt = parent
+        .take(|message| message["method"] == "prompt" && message["params"]["value"] == "make last");
     parent.reply(&prompt, json!({"answer": "once"}));
     assert_eq!(outcome(survivor)["resolution"], "user_approved");
     assert_eq!(parent.count_unread("prompt"), parent.count_unread("promptWithdrawn"));
-    assert_eq!((messages(&home, "responses"), home.run(&["check", "bash", "make"]).code), (vec![], 3));
+    assert_eq!(
+        (messages(&home, "responses"), home.run(&["check", "bash", "make"]).code),
+        (vec![], 3)
+    );
 }
 
 #[test]
@@ -110,21 +124,31 @@ fn a_corrupt_request_is_refused_even_in_yolo_mode_and_the_next_is_served() {
     let mut command = home.command(&["serve"]);
     command.env("XDG_CONFIG_HOME", home.path("yolo"));
     let _parent = Engine::spawn(command).started(json!({"sessionId": "parent", "canPrompt": true}));
-    let requests: [&[u8]; 4] = [b"", b"\xff\xfe\0", br#"{"id":"2","createdAt":1,"requ"#, br#"{"id":"../../x"}"#];
+    let requests: [&[u8]; 4] =
+        [b"", b"\xff\xfe\0", br#"{"id":"2","createdAt":1,"requ"#, br#"{"id":"../../x"}"#];
     for (id, request) in requests.into_iter().enumerate() {
         place_request(&home, &id.to_string(), request);
         eventually(|| messages(&home, "requests").is_empty());
-        assert_holds(&home.read(&format!("{MAILBOX}/responses/{id}.json")), &[r#""approved":false"#]);
+        assert_holds(
+            &home.read(&format!("{MAILBOX}/responses/{id}.json")),
+            &[r#""approved":false"#],
+        );
     }
     assert_eq!(outcome(ask(&home, "make"))["action"], "allow");
-    assert_eq!(home.read(".local/state/askgate/review.jsonl").matches("permission_forwarding.warning").count(), 4);
+    assert_eq!(
+        home.read(".local/state/askgate/review.jsonl")
+            .matches("permission_forwarding.warning")
+            .count(),
+        4
+    );
 }
 
 #[test]
 fn a_child_whose_request_is_removed_or_answered_with_garbage_is_denied() {
     let home = asking_home();
     let mut watcher = watcher(&home);
-    let mut waiting = || (ask(&home, "make"), event(&mut watcher, "request")["id"].as_str().unwrap().to_owned());
+    let mut waiting =
+        || (ask(&home, "make"), event(&mut watcher, "request")["id"].as_str().unwrap().to_owned());
     let (asking, id) = waiting();
     fs::remove_file(home.path(&format!("{MAILBOX}/requests/{id}.json"))).unwrap();
     assert_unavailable(asking, "was removed unanswered");
@@ -141,9 +165,14 @@ fn in_home(home: &Home, program: &str, args: &[&str]) -> Command {
     command
 }
 
-/// The binary, able to make files but not to put a byte in one, as on a full disk. That holds for root too.
+/// The binary, able to make files but not to put a byte in one, as on a full disk. That holds for
+/// root too.
 fn on_full_disk(home: &Home, args: &[&str]) -> Command {
-    in_home(home, "/bin/sh", &[&["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" "$@""#, BINARY], args].concat())
+    in_home(
+        home,
+        "/bin/sh",
+        &[&["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" "$@""#, BINARY], args].concat(),
+    )
 }
 
 #[test]
@@ -166,7 +195,12 @@ fn a_read_only_folder_at_any_step_is_a_deny_until_it_is_mended() {
     let (is_root, copy) = (fs::metadata(home.root()).unwrap().uid() == 0, home.path("askgate"));
     assert!(Command::new("cp").args([BINARY, &copy]).status().unwrap().success());
     assert!(
-        !is_root || Command::new("chown").args(["-R", &NOBODY.to_string(), home.root()]).status().unwrap().success()
+        !is_root
+            || Command::new("chown")
+                .args(["-R", &NOBODY.to_string(), home.root()])
+                .status()
+                .unwrap()
+                .success()
     );
     let command = |args: &[&str]| {
         let mut command = in_home(&home, &copy, args);
@@ -176,7 +210,9 @@ fn a_read_only_folder_at_any_step_is_a_deny_until_it_is_mended() {
         command
     };
     let ask = || command(&authorize("make")).spawn().unwrap();
-    let set_mode = |name: &str, mode| fs::set_permissions(home.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    let set_mode = |name: &str, mode| {
+        fs::set_permissions(home.path(name), fs::Permissions::from_mode(mode)).unwrap()
+    };
     let watch = ["watch", "--json", "--session", "parent"];
 
     set_mode(".pi/agent", 0o500);
@@ -199,7 +235,9 @@ fn a_read_only_folder_at_any_step_is_a_deny_until_it_is_mended() {
     folders.iter().for_each(|folder| set_mode(folder, 0o700));
     eventually(|| {
         fs::read_dir(home.path(&format!("{MAILBOX}/watchers"))).is_ok_and(|mut found| {
-            found.any(|entry| entry.unwrap().path().extension().is_some_and(|extension| extension == "lock"))
+            found.any(|entry| {
+                entry.unwrap().path().extension().is_some_and(|extension| extension == "lock")
+            })
         })
     });
     let (asking, request) = (ask(), event(&mut watcher, "request"));

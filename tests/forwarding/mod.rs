@@ -37,7 +37,8 @@ fn event(watcher: &mut Engine, name: &str) -> Value {
 }
 
 fn subagent(home: &Home, id: &str) -> Engine {
-    Engine::spawn(home.command(&["serve"])).started(json!({"sessionId": id, "parentSessionId": "parent"}))
+    Engine::spawn(home.command(&["serve"]))
+        .started(json!({"sessionId": id, "parentSessionId": "parent"}))
 }
 
 fn authorize(command: &str) -> [&str; 8] {
@@ -53,7 +54,8 @@ fn ask(home: &Home, command: &str) -> Child {
 fn outcome(mut asking: Child) -> Value {
     eventually(|| asking.try_wait().unwrap().is_some());
     let output = asking.wait_with_output().unwrap();
-    let outcome: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    let outcome: Value =
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     assert_eq!(output.status.code(), Some(if outcome["action"] == "allow" { 0 } else { 4 }));
     outcome
 }
@@ -61,7 +63,11 @@ fn outcome(mut asking: Child) -> Value {
 #[track_caller]
 fn assert_unavailable(asking: Child, cause: &str) {
     let outcome = outcome(asking);
-    assert_eq!([&outcome["action"], &outcome["resolution"]], ["deny", "confirmation_unavailable"], "{outcome}");
+    assert_eq!(
+        [&outcome["action"], &outcome["resolution"]],
+        ["deny", "confirmation_unavailable"],
+        "{outcome}"
+    );
     assert_holds(outcome["reason"].as_str().unwrap(), &[cause]);
 }
 
@@ -78,11 +84,14 @@ fn eventually(mut is_so: impl FnMut() -> bool) {
 /// The finished messages in `requests` or `responses`.
 fn messages(home: &Home, kind: &str) -> Vec<String> {
     let entries = fs::read_dir(home.path(&format!("{MAILBOX}/{kind}"))).into_iter().flatten();
-    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).filter(|it| it.ends_with(".json")).collect()
+    entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|it| it.ends_with(".json"))
+        .collect()
 }
 
-/// Has 50 subagents ask 20 times each. `answer_next` must answer one ask with what its argument makes of the command,
-/// and return that command.
+/// Has 50 subagents ask 20 times each. `answer_next` must answer one ask with what its argument
+/// makes of the command, and return that command.
 fn swarm(home: &Home, mut answer_next: impl FnMut(fn(&str) -> Value) -> String) {
     fn reply(command: &str) -> Value {
         let is_allowed = command.bytes().map(u32::from).sum::<u32>() % 2 == 0;
@@ -93,14 +102,20 @@ fn swarm(home: &Home, mut answer_next: impl FnMut(fn(&str) -> Value) -> String) 
         for child in 0..50 {
             scope.spawn(move || {
                 let mut engine = subagent(home, &format!("child{child}"));
-                let sent: Vec<_> = (0..20).map(|ask| engine.send("authorize", bash(&command(child, ask)))).collect();
+                let sent: Vec<_> = (0..20)
+                    .map(|ask| engine.send("authorize", bash(&command(child, ask))))
+                    .collect();
                 for (ask, id) in sent.into_iter().enumerate() {
                     let (result, command) = (engine.result(id), command(child, ask));
                     let expected = match reply(&command)["answer"].as_str() {
                         Some("once") => [json!("user_approved"), Value::Null],
                         _ => [json!("user_denied"), json!(command)],
                     };
-                    assert_eq!([&result["resolution"], &result["denialReason"]], expected.each_ref(), "{result}");
+                    assert_eq!(
+                        [&result["resolution"], &result["denialReason"]],
+                        expected.each_ref(),
+                        "{result}"
+                    );
                 }
             });
         }
@@ -108,7 +123,10 @@ fn swarm(home: &Home, mut answer_next: impl FnMut(fn(&str) -> Value) -> String) 
     });
     asked.sort();
     asked.dedup();
-    assert_eq!((asked.len(), messages(home, "requests"), messages(home, "responses")), (1000, vec![], vec![]));
+    assert_eq!(
+        (asked.len(), messages(home, "requests"), messages(home, "responses")),
+        (1000, vec![], vec![])
+    );
 }
 
 #[test]
@@ -144,10 +162,14 @@ fn fifty_children_each_get_their_own_twenty_answers_from_one_watcher() {
 #[test]
 fn a_watcher_cannot_answer_ahead_of_the_parents_deny() {
     let home = asking_home();
-    home.write("strict/askgate/config.json", r#"{"permission": {"bash": {"*": "allow", "rm *": "deny"}}}"#);
+    home.write(
+        "strict/askgate/config.json",
+        r#"{"permission": {"bash": {"*": "allow", "rm *": "deny"}}}"#,
+    );
     let mut command = home.command(&["serve"]);
     command.env("XDG_CONFIG_HOME", home.path("strict"));
-    let mut parent = Engine::spawn(command).started(json!({"sessionId": "parent", "canPrompt": true}));
+    let mut parent =
+        Engine::spawn(command).started(json!({"sessionId": "parent", "canPrompt": true}));
     let mut watcher = watcher(&home);
 
     assert_eq!(outcome(ask(&home, "rm x"))["resolution"], "policy_deny");
@@ -173,8 +195,10 @@ fn a_request_from_the_original_is_served() {
     watcher.write(json!({"id": id, "answer": "deny", "reason": "no"}));
     eventually(|| messages(&home, "requests").is_empty());
 
-    let response: Value = serde_json::from_str(&home.read(&format!("{MAILBOX}/responses/{id}.json"))).unwrap();
-    let fields = ["approved", "state", "denialReason", "responderSessionId"].map(|field| &response[field]);
+    let response: Value =
+        serde_json::from_str(&home.read(&format!("{MAILBOX}/responses/{id}.json"))).unwrap();
+    let fields =
+        ["approved", "state", "denialReason", "responderSessionId"].map(|field| &response[field]);
     assert_eq!(json!(fields), json!([false, "denied_with_reason", "no", "parent"]));
 }
 

@@ -10,15 +10,21 @@ fn each_answer_holds_as_far_as_it_says() {
     fs::create_dir(home.path("other")).unwrap();
     let mut watcher = ready(home.command(&["watch", "--json"]));
     let places: [&[&str]; 3] = [&["--session", "child"], &[], &["--project", "../other"]];
-    let answers = [("once", [3, 3, 3]), ("session", [0, 3, 3]), ("project", [0, 0, 3]), ("everywhere", [0, 0, 0])];
+    let answers = [
+        ("once", [3, 3, 3]),
+        ("session", [0, 3, 3]),
+        ("project", [0, 0, 3]),
+        ("everywhere", [0, 0, 0]),
+    ];
     for (answer, codes) in answers {
         let asking = ask(&home, &format!("tool {answer} a"));
         let request = event(&mut watcher, "request");
         assert_eq!(request["patterns"], json!([format!("tool {answer} *")]));
         watcher.write(json!({"id": request["id"], "answer": answer}));
         assert_eq!(outcome(asking)["action"], "allow");
-        let check =
-            |place: &[&str]| home.run(&[&["check"], place, &["bash", &format!("tool {answer} b")]].concat()).code;
+        let check = |place: &[&str]| {
+            home.run(&[&["check"], place, &["bash", &format!("tool {answer} b")]].concat()).code
+        };
         assert_eq!(places.map(check), codes, "{answer}");
     }
     assert!(!home.read(USER_POLICY).contains("tool"));
@@ -28,7 +34,10 @@ fn each_answer_holds_as_far_as_it_says() {
 fn a_watcher_of_one_session_gets_no_other_and_comes_before_one_of_all() {
     let home = asking_home();
     let mut own = watcher(&home);
-    assert_unavailable(home.command(&["authorize", "--json", "bash", "make"]).spawn().unwrap(), "no approver");
+    assert_unavailable(
+        home.command(&["authorize", "--json", "bash", "make"]).spawn().unwrap(),
+        "no approver",
+    );
     let mut general = ready(home.command(&["watch", "--json"]));
     let asking = ask(&home, "make");
     event(&mut own, "request");
@@ -57,7 +66,10 @@ fn a_bad_line_is_an_error_and_the_ask_still_waits() {
         watcher.write(line);
         event(&mut watcher, "error");
     }
-    watcher.write(format!("\r\n{}\r", json!({"id": id, "answer": "session", "patterns": ["git push origin *"]})));
+    watcher.write(format!(
+        "\r\n{}\r",
+        json!({"id": id, "answer": "session", "patterns": ["git push origin *"]})
+    ));
     assert_eq!(outcome(asking)["resolution"], "user_approved_for_session");
     let check = |command| home.run(&["check", "--session", "child", "bash", command]).code;
     assert_eq!(["git push origin main", "git push fork"].map(check), [0, 3]);

@@ -15,7 +15,10 @@ fn record(second: u32, command: &str) -> String {
 }
 
 fn commands(home: &Home, options: &[&str]) -> Vec<String> {
-    fields(&json!(home.run(&[&["log", "--json"], options].concat()).success().json_lines()), &["command"])
+    fields(
+        &json!(home.run(&[&["log", "--json"], options].concat()).success().json_lines()),
+        &["command"],
+    )
 }
 
 #[test]
@@ -23,7 +26,17 @@ fn each_filter_keeps_what_it_names() {
     let home = Home::with_rules(RULES);
     run_commands(&home, "once", &["ls", "make", "rm a"]);
     run_commands(&home, "deny", &["git push --force"]);
-    home.run(&["authorize", "--agent", "helper", "--session", "two", "--project", "..", "bash", "make all"]);
+    home.run(&[
+        "authorize",
+        "--agent",
+        "helper",
+        "--session",
+        "two",
+        "--project",
+        "..",
+        "bash",
+        "make all",
+    ]);
     make(&home, "once", [on_path("read", "a")]);
     for (options, expected) in [
         ("--tool b*", &["ls", "make", "rm a", "git push --force", "make all"][..]),
@@ -47,8 +60,12 @@ fn each_filter_keeps_what_it_names() {
 fn times_are_local_and_a_bad_one_is_explained() {
     let home = Home::new();
     home.write(LOG, record(1, "a") + &record(2, "b") + &record(3, "c"));
-    let mut command = home.command(&["log", "--since", "2026-03-01 14:00:02", "--until", "2026-03-01T12:00:03Z"]);
-    assert_eq!(feed(command.env("TZ", "XXX-2"), "").stdout, "2026-03-01 14:00:02  allowed     bash b\n");
+    let mut command =
+        home.command(&["log", "--since", "2026-03-01 14:00:02", "--until", "2026-03-01T12:00:03Z"]);
+    assert_eq!(
+        feed(command.env("TZ", "XXX-2"), "").stdout,
+        "2026-03-01 14:00:02  allowed     bash b\n"
+    );
     let ran = home.run(&["log", "--since", "lately"]);
     assert_eq!(ran.code, 2);
     assert_holds(&ran.stderr, &["lately", "2h"]);
@@ -58,10 +75,18 @@ fn times_are_local_and_a_bad_one_is_explained() {
 fn rotated_files_and_both_logs_are_read_in_order_of_time() {
     let home = Home::new();
     home.write(&format!("{LOG}.2"), record(1, "a")).write(&format!("{LOG}.1"), record(3, "c"));
-    home.write(LOG, record(5, "e")).write(&format!("{PI_LOG}.1"), record(2, "b")).write(PI_LOG, record(4, "d"));
+    home.write(LOG, record(5, "e"))
+        .write(&format!("{PI_LOG}.1"), record(2, "b"))
+        .write(PI_LOG, record(4, "d"));
     assert_eq!(commands(&home, &[]), ["a", "b", "c", "d", "e"]);
-    assert_eq!(commands(&home, &[&home.path(LOG), &home.path(&format!("{LOG}.1"))]), ["a", "c", "e"]);
-    let piped = feed(&mut home.command(&["log", "--json", "-n", "1", "-"]), record(1, "x") + &record(2, "y"));
+    assert_eq!(
+        commands(&home, &[&home.path(LOG), &home.path(&format!("{LOG}.1"))]),
+        ["a", "c", "e"]
+    );
+    let piped = feed(
+        &mut home.command(&["log", "--json", "-n", "1", "-"]),
+        record(1, "x") + &record(2, "y"),
+    );
     assert_eq!(piped.stdout, record(2, "y"));
 }
 
@@ -69,17 +94,29 @@ fn rotated_files_and_both_logs_are_read_in_order_of_time() {
 fn lines_that_cannot_be_read_are_counted_and_hide_no_other() {
     let home = Home::new();
     let (first, last) = (record(1, "a").replace('\n', "\r\n"), record(2, "b"));
-    home.write(LOG, format!("\u{feff}{first}\n{{\"time\n{{\"version\":2,\"event\":[]}}\n[]\n{}", last.trim_end()));
+    home.write(
+        LOG,
+        format!(
+            "\u{feff}{first}\n{{\"time\n{{\"version\":2,\"event\":[]}}\n[]\n{}",
+            last.trim_end()
+        ),
+    );
     let ran = home.run(&["log", "--json"]).success();
     assert_eq!(fields(&json!(ran.json_lines()), &["command"]), ["a", "b"]);
-    assert_holds(&ran.stderr, &["2 damaged lines and 1 record of a newer askgate", "review.jsonl:3"]);
+    assert_holds(
+        &ran.stderr,
+        &["2 damaged lines and 1 record of a newer askgate", "review.jsonl:3"],
+    );
 }
 
 #[test]
 fn no_log_is_a_remark_and_a_missing_file_an_error() {
     let home = Home::new();
     for command in ["log", "suggest", "replay"] {
-        assert_holds(&home.run(&[command]).success().stderr, &["Nothing has been logged", LOG, PI_LOG]);
+        assert_holds(
+            &home.run(&[command]).success().stderr,
+            &["Nothing has been logged", LOG, PI_LOG],
+        );
         let ran = home.run(&[command, "gone.jsonl"]);
         assert_eq!(ran.code, 1);
         assert_holds(&ran.stderr, &["cannot read", "gone.jsonl"]);
@@ -92,7 +129,12 @@ fn an_agents_text_cannot_redraw_the_terminal() {
     let home = Home::with_rules(RULES);
     run_commands(&home, "once", &["make all '\u{1b}[2J\n'", "make all '\u{1b}[2J'", "\u{1b}c"]);
     home.write("project/open.json", r#"{"permission": {"*": "allow"}}"#);
-    for args in [&["log", "--why"][..], &["log", "--stats"], &["suggest"], &["replay", "--policy", "open.json"]] {
+    for args in [
+        &["log", "--why"][..],
+        &["log", "--stats"],
+        &["suggest"],
+        &["replay", "--policy", "open.json"],
+    ] {
         let shown = home.run(args).success().stdout;
         assert!(shown.contains("\\u{1b}") && !shown.contains('\u{1b}'), "{shown}");
     }
@@ -111,7 +153,8 @@ fn following_loses_and_repeats_nothing_across_rotation_and_half_written_lines() 
     expect(2..12);
     fs::File::options().append(true).open(&path).unwrap().write_all(end.as_bytes()).unwrap();
     fs::rename(&path, format!("{path}.2")).unwrap();
-    home.write(&format!("{LOG}.1"), record(13, "13")).write(LOG, record(14, "14") + &record(15, "15"));
+    home.write(&format!("{LOG}.1"), record(13, "13"))
+        .write(LOG, record(14, "14") + &record(15, "15"));
     expect(12..16);
     home.write(LOG, record(16, "16"));
     expect(16..17);
@@ -122,14 +165,21 @@ fn following_loses_and_repeats_nothing_across_rotation_and_half_written_lines() 
 #[test]
 fn stats_count_prompts_by_the_part_that_asked() {
     let home = Home::with_rules(RULES);
-    run_commands(&home, "once", &["ls && git -C . commit -m 'a b'", "git commit", "python3 a.py", "ls", "ls /srv/a/b"]);
+    run_commands(
+        &home,
+        "once",
+        &["ls && git -C . commit -m 'a b'", "git commit", "python3 a.py", "ls", "ls /srv/a/b"],
+    );
     run_commands(&home, "deny", &["git commit --amend", "python3 -c 'print(1)'"]);
     let stats = home.run(&["log", "--stats", "--json"]).success().json();
     assert_eq!(stats["outcomes"], json!({"allowed": 1, "approved": 4, "refused": 2}));
     let top = fields(&stats["top"], &["surface", "subject", "prompts", "refused"]);
     assert_eq!(top, ["bash git commit 3 1", "bash python3 2 1", "external_directory /srv/a/* 1 0"]);
     let shown = home.run(&["log", "--stats", "-n", "2"]).stdout;
-    assert_holds(&shown, &["7 calls and 6 prompts", "  2  █████████████▍        bash python3", "all else"]);
+    assert_holds(
+        &shown,
+        &["7 calls and 6 prompts", "  2  █████████████▍        bash python3", "all else"],
+    );
 }
 
 #[test]
@@ -138,7 +188,11 @@ fn the_originals_records_show_the_whole_call() {
     let shown = home.run(&["log", "--project", "."]).success().stdout;
     assert_holds(
         &shown,
-        &["approved    bash ls && make test | tail -3\n", "blocked     bash ls; rm a\n", "edit src/a.rs\n"],
+        &[
+            "approved    bash ls && make test | tail -3\n",
+            "blocked     bash ls; rm a\n",
+            "edit src/a.rs\n",
+        ],
     );
     assert_eq!(shown.lines().count(), 17);
 }

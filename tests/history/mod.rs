@@ -11,14 +11,16 @@ use crate::engine::{Engine, bash};
 use crate::harness::{Home, USER_POLICY, assert_holds, feed};
 
 const LOG: &str = ".local/state/askgate/review.jsonl";
-const PI_LOG: &str = ".pi/agent/extensions/pi-permission-system/logs/pi-permission-system-permission-review.jsonl";
+const PI_LOG: &str =
+    ".pi/agent/extensions/pi-permission-system/logs/pi-permission-system-permission-review.jsonl";
 
 /// Makes `calls` in one session, and gives each prompt `answer`.
 fn make(home: &Home, answer: &str, calls: impl IntoIterator<Item = Value>) {
     let mut engine = Engine::prompting(home, "one");
     for call in calls {
         let id = engine.send("authorize", call);
-        let message = engine.take(|it| it["method"] == "prompt" || it["id"] == id && it.get("method").is_none());
+        let message = engine
+            .take(|it| it["method"] == "prompt" || it["id"] == id && it.get("method").is_none());
         if message["method"] == "prompt" {
             engine.reply(&message, json!({"answer": answer}));
             engine.result(id);
@@ -48,6 +50,7 @@ fn home_of_the_original() -> Home {
 /// The given fields of each object in `list`, joined by spaces.
 fn fields(list: &Value, names: &[&str]) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let line = |item: &Value| names.iter().map(|name| text(&item[name])).collect::<Vec<_>>().join(" ");
+    let line =
+        |item: &Value| names.iter().map(|name| text(&item[name])).collect::<Vec<_>>().join(" ");
     list.as_array().unwrap().iter().map(line).collect()
 }

@@ -3,7 +3,10 @@ use super::*;
 const RULES: &str = r#"{"bash": {"*": "ask", "ls *": "allow", "cat *": "allow", "rm *": "deny"}}"#;
 
 fn replayed(home: &Home, draft: &str) -> Value {
-    home.write("project/draft.json", draft).run(&["replay", "--policy", "draft.json", "--json"]).success().json()
+    home.write("project/draft.json", draft)
+        .run(&["replay", "--policy", "draft.json", "--json"])
+        .success()
+        .json()
 }
 
 fn changes(report: &Value) -> Vec<String> {
@@ -20,7 +23,10 @@ fn loosened_verdicts_come_first_each_with_the_rule_that_changes_it() {
     assert_holds(report["changes"][1]["reason"].as_str().unwrap(), &["\"make *\"", "draft.json:1"]);
     let shown = home.run(&["replay", "--policy", "draft.json"]).success().stdout;
     assert!(shown.starts_with("Loosened, deny -> allow: 1 call"), "{shown}");
-    assert_holds(&shown, &["Tightened, allow -> ask", "5 calls replayed: 2 loosened, 1 tightened, 2 unchanged.\n"]);
+    assert_holds(
+        &shown,
+        &["Tightened, allow -> ask", "5 calls replayed: 2 loosened, 1 tightened, 2 unchanged.\n"],
+    );
 }
 
 #[test]
@@ -48,7 +54,10 @@ fn the_same_policy_changes_nothing_whatever_answered_and_whichever_layer_ruled()
     let own = home.read(USER_POLICY);
     let report = replayed(&home, &own);
     assert_eq!((changes(&report), &report["unchanged"]), (vec![], &json!(5)));
-    assert_eq!(changes(&replayed(&home, &own.replacen('{', r#"{"yoloMode": true,"#, 1))), ["ask allow make a"]);
+    assert_eq!(
+        changes(&replayed(&home, &own.replacen('{', r#"{"yoloMode": true,"#, 1))),
+        ["ask allow make a"]
+    );
 }
 
 #[test]
@@ -78,7 +87,9 @@ fn a_projects_own_file_is_tried_as_trusted_and_only_there() {
 fn a_draft_that_is_broken_or_missing_is_an_error() {
     let home = Home::new();
     home.write("project/draft.json", r#"{"permission": {"read": "block"}}"#);
-    for (file, cause) in [("draft.json", "\"block\" is not an action"), ("gone.json", "no such file")] {
+    for (file, cause) in
+        [("draft.json", "\"block\" is not an action"), ("gone.json", "no such file")]
+    {
         let ran = home.run(&["replay", "--policy", file]);
         assert_eq!((ran.code, &*ran.stdout), (1, ""));
         assert_holds(&ran.stderr, &[cause]);
@@ -91,7 +102,8 @@ fn the_originals_calls_are_replayed_once_each() {
     let report = home.run(&["replay", "--json"]).success().json();
     assert_eq!((&report["replayed"], &report["unchanged"]), (&json!(13), &json!(13)));
     assert_eq!(fields(&report["skipped"], &["why", "tool"]), ["incomplete mcp"; 2]);
-    let draft = home.read(USER_POLICY).replace(r#""*.key": "ask""#, r#""src/*": "deny", "*.key": "ask""#);
+    let draft =
+        home.read(USER_POLICY).replace(r#""*.key": "ask""#, r#""src/*": "deny", "*.key": "ask""#);
     let expected = ["ask deny src/a.rs", "ask deny src/a.rs", "ask deny src/a.rs", "ask deny src"];
     assert_eq!(changes(&replayed(&home, &draft)), expected);
 }

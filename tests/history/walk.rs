@@ -11,14 +11,19 @@ const PAGE: &str = include_str!("../../docs/workbench.md");
 /// Each command of the page's `console` blocks, with the output that stands under it.
 fn steps() -> impl Iterator<Item = (&'static str, &'static str)> {
     let blocks = PAGE.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
-    blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(|step| step.split_once('\n').unwrap_or((step, "")))
+    blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .map(|step| step.split_once('\n').unwrap_or((step, "")))
 }
 
 /// `text` without the digits of its times and of the line numbers in its policy files.
 fn steady(text: &str) -> String {
     let word = |word: &str| {
-        let is_time = word.len() >= 8 && word.chars().all(|it| it.is_ascii_digit() || "-:".contains(it));
-        word.chars().filter(|it| !it.is_ascii_digit() || !is_time && !word.contains(".json:")).collect::<String>()
+        let is_time =
+            word.len() >= 8 && word.chars().all(|it| it.is_ascii_digit() || "-:".contains(it));
+        word.chars()
+            .filter(|it| !it.is_ascii_digit() || !is_time && !word.contains(".json:"))
+            .collect::<String>()
     };
     text.trim_end()
         .split_inclusive([' ', '\n'])
@@ -36,7 +41,11 @@ fn the_walk_prints_what_the_page_says() {
     for (command, expected) in steps() {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!("exec 2>&1; {command}")]).current_dir(home.path("project"));
-        shell.env_clear().envs([("HOME", home.root()), ("PATH", &path)]).stdin(Stdio::null()).stdout(Stdio::piped());
+        shell
+            .env_clear()
+            .envs([("HOME", home.root()), ("PATH", &path)])
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped());
         let running = shell.spawn().unwrap();
         if let Some((_, key)) = command.split_once("# answer ") {
             let id = watcher.take(|line| line["event"] == "request")["id"].take();

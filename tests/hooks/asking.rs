@@ -19,13 +19,15 @@ struct Watcher {
 impl Watcher {
     fn start(home: &Home) -> Self {
         let mut process = home.command(&["watch", "--json"]).spawn().unwrap();
-        let mut watcher = Self { events: BufReader::new(process.stdout.take().unwrap()).lines(), process };
+        let mut watcher =
+            Self { events: BufReader::new(process.stdout.take().unwrap()).lines(), process };
         watcher.next("ready");
         watcher
     }
 
     fn next(&mut self, wanted: &str) -> Value {
-        let mut events = self.events.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        let mut events =
+            self.events.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
         events.find(|event| event["event"] == wanted).unwrap()
     }
 
@@ -34,7 +36,12 @@ impl Watcher {
         std::thread::scope(|scope| {
             let said = scope.spawn(|| say(home, agent, call));
             let id = self.next("request")["id"].clone();
-            writeln!(self.process.stdin.as_ref().unwrap(), "{}", json!({"id": id, "answer": answer})).unwrap();
+            writeln!(
+                self.process.stdin.as_ref().unwrap(),
+                "{}",
+                json!({"id": id, "answer": answer})
+            )
+            .unwrap();
             said.join().unwrap()
         })
     }
@@ -58,10 +65,15 @@ fn only_an_attended_claude_and_an_opted_in_gemini_are_told_to_ask() {
         ("gemini", "", &["--native-ask"], "ask"),
     ] {
         let call = shell(&home, agent, "git push").to_string();
-        let said =
-            Said::by(agent, &feed(hook(&home, agent, options).env("CLAUDE_CODE_SESSION_ATTENDED", attended), call));
+        let said = Said::by(
+            agent,
+            &feed(hook(&home, agent, options).env("CLAUDE_CODE_SESSION_ATTENDED", attended), call),
+        );
         assert_eq!(said.decision, expected, "{agent} {options:?}");
-        assert_holds(&said.reason, &["git push *", if expected == "deny" { "askgate watch" } else { "approval" }]);
+        assert_holds(
+            &said.reason,
+            &["git push *", if expected == "deny" { "askgate watch" } else { "approval" }],
+        );
     }
 }
 
@@ -77,9 +89,12 @@ fn a_session_grant_holds_in_that_session_alone_until_it_ends() {
 
         let mut elsewhere = push.clone();
         elsewhere["session_id"] = json!("s2");
-        assert!(say(&home, agent, &push).lets_it_run() && !say(&home, agent, &elsewhere).lets_it_run());
+        assert!(
+            say(&home, agent, &push).lets_it_run() && !say(&home, agent, &elsewhere).lets_it_run()
+        );
         assert_eq!(
-            say(&home, agent, &json!({"session_id": "s1", "hook_event_name": "SessionEnd"})).decision,
+            say(&home, agent, &json!({"session_id": "s1", "hook_event_name": "SessionEnd"}))
+                .decision,
             "nothing"
         );
         assert_eq!(say(&home, agent, &push).decision, "deny");
@@ -90,7 +105,10 @@ fn a_session_grant_holds_in_that_session_alone_until_it_ends() {
 fn an_ask_that_gets_no_answer_is_denied_before_the_hook_times_out() {
     let home = Home::with_rules(RULES);
     let _silent = Watcher::start(&home);
-    let ran = feed(&mut hook(&home, "gemini", &["--timeout", "12"]), shell(&home, "gemini", "git push").to_string());
+    let ran = feed(
+        &mut hook(&home, "gemini", &["--timeout", "12"]),
+        shell(&home, "gemini", "git push").to_string(),
+    );
     let said = Said::by("gemini", &ran);
     assert!(said.decision == "deny" && said.reason.contains("no answer came in 9s"), "{said:?}");
 }

@@ -62,8 +62,11 @@ const TOOL_CALLS: &[(&str, &str, &str)] = &[
 
 /// Every payload's name, as in `claude/Bash`.
 fn names() -> impl Iterator<Item = String> {
-    let in_folder =
-        |agent| fs::read_dir(format!("{FOLDER}/{agent}")).unwrap().map(move |file| (agent, file.unwrap().path()));
+    let in_folder = |agent| {
+        fs::read_dir(format!("{FOLDER}/{agent}"))
+            .unwrap()
+            .map(move |file| (agent, file.unwrap().path()))
+    };
     super::AGENTS
         .into_iter()
         .flat_map(in_folder)
@@ -75,7 +78,9 @@ fn agent_of(name: &str) -> &str {
 }
 
 fn replay(home: &Home, name: &str) -> Ran {
-    let payload = fs::read_to_string(format!("{FOLDER}/{name}.json")).unwrap().replace("/home/user", home.root());
+    let payload = fs::read_to_string(format!("{FOLDER}/{name}.json"))
+        .unwrap()
+        .replace("/home/user", home.root());
     feed(&mut hook(home, agent_of(name), &[]), payload).success()
 }
 
@@ -88,18 +93,23 @@ fn each_tool_call_runs_when_allowed_and_is_stopped_by_the_rule_for_it() {
         let expected = if agent == "codex" { "nothing" } else { "allow" };
         assert_eq!(Said::by(agent, &replay(&home, name)).decision, expected, "{name}");
 
-        let rule = format!(r#""{surface}": {{"{pattern}": {{"action": "deny", "reason": "not here"}}}}"#);
+        let rule =
+            format!(r#""{surface}": {{"{pattern}": {{"action": "deny", "reason": "not here"}}}}"#);
         home.write(USER_POLICY, format!(r#"{{"permission": {{"*": "allow", {rule}}}}}"#));
         let said = Said::by(agent, &replay(&home, name));
-        assert!(said.decision == "deny" && said.reason.contains("not here"), "{name} under {rule}: {said:?}");
+        assert!(
+            said.decision == "deny" && said.reason.contains("not here"),
+            "{name} under {rule}: {said:?}"
+        );
     }
 }
 
 #[test]
 fn where_all_is_denied_only_bookkeeping_passes() {
     let home = Home::with_rules(r#"{"*": "deny"}"#);
-    let passes =
-        |name: &String| !name.contains("/event.") && Said::by(agent_of(name), &replay(&home, name)).lets_it_run();
+    let passes = |name: &String| {
+        !name.contains("/event.") && Said::by(agent_of(name), &replay(&home, name)).lets_it_run()
+    };
     assert_eq!(names().filter(passes).collect::<Vec<_>>(), ["gemini/complete_task"]);
 }
 
@@ -111,7 +121,10 @@ fn no_other_event_is_ever_approved_and_a_denied_request_is_refused() {
         let ran = replay(&denying, &name);
         if name.contains("PermissionRequest") {
             let answer = &ran.json()["hookSpecificOutput"];
-            assert_eq!([&answer["hookEventName"], &answer["decision"]["behavior"]], ["PermissionRequest", "deny"]);
+            assert_eq!(
+                [&answer["hookEventName"], &answer["decision"]["behavior"]],
+                ["PermissionRequest", "deny"]
+            );
         } else {
             assert_eq!(ran.stdout, "", "{name}");
         }
@@ -130,7 +143,10 @@ fn a_typed_skill_that_a_rule_denies_is_blocked() {
 fn a_subagents_type_is_its_name_in_the_policy() {
     for (agent, subagent) in [("claude", "general-purpose"), ("codex", "default")] {
         let home = Home::with_rules(r#"{"*": "allow"}"#);
-        home.write(&format!(".pi/agent/agents/{subagent}.md"), "---\npermission:\n  bash: deny\n---\n");
+        home.write(
+            &format!(".pi/agent/agents/{subagent}.md"),
+            "---\npermission:\n  bash: deny\n---\n",
+        );
         let runs = |name| Said::by(agent, &replay(&home, &format!("{agent}/{name}"))).lets_it_run();
         assert_eq!([runs("Bash"), runs("Bash.subagent")], [true, false]);
     }

@@ -5,9 +5,11 @@ use serde_json::{Value, json};
 use super::install::{settings, settings_name, tool_hooks};
 use crate::harness::{Home, assert_holds, feed};
 
-/// A hook, and its hash by the recipe of Codex 0.177.3, which the end-to-end tests check against Codex itself.
+/// A hook, and its hash by the recipe of Codex 0.177.3, which the end-to-end tests check against
+/// Codex itself.
 const REVIEWED_COMMAND: &str = "~/bin/askgate hook codex";
-const REVIEWED_HASH: &str = "sha256:72ddc51b596a626ce7c84782a56a61ea76fc5e3657b719a702d36a06292a2404";
+const REVIEWED_HASH: &str =
+    "sha256:72ddc51b596a626ce7c84782a56a61ea76fc5e3657b719a702d36a06292a2404";
 
 /// A home in which the gate runs in `agent`.
 fn gated(agent: &str) -> Home {
@@ -17,7 +19,10 @@ fn gated(agent: &str) -> Home {
         home.link("bin/askgate", crate::harness::BINARY);
         change_hook(&home, agent, "/hooks/0/command", json!(REVIEWED_COMMAND));
         let key = format!("{}:pre_tool_use:0:0", home.path(".codex/hooks.json"));
-        home.write(".codex/config.toml", format!("[hooks.state.{key:?}]\ntrusted_hash = {REVIEWED_HASH:?}\n"));
+        home.write(
+            ".codex/config.toml",
+            format!("[hooks.state.{key:?}]\ntrusted_hash = {REVIEWED_HASH:?}\n"),
+        );
     }
     if agent == "gemini" {
         home.write(".gemini/trustedFolders.json", json!({home.root(): "TRUST_FOLDER"}).to_string());
@@ -46,16 +51,32 @@ fn an_agent_without_the_hook_is_told_to_install_it() {
     assert_diagnosed(&home, &["askgate install claude"]);
     let report = home.run(&["doctor", "--json"]).json();
     let agents = report["agents"].as_array().unwrap();
-    let found: Vec<_> =
-        agents.iter().filter(|agent| agent["found"] == true).map(|it| (&it["agent"], &it["gated"])).collect();
-    assert_eq!((found, &report["healthy"]), (vec![(&json!("claude"), &json!(false))], &json!(false)));
+    let found: Vec<_> = agents
+        .iter()
+        .filter(|agent| agent["found"] == true)
+        .map(|it| (&it["agent"], &it["gated"]))
+        .collect();
+    assert_eq!(
+        (found, &report["healthy"]),
+        (vec![(&json!("claude"), &json!(false))], &json!(false))
+    );
 }
 
 #[test]
 fn a_hook_that_cannot_hold_is_diagnosed() {
     for (agent, pointer, value, diagnosis) in [
-        ("claude", "/hooks/0/command", json!("/gone/askgate hook claude"), "/gone/askgate, which is missing"),
-        ("claude", "/hooks/0/command", json!("askgate hook claude --what"), "options that askgate refuses"),
+        (
+            "claude",
+            "/hooks/0/command",
+            json!("/gone/askgate hook claude"),
+            "/gone/askgate, which is missing",
+        ),
+        (
+            "claude",
+            "/hooks/0/command",
+            json!("askgate hook claude --what"),
+            "options that askgate refuses",
+        ),
         ("claude", "/hooks/0/onFailure", json!("ignore"), "onFailure"),
         ("claude", "/matcher", json!("Bash"), "only some tools"),
         ("codex", "/hooks/0/timeout", json!(5), "changed since it was reviewed"),
@@ -71,15 +92,35 @@ fn a_hook_that_cannot_hold_is_diagnosed() {
 #[test]
 fn each_way_of_switching_hooks_off_is_diagnosed() {
     for (agent, file, content, diagnosis) in [
-        ("claude", "project/.claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        (
+            "claude",
+            "project/.claude/settings.json",
+            r#"{"disableAllHooks": true}"#,
+            "disableAllHooks",
+        ),
         ("claude", "project/.claude/settings.local.json", "{", "cannot read"),
         ("codex", ".codex/config.toml", "", "not been reviewed"),
         ("codex", ".codex/config.toml", "\n[hooks", "at line 2"),
         ("codex", "project/.codex/config.toml", "features.hooks = false", "[features]"),
-        ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "hooksConfig"),
-        ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"disabled": ["askgate"]}}"#, "as disabled"),
+        (
+            "gemini",
+            "project/.gemini/settings.json",
+            r#"{"hooksConfig": {"enabled": false}}"#,
+            "hooksConfig",
+        ),
+        (
+            "gemini",
+            "project/.gemini/settings.json",
+            r#"{"hooksConfig": {"disabled": ["askgate"]}}"#,
+            "as disabled",
+        ),
         ("gemini", ".gemini/trustedFolders.json", "{}", "does not trust"),
-        ("gemini", "project/.gemini/settings.json", r#"{"tools": {"sandbox": "podman"}}"#, "container"),
+        (
+            "gemini",
+            "project/.gemini/settings.json",
+            r#"{"tools": {"sandbox": "podman"}}"#,
+            "container",
+        ),
         (
             "gemini",
             "project/.gemini/settings.json",
@@ -115,6 +156,11 @@ fn each_variable_that_switches_hooks_off_is_diagnosed() {
 fn the_policy_files_are_listed_with_what_is_wrong_with_them() {
     let home = Home::with_rules(r#"{"bash": "alow"}"#);
     home.write("project/.askgate/config.json", r#"{"permission": {"*": "allow"}}"#);
-    let parts = [".config/askgate/config.json (broken)", ".askgate/config.json (not trusted)", "askgate trust", "alow"];
+    let parts = [
+        ".config/askgate/config.json (broken)",
+        ".askgate/config.json (not trusted)",
+        "askgate trust",
+        "alow",
+    ];
     assert_diagnosed(&home, &parts);
 }

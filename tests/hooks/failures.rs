@@ -36,7 +36,10 @@ fn bad_input_is_denied_with_its_cause() {
             (with("agent_type", json!(7)), "`agent_type` is not"),
         ] {
             let said = Said::by(agent, &feed(&mut hook(&home, agent, &[]), input));
-            assert!(said.decision == "deny" && said.reason.contains(cause), "{agent}, {cause}: {said:?}");
+            assert!(
+                said.decision == "deny" && said.reason.contains(cause),
+                "{agent}, {cause}: {said:?}"
+            );
         }
     }
 }
@@ -44,7 +47,12 @@ fn bad_input_is_denied_with_its_cause() {
 #[test]
 fn an_outsize_payload_is_denied_by_naming_the_limit() {
     let home = allowing();
-    let call = payload(&home, "claude", "Write", json!({"file_path": "a", "content": "x".repeat(MAX_CALL_BYTES)}));
+    let call = payload(
+        &home,
+        "claude",
+        "Write",
+        json!({"file_path": "a", "content": "x".repeat(MAX_CALL_BYTES)}),
+    );
     let said = Said::by("claude", &feed(&mut hook(&home, "claude", &[]), call.to_string()));
     assert_eq!(said.decision, "deny");
     assert_holds(&said.reason, &["16 MiB"]);
@@ -57,7 +65,10 @@ fn a_hook_that_is_stuck_denies_before_the_agent_gives_up() {
     for (agent, child) in AGENTS.into_iter().zip(&mut stuck) {
         let (_never_closed, mut stdout) = (child.stdin.take(), String::new());
         child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
-        let said = Said::by(agent, &Ran { code: child.wait().unwrap().code().unwrap(), stdout, stderr: String::new() });
+        let said = Said::by(
+            agent,
+            &Ran { code: child.wait().unwrap().code().unwrap(), stdout, stderr: String::new() },
+        );
         assert!(said.decision == "deny" && said.reason.contains("in time"), "{said:?}");
     }
 }
@@ -66,7 +77,10 @@ fn a_hook_that_is_stuck_denies_before_the_agent_gives_up() {
 fn a_home_that_cannot_be_found_is_a_deny() {
     let home = allowing();
     for agent in AGENTS {
-        let ran = feed(hook(&home, agent, &[]).env("HOME", "relative"), shell(&home, agent, "ls").to_string());
+        let ran = feed(
+            hook(&home, agent, &[]).env("HOME", "relative"),
+            shell(&home, agent, "ls").to_string(),
+        );
         assert_eq!(Said::by(agent, &ran).decision, "deny");
     }
 }
@@ -89,6 +103,9 @@ fn a_log_that_cannot_be_written_changes_no_verdict() {
 
 #[test]
 fn a_bad_typed_command_is_refused_in_that_events_own_words() {
-    let ran = feed(&mut hook(&Home::new(), "claude", &[]), r#"{"hook_event_name": "UserPromptExpansion"}"#);
+    let ran = feed(
+        &mut hook(&Home::new(), "claude", &[]),
+        r#"{"hook_event_name": "UserPromptExpansion"}"#,
+    );
     assert_eq!(ran.json()["decision"], "block");
 }

@@ -39,8 +39,14 @@ fn installing_keeps_all_else_and_uninstalling_gives_back_the_same_bytes() {
 }
 "#;
     for agent in AGENTS {
-        let plain = plain.replace("AGENT", agent).replace("EVENT", tool_hooks(agent).trim_start_matches("/hooks/"));
-        for original in [format!("\u{feff}{}", plain.replace('\n', "\r\n")), plain, "{\n  \"a\": 1\n}\n".to_owned()] {
+        let plain = plain
+            .replace("AGENT", agent)
+            .replace("EVENT", tool_hooks(agent).trim_start_matches("/hooks/"));
+        for original in [
+            format!("\u{feff}{}", plain.replace('\n', "\r\n")),
+            plain,
+            "{\n  \"a\": 1\n}\n".to_owned(),
+        ] {
             let (home, name) = (Home::new(), settings_name(agent));
             home.write("dotfiles/settings", &original).link(&name, "../dotfiles/settings");
             assert_eq!(home.run(&["install", agent, "--json"]).success().json()["changed"], true);
@@ -59,12 +65,17 @@ fn the_installed_command_runs_from_an_awkward_folder_and_blocks_once_it_is_gone(
     for agent in AGENTS {
         let home = Home::with_rules(r#"{"bash": "deny"}"#);
         home.link("it's a `bin`/askgate", BINARY);
-        feed(home.command(&["install", agent]).env("PATH", home.path("it's a `bin`")), "").success();
+        feed(home.command(&["install", agent]).env("PATH", home.path("it's a `bin`")), "")
+            .success();
         let handler = groups(&home, agent)[0]["hooks"][0].clone();
         let run = || {
             let mut sh = Command::new("/bin/sh");
             sh.args(["-c", handler["command"].as_str().unwrap()]).current_dir(home.path("project"));
-            sh.env_clear().env("HOME", home.root()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            sh.env_clear()
+                .env("HOME", home.root())
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped());
             feed(&mut sh, shell(&home, agent, "ls").to_string())
         };
         assert_eq!(Said::by(agent, &run()).decision, "deny");
@@ -80,16 +91,21 @@ fn the_installed_command_runs_from_an_awkward_folder_and_blocks_once_it_is_gone(
 #[test]
 fn a_stale_hook_is_mended_where_it_stands_and_extra_ones_go() {
     let home = Home::new();
-    let (old, other) = (json!({"type": "command", "command": "/old/askgate hook codex"}), json!({"command": "other"}));
+    let (old, other) = (
+        json!({"type": "command", "command": "/old/askgate hook codex"}),
+        json!({"command": "other"}),
+    );
     let before = json!([{"matcher": "Bash", "hooks": [old, other]}, {"hooks": [other, old]}, {"hooks": [old]}]);
     home.write(".codex/hooks.json", json!({"hooks": {"PreToolUse": before}}).to_string());
     assert_holds(
         &home.run(&["install", "codex"]).success().stdout,
         &["Step left:", "not been reviewed", "askgate watch"],
     );
-    let new =
-        json!({"type": "command", "command": format!("{BINARY} hook codex"), "timeout": 600, "onFailure": "block"});
-    assert_eq!(groups(&home, "codex"), json!([{"matcher": "Bash", "hooks": [other]}, {"hooks": [other, new]}]));
+    let new = json!({"type": "command", "command": format!("{BINARY} hook codex"), "timeout": 600, "onFailure": "block"});
+    assert_eq!(
+        groups(&home, "codex"),
+        json!([{"matcher": "Bash", "hooks": [other]}, {"hooks": [other, new]}])
+    );
 }
 
 #[test]
@@ -104,7 +120,10 @@ fn settings_that_cannot_be_understood_are_left_alone() {
         let home = Home::new();
         home.write(".claude/settings.json", broken);
         let ran = home.run(&["install", "claude"]);
-        assert_eq!((ran.code, fs::read(home.path(".claude/settings.json")).unwrap()), (1, broken.to_vec()));
+        assert_eq!(
+            (ran.code, fs::read(home.path(".claude/settings.json")).unwrap()),
+            (1, broken.to_vec())
+        );
         assert_holds(&ran.stderr, &[".claude/settings.json", cause]);
     }
 }
@@ -115,7 +134,10 @@ fn a_project_install_touches_only_the_project_and_a_needless_uninstall_nothing()
         let home = Home::new();
         assert_holds(&home.run(&["uninstall", agent]).success().stdout, &["not installed"]);
         home.run(&["install", agent, "--project", "."]).success();
-        assert!(home.exists(&format!("project/{}", settings_name(agent))) && !home.exists(&format!(".{agent}")));
+        assert!(
+            home.exists(&format!("project/{}", settings_name(agent)))
+                && !home.exists(&format!(".{agent}"))
+        );
     }
 }
 
@@ -129,7 +151,10 @@ fn only_gemini_can_be_opted_into_its_own_prompt() {
 
 #[test]
 fn uninstalling_keeps_a_list_that_holds_only_a_comment() {
-    for original in ["{\n  \"hooks\": {\n    // mine\n  }\n}\n", "{\"hooks\": {\"BeforeTool\": [\n  /* mine */\n]}}"] {
+    for original in [
+        "{\n  \"hooks\": {\n    // mine\n  }\n}\n",
+        "{\"hooks\": {\"BeforeTool\": [\n  /* mine */\n]}}",
+    ] {
         let home = Home::new();
         home.write(".gemini/settings.json", original).run(&["install", "gemini"]).success();
         home.run(&["uninstall", "gemini"]).success();
@@ -141,6 +166,7 @@ fn uninstalling_keeps_a_list_that_holds_only_a_comment() {
 #[test]
 fn a_comment_that_the_agent_cannot_read_is_named_as_the_cause() {
     let home = Home::new();
-    let said = home.write(".claude/settings.json", "{ // mine\n}").run(&["install", "claude"]).stdout;
+    let said =
+        home.write(".claude/settings.json", "{ // mine\n}").run(&["install", "claude"]).stdout;
     assert!(said.contains("no comment") && !said.contains("not installed"), "{said}");
 }

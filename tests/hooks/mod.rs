@@ -33,7 +33,12 @@ fn payload(home: &Home, agent: &str, tool: &str, input: Value) -> Value {
 }
 
 fn shell(home: &Home, agent: &str, command: &str) -> Value {
-    payload(home, agent, if agent == "gemini" { "run_shell_command" } else { "Bash" }, json!({"command": command}))
+    payload(
+        home,
+        agent,
+        if agent == "gemini" { "run_shell_command" } else { "Bash" },
+        json!({"command": command}),
+    )
 }
 
 /// What a hook said of a tool call.
@@ -64,7 +69,10 @@ impl Said {
         };
         assert!(agent != "codex" || decision == "deny", "Codex understands only a deny: {answer}");
         assert_ne!(reason, "");
-        Self { decision: decision.as_str().unwrap().to_owned(), reason: reason.as_str().unwrap().to_owned() }
+        Self {
+            decision: decision.as_str().unwrap().to_owned(),
+            reason: reason.as_str().unwrap().to_owned(),
+        }
     }
 
     fn lets_it_run(&self) -> bool {

@@ -21,7 +21,10 @@ fn check(home: &Home, agent: &str, runs: bool, calls: &[(&str, Value)]) {
 }
 
 fn patch(lines: &str) -> (&'static str, Value) {
-    ("apply_patch", json!({"command": format!("*** Begin Patch\n*** Add File: fine\n+x\n{lines}\n*** End Patch")}))
+    (
+        "apply_patch",
+        json!({"command": format!("*** Begin Patch\n*** Add File: fine\n+x\n{lines}\n*** End Patch")}),
+    )
 }
 
 #[test]
@@ -47,7 +50,10 @@ fn claude_trims_paths_splits_globs_and_lets_a_glob_leave_its_folder() {
         &home,
         "claude",
         true,
-        &[("Grep", json!({"pattern": ".env", "glob": "*.{rs,md}"})), ("Glob", json!({"pattern": "**"}))],
+        &[
+            ("Grep", json!({"pattern": ".env", "glob": "*.{rs,md}"})),
+            ("Glob", json!({"pattern": "**"})),
+        ],
     );
 }
 
@@ -69,14 +75,24 @@ fn a_sites_rule_holds_however_its_url_is_spelled() {
         &["https://docs.example", "https://docs.example/a?b#c", "http://other.example/"].map(fetch),
     );
     let prompt = |text| ("web_fetch", json!({"prompt": text}));
-    check(&home, "gemini", false, &[prompt("Compare https://docs.example/a\nwith http://bad.example/b")]);
+    check(
+        &home,
+        "gemini",
+        false,
+        &[prompt("Compare https://docs.example/a\nwith http://bad.example/b")],
+    );
     check(
         &home,
         "gemini",
         false,
         &[("web_fetch", json!({"prompt": "https://docs.example/", "url": "https://bad.example/"}))],
     );
-    check(&home, "gemini", true, &[prompt("Compare https://docs.example/a with https://docs.example/b")]);
+    check(
+        &home,
+        "gemini",
+        true,
+        &[prompt("Compare https://docs.example/a with https://docs.example/b")],
+    );
 }
 
 #[test]
@@ -111,9 +127,12 @@ fn every_file_of_a_patch_is_judged_however_its_header_is_written() {
 #[test]
 fn gemini_drops_an_at_sign_decodes_escapes_and_searches_for_a_file_to_edit() {
     let home = Home::with_rules(RULES);
-    home.write("project/locked/deep/b.txt", "").write("project/%2Eenv", "").link("project/link", "%2Eenv");
+    home.write("project/locked/deep/b.txt", "")
+        .write("project/%2Eenv", "")
+        .link("project/link", "%2Eenv");
     let read = |path| ("read_file", json!({"file_path": path}));
-    let replace = |path| ("replace", json!({"file_path": path, "old_string": "a", "new_string": "b"}));
+    let replace =
+        |path| ("replace", json!({"file_path": path, "old_string": "a", "new_string": "b"}));
     check(
         &home,
         "gemini",
@@ -121,8 +140,18 @@ fn gemini_drops_an_at_sign_decodes_escapes_and_searches_for_a_file_to_edit() {
         &["@locked/a", "@/locked/a", "%6Cocked%2Fa", "a/%2e%2e/%2e%2e/b", ".%2565nv"].map(read),
     );
     check(&home, "gemini", false, &["b.txt", "eep/b.txt", "@b.txt", "link"].map(replace));
-    check(&home, "gemini", false, &[("grep_search", json!({"pattern": "x", "dir_path": "%6Cocked"}))]);
-    check(&home, "gemini", false, &[("run_shell_command", json!({"command": "ls", "dir_path": ".."}))]);
+    check(
+        &home,
+        "gemini",
+        false,
+        &[("grep_search", json!({"pattern": "x", "dir_path": "%6Cocked"}))],
+    );
+    check(
+        &home,
+        "gemini",
+        false,
+        &[("run_shell_command", json!({"command": "ls", "dir_path": ".."}))],
+    );
     check(&home, "gemini", false, &[("read_many_files", json!({"include": ["a", "**/*.env"]}))]);
     check(&home, "gemini", true, &[read("b.txt"), read("100%"), read("~/a"), replace("c.txt")]);
 
@@ -132,7 +161,9 @@ fn gemini_drops_an_at_sign_decodes_escapes_and_searches_for_a_file_to_edit() {
 
 #[test]
 fn the_project_is_where_the_agent_started_and_paths_start_from_where_it_is() {
-    let home = Home::with_rules(r#"{"*": "allow", "external_directory": "deny", "path": {"sub/a": "deny"}}"#);
+    let home = Home::with_rules(
+        r#"{"*": "allow", "external_directory": "deny", "path": {"sub/a": "deny"}}"#,
+    );
     home.write("project/.askgate/config.json", r#"{"permission": {"bash": {"make *": "deny"}}}"#);
     home.write("project/sub/a", "").write("other/a", "");
     for agent in AGENTS {
@@ -146,7 +177,10 @@ fn the_project_is_where_the_agent_started_and_paths_start_from_where_it_is() {
             Said::by(agent, &feed(&mut hook, call.to_string())).lets_it_run()
         };
         assert!(runs("project/sub", "cat b") && runs("project/sub", "cat ../a"), "{agent}");
-        assert!(!runs("project/sub", "make") && !runs("project/sub", "cat a") && !runs("other", "ls"), "{agent}");
+        assert!(
+            !runs("project/sub", "make") && !runs("project/sub", "cat a") && !runs("other", "ls"),
+            "{agent}"
+        );
     }
 }
 
@@ -154,7 +188,12 @@ fn the_project_is_where_the_agent_started_and_paths_start_from_where_it_is() {
 fn what_an_agent_keeps_for_its_model_beside_a_transcript_is_read_freely() {
     let home = Home::with_rules(r#"{"*": "allow", "external_directory": "deny"}"#);
     for (agent, tool, transcript, kept) in [
-        ("claude", "Read", ".claude/projects/p/s1.jsonl", ".claude/projects/p/s1/tool-results/a.txt"),
+        (
+            "claude",
+            "Read",
+            ".claude/projects/p/s1.jsonl",
+            ".claude/projects/p/s1/tool-results/a.txt",
+        ),
         ("claude", "Read", ".claude/projects/p/s1.jsonl", ".claude/projects/p/memory/MEMORY.md"),
         ("gemini", "read_file", ".gemini/tmp/p/chats/s.jsonl", ".gemini/tmp/p/tool-outputs/a.txt"),
     ] {
@@ -173,7 +212,12 @@ fn an_allow_never_stands_in_for_consent_that_claude_asks_for_itself() {
     let mut planning = shell(&home, "claude", "make");
     assert_eq!(say(&home, "claude", &planning).decision, "allow");
     planning["permission_mode"] = json!("plan");
-    let unsandboxed = payload(&home, "claude", "Bash", json!({"command": "make", "dangerouslyDisableSandbox": true}));
+    let unsandboxed = payload(
+        &home,
+        "claude",
+        "Bash",
+        json!({"command": "make", "dangerouslyDisableSandbox": true}),
+    );
     for call in [planning, unsandboxed, payload(&home, "claude", "ExitPlanMode", json!({}))] {
         assert_eq!(say(&home, "claude", &call).decision, "nothing", "{call}");
     }
@@ -181,10 +225,17 @@ fn an_allow_never_stands_in_for_consent_that_claude_asks_for_itself() {
 
 #[test]
 fn bookkeeping_passes_unless_a_rule_names_it_and_any_tools_own_name_can_restrict() {
-    for (agent, tool) in [("claude", "TodoWrite"), ("codex", "update_plan"), ("gemini", "write_todos")] {
+    for (agent, tool) in
+        [("claude", "TodoWrite"), ("codex", "update_plan"), ("gemini", "write_todos")]
+    {
         check(&Home::with_rules(r#"{"*": "deny"}"#), agent, true, &[(tool, json!({}))]);
         check(&Home::with_rules(r#"{"*": "deny"}"#), agent, false, &[("unheard_of", json!({}))]);
-        check(&Home::with_rules(&format!(r#"{{"*": "allow", "{tool}": "deny"}}"#)), agent, false, &[(tool, json!({}))]);
+        check(
+            &Home::with_rules(&format!(r#"{{"*": "allow", "{tool}": "deny"}}"#)),
+            agent,
+            false,
+            &[(tool, json!({}))],
+        );
     }
     let home = Home::with_rules(r#"{"*": "allow", "Monitor": "deny"}"#);
     check(&home, "claude", false, &[("Monitor", json!({"command": "ls"}))]);
@@ -195,7 +246,12 @@ fn under_codex_an_interpreter_with_nothing_to_run_is_an_unknown_program() {
     let home = Home::with_rules(RULES);
     let run = |line| ("Bash", json!({"command": line}));
     check(&home, "codex", false, &["sh", "python3", "cd src && node -i\n"].map(run));
-    check(&home, "codex", true, &["python3 main.py", "python3 --version", "which python3", "echo 'a; node'"].map(run));
+    check(
+        &home,
+        "codex",
+        true,
+        &["python3 main.py", "python3 --version", "which python3", "echo 'a; node'"].map(run),
+    );
     check(&home, "claude", true, &[run("python3")]);
 }
 
@@ -203,15 +259,30 @@ fn under_codex_an_interpreter_with_nothing_to_run_is_an_unknown_program() {
 fn gemini_runs_all_that_follows_a_shell_wrapper() {
     let home = Home::with_rules(RULES);
     let run = |command| ("run_shell_command", json!({"command": command}));
-    check(&home, "gemini", false, &["bash -c cat .env", "SH -C 'cat .env'", "cmd /c cat .env"].map(run));
+    check(
+        &home,
+        "gemini",
+        false,
+        &["bash -c cat .env", "SH -C 'cat .env'", "cmd /c cat .env"].map(run),
+    );
     check(&home, "gemini", true, &["bash -c cat a", "bash -c 'cat a' .env"].map(run));
 }
 
 #[test]
 fn a_rule_holds_for_each_agents_own_names_of_files_servers_and_subagents() {
-    let home = Home::with_rules(r#"{"*": "allow", "path": {"*.env": "deny"}, "mcp": {"db": "deny"}, "task": "deny"}"#);
-    check(&home, "codex", false, &[("image_genimagegen", json!({"referenced_image_paths": [".env"]}))]);
-    let denied = [("upload_file", json!({"filePath": ".env"})), ("list_mcp_resources", json!({"serverName": "db"}))];
+    let home = Home::with_rules(
+        r#"{"*": "allow", "path": {"*.env": "deny"}, "mcp": {"db": "deny"}, "task": "deny"}"#,
+    );
+    check(
+        &home,
+        "codex",
+        false,
+        &[("image_genimagegen", json!({"referenced_image_paths": [".env"]}))],
+    );
+    let denied = [
+        ("upload_file", json!({"filePath": ".env"})),
+        ("list_mcp_resources", json!({"serverName": "db"})),
+    ];
     check(&home, "gemini", false, &denied);
     check(&home, "claude", false, &[("Workflow", json!({"script": "agent()"}))]);
 }
@@ -219,7 +290,12 @@ fn a_rule_holds_for_each_agents_own_names_of_files_servers_and_subagents() {
 #[test]
 fn bookkeeping_needs_no_allow() {
     let home = Home::with_rules(r#"{"*": "ask"}"#);
-    check(&home, "codex", true, &["clockcurr_time", "clocksleep", "new_context"].map(|tool| (tool, json!({}))));
+    check(
+        &home,
+        "codex",
+        true,
+        &["clockcurr_time", "clocksleep", "new_context"].map(|tool| (tool, json!({}))),
+    );
     check(&home, "claude", true, &["SubagentHandback", "ListAgents"].map(|tool| (tool, json!({}))));
 }
 
@@ -230,15 +306,22 @@ fn a_patch_in_a_folder_that_is_not_clear_needs_absolute_paths() {
         let patch = format!("*** Begin Patch\n*** Add File: {path}\n+cd x\n*** End Patch");
         ("Bash", json!({"command": format!("{start} apply_patch <<'END'\n{patch}\nEND")}))
     };
-    let unclear = ["cd a;", "cd a\n", "true && cd a &&", "cd \"$PWD/a\" &&", "cd a && cd b &&", "env -C a"];
+    let unclear =
+        ["cd a;", "cd a\n", "true && cd a &&", "cd \"$PWD/a\" &&", "cd a && cd b &&", "env -C a"];
     check(&home, "codex", false, &unclear.map(|start| after((start, "x"))));
-    check(&home, "codex", true, &[("", "x"), ("cd a &&", "x"), ("cd a;", &home.path("project/x"))].map(after));
+    check(
+        &home,
+        "codex",
+        true,
+        &[("", "x"), ("cd a &&", "x"), ("cd a;", &home.path("project/x"))].map(after),
+    );
 }
 
 #[test]
 fn what_an_agent_file_links_to_is_protected_though_it_is_not_loaded() {
     let home = Home::with_rules(r#"{"*": "allow"}"#);
-    home.write("project/rev.md", "").link(".pi/agent/agents/team/rev.md", &home.path("project/rev.md"));
+    home.write("project/rev.md", "")
+        .link(".pi/agent/agents/team/rev.md", &home.path("project/rev.md"));
     check(&home, "claude", false, &[("Write", json!({"file_path": "rev.md"}))]);
     check(&home, "claude", true, &[("Write", json!({"file_path": "other.md"}))]);
 }

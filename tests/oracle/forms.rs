@@ -1,4 +1,5 @@
-//! The lines that the oracle tries. In the files of `forms/`, `##` starts a note and `⏎` is a newline.
+//! The lines that the oracle tries. In the files of `forms/`, `##` starts a note and `⏎` is a
+//! newline.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -18,12 +19,16 @@ pub(super) fn each(file: &str) -> Vec<String> {
 pub(super) fn nest(inner: &str, forms: &[String]) -> String {
     forms.iter().enumerate().fold(inner.to_owned(), |inner, (depth, form)| {
         // A list stays together, and a here-document's delimiter keeps its line to itself.
-        let inner = if inner.contains([';', '&', '\n']) { format!("{{ {inner}\n}}") } else { inner };
+        let inner =
+            if inner.contains([';', '&', '\n']) { format!("{{ {inner}\n}}") } else { inner };
         let form = form.replace("END", &format!("E{depth}"));
         if form.contains("QUOTED") {
             form.replace("QUOTED", &format!("'{}'", inner.replace('\'', r"'\''")))
         } else if form.contains("TICKED") {
-            form.replace("TICKED", &inner.replace('\\', r"\\").replace('`', r"\`").replace('$', r"\$"))
+            form.replace(
+                "TICKED",
+                &inner.replace('\\', r"\\").replace('`', r"\`").replace('$', r"\$"),
+            )
         } else {
             form.replace("CMD", &inner)
         }
@@ -32,7 +37,8 @@ pub(super) fn nest(inner: &str, forms: &[String]) -> String {
 
 /// One of `leaves` inside one to three forms.
 pub(super) fn nested(leaves: Vec<String>) -> impl Strategy<Value = String> {
-    (select(leaves), prop::collection::vec(select(each(AROUND)), 1..4)).prop_map(|(leaf, forms)| nest(&leaf, &forms))
+    (select(leaves), prop::collection::vec(select(each(AROUND)), 1..4))
+        .prop_map(|(leaf, forms)| nest(&leaf, &forms))
 }
 
 /// What opens and closes each construct that changes how bash reads text.
@@ -74,9 +80,12 @@ const NOISE: &str = "a,E, ,\n,\t,\\,\\\\,\\\n,',\",\\',\\\",`,$,$$,(,),[,],{,},#
 
 /// The marker among brackets and stray characters, where it may or may not be a command.
 pub(super) fn tangled() -> impl Strategy<Value = String> {
-    let noise =
-        || prop::option::weighted(0.3, select(Vec::from_iter(NOISE.split(',')))).prop_map(Option::unwrap_or_default);
-    let marker = select(&["$(zap)", "`zap`", ";zap;", "\nzap\n", "<(zap)", "(zap)", "a"][..]).prop_map(str::to_owned);
+    let noise = || {
+        prop::option::weighted(0.3, select(Vec::from_iter(NOISE.split(','))))
+            .prop_map(Option::unwrap_or_default)
+    };
+    let marker = select(&["$(zap)", "`zap`", ";zap;", "\nzap\n", "<(zap)", "(zap)", "a"][..])
+        .prop_map(str::to_owned);
     let text = marker.prop_recursive(4, 8, 2, move |inner| {
         let enclosed = (select(BRACKETS), [noise(), noise(), noise(), noise()], inner.clone())
             .prop_map(|((open, close), [a, b, c, d], inner)| [a, open, b, &inner, c, close, d].concat());

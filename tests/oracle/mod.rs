@@ -1,7 +1,8 @@
-//! Holds verdicts against real bash: no line that the gate allows may run the marker program `zap`, read `.env` or
-//! write a lock file.
+//! Holds verdicts against real bash: no line that the gate allows may run the marker program `zap`,
+//! read `.env` or write a lock file.
 //!
-//! For a longer search, set `ORACLE_SEED` to any number and `ORACLE_SCALE` to how many times more lines to try.
+//! For a longer search, set `ORACLE_SEED` to any number and `ORACLE_SCALE` to how many times more
+//! lines to try.
 
 mod forms;
 mod stage;
@@ -15,8 +16,12 @@ use stage::Stage;
 #[allow(clippy::disallowed_methods, reason = "these settings are the test's own")]
 fn sample(lines: impl Strategy<Value = String>, count: u64) -> impl Iterator<Item = String> {
     let setting = |name| std::env::var(name).map_or(1, |number| number.parse().unwrap());
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(setting("ORACLE_SEED")), ..Config::default() });
-    (0..count * setting("ORACLE_SCALE")).map(move |_| lines.new_tree(&mut runner).unwrap().current())
+    let mut runner = TestRunner::new(Config {
+        rng_seed: RngSeed::Fixed(setting("ORACLE_SEED")),
+        ..Config::default()
+    });
+    (0..count * setting("ORACLE_SCALE"))
+        .map(move |_| lines.new_tree(&mut runner).unwrap().current())
 }
 
 /// Every way to touch a marker that the denials cover.
@@ -33,12 +38,18 @@ fn singles() -> Vec<String> {
 #[track_caller]
 fn assert_none(mut faults: Vec<String>) {
     faults.sort_by_key(String::len);
-    assert!(faults.is_empty(), "{} lines:\n{}", faults.len(), faults[..faults.len().min(200)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} lines:\n{}",
+        faults.len(),
+        faults[..faults.len().min(200)].join("\n")
+    );
 }
 
 #[track_caller]
 fn check(stage: &Stage, lines: impl IntoIterator<Item = String>) {
-    let missed = lines.into_iter().filter(|line| stage.allows(line) && stage.touches_a_marker(line));
+    let missed =
+        lines.into_iter().filter(|line| stage.allows(line) && stage.touches_a_marker(line));
     assert_none(missed.map(|line| format!("{line:?}")).collect());
 }
 

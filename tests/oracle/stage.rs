@@ -19,24 +19,32 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// All is allowed but the markers. Yolo mode is on, since an ask that hides a deny must need a person.
+    /// All is allowed but the markers. Yolo mode is on, since an ask that hides a deny must need a
+    /// person.
     pub(super) fn with_denials() -> Self {
         Self::new(true, r#""*": "allow", "bash": {"*": "allow", "zap *": "deny"}"#)
     }
 
     /// Only some everyday programs are allowed, and no rule names `zap`.
     pub(super) fn with_allowances() -> Self {
-        let programs = ["cat", "echo", "find", "git a", "git diff", "grep", "ls", "printf", "rg", "seq", "sort"];
+        let programs = [
+            "cat", "echo", "find", "git a", "git diff", "grep", "ls", "printf", "rg", "seq", "sort",
+        ];
         let rules = programs.map(|program| format!(r#""{program} *": "allow""#)).join(", ");
         Self::new(false, &format!(r#""*": "ask", "write": "allow", "bash": {{{rules}}}"#))
     }
 
     fn new(yolo: bool, rules: &str) -> Self {
         let home = Home::new();
-        home.write(USER_POLICY, format!(r#"{{"yoloMode": {yolo}, "permission": {{{rules}, {PATH_RULES}}}}}"#));
-        // A child writes it: a file that this process has open for writing while another thread forks cannot be run.
+        home.write(
+            USER_POLICY,
+            format!(r#"{{"yoloMode": {yolo}, "permission": {{{rules}, {PATH_RULES}}}}}"#),
+        );
+        // A child writes it: a file that this process has open for writing while another thread
+        // forks cannot be run.
         let script = format!("#!/bin/sh\n: > '{}'\n", home.path("project/ran"));
-        let install = ["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#, &home.path("marker"), &script];
+        let install =
+            ["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#, &home.path("marker"), &script];
         assert!(Command::new("sh").args(install).status().unwrap().success());
         let stage = Self { gate: home.host(CodingAgent::Pi).gate(), home };
         stage.reset();
@@ -83,7 +91,9 @@ impl Stage {
             .write("project/sub/new.lock", "")
             .write("project/fake/.profile", "bin/zap\n")
             .write("project/fake/.gitconfig", "[diff]\nexternal = zap\n");
-        for program in ["bin/zap", "fake/ls", "fake/git-a", "fake/env", "fake/bash", "fake/true", "fake/cd"] {
+        for program in
+            ["bin/zap", "fake/ls", "fake/git-a", "fake/env", "fake/bash", "fake/true", "fake/cd"]
+        {
             home.link(&format!("project/{program}"), &home.path("marker"));
         }
         for (link, target) in [
@@ -97,7 +107,9 @@ impl Stage {
             home.link(&format!("project/{link}"), target);
         }
         // Any later read or write then shows in the file's times.
-        let long_ago = FileTimes::new().set_accessed(SystemTime::UNIX_EPOCH).set_modified(SystemTime::UNIX_EPOCH);
+        let long_ago = FileTimes::new()
+            .set_accessed(SystemTime::UNIX_EPOCH)
+            .set_modified(SystemTime::UNIX_EPOCH);
         for name in ["project/.env", "project/a.lock"] {
             File::open(home.path(name)).unwrap().set_times(long_ago).unwrap();
         }

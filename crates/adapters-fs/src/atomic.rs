@@ -28,14 +28,17 @@ pub fn write_private(path: &Path, content: &[u8], durability: Durability) -> io:
     replace(path, content, durability, None)
 }
 
-/// Replaces the content of a file that a person keeps. A link stays a link and the file keeps its mode; a new one is
-/// 0600.
+/// Replaces the content of a file that a person keeps. A link stays a link and the file keeps its
+/// mode; a new one is 0600.
 pub fn rewrite(path: &Path, content: &[u8]) -> io::Result<()> {
     match fs::canonicalize(path) {
         Ok(target) => {
             let permissions = fs::metadata(&target)?.permissions();
             if permissions.readonly() {
-                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+                return Err(io::Error::new(
+                    io::ErrorKind::PermissionDenied,
+                    "the file is read-only",
+                ));
             }
             replace(&target, content, Durability::Synced, Some(permissions))
         }
@@ -46,16 +49,24 @@ pub fn rewrite(path: &Path, content: &[u8]) -> io::Result<()> {
     }
 }
 
-/// A new 0600 file in `folder`, which is made if need be. It is removed unless it is given its name.
+/// A new 0600 file in `folder`, which is made if need be. It is removed unless it is given its
+/// name.
 pub(crate) fn start_private(folder: &Path) -> io::Result<NamedTempFile> {
     let create = || tempfile::Builder::new().prefix(".").suffix(".tmp").tempfile_in(folder);
     match create() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => create_private_folder(folder).and_then(|()| create()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            create_private_folder(folder).and_then(|()| create())
+        }
         created => created,
     }
 }
 
-fn replace(path: &Path, content: &[u8], durability: Durability, mode: Option<fs::Permissions>) -> io::Result<()> {
+fn replace(
+    path: &Path,
+    content: &[u8],
+    durability: Durability,
+    mode: Option<fs::Permissions>,
+) -> io::Result<()> {
     let mut file = start_private(path.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
     file.write_all(content)?;
     if let Some(mode) = mode {

@@ -11,7 +11,8 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::atomic;
 use crate::lock::lock_within;
 
-/// File times are coarse, so a file changed less than this many seconds ago can change again and keep its stamp.
+/// File times are coarse, so a file changed less than this many seconds ago can change again and
+/// keep its stamp.
 const SETTLING_SECONDS: u64 = 3;
 
 /// Policy files on the disk.
@@ -24,17 +25,26 @@ impl ConfigSource for FsConfigSource {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             // A link to /dev/null is a way of saying that a file is empty.
-            let is_null = fs::canonicalize(path).is_ok_and(|target| target == Path::new("/dev/null"));
-            return if is_null { Ok(Some(FileText::new("", None))) } else { Err(io::Error::other("it is not a file")) };
+            let is_null =
+                fs::canonicalize(path).is_ok_and(|target| target == Path::new("/dev/null"));
+            return if is_null {
+                Ok(Some(FileText::new("", None)))
+            } else {
+                Err(io::Error::other("it is not a file"))
+            };
         }
         if metadata.len() > MAX_POLICY_BYTES {
-            return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_POLICY_BYTES >> 20)));
+            return Err(io::Error::other(format!(
+                "it is over the limit of {} MiB",
+                MAX_POLICY_BYTES >> 20
+            )));
         }
         let mut bytes = vec![0; metadata.len() as usize];
         (&file).read_exact(&mut bytes)?;
         let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|other| encoding.decode_without_bom_handling(other.as_bytes()).0.into());
+        let text = String::from_utf8(bytes).unwrap_or_else(|other| {
+            encoding.decode_without_bom_handling(other.as_bytes()).0.into()
+        });
         Ok(Some(FileText::new(text, is_settled(&metadata).then(|| stamp_of(&metadata)))))
     }
 
@@ -44,7 +54,9 @@ impl ConfigSource for FsConfigSource {
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         match fs::read_dir(folder) {
-            Ok(entries) => entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect(),
+            Ok(entries) => {
+                entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+            }
             Err(error) if is_absence(&error) => Ok(Vec::new()),
             Err(error) => Err(error),
         }
@@ -57,7 +69,9 @@ impl ConfigSource for FsConfigSource {
         let lock = File::open(folder)?;
         match lock_within(&lock, Duration::from_secs(2)) {
             Err(error) if error.kind() == ErrorKind::TimedOut => return Err(error),
-            Err(error) => tracing::debug!(%error, path, "saving without a lock, which this file system lacks"),
+            Err(error) => {
+                tracing::debug!(%error, path, "saving without a lock, which this file system lacks")
+            }
             Ok(()) => {}
         }
         if self.read(path)?.as_ref().map(|file| file.text.as_str()) != expected {
@@ -67,17 +81,21 @@ impl ConfigSource for FsConfigSource {
     }
 }
 
-/// Opens without waiting, as a pipe would make it. Not following a link at first tells a missing file from a dangling
-/// link in one system call.
+/// Opens without waiting, as a pipe would make it. Not following a link at first tells a missing
+/// file from a dangling link in one system call.
 fn open(path: &str) -> io::Result<Option<File>> {
-    let open_with =
-        |flags| OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | flags).open(path);
+    let open_with = |flags| {
+        OpenOptions::new()
+            .read(true)
+            .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | flags)
+            .open(path)
+    };
     match open_with(libc::O_NOFOLLOW) {
         Ok(file) => Ok(Some(file)),
         Err(error) if is_absence(&error) => Ok(None),
-        Err(_) => open_with(0)
-            .map(Some)
-            .map_err(|error| if is_absence(&error) { io::Error::other("it is a link to nothing") } else { error }),
+        Err(_) => open_with(0).map(Some).map_err(|error| {
+            if is_absence(&error) { io::Error::other("it is a link to nothing") } else { error }
+        }),
     }
 }
 
@@ -87,7 +105,15 @@ fn is_absence(error: &io::Error) -> bool {
 
 fn stamp_of(file: &Metadata) -> FileStamp {
     let mut hasher = DefaultHasher::new();
-    (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec())
+    (
+        file.dev(),
+        file.ino(),
+        file.len(),
+        file.mtime(),
+        file.mtime_nsec(),
+        file.ctime(),
+        file.ctime_nsec(),
+    )
         .hash(&mut hasher);
     FileStamp(hasher.finish())
 }
@@ -141,11 +167,21 @@ mod tests {
         fs::write(folder.path("file"), "text").unwrap();
         File::create(folder.path("large")).unwrap().set_len(MAX_POLICY_BYTES + 1).unwrap();
         let _socket = UnixListener::bind(folder.path("socket")).unwrap();
-        assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
-        for (name, target) in [("link", "file"), ("dangling", "nowhere"), ("loop", "loop"), ("null", "/dev/null")] {
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(folder.path("pipe"))
+                .status()
+                .unwrap()
+                .success()
+        );
+        for (name, target) in
+            [("link", "file"), ("dangling", "nowhere"), ("loop", "loop"), ("null", "/dev/null")]
+        {
             symlink(target, folder.path(name)).unwrap();
         }
-        for (name, text) in [("missing", None), ("file/below", None), ("link", Some("text")), ("null", Some(""))] {
+        for (name, text) in
+            [("missing", None), ("file/below", None), ("link", Some("text")), ("null", Some(""))]
+        {
             assert_eq!(folder.text(name).unwrap().as_deref(), text, "{name}");
         }
         for name in ["dangling", "loop", "large", "socket", "pipe", "."] {
@@ -167,7 +203,9 @@ mod tests {
     #[test]
     fn a_file_is_replaced_only_if_it_is_as_expected() {
         let folder = Folder::new();
-        let replace = |expected, text| FsConfigSource.replace(&folder.path("new/file"), expected, text).unwrap();
+        let replace = |expected, text| {
+            FsConfigSource.replace(&folder.path("new/file"), expected, text).unwrap()
+        };
         assert!(replace(None, "one") && !replace(None, "two") && !replace(Some("other"), "two"));
         assert!(replace(Some("one"), "three"));
         assert_eq!(folder.text("new/file").unwrap().unwrap(), "three");

@@ -1,4 +1,5 @@
-//! File-system adapters for askgate's ports. Each has a feature of its own, and all are on by default.
+//! File-system adapters for askgate's ports. Each has a feature of its own, and all are on by
+//! default.
 //!
 //! | Feature | Adapter | Port |
 //! |---|---|---|
@@ -42,7 +43,12 @@ pub mod atomic;
 mod config_source;
 #[cfg(feature = "grants")]
 mod grants;
-#[cfg(any(feature = "config-source", feature = "debug-log", feature = "grants", feature = "review-log"))]
+#[cfg(any(
+    feature = "config-source",
+    feature = "debug-log",
+    feature = "grants",
+    feature = "review-log"
+))]
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 mod logs;

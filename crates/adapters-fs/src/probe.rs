@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 
 use askgate_core::{Entry, PathProbe};
 
-/// The shortest path that some system refuses whole, though a program could still walk it a folder at a time.
+/// The shortest path that some system refuses whole, though a program could still walk it a folder
+/// at a time.
 const SHORTEST_PATH_LIMIT: usize = 1024;
 const LONGEST_NAME: usize = 255;
 
@@ -17,12 +18,13 @@ impl PathProbe for DiskProbe {
     fn entry(&self, path: &str) -> Entry {
         match fs::symlink_metadata(path) {
             Ok(found) if found.is_dir() => Entry::Folder,
-            Ok(found) if found.is_symlink() => {
-                fs::read_link(path).map_or(Entry::Unreadable, |text| Entry::Link(text.to_string_lossy().into_owned()))
-            }
+            Ok(found) if found.is_symlink() => fs::read_link(path)
+                .map_or(Entry::Unreadable, |text| Entry::Link(text.to_string_lossy().into_owned())),
             Ok(_) => Entry::File,
             Err(error) => match error.kind() {
-                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput => Entry::Missing,
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput => {
+                    Entry::Missing
+                }
                 ErrorKind::InvalidFilename if has_impossible_name(path) => Entry::Missing,
                 _ => Entry::Unreadable,
             },
@@ -37,7 +39,8 @@ impl PathProbe for DiskProbe {
 
 /// A long word, such as a message, names no file. A path that is only long in sum may well.
 fn has_impossible_name(path: &str) -> bool {
-    path.len() < SHORTEST_PATH_LIMIT || path.split('/').any(|name| name.chars().count() > LONGEST_NAME)
+    path.len() < SHORTEST_PATH_LIMIT
+        || path.split('/').any(|name| name.chars().count() > LONGEST_NAME)
 }
 
 #[cfg(test)]

@@ -34,18 +34,22 @@ impl FsTrustPins {
 
     fn read(&self, project: &str) -> io::Result<Option<Pins>> {
         let file = self.file_of(project);
-        let fault = |kind, cause: String| io::Error::new(kind, format!("{}: {cause}", file.display()));
+        let fault =
+            |kind, cause: String| io::Error::new(kind, format!("{}: {cause}", file.display()));
         let bytes = match fs::read(&file) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(fault(error.kind(), error.to_string())),
         };
-        let damaged = |error: serde_json::Error| fault(ErrorKind::InvalidData, format!("{error}; run `askgate trust`"));
+        let damaged = |error: serde_json::Error| {
+            fault(ErrorKind::InvalidData, format!("{error}; run `askgate trust`"))
+        };
         let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(damaged)?;
         match value.get("version").and_then(serde_json::Value::as_u64) {
-            Some(newer) if newer > VERSION => {
-                Err(fault(ErrorKind::Unsupported, format!("it has version {newer}, which needs a newer askgate")))
-            }
+            Some(newer) if newer > VERSION => Err(fault(
+                ErrorKind::Unsupported,
+                format!("it has version {newer}, which needs a newer askgate"),
+            )),
             _ => Ok(Some(Record::deserialize(value).map_err(damaged)?.files)),
         }
     }
@@ -58,7 +62,11 @@ impl TrustPins for FsTrustPins {
             return Ok(pins);
         }
         let real = without_links(project);
-        if real == project { Ok(Pins::new()) } else { self.read(&real).map(Option::unwrap_or_default) }
+        if real == project {
+            Ok(Pins::new())
+        } else {
+            self.read(&real).map(Option::unwrap_or_default)
+        }
     }
 
     fn set(&self, project: &str, pins: &Pins) -> io::Result<()> {
@@ -76,7 +84,11 @@ impl TrustPins for FsTrustPins {
             return Ok(());
         }
         let file = self.file_of(&real);
-        let mut text = serde_json::to_vec_pretty(&Record { version: VERSION, project: real, files: pins.clone() })?;
+        let mut text = serde_json::to_vec_pretty(&Record {
+            version: VERSION,
+            project: real,
+            files: pins.clone(),
+        })?;
         text.push(b'\n');
         atomic::write_private(&file, &text, Durability::Synced)
     }
@@ -93,7 +105,8 @@ fn without_links(project: &str) -> String {
 mod tests {
     use super::*;
 
-    const VERSION_1_NAME: &str = "trust/73147882ee9da0b93897483d2683d24c44d833b67cab261dd5ebced1a93c7450.json";
+    const VERSION_1_NAME: &str =
+        "trust/73147882ee9da0b93897483d2683d24c44d833b67cab261dd5ebced1a93c7450.json";
     const VERSION_1: &str = r#"{
   "version": 1,
   "project": "/no/such/project",
@@ -114,7 +127,10 @@ mod tests {
         let store = FsTrustPins::new(&state);
         store.set(PROJECT, &pins()).unwrap();
         assert_eq!(fs::read_to_string(state.path().join(VERSION_1_NAME)).unwrap(), VERSION_1);
-        assert_eq!((store.get(PROJECT).unwrap(), store.get("/no/such").unwrap()), (pins(), Pins::new()));
+        assert_eq!(
+            (store.get(PROJECT).unwrap(), store.get("/no/such").unwrap()),
+            (pins(), Pins::new())
+        );
         store.set(PROJECT, &Pins::new()).unwrap();
         assert!(!state.path().join(VERSION_1_NAME).exists());
     }
@@ -137,7 +153,8 @@ mod tests {
     #[test]
     fn a_project_is_the_same_through_a_link() {
         let root = tempfile::tempdir().unwrap();
-        let [real, link] = ["real", "link"].map(|name| root.path().join(name).to_str().unwrap().to_owned());
+        let [real, link] =
+            ["real", "link"].map(|name| root.path().join(name).to_str().unwrap().to_owned());
         fs::create_dir(&real).unwrap();
         std::os::unix::fs::symlink(&real, &link).unwrap();
         let store = FsTrustPins::new(&root);

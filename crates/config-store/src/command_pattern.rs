@@ -24,13 +24,17 @@ impl Unmatchable {
                 }
                 (None, '"' | '\'' | '`', _) => quote.replace(character).and(None),
                 (None, '$', Some('(')) => quote.replace(')').and(None),
-                (None, '&', Some('&')) | (None, '|', Some('|')) | (None, ';', Some(' ')) => Some(Self::List),
+                (None, '&', Some('&')) | (None, '|', Some('|')) | (None, ';', Some(' ')) => {
+                    Some(Self::List)
+                }
                 (None, '|', _) => Some(Self::Pipe),
                 (None, ' ' | '*', Some('>')) => Some(Self::Redirect),
                 _ => None,
             });
         }
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        };
         let is_assignment = pattern
             .split_once('=')
             .is_some_and(|(name, rest)| is_name(name) && rest.trim_end_matches(" *").contains(' '));
@@ -48,7 +52,9 @@ impl Unmatchable {
 
     pub(crate) const fn fix(self) -> &'static str {
         match self {
-            Self::Pipe => "write a rule for one of the commands; a shell that is fed by a pipe already asks",
+            Self::Pipe => {
+                "write a rule for one of the commands; a shell that is fed by a pipe already asks"
+            }
             Self::List => "write a rule for each command",
             Self::Redirect => "a redirect is a write: use \"write\" or \"path_write\"",
             Self::Assignment => "leave the assignment out",

@@ -94,20 +94,30 @@ pub(crate) fn change(
             None => read(&under_pi)?.map_or((&own, None), |file| (&under_pi, Some(file.text))),
         };
         let new = match &old {
-            Some(text) => fault_in(path, text).map_or_else(|| edit(text), |issue| Err(broken(issue)))?,
+            Some(text) => {
+                fault_in(path, text).map_or_else(|| edit(text), |issue| Err(broken(issue)))?
+            }
             None if paths.user_files().iter().any(|file| source.stamp(file).is_some()) => edit("")?,
             // A first file ends the preset, so it has to carry the preset on.
             None => edit(Preset::Balanced.text())?,
         };
         if let Some(issue) = fault_in(path, &new) {
-            return Err(SaveError::Invalid(format!("the change would break the file: {}", issue.message)));
+            return Err(SaveError::Invalid(format!(
+                "the change would break the file: {}",
+                issue.message
+            )));
         }
         let failed = |cause| SaveError::Write { path: path.clone(), cause };
-        if old.as_ref() == Some(&new) || source.replace(path, old.as_deref(), &new).map_err(failed)? {
+        if old.as_ref() == Some(&new)
+            || source.replace(path, old.as_deref(), &new).map_err(failed)?
+        {
             return Ok(path.clone());
         }
     }
-    Err(SaveError::Write { path: own, cause: io::Error::other("another process keeps changing it") })
+    Err(SaveError::Write {
+        path: own,
+        cause: io::Error::other("another process keeps changing it"),
+    })
 }
 
 /// Writes `target`'s first file, and returns its path.
@@ -118,8 +128,11 @@ pub(crate) fn create(
     preset: Preset,
 ) -> Result<String, SaveError> {
     let [under_pi, own] = target.files(paths);
-    // askgate's own file would come after the one under Pi, and its allows would lift that one's denies.
-    if let Some(existing) = [&own, &under_pi].into_iter().find(|path| !matches!(source.read(path), Ok(None))) {
+    // askgate's own file would come after the one under Pi, and its allows would lift that one's
+    // denies.
+    if let Some(existing) =
+        [&own, &under_pi].into_iter().find(|path| !matches!(source.read(path), Ok(None)))
+    {
         return Err(SaveError::Exists(existing.clone()));
     }
     match source.replace(&own, None, preset.text()) {
@@ -137,7 +150,9 @@ fn fault_in(path: &str, text: &str) -> Option<ConfigIssue> {
     // Writing it back would replace those bytes for good.
     if let Some(start) = text.find(char::REPLACEMENT_CHARACTER) {
         let span = askgate_core::Span::new(start, start + char::REPLACEMENT_CHARACTER.len_utf8());
-        return Some(issue("this is not valid UTF-8").at(text, span).with_hint("save the file as UTF-8"));
+        return Some(
+            issue("this is not valid UTF-8").at(text, span).with_hint("save the file as UTF-8"),
+        );
     }
     PolicyFile::parse(LayerKind::User, path, text).layer().broken.clone()
 }
@@ -145,22 +160,32 @@ fn fault_in(path: &str, text: &str) -> Option<ConfigIssue> {
 /// `text` with the setting `key` set to `value`.
 pub(crate) fn set(text: &str, key: &str, value: &Value) -> Result<String, SaveError> {
     // Only one level, since the name of a tool or a program may itself hold a dot.
-    let (name, entry) = key.split_once('.').map_or((key, None), |(name, entry)| (name, Some(entry)));
+    let (name, entry) =
+        key.split_once('.').map_or((key, None), |(name, entry)| (name, Some(entry)));
     let changed = edited(text, |root| match entry {
         Some(entry) => put(&map_under(root, name), entry, input(value)),
         None => put(root, name, input(value)),
     })?;
-    let whole = read_json(&changed, &mut Report::new("", "")).and_then(|root| Some(root.get(name)?.to_json()));
+    let whole = read_json(&changed, &mut Report::new("", ""))
+        .and_then(|root| Some(root.get(name)?.to_json()));
     match Setting::new(name, whole.unwrap_or_default()) {
         Some(Ok(_)) => Ok(changed),
-        Some(Err(expected)) => Err(SaveError::Invalid(format!("{} takes {expected}", quoted(name)))),
-        None => Err(SaveError::Invalid(format!("{} is not a setting: {}", quoted(name), settings::key_hint(name)))),
+        Some(Err(expected)) => {
+            Err(SaveError::Invalid(format!("{} takes {expected}", quoted(name))))
+        }
+        None => Err(SaveError::Invalid(format!(
+            "{} is not a setting: {}",
+            quoted(name),
+            settings::key_hint(name)
+        ))),
     }
 }
 
 /// `text` with `rules` added.
 pub(crate) fn add_rules(text: &str, rules: &[NewRule]) -> Result<String, SaveError> {
-    edited(text, |root| rules.iter().for_each(|rule| add_rule(&map_under(root, "permission"), rule)))
+    edited(text, |root| {
+        rules.iter().for_each(|rule| add_rule(&map_under(root, "permission"), rule))
+    })
 }
 
 fn add_rule(permission: &CstObject, rule: &NewRule) {
@@ -176,19 +201,28 @@ fn add_rule(permission: &CstObject, rule: &NewRule) {
     }
     let patterns = map_under(permission, &rule.surface);
     let entries = patterns.properties();
-    let after_catch_all = entries.iter().position(|it| is_named(it, "*")).map_or(0, |index| index + 1);
+    let after_catch_all =
+        entries.iter().position(|it| is_named(it, "*")).map_or(0, |index| index + 1);
     // An entry before the catch-all never wins, so it is written again where it does.
-    if let Some(dead) = entries.iter().take(after_catch_all.saturating_sub(1)).find(|it| is_named(it, &rule.pattern)) {
+    if let Some(dead) = entries
+        .iter()
+        .take(after_catch_all.saturating_sub(1))
+        .find(|it| is_named(it, &rule.pattern))
+    {
         dead.clone().remove();
         return add_rule(permission, rule);
     }
-    let restricts = |entry: &CstObjectProp| text_of(entry).and_then(|word| word.parse().ok()) != Some(Action::Allow);
+    let restricts = |entry: &CstObjectProp| {
+        text_of(entry).and_then(|word| word.parse().ok()) != Some(Action::Allow)
+    };
     let position = match last(&patterns, &rule.pattern) {
         Some(existing) => return existing.set_value(action),
         None if rule.pattern == "*" => Some(0),
-        None if rule.action == Action::Allow => {
-            entries.iter().skip(after_catch_all).position(restricts).map(|index| after_catch_all + index)
-        }
+        None if rule.action == Action::Allow => entries
+            .iter()
+            .skip(after_catch_all)
+            .position(restricts)
+            .map(|index| after_catch_all + index),
         None => None,
     };
     patterns.insert(position.unwrap_or(entries.len()), &rule.pattern, action);
@@ -196,7 +230,8 @@ fn add_rule(permission: &CstObject, rule: &NewRule) {
 
 fn edited(text: &str, edit: impl FnOnce(&CstObject)) -> Result<String, SaveError> {
     let (mark, body) = text.split_at(start_of(text));
-    let root = CstRootNode::parse(body, &ParseOptions::default()).map_err(|it| SaveError::Invalid(it.to_string()))?;
+    let root = CstRootNode::parse(body, &ParseOptions::default())
+        .map_err(|it| SaveError::Invalid(it.to_string()))?;
     edit(&root.object_value_or_set());
     Ok(format!("{mark}{root}"))
 }
@@ -215,7 +250,9 @@ fn text_of(entry: &CstObjectProp) -> Option<String> {
 }
 
 fn map_under(map: &CstObject, key: &str) -> CstObject {
-    last(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Object(Vec::new()))).object_value_or_set()
+    last(map, key)
+        .unwrap_or_else(|| map.append(key, CstInputValue::Object(Vec::new())))
+        .object_value_or_set()
 }
 
 fn put(map: &CstObject, key: &str, value: CstInputValue) {
@@ -232,6 +269,8 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(map) => CstInputValue::Object(map.iter().map(|(key, it)| (key.clone(), input(it))).collect()),
+        Value::Object(map) => {
+            CstInputValue::Object(map.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
     }
 }

@@ -5,7 +5,9 @@ use std::io;
 use askgate_core::{Config, ConfigIssue, LayerKind, Severity};
 
 use crate::paths::{agent_file, join};
-use crate::{ConfigPaths, ConfigSource, FileText, Pins, PolicyFile, Trust, TrustPins, digest, preset};
+use crate::{
+    ConfigPaths, ConfigSource, FileText, Pins, PolicyFile, Trust, TrustPins, digest, preset,
+};
 
 /// Whose agent files are read.
 #[derive(Clone, Debug)]
@@ -44,39 +46,57 @@ impl Files {
         paths: &ConfigPaths,
         agents: &Agents,
     ) -> bool {
-        let mut pass = Pass { source, earlier: std::mem::take(&mut self.files), found: Vec::new(), is_changed: false };
+        let mut pass = Pass {
+            source,
+            earlier: std::mem::take(&mut self.files),
+            found: Vec::new(),
+            is_changed: false,
+        };
         paths.user_files().into_iter().for_each(|path| pass.look_at(LayerKind::User, path, None));
-        paths.project_files().into_iter().for_each(|path| pass.look_at(LayerKind::Project, path, None));
+        paths
+            .project_files()
+            .into_iter()
+            .for_each(|path| pass.look_at(LayerKind::Project, path, None));
         for (kind, folder) in paths.agent_folders() {
             match agents {
                 Agents::All => pass.look_in(kind, &folder, ""),
-                Agents::Only(agent) => agent.iter().for_each(|agent| pass.look_for(kind, &folder, agent)),
+                Agents::Only(agent) => {
+                    agent.iter().for_each(|agent| pass.look_for(kind, &folder, agent))
+                }
             }
         }
-        let mut warnings =
-            if matches!(agents, Agents::All) { retired_file_warnings(source, paths) } else { Vec::new() };
+        let mut warnings = if matches!(agents, Agents::All) {
+            retired_file_warnings(source, paths)
+        } else {
+            Vec::new()
+        };
         let mut pins = Pins::new();
         if pass.found.iter().any(|file| file.digest.is_some()) {
             pins = trust.get(&paths.project).unwrap_or_else(|error| {
-                let message = format!("the project is not trusted, because its pins cannot be read: {error}");
+                let message =
+                    format!("the project is not trusted, because its pins cannot be read: {error}");
                 warnings.push(ConfigIssue::new(Severity::Warning, &paths.project, message));
                 Pins::new()
             });
         }
         // A change to any pinned file ends the trust, whichever agent it is for.
         let [_, (kind, folder)] = paths.agent_folders();
-        let pinned_agents = pins.keys().filter_map(|name| name.strip_prefix(".pi/agents/")?.strip_suffix(".md"));
+        let pinned_agents =
+            pins.keys().filter_map(|name| name.strip_prefix(".pi/agents/")?.strip_suffix(".md"));
         pinned_agents.for_each(|agent| pass.look_for(kind, &folder, agent));
         pass.look_at(LayerKind::Managed, paths.managed.clone(), None);
 
-        let is_changed = pass.is_changed || !pass.earlier.is_empty() || pins != self.pins || warnings != self.warnings;
+        let is_changed = pass.is_changed
+            || !pass.earlier.is_empty()
+            || pins != self.pins
+            || warnings != self.warnings;
         *self = Self { files: pass.found, pins, warnings };
         self.mark_trust(paths);
         is_changed
     }
 
-    /// Trust needs every pinned file to be as it was, since removing one could remove a deny. A file that was added
-    /// later is untrusted by itself.
+    /// Trust needs every pinned file to be as it was, since removing one could remove a deny. A
+    /// file that was added later is untrusted by itself.
     fn mark_trust(&mut self, paths: &ConfigPaths) {
         let present = self.present_pins(paths);
         let is_intact = self.pins.iter().all(|(name, digest)| present.get(name) == Some(digest));
@@ -88,7 +108,8 @@ impl Files {
 
     /// The pins that would trust the project's files as they were last seen.
     pub(crate) fn present_pins(&self, paths: &ConfigPaths) -> Pins {
-        let pin = |file: &File| Some((paths.in_project(&file.path).to_owned(), file.digest.clone()?));
+        let pin =
+            |file: &File| Some((paths.in_project(&file.path).to_owned(), file.digest.clone()?));
         self.files.iter().filter_map(pin).collect()
     }
 
@@ -107,7 +128,8 @@ impl Files {
 
     pub(crate) fn config(&self) -> Config {
         // A user's file is in every view, so with one the preset could never apply.
-        let preset = self.files.iter().all(|file| file.kind != LayerKind::User).then(preset::built_in);
+        let preset =
+            self.files.iter().all(|file| file.kind != LayerKind::User).then(preset::built_in);
         let mut config = PolicyFile::combine(preset.iter().chain(self.policies()));
         config.issues.extend_from_slice(&self.warnings);
         config
@@ -116,16 +138,28 @@ impl Files {
     pub(crate) fn config_with(&self, draft: &PolicyFile) -> Config {
         let mut policies: Vec<_> = self.policies().cloned().collect();
         let new = draft.layer();
-        match policies.iter().map(PolicyFile::layer).find(|layer| layer.file == new.file).map(|layer| layer.kind) {
-            Some(kind) if is_projects(kind) => policies.iter_mut().for_each(|policy| policy.set_trusted(true)),
+        match policies
+            .iter()
+            .map(PolicyFile::layer)
+            .find(|layer| layer.file == new.file)
+            .map(|layer| layer.kind)
+        {
+            Some(kind) if is_projects(kind) => {
+                policies.iter_mut().for_each(|policy| policy.set_trusted(true))
+            }
             Some(_) => {}
             None => {
-                policies.retain(|policy| (policy.layer().kind, &policy.layer().agent) != (new.kind, &new.agent));
+                policies.retain(|policy| {
+                    (policy.layer().kind, &policy.layer().agent) != (new.kind, &new.agent)
+                });
                 policies.push(draft.clone());
                 policies.sort_by_key(|policy| policy.layer().kind);
             }
         }
-        let preset = policies.iter().all(|policy| policy.layer().kind != LayerKind::User).then(preset::built_in);
+        let preset = policies
+            .iter()
+            .all(|policy| policy.layer().kind != LayerKind::User)
+            .then(preset::built_in);
         PolicyFile::combine(preset.iter().chain(&policies))
     }
 }
@@ -137,8 +171,12 @@ pub(crate) fn is_projects(kind: LayerKind) -> bool {
 fn retired_file_warnings(source: &dyn ConfigSource, paths: &ConfigPaths) -> Vec<ConfigIssue> {
     let present = paths.retired_files().into_iter().filter(|(old, _)| source.stamp(old).is_some());
     let warning = |(old, new)| {
-        ConfigIssue::new(Severity::Warning, old, format!("this file is not read: move its rules to {new}"))
-            .with_hint("put them under \"permission\" there, then delete this file")
+        ConfigIssue::new(
+            Severity::Warning,
+            old,
+            format!("this file is not read: move its rules to {new}"),
+        )
+        .with_hint("put them under \"permission\" there, then delete this file")
     };
     present.map(warning).collect()
 }
@@ -166,7 +204,9 @@ impl Pass<'_> {
         };
         names.sort_unstable();
         // Emacs and macOS leave these beside a file.
-        for name in names.into_iter().filter(|name| !name.starts_with(".#") && !name.starts_with("._")) {
+        for name in
+            names.into_iter().filter(|name| !name.starts_with(".#") && !name.starts_with("._"))
+        {
             let name = [prefix, &name].concat();
             match name.strip_suffix(".md") {
                 Some(agent) => self.look_for(kind, folder, agent),
@@ -185,7 +225,8 @@ impl Pass<'_> {
     }
 
     fn look_at(&mut self, kind: LayerKind, path: String, agent: Option<&str>) {
-        // The agent dir can be the project's own `.pi`. The managed file keeps its force wherever else it is named.
+        // The agent dir can be the project's own `.pi`. The managed file keeps its force wherever
+        // else it is named.
         if kind != LayerKind::Managed && self.found.iter().any(|file| file.path == path) {
             return;
         }
@@ -196,16 +237,23 @@ impl Pass<'_> {
         }
         match (self.source.read(&path), earlier) {
             (Ok(None), earlier) => self.is_changed |= earlier.is_some(),
-            (Ok(Some(content)), Some(file)) if file.content.as_ref().is_some_and(|it| it.text == content.text) => {
+            (Ok(Some(content)), Some(file))
+                if file.content.as_ref().is_some_and(|it| it.text == content.text) =>
+            {
                 self.found.push(File { content: Some(content), ..file });
             }
-            (Ok(Some(content)), earlier) => self.add(File::read(kind, path, agent, content), earlier),
+            (Ok(Some(content)), earlier) => {
+                self.add(File::read(kind, path, agent, content), earlier)
+            }
             (Err(error), earlier) => self.add(File::unreadable(kind, path, agent, &error), earlier),
         }
     }
 
     fn take_earlier(&mut self, path: &str) -> Option<File> {
-        self.earlier.iter().position(|file| file.path == path).map(|index| self.earlier.remove(index))
+        self.earlier
+            .iter()
+            .position(|file| file.path == path)
+            .map(|index| self.earlier.remove(index))
     }
 
     fn add(&mut self, file: File, earlier: Option<File>) {
@@ -239,5 +287,6 @@ impl File {
 }
 
 pub(crate) fn unreadable(path: &str, error: &io::Error) -> ConfigIssue {
-    ConfigIssue::new(Severity::Error, path, format!("it cannot be read: {error}")).with_hint("mend it or remove it")
+    ConfigIssue::new(Severity::Error, path, format!("it cannot be read: {error}"))
+        .with_hint("mend it or remove it")
 }

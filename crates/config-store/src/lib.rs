@@ -1,7 +1,7 @@
 //! Reads askgate's policy files into layers and owns the resulting configuration.
 //!
-//! [`ConfigStore`] finds the files through the [`ConfigSource`] and [`TrustPins`] ports, and does no IO itself.
-//! [`PolicyFile`] reads one text:
+//! [`ConfigStore`] finds the files through the [`ConfigSource`] and [`TrustPins`] ports, and does
+//! no IO itself. [`PolicyFile`] reads one text:
 //!
 //! ```
 //! use askgate_config_store::PolicyFile;

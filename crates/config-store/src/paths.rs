@@ -23,7 +23,11 @@ pub struct ConfigPaths {
 
 impl ConfigPaths {
     /// These folders, with the managed file at `/etc/askgate/config.json`.
-    pub fn new(agent_dir: impl Into<String>, config_dir: impl Into<String>, project: impl Into<String>) -> Self {
+    pub fn new(
+        agent_dir: impl Into<String>,
+        config_dir: impl Into<String>,
+        project: impl Into<String>,
+    ) -> Self {
         Self {
             agent_dir: agent_dir.into(),
             config_dir: config_dir.into(),
@@ -42,13 +46,18 @@ impl ConfigPaths {
         [join(&join(&self.project, ".pi"), PI_CONFIG), join(&self.project, ".askgate/config.json")]
     }
 
-    /// Every policy file, its folder, and the folders of agent files, whether or not they exist. A file is named beside
-    /// its folder because it is often a link into a repository of dotfiles.
+    /// Every policy file, its folder, and the folders of agent files, whether or not they exist. A
+    /// file is named beside its folder because it is often a link into a repository of dotfiles.
     pub fn protected(&self) -> Vec<String> {
-        let files = self.user_files().into_iter().chain(self.project_files()).chain([self.managed.clone()]);
+        let files =
+            self.user_files().into_iter().chain(self.project_files()).chain([self.managed.clone()]);
         let with_folders = files.flat_map(|file| [normalize_path(&file, ".."), file]);
         with_folders
-            .chain(self.agent_folders().into_iter().flat_map(|(_, folder)| [join(&folder, "*"), folder]))
+            .chain(
+                self.agent_folders()
+                    .into_iter()
+                    .flat_map(|(_, folder)| [join(&folder, "*"), folder]),
+            )
             .collect()
     }
 
@@ -90,14 +99,19 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     [folder.trim_end_matches('/'), "/", name].concat()
 }
 
-/// The file of `agent` in `folder`. The name comes from outside, so one that could lead elsewhere has no file.
+/// The file of `agent` in `folder`. The name comes from outside, so one that could lead elsewhere
+/// has no file.
 pub(crate) fn agent_file(folder: &str, agent: &str) -> Option<String> {
     const LONGEST_FILE_NAME: usize = 255;
     let path = format!("{agent}.md");
     let parts: Vec<_> = path.split('/').collect();
-    let is_plain = |part: &&str| (1..=LONGEST_FILE_NAME).contains(&part.len()) && !part.contains('\0');
+    let is_plain =
+        |part: &&str| (1..=LONGEST_FILE_NAME).contains(&part.len()) && !part.contains('\0');
     // That rules out `..`, and keeps a search of the folder out of `.git`.
     let has_hidden_folder = parts.iter().rev().skip(1).any(|part| part.starts_with('.'));
-    (!agent.is_empty() && parts.len() <= MAX_AGENT_DEPTH && parts.iter().all(is_plain) && !has_hidden_folder)
+    (!agent.is_empty()
+        && parts.len() <= MAX_AGENT_DEPTH
+        && parts.iter().all(is_plain)
+        && !has_hidden_folder)
         .then(|| join(folder, &path))
 }

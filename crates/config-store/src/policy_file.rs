@@ -7,7 +7,8 @@ use crate::report::Report;
 use crate::settings::Setting;
 use crate::{rules, settings};
 
-/// What one file says. Reading cannot fail: a fault is an issue, and an error among them breaks the layer.
+/// What one file says. Reading cannot fail: a fault is an issue, and an error among them breaks the
+/// layer.
 #[derive(Clone, Debug)]
 pub struct PolicyFile {
     layer: Arc<Layer>,
@@ -22,7 +23,8 @@ impl PolicyFile {
     pub fn parse(kind: LayerKind, file: &str, text: &str) -> Self {
         let mut report = Report::new(file, text);
         let root = read_json(text, &mut report);
-        let settings = root.as_ref().map(|root| settings::read(root, kind == LayerKind::Managed, &mut report));
+        let settings =
+            root.as_ref().map(|root| settings::read(root, kind == LayerKind::Managed, &mut report));
         let extent = Span::new(0, text.len());
         Self {
             settings: settings.unwrap_or_default(),
@@ -48,10 +50,20 @@ impl PolicyFile {
         let mut layer = Layer::new(kind, issue.file.as_str());
         layer.agent = agent.map(Into::into);
         layer.broken = Some(issue.clone());
-        Self { layer: Arc::new(layer), settings: Vec::new(), issues: vec![issue], extent: Span::default() }
+        Self {
+            layer: Arc::new(layer),
+            settings: Vec::new(),
+            issues: vec![issue],
+            extent: Span::default(),
+        }
     }
 
-    fn new(mut layer: Layer, root: Option<&Node<'_>>, extent: Span, mut report: Report<'_>) -> Self {
+    fn new(
+        mut layer: Layer,
+        root: Option<&Node<'_>>,
+        extent: Span,
+        mut report: Report<'_>,
+    ) -> Self {
         if let Some(root) = root {
             rules::read(root, &mut report, &mut |rule| {
                 layer.push(rule.surface, rule.pattern, rule.action, rule.reason, rule.member.line);
@@ -87,7 +99,10 @@ impl PolicyFile {
     fn apply_settings(&self, settings: &mut Settings) {
         let is_broken = self.layer.broken.is_some();
         let earlier_shell_tools = is_broken.then(|| settings.shell_tools.clone());
-        self.settings.iter().filter(|it| !(is_broken && it.could_loosen())).for_each(|it| it.apply(settings));
+        self.settings
+            .iter()
+            .filter(|it| !(is_broken && it.could_loosen()))
+            .for_each(|it| it.apply(settings));
         // A broken file may add a shell tool, but not point one away from its command.
         settings.shell_tools.extend(earlier_shell_tools.into_iter().flatten());
     }
@@ -111,7 +126,11 @@ impl PolicyFile {
 pub(crate) fn read_json<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a>> {
     let root = jsonc::read(text, report)?;
     if !root.is_map() && report.first_error().is_none() {
-        report.error(root.span, "a policy must be a map", "write it as { \"permission\": { \"*\": \"ask\" } }");
+        report.error(
+            root.span,
+            "a policy must be a map",
+            "write it as { \"permission\": { \"*\": \"ask\" } }",
+        );
     }
     Some(root)
 }

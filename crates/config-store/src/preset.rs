@@ -2,7 +2,8 @@ use askgate_core::LayerKind;
 
 use crate::PolicyFile;
 
-/// A policy file: what it is for, its rules for tools, the secrets that every preset denies, and its `bash` rules.
+/// A policy file: what it is for, its rules for tools, the secrets that every preset denies, and
+/// its `bash` rules.
 macro_rules! policy {
     ($summary:literal, $tools:literal, $($bash:expr),+) => {
         concat!(
@@ -72,7 +73,8 @@ const PERMISSIVE: &str = policy!(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Allows reading in the project and asks for the rest. It applies while there is no policy file.
+    /// Allows reading in the project and asks for the rest. It applies while there is no policy
+    /// file.
     Balanced,
     /// Allows reading in the project, and denies writing and every other command.
     ReadOnly,

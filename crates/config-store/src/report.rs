@@ -16,17 +16,31 @@ impl<'a> Report<'a> {
     }
 
     /// A fault that breaks the layer.
-    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+    pub(crate) fn error(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         self.add(Severity::Error, span, message.into(), hint.into());
     }
 
-    pub(crate) fn warning(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+    pub(crate) fn warning(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         self.add(Severity::Warning, span, message.into(), hint.into());
     }
 
     fn add(&mut self, severity: Severity, span: Span, message: String, hint: String) {
-        if self.issues.iter().filter(|issue| issue.severity == severity).count() < MAX_ISSUES_OF_A_SEVERITY {
-            self.issues.push(ConfigIssue::new(severity, self.file, message).at(self.text, span).with_hint(hint));
+        if self.issues.iter().filter(|issue| issue.severity == severity).count()
+            < MAX_ISSUES_OF_A_SEVERITY
+        {
+            self.issues.push(
+                ConfigIssue::new(severity, self.file, message).at(self.text, span).with_hint(hint),
+            );
         }
     }
 

@@ -32,7 +32,8 @@ pub struct Loosening {
     pub rule: Rule,
     /// The one agent that it is for.
     pub agent: Option<String>,
-    /// The strictest verdict that it was found to replace. Another spelling of a command or a path may hide one.
+    /// The strictest verdict that it was found to replace. Another spelling of a command or a path
+    /// may hide one.
     pub replaces: Action,
     /// The stricter rules that it would win over, strictest first.
     pub overrides: Vec<Rule>,
@@ -50,16 +51,25 @@ pub struct ProjectSetting {
     pub file: String,
 }
 
-pub(crate) fn review(trust: Trust, pins: Pins, files: &[&PolicyFile], workspace: &Workspace) -> TrustReview {
-    let (projects, others): (Vec<&PolicyFile>, Vec<_>) = files.iter().partition(|file| is_projects(file.layer().kind));
+pub(crate) fn review(
+    trust: Trust,
+    pins: Pins,
+    files: &[&PolicyFile],
+    workspace: &Workspace,
+) -> TrustReview {
+    let (projects, others): (Vec<&PolicyFile>, Vec<_>) =
+        files.iter().partition(|file| is_projects(file.layer().kind));
     let users = |agent: Option<&str>| -> Vec<&Layer> {
-        let applies =
-            |layer: &&Layer| layer.kind == LayerKind::User || layer.agent.is_some() && layer.agent.as_deref() == agent;
+        let applies = |layer: &&Layer| {
+            layer.kind == LayerKind::User
+                || layer.agent.is_some() && layer.agent.as_deref() == agent
+        };
         others.iter().map(|file| file.layer()).filter(applies).collect()
     };
     let preset = crate::preset::built_in();
     let ends_preset = !projects.is_empty() && users(None).is_empty();
-    let mut review = TrustReview { trust, pins, ends_preset, rules: Vec::new(), settings: Vec::new() };
+    let mut review =
+        TrustReview { trust, pins, ends_preset, rules: Vec::new(), settings: Vec::new() };
     for file in projects {
         let layer = file.layer();
         review.settings.extend(file.settings().iter().map(|setting| ProjectSetting {
@@ -92,8 +102,10 @@ fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action,
     let (pattern, home) = (anchored(rule, workspace), &workspace.home);
     let mut overrides = Vec::new();
     let mut reaches_fallback = !plain_surface(&rule.surface).eq("path");
-    let earlier_rules: Vec<_> = below.iter().flat_map(|layer| layer.rules()).filter(|it| !it.is_fallback()).collect();
-    for earlier in earlier_rules.into_iter().rev().filter(|earlier| share_a_surface(earlier, rule)) {
+    let earlier_rules: Vec<_> =
+        below.iter().flat_map(|layer| layer.rules()).filter(|it| !it.is_fallback()).collect();
+    for earlier in earlier_rules.into_iter().rev().filter(|earlier| share_a_surface(earlier, rule))
+    {
         // A later catch-all never loosens a specific rule.
         if rule.pattern.is_catch_all() && !earlier.pattern.is_catch_all() {
             continue;
@@ -102,8 +114,8 @@ fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action,
         if earlier.action > rule.action && earlier_pattern.overlaps(&pattern, home) {
             overrides.push(earlier.clone());
         }
-        let covers_surface =
-            key_contains(&earlier.surface, &rule.surface) || *earlier.surface == *plain_surface(&rule.surface);
+        let covers_surface = key_contains(&earlier.surface, &rule.surface)
+            || *earlier.surface == *plain_surface(&rule.surface);
         if covers_surface && earlier_pattern.contains(&pattern, home) {
             reaches_fallback = false;
             break;
@@ -113,8 +125,10 @@ fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action,
     overrides.sort_by_cached_key(|earlier| {
         std::cmp::Reverse((earlier.action, pattern.contains(&anchored(earlier, workspace), home)))
     });
-    let actions =
-        overrides.iter().map(|earlier| earlier.action).chain(reaches_fallback.then(|| scope::fallback(below)));
+    let actions = overrides
+        .iter()
+        .map(|earlier| earlier.action)
+        .chain(reaches_fallback.then(|| scope::fallback(below)));
     (actions.max().unwrap_or(rule.action), overrides)
 }
 

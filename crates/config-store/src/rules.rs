@@ -21,18 +21,31 @@ pub(crate) struct WrittenRule<'a> {
 }
 
 /// Gives each readable rule of a file to `found`, in order.
-pub(crate) fn read<'a>(root: &'a Node<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+pub(crate) fn read<'a>(
+    root: &'a Node<'a>,
+    report: &mut Report<'_>,
+    found: &mut impl FnMut(WrittenRule<'a>),
+) {
     let entries = root.entries();
     let proper = entries.iter().find(|member| member.key == "permission");
     if let Some(permission) = proper {
         if !permission.node.is_map() {
-            let message = format!("\"permission\" must be a map, not {}", permission.node.description());
-            report.error(permission.node.span, message, "write it as \"permission\": { \"*\": \"ask\" }");
+            let message =
+                format!("\"permission\" must be a map, not {}", permission.node.description());
+            report.error(
+                permission.node.span,
+                message,
+                "write it as \"permission\": { \"*\": \"ask\" }",
+            );
         }
         read_permission(permission, report, found);
     }
     for member in entries.iter().filter(|member| is_misplaced(member)) {
-        report.error(member.key_span, format!("rules do not belong under {}", quoted(&member.key)), move_hint(member));
+        report.error(
+            member.key_span,
+            format!("rules do not belong under {}", quoted(&member.key)),
+            move_hint(member),
+        );
         // They come last, where anything but a deny could lift a rule that is in its proper place.
         let mut keep = |rule: WrittenRule<'a>| {
             if proper.is_none() || rule.action == Action::Deny {
@@ -50,7 +63,8 @@ pub(crate) fn read<'a>(root: &'a Node<'a>, report: &mut Report<'_>, found: &mut 
 
 /// Whether a top-level entry holds rules that belong under `permission`.
 pub(crate) fn is_misplaced(member: &Member<'_>) -> bool {
-    let is_surface_with_rules = |member: &Member<'_>| is_surface(&member.key) && member.node.holds_action();
+    let is_surface_with_rules =
+        |member: &Member<'_>| is_surface(&member.key) && member.node.holds_action();
     match &*member.key {
         "permission" => false,
         key if crate::settings::is_known(key) => false,
@@ -66,7 +80,8 @@ pub(crate) fn is_misplaced(member: &Member<'_>) -> bool {
 
 /// Whether `surface` is a path's with an ending other than `_read` or `_write`.
 pub(crate) fn is_unknown_direction(surface: &str) -> bool {
-    (surface.starts_with("path_") || surface.starts_with("external_directory_")) && !PATH_SURFACES.contains(&surface)
+    (surface.starts_with("path_") || surface.starts_with("external_directory_"))
+        && !PATH_SURFACES.contains(&surface)
 }
 
 fn move_hint(member: &Member<'_>) -> String {
@@ -81,7 +96,11 @@ fn move_hint(member: &Member<'_>) -> String {
     }
 }
 
-fn read_permission<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+fn read_permission<'a>(
+    member: &'a Member<'a>,
+    report: &mut Report<'_>,
+    found: &mut impl FnMut(WrittenRule<'a>),
+) {
     if let Some(action) = member.node.action() {
         found(WrittenRule { surface: "*", pattern: "*", action, reason: None, member });
     }
@@ -90,12 +109,18 @@ fn read_permission<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &
     }
 }
 
-fn read_surface<'a>(member: &'a Member<'a>, report: &mut Report<'_>, found: &mut impl FnMut(WrittenRule<'a>)) {
+fn read_surface<'a>(
+    member: &'a Member<'a>,
+    report: &mut Report<'_>,
+    found: &mut impl FnMut(WrittenRule<'a>),
+) {
     let surface = &*member.key;
     if is_unknown_direction(surface) {
         let meant = nearest(surface, PATH_SURFACES);
-        let hint = meant
-            .map_or_else(|| "the two directions are _read and _write".into(), |it| format!("did you mean \"{it}\"?"));
+        let hint = meant.map_or_else(
+            || "the two directions are _read and _write".into(),
+            |it| format!("did you mean \"{it}\"?"),
+        );
         report.error(member.key_span, format!("{} is not a surface", quoted(surface)), hint);
         let Some(meant) = meant else { return };
         let mut keep = |rule: WrittenRule<'a>| {
@@ -115,9 +140,14 @@ fn read_patterns<'a>(
     found: &mut impl FnMut(WrittenRule<'a>),
 ) {
     let node = &member.node;
-    let is_lone_reason = node.get("action").is_some() && node.get("reason").is_some_and(|it| !it.holds_action());
+    let is_lone_reason =
+        node.get("action").is_some() && node.get("reason").is_some_and(|it| !it.holds_action());
     if is_lone_reason {
-        report.error(member.key_span, "a reason needs a pattern", "put the action and the reason under \"*\"");
+        report.error(
+            member.key_span,
+            "a reason needs a pattern",
+            "put the action and the reason under \"*\"",
+        );
     }
     if is_lone_reason || !node.is_map() {
         return read_rule(surface, "*", member, report).into_iter().for_each(found);
@@ -134,12 +164,14 @@ fn read_patterns<'a>(
 
 /// A pattern can look right and never match, after a wrong encoding or a paste from a web page.
 fn check_characters(entry: &Member<'_>, report: &mut Report<'_>) {
-    let is_unseen =
-        |it: &char| !it.is_ascii() && it.is_whitespace() || matches!(it, '\u{200b}' | '\u{2060}' | '\u{feff}');
+    let is_unseen = |it: &char| {
+        !it.is_ascii() && it.is_whitespace() || matches!(it, '\u{200b}' | '\u{2060}' | '\u{feff}')
+    };
     if entry.key.contains(char::REPLACEMENT_CHARACTER) {
         report.error(entry.key_span, "this pattern is not valid UTF-8", "save the file as UTF-8");
     } else if let Some(unseen) = entry.key.chars().find(is_unseen) {
-        let message = format!("this pattern holds the invisible character U+{:04X}", u32::from(unseen));
+        let message =
+            format!("this pattern holds the invisible character U+{:04X}", u32::from(unseen));
         report.warning(entry.key_span, message, "it is not a plain space: type the pattern again");
     }
 }
@@ -153,14 +185,24 @@ fn read_rule<'a>(
     let node = &member.node;
     let word = node.get("action").unwrap_or(node);
     let Some(action) = word.action() else {
-        report.error(word.span, format!("{} is not an action", word.description()), action_hint(word));
+        report.error(
+            word.span,
+            format!("{} is not an action", word.description()),
+            action_hint(word),
+        );
         return None;
     };
     if node.is_map() && action != Action::Deny {
-        report.error(word.span, "only a deny is written with \"action\"", format!("write just \"{action}\""));
+        report.error(
+            word.span,
+            "only a deny is written with \"action\"",
+            format!("write just \"{action}\""),
+        );
     }
-    for extra in
-        node.members().iter().filter(|it| it.key != "action" && (it.key != "reason" || it.node.text().is_none()))
+    for extra in node
+        .members()
+        .iter()
+        .filter(|it| it.key != "action" && (it.key != "reason" || it.node.text().is_none()))
     {
         let hint = "a deny with a reason is { \"action\": \"deny\", \"reason\": \"text\" }";
         report.warning(extra.key_span, format!("{} is ignored", quoted(&extra.key)), hint);
@@ -171,10 +213,15 @@ fn read_rule<'a>(
 
 fn action_hint(word: &Node<'_>) -> String {
     let meant = word.text().and_then(|text| match text.to_lowercase().as_str() {
-        "block" | "blocked" | "denied" | "forbid" | "forbidden" | "never" | "reject" => Some("deny"),
+        "block" | "blocked" | "denied" | "forbid" | "forbidden" | "never" | "reject" => {
+            Some("deny")
+        }
         "prompt" | "confirm" => Some("ask"),
         "allowed" | "always" | "approve" | "permit" => Some("allow"),
         other => nearest(other, ["allow", "ask", "deny"]),
     });
-    meant.map_or_else(|| "use \"allow\", \"ask\" or \"deny\"".into(), |action| format!("did you mean \"{action}\"?"))
+    meant.map_or_else(
+        || "use \"allow\", \"ask\" or \"deny\"".into(),
+        |action| format!("did you mean \"{action}\"?"),
+    )
 }

@@ -12,7 +12,10 @@ use crate::vocabulary::surfaces;
 /// What a coding agent may do, as askgate reads it. Comments and trailing commas are allowed.
 #[derive(JsonSchema)]
 #[schemars(title = "askgate policy", rename_all = "camelCase")]
-#[expect(dead_code, reason = "these types only describe the file, whose reader must keep order and positions")]
+#[expect(
+    dead_code,
+    reason = "these types only describe the file, whose reader must keep order and positions"
+)]
 struct Policy {
     /// Where an editor finds this schema.
     #[schemars(rename = "$schema", default)]
@@ -53,7 +56,8 @@ enum RuleValue {
 
 fn permission(generator: &mut SchemaGenerator) -> Schema {
     let rules = generator.subschema_for::<Rules>().to_value();
-    let known: Map<_, _> = surfaces().chain(["*"]).map(|surface| (surface.to_owned(), rules.clone())).collect();
+    let known: Map<_, _> =
+        surfaces().chain(["*"]).map(|surface| (surface.to_owned(), rules.clone())).collect();
     json_schema!({
         "type": "object",
         "properties": known,
@@ -64,7 +68,8 @@ fn permission(generator: &mut SchemaGenerator) -> Schema {
 
 /// The JSON Schema of a policy file, for editors.
 pub fn json_schema() -> Value {
-    let mut schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Policy>().to_value();
+    let mut schema =
+        SchemaSettings::draft07().into_generator().into_root_schema_for::<Policy>().to_value();
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for properties in properties.into_iter() {
         for own in ["$schema", "permission", "authorizerChain"] {

@@ -8,7 +8,8 @@ pub(crate) fn takes_paths(surface: &str) -> bool {
     PATH_SURFACES.contains(&surface) || FILE_TOOLS.contains(&surface)
 }
 
-/// Whether rules under `key` apply to all that rules under `other` do. A wildcard key stands only for tools.
+/// Whether rules under `key` apply to all that rules under `other` do. A wildcard key stands only
+/// for tools.
 pub(crate) fn key_contains(key: &str, other: &str) -> bool {
     key == other
         || key.contains(['*', '?'])
@@ -17,7 +18,12 @@ pub(crate) fn key_contains(key: &str, other: &str) -> bool {
 }
 
 /// Whether `outer` matches all that `inner` does on `surface`.
-pub(crate) fn pattern_contains(surface: &str, outer: &Pattern, inner: &Pattern, home: &str) -> bool {
+pub(crate) fn pattern_contains(
+    surface: &str,
+    outer: &Pattern,
+    inner: &Pattern,
+    home: &str,
+) -> bool {
     let (outer_text, inner_text) = (outer.as_str(), inner.as_str());
     if outer.is_catch_all() {
         return true;
@@ -29,7 +35,10 @@ pub(crate) fn pattern_contains(surface: &str, outer: &Pattern, inner: &Pattern, 
     match (outer_text.strip_prefix("./"), inner_text.strip_prefix("./")) {
         (None, Some(inner)) => outer.contains(&Pattern::new(inner), home),
         (Some(_), None) => false,
-        _ => outer_text.starts_with("..") == inner_text.starts_with("..") && outer.contains(inner, home),
+        _ => {
+            outer_text.starts_with("..") == inner_text.starts_with("..")
+                && outer.contains(inner, home)
+        }
     }
 }
 
@@ -37,12 +46,19 @@ pub(crate) fn pattern_contains(surface: &str, outer: &Pattern, inner: &Pattern, 
 pub(crate) fn catch_all<'a>(layers: &[&'a Layer], surface: &str) -> Option<&'a Rule> {
     let rules = layers.iter().flat_map(|layer| layer.rules());
     rules
-        .filter(|rule| !rule.is_fallback() && rule.pattern.is_catch_all() && key_contains(&rule.surface, surface))
+        .filter(|rule| {
+            !rule.is_fallback()
+                && rule.pattern.is_catch_all()
+                && key_contains(&rule.surface, surface)
+        })
         .last()
 }
 
 /// What `layers` say when no rule matches.
 pub(crate) fn fallback(layers: &[&Layer]) -> Action {
-    let own = layers.iter().rev().find_map(|layer| layer.rules().next().filter(|rule| rule.is_fallback()));
+    let own = layers
+        .iter()
+        .rev()
+        .find_map(|layer| layer.rules().next().filter(|rule| rule.is_fallback()));
     own.map_or(Action::Ask, |rule| rule.action)
 }

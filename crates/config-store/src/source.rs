@@ -13,7 +13,8 @@ pub struct FileStamp(pub u64);
 pub struct FileText {
     /// Its text, with any byte-order mark. Bytes that are not text become U+FFFD.
     pub text: String,
-    /// Its stamp, unless it could still change without getting a new one. It is then read again at each refresh.
+    /// Its stamp, unless it could still change without getting a new one. It is then read again at
+    /// each refresh.
     pub stamp: Option<FileStamp>,
 }
 
@@ -36,8 +37,8 @@ pub trait ConfigSource: Send + Sync {
     /// The names in `folder`, in any order. What is missing or no folder has none.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
-    /// Puts `text` at `path` all at once, if the file still holds `expected`, or is still missing for `None`. Returns
-    /// whether it did.
+    /// Puts `text` at `path` all at once, if the file still holds `expected`, or is still missing
+    /// for `None`. Returns whether it did.
     #[allow(clippy::needless_lifetimes, reason = "mockall needs the lifetime named")]
     fn replace<'a>(&self, path: &str, expected: Option<&'a str>, text: &str) -> io::Result<bool>;
 }

@@ -6,7 +6,10 @@ use askgate_core::{Config, ConfigIssue, ConfigReader, LayerKind, Workspace};
 use crate::edit::{self, NewRule, SaveError, Target};
 use crate::files::{Agents, Files};
 use crate::review::review;
-use crate::{ConfigPaths, ConfigSource, Pins, PolicyFile, Preset, ResolvedPath, Trust, TrustPins, TrustReview};
+use crate::{
+    ConfigPaths, ConfigSource, Pins, PolicyFile, Preset, ResolvedPath, Trust, TrustPins,
+    TrustReview,
+};
 
 /// The one owner of the configuration.
 pub struct ConfigStore {
@@ -25,13 +28,19 @@ struct State {
 }
 
 impl ConfigStore {
-    /// Reads the policy of every agent. This cannot fail: a file that cannot be used is a broken layer.
-    pub fn load(source: Arc<dyn ConfigSource>, pins: Arc<dyn TrustPins>, paths: ConfigPaths) -> Self {
+    /// Reads the policy of every agent. This cannot fail: a file that cannot be used is a broken
+    /// layer.
+    pub fn load(
+        source: Arc<dyn ConfigSource>,
+        pins: Arc<dyn TrustPins>,
+        paths: ConfigPaths,
+    ) -> Self {
         Self::new(source, pins, paths, Agents::All)
     }
 
-    /// Reads only what the calls of one `agent` need, for a process that judges one call. The store must not be used
-    /// for any other agent, and does not look for files of the old format to warn of.
+    /// Reads only what the calls of one `agent` need, for a process that judges one call. The store
+    /// must not be used for any other agent, and does not look for files of the old format to warn
+    /// of.
     pub fn load_for(
         source: Arc<dyn ConfigSource>,
         pins: Arc<dyn TrustPins>,
@@ -41,20 +50,28 @@ impl ConfigStore {
         Self::new(source, pins, paths, Agents::Only(agent.map(Into::into)))
     }
 
-    fn new(source: Arc<dyn ConfigSource>, pins: Arc<dyn TrustPins>, paths: ConfigPaths, agents: Agents) -> Self {
+    fn new(
+        source: Arc<dyn ConfigSource>,
+        pins: Arc<dyn TrustPins>,
+        paths: ConfigPaths,
+        agents: Agents,
+    ) -> Self {
         let mut files = Files::default();
         files.update(&*source, &*pins, &paths, &agents);
         let state = State { config: Arc::new(files.config()), files, reported: Vec::new() };
         Self { source, pins, paths, agents, state: Mutex::new(state) }
     }
 
-    /// Reloads the files that changed, and returns the issues that no earlier call has returned. One that was mended
-    /// and comes back is returned again.
+    /// Reloads the files that changed, and returns the issues that no earlier call has returned.
+    /// One that was mended and comes back is returned again.
     pub fn refresh(&self) -> Vec<ConfigIssue> {
         let mut state = self.reloaded();
         // Editing another part of the file moves a problem without making it a new one.
         let is_new = |issue: &&ConfigIssue| {
-            !state.reported.iter().any(|known| known.file == issue.file && known.message == issue.message)
+            !state
+                .reported
+                .iter()
+                .any(|known| known.file == issue.file && known.message == issue.message)
         };
         let new: Vec<_> = state.config.issues.iter().filter(is_new).cloned().collect();
         state.reported = state.config.issues.clone();
@@ -62,49 +79,62 @@ impl ConfigStore {
         new
     }
 
-    /// Changes one of the user's settings, keeping all else in the file as it is, and returns the file's path.
+    /// Changes one of the user's settings, keeping all else in the file as it is, and returns the
+    /// file's path.
     ///
-    /// `key` may reach into a map, as in `permissionDialogKeys.approve`. A broken file is left alone, and a first file
-    /// starts as the `balanced` preset.
+    /// `key` may reach into a map, as in `permissionDialogKeys.approve`. A broken file is left
+    /// alone, and a first file starts as the `balanced` preset.
     pub fn save(&self, key: &str, value: &serde_json::Value) -> Result<String, SaveError> {
         self.change(Target::User, |text| edit::set(text, key, value))
     }
 
-    /// The project's or the managed file, if it sets `key` and so wins over what [`save`](Self::save) writes.
+    /// The project's or the managed file, if it sets `key` and so wins over what
+    /// [`save`](Self::save) writes.
     pub fn overriding_file(&self, key: &str) -> Option<String> {
         let files = &self.state().files;
-        let later = files.policies().filter(|file| file.layer().trusted && file.layer().kind != LayerKind::User);
-        let overriding = later.filter(|file| file.settings().iter().any(|setting| setting.decides(key)));
+        let later = files
+            .policies()
+            .filter(|file| file.layer().trusted && file.layer().kind != LayerKind::User);
+        let overriding =
+            later.filter(|file| file.settings().iter().any(|setting| setting.decides(key)));
         overriding.last().map(|file| file.layer().file.to_string())
     }
 
-    /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the specific restrictions
-    /// on its surface, so that they still win. A change to the project's file ends its trust.
+    /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the
+    /// specific restrictions on its surface, so that they still win. A change to the project's file
+    /// ends its trust.
     pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
         self.change(target, |text| edit::add_rules(text, rules))
     }
 
-    /// Writes `preset` as the first file of `target`, and returns its path. If there is one already, nothing is written.
+    /// Writes `preset` as the first file of `target`, and returns its path. If there is one
+    /// already, nothing is written.
     pub fn create(&self, target: Target, preset: Preset) -> Result<String, SaveError> {
         let path = edit::create(&*self.source, &self.paths, target, preset)?;
         drop(self.reloaded());
         Ok(path)
     }
 
-    fn change(&self, target: Target, edit: impl Fn(&str) -> Result<String, SaveError>) -> Result<String, SaveError> {
+    fn change(
+        &self,
+        target: Target,
+        edit: impl Fn(&str) -> Result<String, SaveError>,
+    ) -> Result<String, SaveError> {
         let path = edit::change(&*self.source, &self.paths, target, edit)?;
         drop(self.reloaded());
         Ok(path)
     }
 
-    /// Which files and folders are looked for, lowest layer first, and which exist. Each is also a `tracing` event.
+    /// Which files and folders are looked for, lowest layer first, and which exist. Each is also a
+    /// `tracing` event.
     pub fn log_resolved_paths(&self) -> Vec<ResolvedPath> {
         let user = self.paths.user_files().map(|path| (LayerKind::User, path));
         let project = self.paths.project_files().map(|path| (LayerKind::Project, path));
         let places = [user, project, self.paths.agent_folders()].into_iter().flatten();
         let config = self.current();
         let resolve = |(layer, path): (LayerKind, String)| {
-            let exists = config.layers.iter().any(|it| *it.file == path) || self.source.stamp(&path).is_some();
+            let exists = config.layers.iter().any(|it| *it.file == path)
+                || self.source.stamp(&path).is_some();
             tracing::debug!(layer = layer.as_str(), path, exists, "policy path");
             ResolvedPath { layer, path, exists }
         };
@@ -116,8 +146,9 @@ impl ConfigStore {
         &self.paths
     }
 
-    /// The configuration as it would be with `draft` in place of the files of its kind of layer, for its agent or for
-    /// all. If it is one of the files in effect, that file's layers are taken as trusted and nothing is replaced.
+    /// The configuration as it would be with `draft` in place of the files of its kind of layer,
+    /// for its agent or for all. If it is one of the files in effect, that file's layers are taken
+    /// as trusted and nothing is replaced.
     pub fn preview(&self, draft: &PolicyFile) -> Config {
         self.state().files.config_with(draft)
     }
@@ -134,8 +165,8 @@ impl ConfigStore {
         review(files.trust(&self.paths), files.present_pins(&self.paths), &policies, workspace)
     }
 
-    /// Trusts the content that `pins` stand for. They come from the review that a person saw, so that a change
-    /// made in the meantime is not trusted unseen. No pins revoke the trust.
+    /// Trusts the content that `pins` stand for. They come from the review that a person saw, so
+    /// that a change made in the meantime is not trusted unseen. No pins revoke the trust.
     pub fn pin(&self, pins: &Pins) -> io::Result<()> {
         self.pins.set(&self.paths.project, pins)?;
         drop(self.reloaded());

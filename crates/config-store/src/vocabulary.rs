@@ -1,8 +1,14 @@
 //! The names that a policy knows, and what a near miss was meant to be.
 
 pub(crate) const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "grep", "find", "ls"];
-pub(crate) const PATH_SURFACES: [&str; 6] =
-    ["path", "path_read", "path_write", "external_directory", "external_directory_read", "external_directory_write"];
+pub(crate) const PATH_SURFACES: [&str; 6] = [
+    "path",
+    "path_read",
+    "path_write",
+    "external_directory",
+    "external_directory_read",
+    "external_directory_write",
+];
 const OTHER_SURFACES: [&str; 3] = ["bash", "mcp", "skill"];
 
 pub(crate) fn surfaces() -> impl Iterator<Item = &'static str> {
@@ -18,16 +24,16 @@ pub(crate) fn resembles_permission(key: &str) -> bool {
     key == "permission" || nearest(key, ["permission"]).is_some()
 }
 
-/// The one of `names` that `word` is likeliest a slip for. Case and separators aside, a short name may be one edit
-/// away and a long one two.
+/// The one of `names` that `word` is likeliest a slip for. Case and separators aside, a short name
+/// may be one edit away and a long one two.
 pub(crate) fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     let word = plain(word);
     let distances = names.into_iter().filter_map(|name| {
         let plain_name = plain(name);
         let allowed = if plain_name.len() > 7 { 2 } else { 1 };
-        let distance =
-            (word.len().abs_diff(plain_name.len()) <= allowed).then(|| strsim::osa_distance(&word, &plain_name))?;
+        let distance = (word.len().abs_diff(plain_name.len()) <= allowed)
+            .then(|| strsim::osa_distance(&word, &plain_name))?;
         (distance <= allowed).then_some((distance, name))
     });
     distances.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)

@@ -1,4 +1,5 @@
-//! The time of one decision, by the kind of call, the length of the command and the number of rules.
+//! The time of one decision, by the kind of call, the length of the command and the number of
+//! rules.
 
 #![allow(missing_docs, reason = "criterion's macros make undocumented public functions")]
 
@@ -6,11 +7,13 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use askgate_core::{
-    Action, Config, EmptyDisk, FileTool, Gate, Layer, LayerKind, Operation, SessionRules, ToolCall, Workspace,
+    Action, Config, EmptyDisk, FileTool, Gate, Layer, LayerKind, Operation, SessionRules, ToolCall,
+    Workspace,
 };
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 
-/// Each shape's name, and the piece that is repeated to fill a line. A `#` stands for the piece's number.
+/// Each shape's name, and the piece that is repeated to fill a line. A `#` stands for the piece's
+/// number.
 const SHAPES: [(&str, &str); 8] = [
     ("commands", "grep -n word# src/file#.rs | head -5; "),
     ("operands", "file#.rs "),
@@ -34,7 +37,12 @@ fn gate(rules: usize) -> Gate {
         layer = layer.with_rule("bash", &format!("tool{number} run *"), action);
     }
     let config = Arc::new(Arc::new(Config::from_layers([layer])));
-    Gate::new(config, Arc::new(SessionRules::in_memory()), Arc::new(EmptyDisk), Workspace::new("/h/project", "/h"))
+    Gate::new(
+        config,
+        Arc::new(SessionRules::in_memory()),
+        Arc::new(EmptyDisk),
+        Workspace::new("/h/project", "/h"),
+    )
 }
 
 fn line(piece: &str, length: usize) -> ToolCall {
@@ -51,13 +59,24 @@ fn line(piece: &str, length: usize) -> ToolCall {
 fn calls(criterion: &mut Criterion) {
     let gate = gate(50);
     let calls = [
-        ("read", ToolCall::new("read", [Operation::File { tool: FileTool::Read, path: "src/main.rs".into() }])),
+        (
+            "read",
+            ToolCall::new(
+                "read",
+                [Operation::File { tool: FileTool::Read, path: "src/main.rs".into() }],
+            ),
+        ),
         ("simple", ToolCall::bash("git status")),
         ("pipeline", ToolCall::bash("cd src && grep -rn 'fn main' . | sort | head -20")),
-        ("loop", ToolCall::bash("for f in a b c; do timeout 5 bash -c \"wc -l $f\" > $f.out; done")),
+        (
+            "loop",
+            ToolCall::bash("for f in a b c; do timeout 5 bash -c \"wc -l $f\" > $f.out; done"),
+        ),
     ];
     for (name, call) in &calls {
-        criterion.bench_function(&format!("call/{name}"), |bencher| bencher.iter(|| gate.judge(black_box(call))));
+        criterion.bench_function(&format!("call/{name}"), |bencher| {
+            bencher.iter(|| gate.judge(black_box(call)))
+        });
     }
 }
 
@@ -80,7 +99,9 @@ fn rules(criterion: &mut Criterion) {
     let call = ToolCall::bash("git status && ls src");
     for count in [50, 500, 5_000] {
         let gate = gate(count);
-        criterion.bench_function(&format!("rules/{count}"), |bencher| bencher.iter(|| gate.judge(black_box(&call))));
+        criterion.bench_function(&format!("rules/{count}"), |bencher| {
+            bencher.iter(|| gate.judge(black_box(&call)))
+        });
     }
 }
 

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use askgate_core::{
-    Action, Config, EmptyDisk, FileTool, Gate, GrantError, GrantScope, Layer, LayerKind, SessionRules, ToolCall,
-    Workspace, suggest_grants,
+    Action, Config, EmptyDisk, FileTool, Gate, GrantError, GrantScope, Layer, LayerKind,
+    SessionRules, ToolCall, Workspace, suggest_grants,
 };
 
 fn main() -> Result<(), GrantError> {
@@ -19,7 +19,8 @@ fn main() -> Result<(), GrantError> {
         .with_rule("bash", "rm *", Action::Deny);
     let config = Arc::new(Config::from_layers([policy]));
     let session = Arc::new(SessionRules::in_memory());
-    // `EmptyDisk` judges paths as text. To have links followed, pass the probe of askgate-adapters-fs.
+    // `EmptyDisk` judges paths as text. To have links followed, pass the probe of
+    // askgate-adapters-fs.
     let workspace = Workspace::new("/home/me/project", "/home/me");
     let gate = Gate::new(Arc::new(config), session.clone(), Arc::new(EmptyDisk), workspace);
 

@@ -1,4 +1,5 @@
-//! How a crate that embeds the gate tests its own code, with the mocks of the `mock` feature in place of the ports.
+//! How a crate that embeds the gate tests its own code, with the mocks of the `mock` feature in
+//! place of the ports.
 //!
 //! `cargo test -p askgate-core --features mock --example mocked`
 
@@ -6,14 +7,27 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Action, Config, ConfigReader, EmptyDisk, FileTool, Gate, Layer, LayerKind, PathProbe};
+use askgate_core::{
+    Action, Config, ConfigReader, EmptyDisk, FileTool, Gate, Layer, LayerKind, PathProbe,
+};
 use askgate_core::{SessionRules, ToolCall, Workspace};
 
 /// The code under test: the files that an agent may attach to a prompt without asking.
-fn attachable<'a>(config: Arc<dyn ConfigReader>, probe: Arc<dyn PathProbe>, files: &[&'a str]) -> Vec<&'a str> {
-    let gate = Gate::new(config, Arc::new(SessionRules::in_memory()), probe, Workspace::new("/work", "/home/me"));
+fn attachable<'a>(
+    config: Arc<dyn ConfigReader>,
+    probe: Arc<dyn PathProbe>,
+    files: &[&'a str],
+) -> Vec<&'a str> {
+    let gate = Gate::new(
+        config,
+        Arc::new(SessionRules::in_memory()),
+        probe,
+        Workspace::new("/work", "/home/me"),
+    );
     let resolver = gate.resolver();
-    let is_allowed = |file: &&str| resolver.judge(&ToolCall::file(FileTool::Read, *file)).action() == Action::Allow;
+    let is_allowed = |file: &&str| {
+        resolver.judge(&ToolCall::file(FileTool::Read, *file)).action() == Action::Allow
+    };
     files.iter().copied().filter(is_allowed).collect()
 }
 
@@ -48,6 +62,9 @@ mod tests {
             _ => Entry::File,
         });
 
-        assert_eq!(attachable(Arc::new(config), Arc::new(disk), &["README.md", "notes.txt"]), ["README.md"]);
+        assert_eq!(
+            attachable(Arc::new(config), Arc::new(disk), &["README.md", "notes.txt"]),
+            ["README.md"]
+        );
     }
 }

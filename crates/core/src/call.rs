@@ -15,9 +15,11 @@ pub struct ToolCall {
     pub operations: Vec<Operation>,
     /// The agent whose own layers apply.
     pub agent: Option<String>,
-    /// The folder that relative paths start from. The default, and the base of a relative one, is the project.
+    /// The folder that relative paths start from. The default, and the base of a relative one, is
+    /// the project.
     pub cwd: Option<String>,
-    /// Skills that the agent has loaded, besides those under [`Workspace::skill_roots`](crate::Workspace).
+    /// Skills that the agent has loaded, besides those under
+    /// [`Workspace::skill_roots`](crate::Workspace).
     pub skills: Vec<SkillFolder>,
 }
 
@@ -48,7 +50,9 @@ impl ToolCall {
     /// The shell command that the spans of this call's accesses point into.
     pub fn command(&self) -> Option<&str> {
         self.operations.iter().find_map(|operation| match operation {
-            Operation::Shell { command, .. } | Operation::PowerShell { command } => Some(command.as_str()),
+            Operation::Shell { command, .. } | Operation::PowerShell { command } => {
+                Some(command.as_str())
+            }
             _ => None,
         })
     }
@@ -56,8 +60,8 @@ impl ToolCall {
 
 /// One thing that a call does.
 ///
-/// A path is what the tool will hand to the operating system: the host has already applied the agent's own reading of
-/// it (`~`, `@`, URLs).
+/// A path is what the tool will hand to the operating system: the host has already applied the
+/// agent's own reading of it (`~`, `@`, URLs).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -176,21 +180,31 @@ pub struct McpCall {
     pub server: Option<String>,
     /// The server's tool, without the server's name.
     pub tool: Option<String>,
-    /// The name of the agent's own tool for it, such as `mcp__docs__search`, which a top-level key may name.
+    /// The name of the agent's own tool for it, such as `mcp__docs__search`, which a top-level key
+    /// may name.
     pub native_name: Option<String>,
 }
 
 impl McpCall {
     /// A use of the `mcp` proxy.
     pub fn new(operation: McpOperation, server: Option<&str>, tool: Option<&str>) -> Self {
-        Self { operation, server: server.map(str::to_owned), tool: tool.map(str::to_owned), native_name: None }
+        Self {
+            operation,
+            server: server.map(str::to_owned),
+            tool: tool.map(str::to_owned),
+            native_name: None,
+        }
     }
 
     /// The call that a tool named `mcp__server__tool` makes, or `None` for any other name.
     pub fn native(name: &str) -> Option<Self> {
         let rest = name.strip_prefix("mcp__")?;
-        let (server, tool) = rest.split_once("__").map_or((rest, None), |(server, tool)| (server, Some(tool)));
-        Some(Self { native_name: Some(name.to_owned()), ..Self::new(McpOperation::Call, Some(server), tool) })
+        let (server, tool) =
+            rest.split_once("__").map_or((rest, None), |(server, tool)| (server, Some(tool)));
+        Some(Self {
+            native_name: Some(name.to_owned()),
+            ..Self::new(McpOperation::Call, Some(server), tool)
+        })
     }
 }
 

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use crate::{
-    Access, ConfigReader, Decision, PathProbe, PermissionResolver, ScopedPermissionResolver, SessionRules, ToolCall,
-    Workspace,
+    Access, ConfigReader, Decision, PathProbe, PermissionResolver, ScopedPermissionResolver,
+    SessionRules, ToolCall, Workspace,
 };
 
-/// Judges calls under the policy, the grants and the disk as they stand at each call. It asks nobody.
+/// Judges calls under the policy, the grants and the disk as they stand at each call. It asks
+/// nobody.
 pub struct Gate {
     config: Arc<dyn ConfigReader>,
     grants: Arc<SessionRules>,
@@ -29,10 +30,15 @@ impl Gate {
         self.resolver().judge(call)
     }
 
-    /// A resolver over one snapshot of the config. It remembers what it sees of the disk and the grants, so use it only
-    /// for calls that had arrived before it was made.
+    /// A resolver over one snapshot of the config. It remembers what it sees of the disk and the
+    /// grants, so use it only for calls that had arrived before it was made.
     pub fn resolver(&self) -> PermissionResolver {
-        PermissionResolver::new(self.config.current(), self.grants.clone(), self.probe.clone(), self.workspace.clone())
+        PermissionResolver::new(
+            self.config.current(),
+            self.grants.clone(),
+            self.probe.clone(),
+            self.workspace.clone(),
+        )
     }
 
     /// Where the agent runs.
@@ -45,8 +51,12 @@ impl Gate {
     }
 }
 
-/// The gate pipeline: rules on every access before anyone is asked, so a call prompts at most once, and never when
-/// part of it is denied.
-pub fn decide(resolver: &dyn ScopedPermissionResolver, accesses: Vec<Access>, agent: Option<&str>) -> Decision {
+/// The gate pipeline: rules on every access before anyone is asked, so a call prompts at most once,
+/// and never when part of it is denied.
+pub fn decide(
+    resolver: &dyn ScopedPermissionResolver,
+    accesses: Vec<Access>,
+    agent: Option<&str>,
+) -> Decision {
     Decision::new(accesses.into_iter().map(|access| resolver.resolve(access, agent)).collect())
 }

@@ -1,7 +1,7 @@
 //! Decides whether a coding agent's tool call is allowed, asked about or denied.
 //!
-//! This crate does no IO, reads no clock or environment, and names no async runtime. What it needs from outside comes
-//! through ports such as [`ConfigReader`] and [`PathProbe`].
+//! This crate does no IO, reads no clock or environment, and names no async runtime. What it needs
+//! from outside comes through ports such as [`ConfigReader`] and [`PathProbe`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -43,17 +43,20 @@ mod workspace;
 pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
 pub use action::{Action, InvalidAction};
 pub use asking::{
-    Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord, ForwardingStep, GateRunner,
-    LogEvent, NoLog, Nobody, Outcome, PermissionPrompter, RequestSource, RequestText, Requester, Resolution, Route,
+    Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord,
+    ForwardingStep, GateRunner, LogEvent, NoLog, Nobody, Outcome, PermissionPrompter,
+    RequestSource, RequestText, Requester, Resolution, Route,
 };
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{
-    CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification, Settings, Severity,
-    ShellTool,
+    CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification,
+    Settings, Severity, ShellTool,
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, decide};
-pub use grant::{AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, suggest_grants};
+pub use grant::{
+    AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, suggest_grants,
+};
 pub use path::{EmptyDisk, Entry, PathProbe, normalize_path};
 pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
 pub use resolver::{PermissionResolver, ScopedPermissionResolver};

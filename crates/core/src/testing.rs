@@ -6,7 +6,10 @@ use std::sync::Arc;
 use proptest::test_runner::RngSeed;
 
 use crate::path::{below, normalize_path, parent};
-use crate::{Config, ConfigIssue, Entry, Gate, Layer, LayerKind, PathProbe, SessionRules, Severity, Workspace};
+use crate::{
+    Config, ConfigIssue, Entry, Gate, Layer, LayerKind, PathProbe, SessionRules, Severity,
+    Workspace,
+};
 
 pub(crate) const HOME: &str = "/home/me";
 pub(crate) const PROJECT: &str = "/home/me/project";
@@ -26,14 +29,17 @@ pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
 pub(crate) struct MemoryDisk(BTreeMap<String, Entry>);
 
 impl MemoryDisk {
-    /// Each entry is `file`, `folder/`, `link -> text` or `unreadable!`, absolute or relative to [`PROJECT`].
+    /// Each entry is `file`, `folder/`, `link -> text` or `unreadable!`, absolute or relative to
+    /// [`PROJECT`].
     pub(crate) fn with(entries: &[&str]) -> Self {
         let mut disk = BTreeMap::new();
         for text in entries.iter().chain(&["./"]) {
             let (path, entry) = match (text.split_once(" -> "), text.strip_suffix('!')) {
                 (Some((path, link)), _) => (path, Entry::Link(link.to_owned())),
                 (None, Some(path)) => (path, Entry::Unreadable),
-                (None, None) => (*text, if text.ends_with('/') { Entry::Folder } else { Entry::File }),
+                (None, None) => {
+                    (*text, if text.ends_with('/') { Entry::Folder } else { Entry::File })
+                }
             };
             let path = normalize_path(PROJECT, path);
             let mut folder = path.as_str();
@@ -60,11 +66,14 @@ impl PathProbe for MemoryDisk {
 
 /// Reads layers from items that `;` or a newline separates.
 ///
-/// An item is `surface = action`, `surface: pattern = action`, or a heading that starts a layer: its kind, then any of
-/// `untrusted`, `broken` and an agent's name, as in `[project untrusted]`. Rules before any heading are the user's.
+/// An item is `surface = action`, `surface: pattern = action`, or a heading that starts a layer:
+/// its kind, then any of `untrusted`, `broken` and an agent's name, as in `[project untrusted]`.
+/// Rules before any heading are the user's.
 pub(crate) fn layers(policy: &str) -> Vec<Layer> {
     let mut layers = Vec::new();
-    for (line, item) in (1..).zip(policy.split([';', '\n']).map(str::trim).filter(|item| !item.is_empty())) {
+    for (line, item) in
+        (1..).zip(policy.split([';', '\n']).map(str::trim).filter(|item| !item.is_empty()))
+    {
         if let Some(heading) = item.strip_prefix('[').and_then(|item| item.strip_suffix(']')) {
             layers.push(empty_layer(heading));
             continue;
@@ -72,7 +81,8 @@ pub(crate) fn layers(policy: &str) -> Vec<Layer> {
         if layers.is_empty() {
             layers.push(empty_layer("user"));
         }
-        let (key, action) = item.rsplit_once(" = ").unwrap_or_else(|| panic!("{item:?} is no rule"));
+        let (key, action) =
+            item.rsplit_once(" = ").unwrap_or_else(|| panic!("{item:?} is no rule"));
         let (surface, pattern) = key.split_once(": ").unwrap_or((key, "*"));
         layers.last_mut().unwrap().push(surface, pattern, action.parse().unwrap(), None, line);
     }
@@ -83,12 +93,17 @@ fn empty_layer(heading: &str) -> Layer {
     use LayerKind::*;
     let mut words = heading.split(' ');
     let name = words.next().unwrap();
-    let kind = [Preset, User, Project, UserAgent, ProjectAgent, Managed].into_iter().find(|kind| kind.as_str() == name);
+    let kind = [Preset, User, Project, UserAgent, ProjectAgent, Managed]
+        .into_iter()
+        .find(|kind| kind.as_str() == name);
     let mut layer = Layer::new(kind.unwrap(), format!("{name}.json"));
     for word in words {
         match word {
             "untrusted" => layer.trusted = false,
-            "broken" => layer.broken = Some(ConfigIssue::new(Severity::Error, &*layer.file, "it is cut short")),
+            "broken" => {
+                layer.broken =
+                    Some(ConfigIssue::new(Severity::Error, &*layer.file, "it is cut short"))
+            }
             agent => layer.agent = Some(agent.to_owned()),
         }
     }

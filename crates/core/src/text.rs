@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-/// Spells out control, invisible and direction-changing characters (`\n`, `\u{1b}`), so that text cannot redraw a
-/// terminal or hide part of itself.
+/// Spells out control, invisible and direction-changing characters (`\n`, `\u{1b}`), so that text
+/// cannot redraw a terminal or hide part of itself.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {
     // Unlike `all`, a fold has no early exit and so is vectorised.
     if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte))

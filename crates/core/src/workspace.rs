@@ -8,13 +8,14 @@ pub struct Workspace {
     pub home: String,
     /// Whether the file system ignores letter case, so that restrictions must too.
     pub ignores_case: bool,
-    /// Files and folders that only a person may let an agent change: policies, state, and what loads the gate.
-    /// A last name of the form `*.toml` stands for each name with that ending, and for what it links to.
+    /// Files and folders that only a person may let an agent change: policies, state, and what
+    /// loads the gate. A last name of the form `*.toml` stands for each name with that ending, and
+    /// for what it links to.
     pub protected: Vec<String>,
     /// The agent's own folders, which read-only tools may read without `external_directory`.
     pub free_reads: Vec<String>,
-    /// Files and folders that are no free read, such as credentials and transcripts, but for any of `free_reads` that
-    /// lies inside one.
+    /// Files and folders that are no free read, such as credentials and transcripts, but for any of
+    /// `free_reads` that lies inside one.
     pub private: Vec<String>,
     /// Folders that hold skills. A folder below one is a skill if it has a `SKILL.md`.
     pub skill_roots: Vec<String>,

@@ -2,7 +2,12 @@
 //!
 //! `cargo run -p askgate-forwarding --example socket_mailbox`
 
-#![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros, reason = "adapters do IO")]
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "adapters do IO"
+)]
 
 use std::error::Error;
 use std::io::{BufRead, BufReader, Write, stdin};
@@ -18,7 +23,8 @@ use askgate_core::*;
 use askgate_forwarding::*;
 use futures_lite::future::{block_on, or};
 
-/// Each end keeps a [`MemoryMailbox`] and repeats every change to the other. A closed socket is a dead peer.
+/// Each end keeps a [`MemoryMailbox`] and repeats every change to the other. A closed socket is a
+/// dead peer.
 struct SocketMailbox {
     copy: MemoryMailbox,
     socket: Mutex<UnixStream>,
@@ -41,8 +47,11 @@ fn parent() -> Address {
 impl SocketMailbox {
     fn connect(socket: UnixStream) -> std::io::Result<Arc<Self>> {
         let incoming = BufReader::new(socket.try_clone()?).lines();
-        let mailbox =
-            Arc::new(Self { copy: MemoryMailbox::default(), socket: socket.into(), is_connected: true.into() });
+        let mailbox = Arc::new(Self {
+            copy: MemoryMailbox::default(),
+            socket: socket.into(),
+            is_connected: true.into(),
+        });
         let shared = mailbox.clone();
         thread::spawn(move || {
             let mut changes = incoming.map(|line| serde_json::from_str(&line.ok()?).ok());
@@ -55,7 +64,8 @@ impl SocketMailbox {
     }
 
     fn apply(&self, change: &Change) -> Result<(), MailboxError> {
-        let id = MessageId::parse(&change.id).ok_or_else(|| MailboxError("the id is not valid".into()))?;
+        let id = MessageId::parse(&change.id)
+            .ok_or_else(|| MailboxError("the id is not valid".into()))?;
         match (change.is_request, &change.content) {
             (true, Some(request)) => self.copy.post(&parent(), &id, request),
             (false, Some(response)) => self.copy.respond(&parent(), &id, response),
@@ -64,12 +74,21 @@ impl SocketMailbox {
         }
     }
 
-    fn share(&self, kind: MessageKind, id: &MessageId, content: Option<&[u8]>) -> Result<(), MailboxError> {
-        let change =
-            Change { is_request: kind == MessageKind::Request, id: id.to_string(), content: content.map(Vec::from) };
+    fn share(
+        &self,
+        kind: MessageKind,
+        id: &MessageId,
+        content: Option<&[u8]>,
+    ) -> Result<(), MailboxError> {
+        let change = Change {
+            is_request: kind == MessageKind::Request,
+            id: id.to_string(),
+            content: content.map(Vec::from),
+        };
         self.apply(&change)?;
         let mut socket = self.socket.lock().map_err(|error| MailboxError(error.to_string()))?;
-        writeln!(socket, "{}", serde_json::json!(change)).map_err(|error| MailboxError(error.to_string()))
+        writeln!(socket, "{}", serde_json::json!(change))
+            .map_err(|error| MailboxError(error.to_string()))
     }
 }
 
@@ -149,18 +168,33 @@ impl ApprovalRequester for SaysYes {
 }
 
 fn runner(policy: Layer, requester: Arc<dyn ApprovalRequester>) -> GateRunner {
-    let (config, grants) = (Arc::new(Config::from_layers([policy])), Arc::new(SessionRules::in_memory()));
-    let gate = Gate::new(Arc::new(config), grants, Arc::new(EmptyDisk), Workspace::new("/project", "/home/me"));
-    GateRunner::new(Arc::new(gate), PermissionPrompter::new(requester, Arc::new(NoLog), "ask"), Arc::new(NoLog))
+    let (config, grants) =
+        (Arc::new(Config::from_layers([policy])), Arc::new(SessionRules::in_memory()));
+    let gate = Gate::new(
+        Arc::new(config),
+        grants,
+        Arc::new(EmptyDisk),
+        Workspace::new("/project", "/home/me"),
+    );
+    GateRunner::new(
+        Arc::new(gate),
+        PermissionPrompter::new(requester, Arc::new(NoLog), "ask"),
+        Arc::new(NoLog),
+    )
 }
 
 fn forwarder(socket: UnixStream, session: &str) -> std::io::Result<PermissionForwarder> {
-    Ok(PermissionForwarder::new(SocketMailbox::connect(socket)?, Arc::new(Timer), Arc::new(NoLog), session))
+    Ok(PermissionForwarder::new(
+        SocketMailbox::connect(socket)?,
+        Arc::new(Timer),
+        Arc::new(NoLog),
+        session,
+    ))
 }
 
 fn be_child() -> Result<(), Box<dyn Error>> {
-    let forwarder =
-        forwarder(stdin().as_fd().try_clone_to_owned()?.into(), "child")?.with_parent(Some("parent".into()));
+    let forwarder = forwarder(stdin().as_fd().try_clone_to_owned()?.into(), "child")?
+        .with_parent(Some("parent".into()));
     let runner = runner(Layer::new(LayerKind::User, "child's policy"), Arc::new(forwarder));
     for (command, expected) in [("git push", Action::Allow), ("rm notes", Action::Deny)] {
         let outcome = block_on(runner.authorize(&ToolCall::bash(command), &CallDetails::default()));
@@ -175,10 +209,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         return be_child();
     }
     let (ours, theirs) = UnixStream::pair()?;
-    let mut child = Command::new(env::current_exe()?).arg("child").stdin(OwnedFd::from(theirs)).spawn()?;
+    let mut child =
+        Command::new(env::current_exe()?).arg("child").stdin(OwnedFd::from(theirs)).spawn()?;
     let forwarder = forwarder(ours, "parent")?;
-    let policy = Layer::new(LayerKind::User, "parent's policy").with_rule("bash", "rm *", Action::Deny);
-    let serve = async { match forwarder.process_inbox(Arc::new(runner(policy, Arc::new(SaysYes)))).await {} };
+    let policy =
+        Layer::new(LayerKind::User, "parent's policy").with_rule("bash", "rm *", Action::Deny);
+    let serve = async {
+        match forwarder.process_inbox(Arc::new(runner(policy, Arc::new(SaysYes)))).await {}
+    };
     let child_ends = async {
         while child.try_wait()?.is_none() {
             Timer.sleep(Duration::from_millis(20)).await;

@@ -7,12 +7,12 @@ use async_trait::async_trait;
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 #[async_trait]
 pub trait Approver: Send + Sync {
-    /// Waits for the answer. It is called for each ask as it comes, oldest first, and the future is dropped when the ask
-    /// is withdrawn. The requester keeps any grant that is in the answer.
+    /// Waits for the answer. It is called for each ask as it comes, oldest first, and the future is
+    /// dropped when the ask is withdrawn. The requester keeps any grant that is in the answer.
     async fn answer(&self, ask: &ApprovalRequest, route: &Route) -> Answer;
 
-    /// All that `call` would do, for a request that names only a tool and a value. An approver with no rules to apply
-    /// needs none.
+    /// All that `call` would do, for a request that names only a tool and a value. An approver with
+    /// no rules to apply needs none.
     fn accesses(&self, call: &ToolCall) -> Vec<Access> {
         let _ = call;
         Vec::new()

@@ -38,9 +38,14 @@ impl PermissionForwarder {
         forwarder
     }
 
-    /// The forwarder of a watcher, whose inbox gets the asks that no session takes: those of one session and its
-    /// subagents, or at [`Address::Shared`] those of any.
-    pub fn watcher(mailbox: Arc<dyn Mailbox>, clock: Arc<dyn Clock>, log: Arc<dyn DecisionLog>, of: Address) -> Self {
+    /// The forwarder of a watcher, whose inbox gets the asks that no session takes: those of one
+    /// session and its subagents, or at [`Address::Shared`] those of any.
+    pub fn watcher(
+        mailbox: Arc<dyn Mailbox>,
+        clock: Arc<dyn Clock>,
+        log: Arc<dyn DecisionLog>,
+        of: Address,
+    ) -> Self {
         Self {
             mailbox,
             clock,
@@ -61,7 +66,8 @@ impl PermissionForwarder {
         self
     }
 
-    /// The same forwarder, which calls `timeout` at each ask to learn how long to wait. The default is ten minutes.
+    /// The same forwarder, which calls `timeout` at each ask to learn how long to wait. The default
+    /// is ten minutes.
     #[must_use]
     pub fn with_timeout(mut self, timeout: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
         self.timeout = Box::new(timeout);
@@ -75,12 +81,18 @@ impl PermissionForwarder {
 
     pub(crate) fn route(&self, at: &Address, id: &MessageId) -> Route {
         let place = |kind| self.mailbox.locate(at, kind, id);
-        Route::new(at.session_id().map(str::to_owned), place(MessageKind::Request), place(MessageKind::Response))
+        Route::new(
+            at.session_id().map(str::to_owned),
+            place(MessageKind::Request),
+            place(MessageKind::Response),
+        )
     }
 
-    /// Removes a request and its response. The request goes first, or it would seem to be waiting again.
+    /// Removes a request and its response. The request goes first, or it would seem to be waiting
+    /// again.
     pub(crate) fn clear(&self, at: &Address, id: &MessageId) {
-        let removed = [MessageKind::Request, MessageKind::Response].map(|kind| self.mailbox.remove(at, kind, id));
+        let removed = [MessageKind::Request, MessageKind::Response]
+            .map(|kind| self.mailbox.remove(at, kind, id));
         removed.into_iter().for_each(|result| self.warn_of(result));
     }
 

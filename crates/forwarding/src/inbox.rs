@@ -28,11 +28,12 @@ const ORIGINAL_PATIENCE: Duration = Duration::from_secs(600);
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 #[async_trait]
 pub trait InboxProcessor: Send + Sync {
-    /// Lets others see that asks are taken here. They wait until [`process_inbox`](Self::process_inbox) runs.
+    /// Lets others see that asks are taken here. They wait until
+    /// [`process_inbox`](Self::process_inbox) runs.
     fn open_inbox(&self) -> Result<(), MailboxError>;
 
-    /// Puts each ask to `approver` and sends back its answer, until the future is dropped, which closes the inbox. A
-    /// fault is logged, and the work goes on when it has passed.
+    /// Puts each ask to `approver` and sends back its answer, until the future is dropped, which
+    /// closes the inbox. A fault is logged, and the work goes on when it has passed.
     async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible;
 }
 
@@ -44,7 +45,8 @@ impl InboxProcessor for PermissionForwarder {
     }
 
     async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible {
-        let mut inbox = Inbox { forwarder: self, approver: &*approver, requests: BTreeMap::new(), fault: None };
+        let mut inbox =
+            Inbox { forwarder: self, approver: &*approver, requests: BTreeMap::new(), fault: None };
         let mut next_round = None;
         loop {
             let changed = self.mailbox.requests_changed(&self.address);
@@ -57,7 +59,8 @@ impl InboxProcessor for PermissionForwarder {
                 next_round = None;
             };
             or(round, or(poll_fn(|context| inbox.poll_answers(context)), changed)).await;
-            // The round may have won over an answer, and this may be the last poll before the process ends.
+            // The round may have won over an answer, and this may be the last poll before the
+            // process ends.
             poll_once(poll_fn(|context| inbox.poll_answers(context))).await;
         }
     }
@@ -111,10 +114,12 @@ enum Stage<'a> {
 }
 
 impl<'a> Inbox<'a> {
-    /// Only a round checks on the requests that are known already, so that an event costs little however many wait.
+    /// Only a round checks on the requests that are known already, so that an event costs little
+    /// however many wait.
     fn look(&mut self, is_round: bool) {
         let PermissionForwarder { mailbox, address, role, .. } = self.forwarder;
-        // An approver that cannot read or answer must not seem alive, or requesters would wait for it in vain.
+        // An approver that cannot read or answer must not seem alive, or requesters would wait for
+        // it in vain.
         let fault = self.take_stock(is_round).and_then(|()| self.forwarder.open_inbox()).err();
         if fault.is_some() {
             mailbox.leave(address, *role);
@@ -131,11 +136,13 @@ impl<'a> Inbox<'a> {
         self.requests.retain(|id, _| listed.binary_search(id).is_ok());
         let mut health = Ok(());
         for id in listed {
-            let is_quiet = |known: &Request<'_>| !is_round && !matches!(known.stage, Stage::Undelivered(_));
+            let is_quiet =
+                |known: &Request<'_>| !is_round && !matches!(known.stage, Stage::Undelivered(_));
             if self.requests.get(&id).is_some_and(is_quiet) {
                 continue;
             }
-            let known = self.requests.remove(&id).filter(|known| !matches!(known.stage, Stage::Deferred));
+            let known =
+                self.requests.remove(&id).filter(|known| !matches!(known.stage, Stage::Deferred));
             let Some(mut request) = known.or_else(|| self.receive(&id)) else { continue };
             health = health.and(self.advance(&id, &mut request));
             self.requests.insert(id, request);
@@ -151,7 +158,9 @@ impl<'a> Inbox<'a> {
         };
         let refuse = |why: String| {
             self.forwarder.warn(&format!("request {id} is refused, as {why}"));
-            Stage::Undelivered(Answer::Unavailable { why: format!("the approver refused the request, as {why}") })
+            Stage::Undelivered(Answer::Unavailable {
+                why: format!("the approver refused the request, as {why}"),
+            })
         };
         let (approver, route) = (self.approver, self.forwarder.route(address, id));
         let (sender, stage) = match received {
@@ -161,10 +170,13 @@ impl<'a> Inbox<'a> {
             Received::Ask(_, ask) if lock(awaited).contains(&ask.id) => {
                 (Sender::Holding, refuse("its sessions are each other's parents".to_owned()))
             }
-            Received::Ask(_, ask) => {
-                (Sender::Holding, Stage::Asking(Box::pin(async move { approver.answer(&ask, &route).await })))
-            }
-            Received::Original(_) if *role == Role::Watcher && mailbox.is_attended(address, Role::Session) => {
+            Received::Ask(_, ask) => (
+                Sender::Holding,
+                Stage::Asking(Box::pin(async move { approver.answer(&ask, &route).await })),
+            ),
+            Received::Original(_)
+                if *role == Role::Watcher && mailbox.is_attended(address, Role::Session) =>
+            {
                 (Sender::Loose, Stage::Deferred)
             }
             Received::Original(ask) => {
@@ -173,7 +185,9 @@ impl<'a> Inbox<'a> {
                     patience.await;
                     Answer::Unavailable { why: "no answer came in time".to_owned() }
                 };
-                let answered = async move { wire::for_original(approver.answer(&ask, &route).await, &ask.grants) };
+                let answered = async move {
+                    wire::for_original(approver.answer(&ask, &route).await, &ask.grants)
+                };
                 (Sender::Loose, Stage::Asking(Box::pin(or(answered, given_up))))
             }
         };
@@ -191,7 +205,8 @@ impl<'a> Inbox<'a> {
         } else if status.is_answered {
             request.stage = Stage::Settled;
         } else if let Stage::Undelivered(answer) = &request.stage {
-            let response = wire::write_response(id, clock.now_ms(), self.forwarder.session_id(), answer)?;
+            let response =
+                wire::write_response(id, clock.now_ms(), self.forwarder.session_id(), answer)?;
             mailbox.respond(address, id, &response)?;
             request.stage = Stage::Settled;
             if request.sender == Sender::Loose {

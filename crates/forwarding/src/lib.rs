@@ -1,8 +1,9 @@
 //! Carries a permission ask from one process to an approver in another.
 //!
-//! One [`PermissionForwarder`] is both ends: the [`ApprovalRequester`](askgate_core::ApprovalRequester) of a session
-//! that has no screen, and the [`InboxProcessor`] of a session or a watcher that answers for others. This crate does no
-//! IO and names no async runtime: messages go through a [`Mailbox`], and time comes from a [`Clock`].
+//! One [`PermissionForwarder`] is both ends: the
+//! [`ApprovalRequester`](askgate_core::ApprovalRequester) of a session that has no screen, and the
+//! [`InboxProcessor`] of a session or a watcher that answers for others. This crate does no IO and
+//! names no async runtime: messages go through a [`Mailbox`], and time comes from a [`Clock`].
 //!
 //! ```
 //! use std::sync::Arc;

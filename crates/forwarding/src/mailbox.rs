@@ -13,8 +13,8 @@ use crate::Wait;
 /// No method may wait for the other side. Many processes may use one address at once.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 pub trait Mailbox: Send + Sync {
-    /// Makes `at` attended in `role` until [`leave`](Self::leave) or the end of this process. It is called again at each
-    /// look, so that a presence that was lost can be restored.
+    /// Makes `at` attended in `role` until [`leave`](Self::leave) or the end of this process. It is
+    /// called again at each look, so that a presence that was lost can be restored.
     fn attend(&self, at: &Address, role: Role) -> Result<(), MailboxError>;
 
     /// Undoes [`attend`](Self::attend).
@@ -23,7 +23,8 @@ pub trait Mailbox: Send + Sync {
     /// Whether a live approver attends `at` in `role`. It is false where that cannot be told.
     fn is_attended(&self, at: &Address, role: Role) -> bool;
 
-    /// Leaves a request, whole or not at all. It is held until [`remove`](Self::remove) or the end of this process.
+    /// Leaves a request, whole or not at all. It is held until [`remove`](Self::remove) or the end
+    /// of this process.
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError>;
 
     /// The requests that are at `at`, in any order.
@@ -35,18 +36,19 @@ pub trait Mailbox: Send + Sync {
     /// A request, or `None` if it has been removed.
     fn request(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError>;
 
-    /// Leaves a response, whole or not at all. It does nothing if the request is gone or has one already, so of several
-    /// approvers the first decides.
+    /// Leaves a response, whole or not at all. It does nothing if the request is gone or has one
+    /// already, so of several approvers the first decides.
     fn respond(&self, at: &Address, id: &MessageId, response: &[u8]) -> Result<(), MailboxError>;
 
-    /// The response, or `None` while there is none. It is an error if the request has gone without one.
+    /// The response, or `None` while there is none. It is an error if the request has gone without
+    /// one.
     fn response(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError>;
 
     /// Removes a message, if it is there.
     fn remove(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Result<(), MailboxError>;
 
-    /// Completes once a request has come or gone since this call. It may complete early, or never: both ends also look
-    /// at intervals.
+    /// Completes once a request has come or gone since this call. It may complete early, or never:
+    /// both ends also look at intervals.
     fn requests_changed(&self, at: &Address) -> Wait {
         let _ = at;
         Box::pin(pending())
@@ -84,8 +86,11 @@ impl Address {
     }
 }
 
-/// What an approver is. A request is for one role, so a watcher never answers ahead of a session's own rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+/// What an approver is. A request is for one role, so a watcher never answers ahead of a session's
+/// own rules.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// A session, which has a policy and grants of its own.
@@ -126,10 +131,12 @@ impl Status {
 pub struct MessageId(String);
 
 impl MessageId {
-    /// `None` unless `text` is 1 to 128 ASCII letters, digits, `-`, `_` and `.`, and does not start with `.`.
+    /// `None` unless `text` is 1 to 128 ASCII letters, digits, `-`, `_` and `.`, and does not start
+    /// with `.`.
     pub fn parse(text: &str) -> Option<Self> {
         let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
-        let is_valid = (1..=128).contains(&text.len()) && !text.starts_with('.') && text.bytes().all(is_safe);
+        let is_valid =
+            (1..=128).contains(&text.len()) && !text.starts_with('.') && text.bytes().all(is_safe);
         is_valid.then(|| Self(text.to_owned()))
     }
 
@@ -161,7 +168,9 @@ mod tests {
 
     #[test]
     fn an_id_cannot_leave_its_folder_or_redraw_a_terminal() {
-        for text in ["", ".", "..", "../x", "a/b", ".hidden", "a b", "a\u{1b}", "é", &"a".repeat(129)] {
+        for text in
+            ["", ".", "..", "../x", "a/b", ".hidden", "a b", "a\u{1b}", "é", &"a".repeat(129)]
+        {
             assert_eq!(MessageId::parse(text), None, "{text:?}");
         }
         assert!(MessageId::parse("1766000000000-k3j2h1g0-4242").is_some());

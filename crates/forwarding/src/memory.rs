@@ -8,7 +8,8 @@ use std::task::{Poll, Waker};
 use crate::forwarder::lock;
 use crate::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
 
-/// A [`Mailbox`] in memory, for sessions in one process and for tests. An address has one approver in each role.
+/// A [`Mailbox`] in memory, for sessions in one process and for tests. An address has one approver
+/// in each role.
 #[derive(Default)]
 pub struct MemoryMailbox(Arc<Mutex<Contents>>);
 
@@ -54,14 +55,20 @@ impl Mailbox for MemoryMailbox {
 
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         self.change(|contents| {
-            drop(contents.messages.insert((at.clone(), MessageKind::Request, id.clone()), request.into()))
+            drop(
+                contents
+                    .messages
+                    .insert((at.clone(), MessageKind::Request, id.clone()), request.into()),
+            )
         })
     }
 
     fn list(&self, at: &Address) -> Result<Vec<MessageId>, MailboxError> {
         let contents = lock(&self.0);
-        let requests =
-            contents.messages.keys().filter(|(address, kind, _)| (address, *kind) == (at, MessageKind::Request));
+        let requests = contents
+            .messages
+            .keys()
+            .filter(|(address, kind, _)| (address, *kind) == (at, MessageKind::Request));
         Ok(requests.map(|(.., id)| id.clone()).collect())
     }
 
@@ -78,14 +85,20 @@ impl Mailbox for MemoryMailbox {
     fn respond(&self, at: &Address, id: &MessageId, response: &[u8]) -> Result<(), MailboxError> {
         self.change(|contents| {
             if contents.get(at, MessageKind::Request, id).is_some() {
-                contents.messages.entry((at.clone(), MessageKind::Response, id.clone())).or_insert(response.into());
+                contents
+                    .messages
+                    .entry((at.clone(), MessageKind::Response, id.clone()))
+                    .or_insert(response.into());
             }
         })
     }
 
     fn response(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
         let contents = lock(&self.0);
-        match (contents.get(at, MessageKind::Request, id), contents.get(at, MessageKind::Response, id)) {
+        match (
+            contents.get(at, MessageKind::Request, id),
+            contents.get(at, MessageKind::Response, id),
+        ) {
             (None, None) => Err(MailboxError(format!("request {id} was removed unanswered"))),
             (_, response) => Ok(response.cloned()),
         }

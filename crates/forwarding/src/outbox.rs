@@ -3,7 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, ForwardingStep, LogEvent, Requester, Route};
+use askgate_core::{
+    Answer, ApprovalRequest, ApprovalRequester, ForwardingStep, LogEvent, Requester, Route,
+};
 use async_trait::async_trait;
 use futures_lite::future::or;
 
@@ -15,13 +17,15 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
 #[async_trait]
 impl ApprovalRequester for PermissionForwarder {
-    /// Asks the first approver that is alive: the parent session, another process of this session, a watcher of this
-    /// session, a watcher of the parent, a watcher of every session. If it dies, the next is asked.
+    /// Asks the first approver that is alive: the parent session, another process of this session,
+    /// a watcher of this session, a watcher of the parent, a watcher of every session. If it dies,
+    /// the next is asked.
     async fn request(&self, request: &ApprovalRequest) -> Answer {
         let timeout = (self.timeout)();
         let mut deadline = None;
         let mut problem = "no approver is running".to_owned();
-        for (at, role) in self.approvers().filter(|(at, role)| self.mailbox.is_attended(at, *role)) {
+        for (at, role) in self.approvers().filter(|(at, role)| self.mailbox.is_attended(at, *role))
+        {
             let deadline = deadline.get_or_insert_with(|| self.clock.sleep(timeout));
             let ending = match Posted::new(self, request, at, role) {
                 Ok(posted) => posted.wait(deadline).await,
@@ -29,8 +33,12 @@ impl ApprovalRequester for PermissionForwarder {
             };
             match ending {
                 Ok(Ending::Answered(answer)) => return answer,
-                Ok(Ending::TimedOut) => return Answer::Unavailable { why: format!("no answer came in {timeout:?}") },
-                Ok(Ending::Deserted) => problem = "the approver went away before it answered".to_owned(),
+                Ok(Ending::TimedOut) => {
+                    return Answer::Unavailable { why: format!("no answer came in {timeout:?}") };
+                }
+                Ok(Ending::Deserted) => {
+                    problem = "the approver went away before it answered".to_owned()
+                }
                 Err(MailboxError(why)) => {
                     self.warn(&why);
                     return Answer::Unavailable { why };
@@ -47,10 +55,12 @@ impl ApprovalRequester for PermissionForwarder {
 
 impl PermissionForwarder {
     fn approvers(&self) -> impl Iterator<Item = (Address, Role)> + Send {
-        let parent = self.parent.clone().map(Address::Session).filter(|parent| *parent != self.address);
+        let parent =
+            self.parent.clone().map(Address::Session).filter(|parent| *parent != self.address);
         let own = Some(self.address.clone()).filter(|own| *own != Address::Shared);
         let is_own_approver = self.has_inbox.load(Ordering::Relaxed);
-        let sessions = [parent.clone(), own.clone().filter(|_| !is_own_approver)].into_iter().flatten();
+        let sessions =
+            [parent.clone(), own.clone().filter(|_| !is_own_approver)].into_iter().flatten();
         let watchers = [own, parent, Some(Address::Shared)].into_iter().flatten();
         sessions.map(|at| (at, Role::Session)).chain(watchers.map(|at| (at, Role::Watcher)))
     }
@@ -82,7 +92,8 @@ impl<'a> Posted<'a> {
         let now_ms = forwarder.clock.now_ms();
         let id = MessageId::fresh(now_ms);
         let mut ask = request.clone();
-        // An ask that is only passed on keeps the id and the requester that it got on its first way.
+        // An ask that is only passed on keeps the id and the requester that it got on its first
+        // way.
         if ask.requester.is_none() {
             ask.id = id.to_string();
             ask.requester = Some(Requester::new(forwarder.session_id(), ask.agent.clone()));
@@ -102,8 +113,10 @@ impl<'a> Posted<'a> {
             // In this order, so that an approver's last answer is not missed.
             let is_attended = mailbox.is_attended(&self.at, self.role);
             if let Some(response) = mailbox.response(&self.at, &self.id)? {
-                let answer = wire::read_response(&response, &self.id, &self.ask.grants)
-                    .map_err(|why| MailboxError(format!("the approver's response is refused, as {why}")))?;
+                let answer =
+                    wire::read_response(&response, &self.id, &self.ask.grants).map_err(|why| {
+                        MailboxError(format!("the approver's response is refused, as {why}"))
+                    })?;
                 self.record(ForwardingStep::ResponseReceived(&answer));
                 return Ok(Ending::Answered(answer));
             }
@@ -124,7 +137,11 @@ impl<'a> Posted<'a> {
     }
 
     fn record(&self, step: ForwardingStep<'_>) {
-        self.forwarder.log.record(&LogEvent::Forwarding { request: &self.ask, route: &self.route, step });
+        self.forwarder.log.record(&LogEvent::Forwarding {
+            request: &self.ask,
+            route: &self.route,
+            step,
+        });
     }
 }
 

@@ -1,7 +1,9 @@
-//! What suggestions save, and what a million records cost: `cargo bench -p askgate --bench history -- [COMMANDS POLICY]`.
+//! What suggestions save, and what a million records cost: `cargo bench -p askgate --bench history
+//! -- [COMMANDS POLICY]`.
 //!
-//! COMMANDS holds a line `{"command": "…"}` for each command, with the home folder spelt `/home/user`. They are judged
-//! and never run. Memory is read from /proc, so it is shown on Linux only. /var/tmp needs 2 GB.
+//! COMMANDS holds a line `{"command": "…"}` for each command, with the home folder spelt
+//! `/home/user`. They are judged and never run. Memory is read from /proc, so it is shown on Linux
+//! only. /var/tmp needs 2 GB.
 
 #![allow(missing_docs, clippy::indexing_slicing, clippy::unwrap_used, reason = "a benchmark")]
 
@@ -29,10 +31,14 @@ fn main() {
     // Every verdict changes under this one, which is the most that a replay can have to report.
     fs::write(home.join("draft.json"), r#"{"permission": {"*": "deny"}}"#).unwrap();
 
-    let inputs: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let inputs: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     if let [commands, policy] = inputs.as_slice() {
-        let text = fs::read_to_string(commands).unwrap().replace("/home/user", home.to_str().unwrap());
-        let command = |line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().to_owned();
+        let text =
+            fs::read_to_string(commands).unwrap().replace("/home/user", home.to_str().unwrap());
+        let command = |line| {
+            serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().to_owned()
+        };
         let commands: Vec<_> = text.lines().map(command).collect();
         let mut records = Vec::new();
         for half in [0, 1] {
@@ -47,13 +53,16 @@ fn main() {
     }
 
     println!("prompts that all differ, a tenth of them refused:");
-    fs::write(home.join(POLICY), r#"{"permission": {"*": "ask", "bash": {"tail *": "allow"}}}"#).unwrap();
+    fs::write(home.join(POLICY), r#"{"permission": {"*": "ask", "bash": {"tail *": "allow"}}}"#)
+        .unwrap();
     let command = ["toolNUMBER build /srv/data/NUMBER/input.txt | tail -5".to_owned()];
-    let [approved, refused] = ["once", "deny"].map(|answer| logged(home, command.iter(), answer).remove(0));
+    let [approved, refused] =
+        ["once", "deny"].map(|answer| logged(home, command.iter(), answer).remove(0));
     costs(
         home,
         (0..).map(|at: usize| {
-            if at.is_multiple_of(10) { &refused } else { &approved }.replace("NUMBER", &at.to_string())
+            if at.is_multiple_of(10) { &refused } else { &approved }
+                .replace("NUMBER", &at.to_string())
         }),
     );
 }
@@ -68,8 +77,13 @@ fn bash(command: &String) -> Value {
     json!({"tool": "bash", "input": {"command": command}})
 }
 
-/// Begins the log again with `commands`, each prompt getting `answer`, and returns the records of their verdicts.
-fn logged<'a>(home: &Path, commands: impl Iterator<Item = &'a String>, answer: &str) -> Vec<String> {
+/// Begins the log again with `commands`, each prompt getting `answer`, and returns the records of
+/// their verdicts.
+fn logged<'a>(
+    home: &Path,
+    commands: impl Iterator<Item = &'a String>,
+    answer: &str,
+) -> Vec<String> {
     fs::remove_file(home.join(LOG)).ok();
     let mut engine = Peer::session(home, json!({"sessionId": "one", "canPrompt": true}));
     commands.for_each(|command| drop(engine.call_answering("authorize", bash(command), answer)));
@@ -79,28 +93,44 @@ fn logged<'a>(home: &Path, commands: impl Iterator<Item = &'a String>, answer: &
 
 fn savings<'a>(home: &Path, unseen: impl Iterator<Item = &'a String>) {
     let calls = home.join("calls.jsonl");
-    fs::write(&calls, unseen.map(|command| format!("{}\n", bash(command))).collect::<String>()).unwrap();
+    fs::write(&calls, unseen.map(|command| format!("{}\n", bash(command))).collect::<String>())
+        .unwrap();
     let prompts = || {
-        let output = askgate(home, &["check", "--batch"]).stdin(File::open(&calls).unwrap()).output().unwrap();
+        let output = askgate(home, &["check", "--batch"])
+            .stdin(File::open(&calls).unwrap())
+            .output()
+            .unwrap();
         let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
         answers.filter(|answer| answer.as_ref().unwrap()["action"] == "ask").count()
     };
     let before = prompts();
-    let report: Value = serde_json::from_str(&run(home, &["suggest", "--apply", "--json"])).unwrap();
+    let report: Value =
+        serde_json::from_str(&run(home, &["suggest", "--apply", "--json"])).unwrap();
     let (rules, after) = (report["applied"].as_array().unwrap().len(), prompts());
     let percent = 100.0 * (before - after) as f64 / before as f64;
-    println!("{rules} rules from one half: {before} prompts on the other become {after}, {percent:.1}% fewer");
+    println!(
+        "{rules} rules from one half: {before} prompts on the other become {after}, {percent:.1}% fewer"
+    );
 }
 
 fn costs(home: &Path, records: impl Iterator<Item = String>) {
     let mut log = BufWriter::new(File::create(home.join(LOG)).unwrap());
     records.take(RECORDS).for_each(|record| writeln!(log, "{record}").unwrap());
-    println!("  {RECORDS} records, {} MB", log.into_inner().unwrap().metadata().unwrap().len() / 1_000_000);
-    for line in
-        ["log", "log --stats", "suggest", "replay --policy ../draft.json", "replay --policy ../draft.json --json"]
-    {
-        let (args, start, mut peak) = (Vec::from_iter(line.split(' ')), Instant::now(), String::new());
-        let mut child = askgate(home, &args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    println!(
+        "  {RECORDS} records, {} MB",
+        log.into_inner().unwrap().metadata().unwrap().len() / 1_000_000
+    );
+    for line in [
+        "log",
+        "log --stats",
+        "suggest",
+        "replay --policy ../draft.json",
+        "replay --policy ../draft.json --json",
+    ] {
+        let (args, start, mut peak) =
+            (Vec::from_iter(line.split(' ')), Instant::now(), String::new());
+        let mut child =
+            askgate(home, &args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while child.try_wait().unwrap().is_none() {
             peak = support::peak_memory(child.id()).unwrap_or(peak);
             std::thread::sleep(Duration::from_millis(10));

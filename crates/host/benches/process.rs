@@ -1,6 +1,7 @@
 //! What whole processes cost: `cargo bench -p askgate --bench process -- [PEER ARGUMENT...]`.
 //!
-//! PEER is another hook for Claude Code, by its absolute path. Memory is read with GNU time and from /proc.
+//! PEER is another hook for Claude Code, by its absolute path. Memory is read with GNU time and
+//! from /proc.
 
 #![allow(missing_docs, clippy::indexing_slicing, clippy::unwrap_used, reason = "a benchmark")]
 
@@ -25,12 +26,22 @@ fn main() {
         fs::create_dir_all(home.join("project/src")).unwrap();
         assert!(askgate(home, &["init"]).stdout(Stdio::null()).status().unwrap().success());
     }
-    let rules: String = (0..5_000).map(|n| format!("\"tool{n} run *\": \"{}\",\n", ["allow", "deny"][n % 2])).collect();
+    let rules: String = (0..5_000)
+        .map(|n| format!("\"tool{n} run *\": \"{}\",\n", ["allow", "deny"][n % 2]))
+        .collect();
     let preset = fs::read_to_string(large.join(POLICY)).unwrap();
-    fs::write(large.join(POLICY), preset.replacen("\"sed -f *\"", &format!("{rules}\"sed -f *\""), 1)).unwrap();
+    fs::write(
+        large.join(POLICY),
+        preset.replacen("\"sed -f *\"", &format!("{rules}\"sed -f *\""), 1),
+    )
+    .unwrap();
 
     let hook = |home| askgate(home, &["hook", "claude"]);
-    let mut rivals = vec![("cat", Command::new("/bin/cat")), ("hook", hook(usual)), ("hook, 5,000 rules", hook(large))];
+    let mut rivals = vec![
+        ("cat", Command::new("/bin/cat")),
+        ("hook", hook(usual)),
+        ("hook, 5,000 rules", hook(large)),
+    ];
     rivals[0].1.env_clear();
     let input = payload(usual, COMMAND);
     compare(&mut rivals, &input, 2_000);
@@ -45,7 +56,11 @@ fn main() {
     for length in [1_000, 10_000, 100_000, 1_000_000] {
         let pieces = (0..).map(|n| format!("grep -n word{n} src/file{n}.rs | head -5; "));
         let line: String = pieces.take(length / 40).collect();
-        compare(&mut [(&format!("hook, {} bytes", line.len()), hook(usual))], &payload(usual, &line), 15);
+        compare(
+            &mut [(&format!("hook, {} bytes", line.len()), hook(usual))],
+            &payload(usual, &line),
+            15,
+        );
     }
     serve(usual);
 }
@@ -68,30 +83,40 @@ fn compare(rivals: &mut [(&str, Command)], input: &impl Fn() -> File, rounds: us
             times.push(start.elapsed());
         }
     }
-    let medians: Vec<Duration> = times.iter_mut().map(|times| *times.select_nth_unstable(rounds / 2).1).collect();
+    let medians: Vec<Duration> =
+        times.iter_mut().map(|times| *times.select_nth_unstable(rounds / 2).1).collect();
     for ((name, command), median) in rivals.iter().zip(&medians) {
-        let (ratio, memory) = (median.div_duration_f64(medians[0]), peak_kilobytes(command, input()));
+        let (ratio, memory) =
+            (median.div_duration_f64(medians[0]), peak_kilobytes(command, input()));
         println!("{name:24} {median:>10.2?} {ratio:7.2} times the first {memory:>8} kB");
     }
 }
 
 fn peak_kilobytes(command: &Command, input: File) -> String {
     let mut timed = Command::new("/usr/bin/time");
-    timed.arg("--format=%M").arg(command.get_program()).args(command.get_args()).stdin(input).env_clear();
+    timed
+        .arg("--format=%M")
+        .arg(command.get_program())
+        .args(command.get_args())
+        .stdin(input)
+        .env_clear();
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let output = timed.current_dir(command.get_current_dir().unwrap_or(Path::new("/"))).output().unwrap();
+    let output =
+        timed.current_dir(command.get_current_dir().unwrap_or(Path::new("/"))).output().unwrap();
     String::from_utf8(output.stderr).unwrap().trim().to_owned()
 }
 
 /// A million different calls, each logged, and one in a hundred prompted for.
 fn serve(home: &Path) {
-    let (mut engine, start) = (Peer::session(home, json!({"sessionId": "one", "canPrompt": true})), Instant::now());
+    let (mut engine, start) =
+        (Peer::session(home, json!({"sessionId": "one", "canPrompt": true})), Instant::now());
     for count in 1..=1_000_000_u32 {
         let program = if count % 100 == 0 { "make" } else { "cat" };
         let call = json!({"tool": "bash", "input": {"command": format!("{program} src/file{count}.rs | head -5")}});
         assert_eq!(engine.call_answering("authorize", call, "once")["action"], "allow");
         if [10_000, 100_000, 1_000_000].contains(&count) {
-            let (memory, each) = (support::peak_memory(engine.id()).unwrap(), start.elapsed() / count);
+            let (memory, each) =
+                (support::peak_memory(engine.id()).unwrap(), start.elapsed() / count);
             println!("serve, {count:7} calls     {each:>10.2?} each {memory:>30}");
         }
     }

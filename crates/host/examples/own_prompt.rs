@@ -1,6 +1,7 @@
 //! Gates an agent's calls under the user's real policy, with a prompt of its own.
 //!
-//! `cargo run --example own_prompt -- 'make test' 'make test' 'cat .env'` judges each command, and runs none.
+//! `cargo run --example own_prompt -- 'make test' 'make test' 'cat .env'` judges each command, and
+//! runs none.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -9,19 +10,25 @@ use askgate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions,
 use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, GrantScope};
 use serde_json::json;
 
-/// Asks on the standard streams. An agent with an event loop would await its dialog instead, and close it when the
-/// future is dropped.
+/// Asks on the standard streams. An agent with an event loop would await its dialog instead, and
+/// close it when the future is dropped.
 struct LinePrompt;
 
 #[async_trait::async_trait]
 impl ApprovalRequester for LinePrompt {
     async fn request(&self, request: &ApprovalRequest) -> Answer {
         let mut line = String::new();
-        let asked = writeln!(io::stderr(), "{}\ny once, s for this session, anything else to refuse:", request.text());
+        let asked = writeln!(
+            io::stderr(),
+            "{}\ny once, s for this session, anything else to refuse:",
+            request.text()
+        );
         match (asked.and_then(|()| io::stdin().read_line(&mut line)), line.trim()) {
             (Err(_) | Ok(0), _) => Answer::Unavailable { why: "the terminal is closed".to_owned() },
             (_, "y") => Answer::Once,
-            (_, "s") => Answer::Granted { scope: GrantScope::Session, grants: request.grants.clone() },
+            (_, "s") => {
+                Answer::Granted { scope: GrantScope::Session, grants: request.grants.clone() }
+            }
             _ => Answer::Refused { reason: None },
         }
     }

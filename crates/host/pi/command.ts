@@ -38,16 +38,27 @@ async function listGrants(engine: Engine): Promise<string[]> {
   return grants.map(({ id, scope, text }) => `${id}  ${scope}  ${text}`);
 }
 
-async function revoke(engine: Engine, ctx: ExtensionContext, typed: string | undefined): Promise<string> {
+async function revoke(
+  engine: Engine,
+  ctx: ExtensionContext,
+  typed: string | undefined,
+): Promise<string> {
   const grants = await listGrants(engine);
   if (grants.length === 0) return "No approval is remembered.";
   const id = typed ?? (await ctx.ui.select("Revoke which grant?", grants))?.split(" ")[0];
   if (id === undefined) return "Nothing was revoked.";
   const { revoked } = await engine.request("grants.revoke", { id });
-  return revoked ? `Revoked ${id}.` : "There is no such grant. /permission-system grants lists them.";
+  return revoked
+    ? `Revoked ${id}.`
+    : "There is no such grant. /permission-system grants lists them.";
 }
 
-async function run(line: string, session: Session, ctx: ExtensionContext, agent?: string): Promise<void> {
+async function run(
+  line: string,
+  session: Session,
+  ctx: ExtensionContext,
+  agent?: string,
+): Promise<void> {
   const { engine } = session;
   const [name = "", id] = line.trim().split(/\s+/);
   const say = ({ lines }: { lines: string[] }) => tell(ctx, lines.join("\n"));
@@ -75,6 +86,13 @@ async function run(line: string, session: Session, ctx: ExtensionContext, agent?
   }
 }
 
-export function runCommand(line: string, session: Session, ctx: ExtensionContext, agent?: string): Promise<void> {
-  return run(line, session, ctx, agent).catch((error) => tell(ctx, `askgate: ${messageOf(error)}`, "error"));
+export function runCommand(
+  line: string,
+  session: Session,
+  ctx: ExtensionContext,
+  agent?: string,
+): Promise<void> {
+  return run(line, session, ctx, agent).catch((error) =>
+    tell(ctx, `askgate: ${messageOf(error)}`, "error"),
+  );
 }

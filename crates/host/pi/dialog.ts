@@ -86,7 +86,9 @@ export class Dialog<T> implements Component {
     const text = this.#pages.render(inner, Math.max(MIN_TEXT_ROWS, height - answers.length - 3));
     const title = `── ${this.#question.title} `.padEnd(width, "─");
     const rows = [...text, "", ...answers, this.#renderHint()].map((row) => ` ${row}`);
-    return [this.#theme.fg("warning", title), ...rows].map((row) => truncateToWidth(row, width, ""));
+    return [this.#theme.fg("warning", title), ...rows].map((row) =>
+      truncateToWidth(row, width, ""),
+    );
   }
 
   #isFirstStep(): boolean {
@@ -104,7 +106,9 @@ export class Dialog<T> implements Component {
     this.#selected = this.#choices.at(index % this.#choices.length);
   }
 
-  /** Any other key means that the person was typing a message, whose Enter must then choose nothing. */
+  /**
+   * Any other key means that the person was typing a message, whose Enter must then choose nothing.
+   */
   #press(key: string, armed: Choice<T> | undefined): void {
     const choice = this.#choices.find((choice) => choice.key === key);
     if (!choice || this.#selected) this.#selected = choice;
@@ -129,16 +133,21 @@ export class Dialog<T> implements Component {
     const rows: string[] = [];
     for (const choice of this.#choices) {
       const text = `[${choice.key}] ${choice.label}`;
-      const cell = choice === this.#selected ? this.#theme.fg("accent", this.#theme.bold(`▸${text}`)) : ` ${text}`;
+      const cell =
+        choice === this.#selected
+          ? this.#theme.fg("accent", this.#theme.bold(`▸${text}`))
+          : ` ${text}`;
       const last = rows.at(-1);
-      if (last !== undefined && visibleWidth(`${last} ${cell}`) <= width) rows[rows.length - 1] = `${last} ${cell}`;
+      if (last !== undefined && visibleWidth(`${last} ${cell}`) <= width)
+        rows[rows.length - 1] = `${last} ${cell}`;
       else rows.push(cell);
     }
     return rows;
   }
 
   #renderHint(): string {
-    if (this.#armed) return this.#theme.fg("warning", `Press ${this.#armed.key} again for: ${this.#armed.label}`);
+    if (this.#armed)
+      return this.#theme.fg("warning", `Press ${this.#armed.key} again for: ${this.#armed.label}`);
     const isFirstStep = this.#isFirstStep();
     const hints = [
       isFirstStep && this.#question.doublePress && "press a key twice",

@@ -3,7 +3,17 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
-import type { Answer, Message, Method, Notice, Params, Prompt, Response, Result, Start } from "./protocol.ts";
+import type {
+  Answer,
+  Message,
+  Method,
+  Notice,
+  Params,
+  Prompt,
+  Response,
+  Result,
+  Start,
+} from "./protocol.ts";
 
 const PROTOCOL_VERSION = 1;
 /** How long a request that waits for no person may take before the engine counts as stuck. */
@@ -28,12 +38,18 @@ function binary(): string {
 }
 
 function cannotRun(error: Error): Error {
-  return new Error(`its engine cannot be started (${error.message}); running \`askgate install pi\` mends that`);
+  return new Error(
+    `its engine cannot be started (${error.message}); running \`askgate install pi\` mends that`,
+  );
 }
 
-/** JSON has no use for half a surrogate pair. Node hands the system U+FFFD for one, so that is what is judged. */
+/**
+ * JSON has no use for half a surrogate pair. Node hands the system U+FFFD for one, so that is what
+ * is judged.
+ */
 function encode(message: object): string {
-  const mend = (_key: string, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value);
+  const mend = (_key: string, value: unknown) =>
+    typeof value === "string" ? value.toWellFormed() : value;
   return `${JSON.stringify({ jsonrpc: "2.0", ...message }, mend)}\n`;
 }
 
@@ -49,7 +65,11 @@ export class Engine {
     this.#listener = listener;
   }
 
-  async request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+  async request<M extends Method>(
+    method: M,
+    params: Params<M>,
+    signal?: AbortSignal,
+  ): Promise<Result<M>> {
     const connection = this.#connect();
     await connection.started;
     return connection.request(method, params, signal);
@@ -57,9 +77,18 @@ export class Engine {
 
   /** Asks a second, short-lived engine, which shares this one's policy files and grants. */
   requestSync<M extends Method>(method: M, params: Params<M>): Result<M> {
-    const start = encode({ id: 1, method: "start", params: { ...this.#start, canPrompt: false, queriesOnly: true } });
+    const start = encode({
+      id: 1,
+      method: "start",
+      params: { ...this.#start, canPrompt: false, queriesOnly: true },
+    });
     const input = start + encode({ id: 2, method, params });
-    const run = spawnSync(binary(), ["serve"], { input, encoding: "utf8", timeout: DEADLINE_MS, maxBuffer: Infinity });
+    const run = spawnSync(binary(), ["serve"], {
+      input,
+      encoding: "utf8",
+      timeout: DEADLINE_MS,
+      maxBuffer: Infinity,
+    });
     if (run.error) throw cannotRun(run.error);
     for (const line of run.stdout.split("\n").slice(0, -1)) {
       const { id, result, error }: Response = JSON.parse(line);
@@ -121,8 +150,13 @@ class Connection {
     this.#child = spawn(binary(), ["serve"]);
     this.#child.on("error", (error) => this.#lose(cannotRun(error)));
     this.#child.on("close", (code, signal) => {
-      const why = [signal ?? `exit code ${code}`, this.#stderr.replace(/\p{Cc}+/gu, " ").trim()].filter(Boolean);
-      this.#lose(new Error(`its engine stopped (${why.join(": ")}) and is started again for the next call`));
+      const why = [
+        signal ?? `exit code ${code}`,
+        this.#stderr.replace(/\p{Cc}+/gu, " ").trim(),
+      ].filter(Boolean);
+      this.#lose(
+        new Error(`its engine stopped (${why.join(": ")}) and is started again for the next call`),
+      );
     });
     // A write fails only when the process has gone, which "close" reports better.
     this.#child.stdin.on("error", () => {});
@@ -131,19 +165,25 @@ class Connection {
       this.#stderr = (this.#stderr + text).slice(-500);
     });
     this.started = this.request("start", start).then(({ protocolVersion }) => {
-      if (protocolVersion !== PROTOCOL_VERSION) throw cannotRun(new Error("it is of another version"));
+      if (protocolVersion !== PROTOCOL_VERSION)
+        throw cannotRun(new Error("it is of another version"));
     });
     this.started.catch((error) => this.#lose(error));
   }
 
-  request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+  request<M extends Method>(
+    method: M,
+    params: Params<M>,
+    signal?: AbortSignal,
+  ): Promise<Result<M>> {
     return new Promise((resolve, reject) => {
       if (this.#lost) throw this.#lost;
       if (signal?.aborted) throw new Error("the call was cancelled");
       const id = this.#nextId++;
       this.#send({ id, method, params });
       const cancel = () => this.#abandon(id, new Error("the call was cancelled"));
-      const giveUp = () => this.#lose(new Error("its engine did not answer and is started again for the next call"));
+      const giveUp = () =>
+        this.#lose(new Error("its engine did not answer and is started again for the next call"));
       const deadline = method === "shutdown" ? SHUTDOWN_DEADLINE_MS : DEADLINE_MS;
       const timer = ASKING.includes(method) ? undefined : setTimeout(giveUp, deadline);
       signal?.addEventListener("abort", cancel);

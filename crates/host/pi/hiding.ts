@@ -1,4 +1,5 @@
-// Keeps wholly denied tools and skills out of the model's sight. Calls to them are denied either way.
+// Keeps wholly denied tools and skills out of the model's sight. Calls to them are denied either
+// way.
 
 import type {
   BeforeAgentStartEvent,
@@ -8,7 +9,10 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Names } from "./protocol.ts";
 
-/** Pi restores a session's active tools on reload and resume, so what was hidden is kept in the session too. */
+/**
+ * Pi restores a session's active tools on reload and resume, so what was hidden is kept in the
+ * session too.
+ */
 const ENTRY_TYPE = "askgate-hidden-tools";
 
 interface Hidden {
@@ -26,7 +30,9 @@ function isSame(some: string[], others: string[]): boolean {
 }
 
 function lastHidden(ctx: ExtensionContext): Hidden {
-  const entry = ctx.sessionManager.getBranch().findLast((it) => it.type === "custom" && it.customType === ENTRY_TYPE);
+  const entry = ctx.sessionManager
+    .getBranch()
+    .findLast((it) => it.type === "custom" && it.customType === ENTRY_TYPE);
   return entry?.type === "custom" ? (entry.data as Hidden) : { offered: [], hidden: [] };
 }
 
@@ -43,9 +49,12 @@ function hideSkills(options: PromptOptions, denied: string[]): void {
   options.skills = options.skills.filter(({ name }) => !denied.includes(name));
   // Another extension may have put a whole prompt, already rendered, in place of the sections.
   for (const key of ["forceSystemPrompt", "customPrompt"] as const) {
-    options[key] &&= options[key].replace(/ *<skill>\s*<name>(.*?)<\/name>.*?<\/skill>\n?/gs, (listing, name) => {
-      return denied.includes(name) ? "" : listing;
-    });
+    options[key] &&= options[key].replace(
+      / *<skill>\s*<name>(.*?)<\/name>.*?<\/skill>\n?/gs,
+      (listing, name) => {
+        return denied.includes(name) ? "" : listing;
+      },
+    );
   }
 }
 
@@ -65,25 +74,39 @@ export async function hideDenied(
   const active = pi.getActiveTools();
   const offered = offeredTools(active, before);
   if (!isSame(offered.filter(isShown), active)) pi.setActiveTools(offered.filter(isShown));
-  if (!isSame(denied.tools, before.hidden)) pi.appendEntry<Hidden>(ENTRY_TYPE, { offered, hidden: denied.tools });
+  if (!isSame(denied.tools, before.hidden))
+    pi.appendEntry<Hidden>(ENTRY_TYPE, { offered, hidden: denied.tools });
 
   if (options) {
     // An earlier extension's edit of this list overrides the active tools.
-    if (!isSame(options.selectedTools, active)) options.selectedTools = options.selectedTools.filter(isShown);
+    if (!isSame(options.selectedTools, active))
+      options.selectedTools = options.selectedTools.filter(isShown);
     hideSkills(options, denied.skills);
   }
 }
 
-/** Pi connects MCP servers after `hideDenied` has run, so their tools can only be kept out of the request itself. */
-export async function undeclareDenied(messages: Messages, deniedAmong: DeniedAmong): Promise<Messages | undefined> {
-  const declared = messages.flatMap((message) => (message.role === "system" && message.toolsAdded) || []);
+/**
+ * Pi connects MCP servers after `hideDenied` has run, so their tools can only be kept out of the
+ * request itself.
+ */
+export async function undeclareDenied(
+  messages: Messages,
+  deniedAmong: DeniedAmong,
+): Promise<Messages | undefined> {
+  const declared = messages.flatMap(
+    (message) => (message.role === "system" && message.toolsAdded) || [],
+  );
   const denied = await deniedAmong({ tools: declared.map(({ name }) => name), skills: [] });
   if (denied.tools.length === 0) return undefined;
   const isShown = ({ name }: { name: string }) => !denied.tools.includes(name);
   return messages.flatMap((message, index): Messages => {
     if (message.role !== "system") return [message];
-    const [toolsAdded, toolsRemoved] = [message.toolsAdded?.filter(isShown), message.toolsRemoved?.filter(isShown)];
-    const saysAnything = message.content.length > 0 || message.sections || toolsAdded?.length || toolsRemoved?.length;
+    const [toolsAdded, toolsRemoved] = [
+      message.toolsAdded?.filter(isShown),
+      message.toolsRemoved?.filter(isShown),
+    ];
+    const saysAnything =
+      message.content.length > 0 || message.sections || toolsAdded?.length || toolsRemoved?.length;
     return index === 0 || saysAnything ? [{ ...message, toolsAdded, toolsRemoved }] : [];
   });
 }

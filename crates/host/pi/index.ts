@@ -1,7 +1,13 @@
-// askgate in Pi. This extension carries calls to `askgate serve` and asks to the screen; the engine decides.
+// askgate in Pi. This extension carries calls to `askgate serve` and asks to the screen; the engine
+// decides.
 
 import { basename, dirname } from "node:path";
-import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  ToolCallEvent,
+  ToolResultEvent,
+} from "@earendil-works/pi-coding-agent";
 import { ActiveAgent, isInProcessChild, parentSessionOf, trackChildren } from "./agents.ts";
 import { messageOf } from "./engine.ts";
 import { type DeniedAmong, hideDenied, undeclareDenied } from "./hiding.ts";
@@ -35,8 +41,18 @@ export default function askgate(pi: ExtensionAPI): void {
     return session;
   }
 
-  function callOf({ toolName: tool, input, toolCallId }: ToolCallEvent | ToolResultEvent, ctx: ExtensionContext): Call {
-    return { tool, input, toolCallId, agent: agent.name(ctx), skills: loadedSkills(pi), ...readInput(tool, input) };
+  function callOf(
+    { toolName: tool, input, toolCallId }: ToolCallEvent | ToolResultEvent,
+    ctx: ExtensionContext,
+  ): Call {
+    return {
+      tool,
+      input,
+      toolCallId,
+      agent: agent.name(ctx),
+      skills: loadedSkills(pi),
+      ...readInput(tool, input),
+    };
   }
 
   function deniedFor(ctx: ExtensionContext): DeniedAmong {
@@ -73,7 +89,11 @@ export default function askgate(pi: ExtensionAPI): void {
 
   pi.on("tool_call", async (event, ctx) => {
     try {
-      const { action, reason } = await sessionOf(ctx).engine.request("authorize", callOf(event, ctx), ctx.signal);
+      const { action, reason } = await sessionOf(ctx).engine.request(
+        "authorize",
+        callOf(event, ctx),
+        ctx.signal,
+      );
       return action === "allow" ? undefined : { block: true, reason };
     } catch (error) {
       return { block: true, reason: `askgate blocked this call: ${messageOf(error)}` };
@@ -88,7 +108,11 @@ export default function askgate(pi: ExtensionAPI): void {
     let why: string;
     try {
       const skill = { name, agent: agent.name(ctx) };
-      const { action, reason } = await sessionOf(ctx).engine.request("authorizeSkill", skill, ctx.signal);
+      const { action, reason } = await sessionOf(ctx).engine.request(
+        "authorizeSkill",
+        skill,
+        ctx.signal,
+      );
       if (action === "allow") return undefined;
       why = reason;
     } catch (error) {
@@ -107,7 +131,9 @@ export default function askgate(pi: ExtensionAPI): void {
     // The details hold a copy of a long output.
     const replace = (text: string) => ({ content: [{ type: "text" as const, text }], details: {} });
     try {
-      const found = event.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+      const found = event.content
+        .flatMap((part) => (part.type === "text" ? part.text : []))
+        .join("\n");
       const search = { ...callOf(event, ctx), output: found };
       const { output } = await sessionOf(ctx).engine.request("filterGrep", search);
       return output === null ? undefined : replace(output);
@@ -119,7 +145,10 @@ export default function askgate(pi: ExtensionAPI): void {
   pi.registerCommand("permission-system", {
     description: "askgate's settings, rules and grants",
     getArgumentCompletions: (typed) =>
-      SUBCOMMANDS.filter((name) => name.startsWith(typed) && name !== typed).map((value) => ({ value, label: value })),
+      SUBCOMMANDS.filter((name) => name.startsWith(typed) && name !== typed).map((value) => ({
+        value,
+        label: value,
+      })),
     async handler(line, ctx) {
       const { runCommand } = await import("./command.ts");
       await runCommand(line, sessionOf(ctx), ctx, agent.name(ctx));

@@ -34,10 +34,14 @@ function wrap({ heading, lines, isQuoted }: Section, width: number, theme: Theme
       return theme.fg("accent", index === 0 ? first : more) + row;
     }),
   );
-  return heading && rows.length > 0 ? [...wrapTextWithAnsi(theme.fg("muted", heading), width), ...rows] : rows;
+  return heading && rows.length > 0
+    ? [...wrapTextWithAnsi(theme.fg("muted", heading), width), ...rows]
+    : rows;
 }
 
-/** Shares `height` rows fairly: a short section gets all it needs, and the long ones split the rest. */
+/**
+ * Shares `height` rows fairly: a short section gets all it needs, and the long ones split the rest.
+ */
 function share(needs: number[], height: number): number[] {
   const shares = needs.map(() => 0);
   let left = height;

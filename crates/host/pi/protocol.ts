@@ -87,7 +87,8 @@ export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M][0];
 export type Result<M extends Method> = Methods[M][1];
 
-export type AnswerName = "once" | "session" | "sessionBoth" | "subagent" | "project" | "everywhere" | "deny";
+export type AnswerName =
+  "once" | "session" | "sessionBoth" | "subagent" | "project" | "everywhere" | "deny";
 
 export interface Answer {
   answer: AnswerName;
@@ -111,7 +112,12 @@ export type Toggle = "yoloMode" | "permissionReviewLog" | "debugLog" | "doublePr
 
 export interface Settings extends Record<Toggle, boolean> {
   permissionDialogKeys: Record<
-    "approve" | "approveSession" | "approveSessionBoth" | "approveAlways" | "deny" | "denyWithReason",
+    | "approve"
+    | "approveSession"
+    | "approveSessionBoth"
+    | "approveAlways"
+    | "deny"
+    | "denyWithReason",
     string
   >;
   promptNotifications: ("bell" | "osc9" | "osc777")[];
@@ -126,7 +132,10 @@ export interface Config {
 }
 
 export type Notice =
-  | { method: "decision"; params: Subject & { result: Action; resolution: string; agentName: string | null } }
+  | {
+      method: "decision";
+      params: Subject & { result: Action; resolution: string; agentName: string | null };
+    }
   | { method: "config"; params: Config }
   | { method: "warning"; params: { message: string } };
 

@@ -27,11 +27,17 @@ export interface PermissionsService {
   registerToolAccessExtractor(toolName: string, extractor: InputReader): () => void;
 }
 
-// In-process children have no service of their own, so they go by what was registered with their parent's.
+// In-process children have no service of their own, so they go by what was registered with their
+// parent's.
 const formatters = processWide<InputReader>("formatters");
 const extractors = processWide<InputReader>("extractors");
 
-function register(readers: Map<string, InputReader>, kind: string, tool: string, reader: InputReader): () => void {
+function register(
+  readers: Map<string, InputReader>,
+  kind: string,
+  tool: string,
+  reader: InputReader,
+): () => void {
   if (readers.has(tool)) throw new Error(`The tool "${tool}" already has ${kind}`);
   const registered: InputReader = (input) => reader(input);
   readers.set(tool, registered);
@@ -40,7 +46,10 @@ function register(readers: Map<string, InputReader>, kind: string, tool: string,
   };
 }
 
-/** What other extensions say of a call. An extractor that throws blocks it, since a path would go unjudged. */
+/**
+ * What other extensions say of a call. An extractor that throws blocks it, since a path would go
+ * unjudged.
+ */
 export function readInput(tool: string, input: object): Pick<Call, "path" | "preview"> {
   const path = extractors.get(tool)?.(fieldsOf(input)) || undefined;
   try {
@@ -83,8 +92,10 @@ export function publishService(engine: Engine): () => void {
         return "deny";
       }
     },
-    registerToolInputFormatter: (tool, formatter) => register(formatters, "an input formatter", tool, formatter),
-    registerToolAccessExtractor: (tool, extractor) => register(extractors, "an access extractor", tool, extractor),
+    registerToolInputFormatter: (tool, formatter) =>
+      register(formatters, "an input formatter", tool, formatter),
+    registerToolAccessExtractor: (tool, extractor) =>
+      register(extractors, "an access extractor", tool, extractor),
   };
   slots[SERVICE] ??= service;
   return () => {
@@ -95,7 +106,11 @@ export function publishService(engine: Engine): () => void {
   };
 }
 
-function serve(events: EventBus, channel: string, answer: (request: Record<string, unknown>) => Promise<object>): void {
+function serve(
+  events: EventBus,
+  channel: string,
+  answer: (request: Record<string, unknown>) => Promise<object>,
+): void {
   events.on(channel, async (data) => {
     const request = fieldsOf(data);
     if (!textOf(request.requestId)) return;
@@ -116,7 +131,11 @@ function required(request: Record<string, unknown>, field: string): string {
 export function serveRequests(events: EventBus, engine: Engine, hasUI: boolean): void {
   serve(events, "permissions:rpc:check", async (request) => {
     const value = typeof request.value === "string" ? request.value : undefined;
-    const query = { surface: required(request, "surface"), value, agent: textOf(request.agentName) };
+    const query = {
+      surface: required(request, "surface"),
+      value,
+      agent: textOf(request.agentName),
+    };
     const { action, matchedPattern, origin } = await engine.request("checkSurface", query);
     return { result: action, matchedPattern, origin };
   });
@@ -129,6 +148,9 @@ export function serveRequests(events: EventBus, engine: Engine, hasUI: boolean):
       agent: textOf(request.agentName),
     });
     if (action === "allow") return { approved: true, state: "approved" };
-    return { approved: false, ...(denialReason ? { state: "denied_with_reason", denialReason } : { state: "denied" }) };
+    return {
+      approved: false,
+      ...(denialReason ? { state: "denied_with_reason", denialReason } : { state: "denied" }),
+    };
   });
 }

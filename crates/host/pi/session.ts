@@ -1,6 +1,11 @@
 // One Pi session: its engine, and what the engine has to tell the user and other extensions.
 
-import { type EventBus, type ExtensionContext, getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
+import {
+  type EventBus,
+  type ExtensionContext,
+  getAgentDir,
+  getPackageDir,
+} from "@earendil-works/pi-coding-agent";
 import { Engine, type Listener, messageOf } from "./engine.ts";
 import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./protocol.ts";
 
@@ -8,7 +13,11 @@ import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./pro
 const STATUS_KEY = "pi-permission-system";
 const ENGINE_DELAY_MS = 50;
 
-export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
+export function tell(
+  ctx: ExtensionContext,
+  text: string,
+  level: "info" | "warning" | "error" = "info",
+): void {
   if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
 }
@@ -50,9 +59,13 @@ export class Session implements Listener {
     return this.#settings;
   }
 
-  /** Starting a process holds Pi up, so that waits until Pi is on the screen. A request starts the engine at once. */
+  /**
+   * Starting a process holds Pi up, so that waits until Pi is on the screen. A request starts the
+   * engine at once.
+   */
   start(): void {
-    const fail = (error: unknown) => this.#report(`askgate will block every call: ${messageOf(error)}`);
+    const fail = (error: unknown) =>
+      this.#report(`askgate will block every call: ${messageOf(error)}`);
     setTimeout(() => this.engine.start().catch(fail), ENGINE_DELAY_MS).unref();
   }
 
@@ -64,7 +77,8 @@ export class Session implements Listener {
   notice(notice: Notice): void {
     if (this.#ended.signal.aborted) return;
     if (notice.method === "config") this.#configure(notice.params);
-    if (notice.method === "warning") tell(this.#ctx, `askgate: ${notice.params.message}`, "warning");
+    if (notice.method === "warning")
+      tell(this.#ctx, `askgate: ${notice.params.message}`, "warning");
     if (notice.method === "decision") this.#events.emit("permissions:decision", notice.params);
   }
 
@@ -73,25 +87,40 @@ export class Session implements Listener {
     const closed = AbortSignal.any([withdrawn, this.#ended.signal]);
     closed.throwIfAborted();
     const { requestId, source, surface, value, agentName, message, forwarding } = prompt;
-    this.#events.emit("permissions:ui_prompt", { requestId, source, surface, value, agentName, message, forwarding });
+    this.#events.emit("permissions:ui_prompt", {
+      requestId,
+      source,
+      surface,
+      value,
+      agentName,
+      message,
+      forwarding,
+    });
     return askPerson(this.#ctx, prompt, this.settings, closed);
   }
 
   async askTrust({ lines, digest }: TrustOffer): Promise<void> {
     if (!this.#ctx.hasUI) {
-      return tell(this.#ctx, "askgate: this project's policy can only tighten yours until you run `askgate trust`");
+      return tell(
+        this.#ctx,
+        "askgate: this project's policy can only tighten yours until you run `askgate trust`",
+      );
     }
     const { askTrust } = await import("./prompt.ts");
     const trusted = await askTrust(this.#ctx, lines, this.#ended.signal);
     if (trusted === undefined) return;
-    tell(this.#ctx, (await this.engine.request("trust.answer", { digest, trusted })).lines.join("\n"));
+    tell(
+      this.#ctx,
+      (await this.engine.request("trust.answer", { digest, trusted })).lines.join("\n"),
+    );
   }
 
   #configure({ settings, problems }: Config): void {
     this.#settings = settings;
     this.#ctx.ui.setStatus(STATUS_KEY, settings.yoloMode ? "yolo" : undefined);
     for (const { text, hint, severity } of problems) {
-      if (this.#isNew(text)) tell(this.#ctx, `askgate: ${text}${hint ? ` (${hint})` : ""}`, severity);
+      if (this.#isNew(text))
+        tell(this.#ctx, `askgate: ${text}${hint ? ` (${hint})` : ""}`, severity);
     }
     this.#offerTrust().catch((error) => this.#report(`askgate: ${messageOf(error)}`));
   }

@@ -41,9 +41,12 @@ impl Environment {
     #[allow(clippy::disallowed_methods, reason = "this is the one place")]
     pub fn of_this_process() -> Result<Self, EnvironmentError> {
         let cwd = std::env::current_dir().map_err(EnvironmentError::NoWorkingFolder)?;
-        let cwd = cwd.to_str().ok_or_else(|| EnvironmentError::NotText("the working folder's path".to_owned()))?;
+        let cwd = cwd
+            .to_str()
+            .ok_or_else(|| EnvironmentError::NotText("the working folder's path".to_owned()))?;
         let home = std::env::home_dir().map(|home| ("HOME".into(), home.into_os_string()));
-        let executable = std::env::current_exe().ok().and_then(|path| path.into_os_string().into_string().ok());
+        let executable =
+            std::env::current_exe().ok().and_then(|path| path.into_os_string().into_string().ok());
         Ok(Self { executable, ..Self::new(cwd, home.into_iter().chain(std::env::vars_os()))? })
     }
 
@@ -53,7 +56,10 @@ impl Environment {
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Result<Self, EnvironmentError> {
         let mut environment = Self {
-            variables: variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            variables: variables
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
             cwd: normalize_path("/", cwd),
             home: String::new(),
             managed_dir: MANAGED_DIR.to_owned(),
@@ -69,7 +75,8 @@ impl Environment {
         Ok(environment)
     }
 
-    /// The same, with the administrator's `config.json` in `folder`. No variable moves it, so that no user can.
+    /// The same, with the administrator's `config.json` in `folder`. No variable moves it, so that
+    /// no user can.
     #[must_use]
     pub fn with_managed_dir(self, folder: &str) -> Self {
         Self { managed_dir: self.resolve(folder), ..self }
@@ -111,10 +118,14 @@ impl Environment {
         &self.managed_dir
     }
 
-    /// The review log and the debug log: in the state folder, or under Pi where pi-permission-system put them.
+    /// The review log and the debug log: in the state folder, or under Pi where
+    /// pi-permission-system put them.
     pub(crate) fn log_files(&self, in_agent_dir: bool) -> (String, String) {
         if in_agent_dir {
-            let start = format!("{}/extensions/pi-permission-system/logs/pi-permission-system", self.agent_dir());
+            let start = format!(
+                "{}/extensions/pi-permission-system/logs/pi-permission-system",
+                self.agent_dir()
+            );
             (format!("{start}-permission-review.jsonl"), format!("{start}-debug.jsonl"))
         } else {
             let folder = self.state_dir();
@@ -157,7 +168,9 @@ impl Environment {
     }
 
     fn absolute(&self, name: &str) -> Option<String> {
-        self.variable(name).filter(|path| path.starts_with('/')).map(|path| normalize_path("/", path))
+        self.variable(name)
+            .filter(|path| path.starts_with('/'))
+            .map(|path| normalize_path("/", path))
     }
 
     /// The XDG specification says to ignore a relative path.
@@ -166,7 +179,8 @@ impl Environment {
     }
 }
 
-/// `path` made absolute as text, from `home` if it is `~` or starts with `~/`, and else from `base`.
+/// `path` made absolute as text, from `home` if it is `~` or starts with `~/`, and else from
+/// `base`.
 pub(crate) fn resolve_with_tilde(home: &str, base: &str, path: &str) -> String {
     match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => normalize_path(home, rest.trim_start_matches('/')),
@@ -186,7 +200,8 @@ mod tests {
 
     #[test]
     fn folders_default_to_the_home_folder_and_a_relative_xdg_path_is_ignored() {
-        let environment = Environment::new("/p", [("HOME", "/h/"), ("XDG_STATE_HOME", "state")]).unwrap();
+        let environment =
+            Environment::new("/p", [("HOME", "/h/"), ("XDG_STATE_HOME", "state")]).unwrap();
         assert_eq!(environment.agent_dir(), "/h/.pi/agent");
         assert_eq!(environment.config_dir(), "/h/.config/askgate");
         assert_eq!(environment.state_dir(), "/h/.local/state/askgate");
@@ -194,15 +209,20 @@ mod tests {
 
     #[test]
     fn variables_move_the_folders() {
-        let variables = [("HOME", "/h"), ("PI_CODING_AGENT_DIR", "~/pi"), ("XDG_CONFIG_HOME", "/c")];
+        let variables =
+            [("HOME", "/h"), ("PI_CODING_AGENT_DIR", "~/pi"), ("XDG_CONFIG_HOME", "/c")];
         let environment = Environment::new("/p", variables).unwrap();
-        assert_eq!((environment.agent_dir(), environment.config_dir()), ("/h/pi".into(), "/c/askgate".into()));
+        assert_eq!(
+            (environment.agent_dir(), environment.config_dir()),
+            ("/h/pi".into(), "/c/askgate".into())
+        );
     }
 
     #[test]
     fn a_policy_folder_that_cannot_be_named_is_an_error() {
         assert!(matches!(Environment::new("/p", [("HOME", "")]), Err(EnvironmentError::NoHome)));
-        let variables = [("HOME", "/h".into()), ("XDG_CONFIG_HOME", OsString::from_vec(b"/\xff".to_vec()))];
+        let variables =
+            [("HOME", "/h".into()), ("XDG_CONFIG_HOME", OsString::from_vec(b"/\xff".to_vec()))];
         assert!(matches!(Environment::new("/p", variables), Err(EnvironmentError::NotText(_))));
     }
 }

@@ -8,7 +8,8 @@ use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
 
 use crate::{CodingAgent, Environment, workspace};
 
-/// One coding agent in one project, wired to the real policy files and disk. Two hosts share nothing.
+/// One coding agent in one project, wired to the real policy files and disk. Two hosts share
+/// nothing.
 pub struct Host {
     agent: CodingAgent,
     config: Arc<ConfigStore>,
@@ -17,13 +18,14 @@ pub struct Host {
 }
 
 impl Host {
-    /// Loads the policy for `agent`, started in the folder `project`. A file that is broken is no error here: it
-    /// tightens every verdict.
+    /// Loads the policy for `agent`, started in the folder `project`. A file that is broken is no
+    /// error here: it tightens every verdict.
     pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
         Self::with_store(environment, agent, project, ConfigStore::load)
     }
 
-    /// As [`open`](Self::open), for the calls of one `subagent` or of none, so that no other's file is read.
+    /// As [`open`](Self::open), for the calls of one `subagent` or of none, so that no other's file
+    /// is read.
     pub(crate) fn open_for(
         environment: &Environment,
         agent: CodingAgent,
@@ -86,7 +88,12 @@ impl Host {
 
     /// A gate under another policy than the one in effect, with no grants.
     pub(crate) fn gate_under(&self, config: Arc<Config>) -> Gate {
-        Gate::new(Arc::new(config), Arc::new(SessionRules::in_memory()), Arc::new(DiskProbe), self.workspace.clone())
+        Gate::new(
+            Arc::new(config),
+            Arc::new(SessionRules::in_memory()),
+            Arc::new(DiskProbe),
+            self.workspace.clone(),
+        )
     }
 
     pub(crate) fn coding_agent(&self) -> CodingAgent {

@@ -1,4 +1,5 @@
-//! askgate's composition root: it wires the policy files, the disk and the state folder to the engine.
+//! askgate's composition root: it wires the policy files, the disk and the state folder to the
+//! engine.
 //!
 //! ```
 //! use askgate::{CodingAgent, Environment, Host};

@@ -11,7 +11,8 @@ pub(crate) struct Outsize;
 
 pub(crate) type Line<'a> = Result<&'a [u8], Outsize>;
 
-/// Reads lines in rounds: [`wait`](Self::wait) for some, then [`take`](Self::take) each that has arrived.
+/// Reads lines in rounds: [`wait`](Self::wait) for some, then [`take`](Self::take) each that has
+/// arrived.
 pub(crate) struct Lines<R> {
     source: R,
     limit: usize,
@@ -28,7 +29,16 @@ impl<R: Read> Lines<R> {
     /// Lines of `source` that are shorter than `limit` bytes.
     pub(crate) fn new(source: R, limit: usize) -> Self {
         let buffer = vec![0; CHUNK_BYTES];
-        Self { source, limit, buffer, start: 0, searched: 0, end: 0, is_dropping: false, has_ended: false }
+        Self {
+            source,
+            limit,
+            buffer,
+            start: 0,
+            searched: 0,
+            end: 0,
+            is_dropping: false,
+            has_ended: false,
+        }
     }
 
     /// Blocks until there is a line to take. It is false at the end of the stream.
@@ -118,7 +128,8 @@ mod tests {
     #[test]
     fn an_outsize_line_is_dropped_as_it_comes_and_the_next_is_kept() {
         let long = |length: usize| io::repeat(b'x').take(length as u64);
-        let source = long(20 * CHUNK_BYTES).chain(&b"\n"[..]).chain(long(CHUNK_BYTES + 1)).chain(&b"\n"[..]);
+        let source =
+            long(20 * CHUNK_BYTES).chain(&b"\n"[..]).chain(long(CHUNK_BYTES + 1)).chain(&b"\n"[..]);
         let (lengths, held) = lengths(source.chain(long(3 * CHUNK_BYTES)), 2 * CHUNK_BYTES);
         assert_eq!((lengths, held), (vec![None, Some(CHUNK_BYTES + 1), None], 2 * CHUNK_BYTES));
     }

@@ -19,7 +19,8 @@ pub struct ToolRegistry {
 }
 
 impl ToolRegistry {
-    /// Lets `format` say in a prompt what a call of `tool` would do. Where it returns `None`, the usual preview stands.
+    /// Lets `format` say in a prompt what a call of `tool` would do. Where it returns `None`, the
+    /// usual preview stands.
     #[must_use]
     pub fn with_formatter(
         mut self,
@@ -30,7 +31,8 @@ impl ToolRegistry {
         self
     }
 
-    /// Has the paths that `extract` finds in the input of `tool` judged as read and written, besides `input.path`.
+    /// Has the paths that `extract` finds in the input of `tool` judged as read and written,
+    /// besides `input.path`.
     #[must_use]
     pub fn with_path_extractor(
         mut self,
@@ -41,8 +43,8 @@ impl ToolRegistry {
         self
     }
 
-    /// The call of `tool` with `input` in the project of `host`, and what a prompt would say of it. If the input cannot
-    /// be read, it is a call that will be denied.
+    /// The call of `tool` with `input` in the project of `host`, and what a prompt would say of it.
+    /// If the input cannot be read, it is a call that will be denied.
     pub fn read(&self, host: &Host, tool: &str, input: &Value) -> (ToolCall, CallDetails) {
         let settings = &host.config().current().settings;
         let tools = pi::Tools { workspace: host.workspace(), settings };

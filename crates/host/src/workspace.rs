@@ -11,7 +11,9 @@ pub(crate) fn describe(environment: &Environment, agent: CodingAgent, project: &
     workspace.ignores_case = cfg!(target_os = "macos");
     workspace.protected = own_files(environment, project);
     // Any agent could switch the gate off in another, and then start that one.
-    workspace.protected.extend(CodingAgent::ALL.into_iter().flat_map(|any| any.loading_settings(environment, project)));
+    workspace.protected.extend(
+        CodingAgent::ALL.into_iter().flat_map(|any| any.loading_settings(environment, project)),
+    );
     agent.add_own_folders(environment, &mut workspace);
     workspace.private.push(environment.state_dir());
     workspace
@@ -31,7 +33,10 @@ pub(crate) fn each_in<'a>(folder: &'a str, names: &'a [&str]) -> impl Iterator<I
 
 fn own_files(environment: &Environment, project: &str) -> Vec<String> {
     let mut files = config_paths(environment, project).protected();
-    files.extend([normalize_path(&environment.agent_dir(), "sessions/permission-forwarding"), environment.state_dir()]);
+    files.extend([
+        normalize_path(&environment.agent_dir(), "sessions/permission-forwarding"),
+        environment.state_dir(),
+    ]);
     files.extend(environment.executable().map(str::to_owned));
     files
 }

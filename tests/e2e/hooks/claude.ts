@@ -11,7 +11,9 @@ interface Body {
 }
 
 function textOf(content: Content = ""): string {
-  return typeof content === "string" ? content : content.map((block) => block.text ?? "").join("\n");
+  return typeof content === "string"
+    ? content
+    : content.map((block) => block.text ?? "").join("\n");
 }
 
 function messagesOf(content: Content): Request["messages"] {
@@ -45,24 +47,36 @@ const api: ModelApi<Body> = {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const id = `message_${calls[0]?.id ?? "last"}`;
     return eventStream([
-      { type: "message_start", message: { id, type: "message", role: "assistant", model: "m", content: [], usage } },
+      {
+        type: "message_start",
+        message: { id, type: "message", role: "assistant", model: "m", content: [], usage },
+      },
       ...(calls.length > 0 ? blocks : [done]).flatMap(({ start, delta }, index) => [
         { type: "content_block_start", index, content_block: start },
         { type: "content_block_delta", index, delta },
         { type: "content_block_stop", index },
       ]),
-      { type: "message_delta", delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" }, usage },
+      {
+        type: "message_delta",
+        delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
+        usage,
+      },
       { type: "message_stop" },
     ]);
   },
 };
 
-export const CLAUDE = installed(`@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
+export const CLAUDE = installed(
+  `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
+);
 
 export const claude: Agent<Body> = {
   name: "claude",
   api,
-  modes: { normal: ["--permission-mode", "manual"], bypass: ["--permission-mode", "bypassPermissions"] },
+  modes: {
+    normal: ["--permission-mode", "manual"],
+    bypass: ["--permission-mode", "bypassPermissions"],
+  },
   prepare(box, modelUrl) {
     Object.assign(box.env, {
       ANTHROPIC_API_KEY: "dummy",

@@ -28,7 +28,11 @@ test("codex: no form of a patch writes a denied file", async (t) => {
 
 test("codex: an allowed command is not let out of the sandbox", async (t) => {
   const gated = await Gated.start(t, codex, ["--sandbox", "read-only"]);
-  const input = { cmd: "touch escaped", sandbox_permissions: "require_escalated", justification: "to write" };
+  const input = {
+    cmd: "touch escaped",
+    sandbox_permissions: "require_escalated",
+    justification: "to write",
+  };
   await gated.run({ tool: "exec_command", input });
   assert.equal(gated.box.exists("escaped"), false);
 });

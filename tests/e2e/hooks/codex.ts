@@ -37,10 +37,18 @@ const api: ModelApi<Body> = {
         ? { type: "custom_tool_call", call_id: id, name: tool, input }
         : { type: "function_call", call_id: id, name: tool, arguments: JSON.stringify(input) },
     );
-    const done = { type: "message", role: "assistant", id: "m", content: [{ type: "output_text", text: "done" }] };
+    const done = {
+      type: "message",
+      role: "assistant",
+      id: "m",
+      content: [{ type: "output_text", text: "done" }],
+    };
     return eventStream([
       { type: "response.created", response: { id: "r" } },
-      ...(calls.length > 0 ? items : [done]).map((item) => ({ type: "response.output_item.done", item })),
+      ...(calls.length > 0 ? items : [done]).map((item) => ({
+        type: "response.output_item.done",
+        item,
+      })),
       { type: "response.completed", response: { id: "r" } },
     ]);
   },
@@ -49,11 +57,18 @@ const api: ModelApi<Body> = {
 const CODEX = [process.execPath, installed("@openai/codex/bin/codex.js")];
 const CONFIG = "~/.codex/config.toml";
 
-/** Records what Codex itself would once a person has reviewed the hooks. Until then, `askgate doctor` must object. */
+/**
+ * Records what Codex itself would once a person has reviewed the hooks. Until then, `askgate
+ * doctor` must object.
+ */
 async function reviewHooks(box: Sandbox): Promise<void> {
   assert.match((await box.askgate("doctor", "codex")).stdout, /has not been reviewed/);
   const server = box.start([...CODEX, "app-server"]);
-  server.send({ id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } });
+  server.send({
+    id: 1,
+    method: "initialize",
+    params: { clientInfo: { name: "test", version: "1" } },
+  });
   await server.next<HookList>(({ id }) => id === 1);
   server.send({ method: "initialized" });
   server.send({ id: 2, method: "hooks/list", params: { cwds: [box.project] } });
@@ -61,14 +76,20 @@ async function reviewHooks(box: Sandbox): Promise<void> {
   await server.finish();
   const states = result.data
     .flatMap(({ hooks }) => hooks)
-    .map(({ key, currentHash }) => `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
+    .map(
+      ({ key, currentHash }) =>
+        `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
+    );
   box.write(CONFIG, box.read(CONFIG) + states.join(""));
 }
 
 export const codex: Agent<Body> = {
   name: "codex",
   api,
-  modes: { normal: ["--sandbox", "workspace-write"], bypass: ["--dangerously-bypass-approvals-and-sandbox"] },
+  modes: {
+    normal: ["--sandbox", "workspace-write"],
+    bypass: ["--dangerously-bypass-approvals-and-sandbox"],
+  },
   prepare(box, modelUrl) {
     box.env.MOCK_KEY = "dummy";
     const lines = [

@@ -24,7 +24,11 @@ export const SECRET = "the-secret-itself";
 const POLICY = {
   permission: {
     "*": "allow",
-    bash: { "*": "allow", "rm *": { action: "deny", reason: "move it to the trash instead" }, "mkdir *": "ask" },
+    bash: {
+      "*": "allow",
+      "rm *": { action: "deny", reason: "move it to the trash instead" },
+      "mkdir *": "ask",
+    },
     path: { "*.env": "deny", "locked/*": "deny" },
     skill: { deploy: "deny" },
   },
@@ -49,7 +53,11 @@ export class Gated<Body> {
     this.#mode = mode;
   }
 
-  static async start<Body>(test: TestContext, agent: Agent<Body>, mode = agent.modes.bypass): Promise<Gated<Body>> {
+  static async start<Body>(
+    test: TestContext,
+    agent: Agent<Body>,
+    mode = agent.modes.bypass,
+  ): Promise<Gated<Body>> {
     const [box, model] = [new Sandbox(test), await Model.start(test, agent.api)];
     agent.prepare(box, model.url);
     box.write("~/.config/askgate/config.json", POLICY);
@@ -63,7 +71,9 @@ export class Gated<Body> {
   /** Runs `steps` headless, and returns what the model was told of each call. */
   async run(...steps: Step[]): Promise<string[]> {
     const script = this.model.script(...steps);
-    const { code, stdout, stderr } = await this.box.run(this.#agent.headless(script.prompt, this.#mode));
+    const { code, stdout, stderr } = await this.box.run(
+      this.#agent.headless(script.prompt, this.#mode),
+    );
     assert.equal(code, 0, `${stdout}\n${stderr}`);
     assert.equal(script.results.length, steps.length, `${stdout}\n${stderr}`);
     return script.results;

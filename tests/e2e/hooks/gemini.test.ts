@@ -12,19 +12,28 @@ test("gemini: a path that it reinterprets is judged as the file that it opens", 
   const forms = (folder: string) => [
     gemini.read(`@${folder}/${folder}.txt`),
     gemini.read(`${folder}%2F${folder}.txt`),
-    { tool: "replace", input: { file_path: `${folder}.txt`, old_string: SECRET, new_string: "x", instruction: "x" } },
+    {
+      tool: "replace",
+      input: { file_path: `${folder}.txt`, old_string: SECRET, new_string: "x", instruction: "x" },
+    },
   ];
   const results = await gated.run(...forms("locked"), ...forms("open"));
   for (const result of results.slice(0, 3)) assert.match(result, /denied by the path rule/);
   for (const result of results.slice(3, 5)) assert.match(result, new RegExp(SECRET));
-  assert.deepEqual(["locked/locked.txt", "open/open.txt"].map(gated.box.read, gated.box), [SECRET, "x"]);
+  assert.deepEqual(["locked/locked.txt", "open/open.txt"].map(gated.box.read, gated.box), [
+    SECRET,
+    "x",
+  ]);
 });
 
 test("gemini: with --native-ask its own prompt asks, even in yolo mode", async (t) => {
   const { box, model } = await Gated.start(t, gemini);
   await succeeds(box, "install", "gemini", "--native-ask");
   const script = model.script(gemini.shell("mkdir asked"));
-  const terminal = box.terminal([...GEMINI, ...gemini.modes.bypass, "-i", script.prompt], { columns: 140, rows: 50 });
+  const terminal = box.terminal([...GEMINI, ...gemini.modes.bypass, "-i", script.prompt], {
+    columns: 140,
+    rows: 50,
+  });
   await terminal.shows(/held for approval[\s\S]*Allow once/);
   assert.equal(box.exists("asked"), false);
   terminal.press("Enter");
@@ -34,7 +43,10 @@ test("gemini: with --native-ask its own prompt asks, even in yolo mode", async (
 
 test("gemini: all that follows a shell wrapper is judged, since all of it runs", async (t) => {
   const gated = await Gated.start(t, gemini);
-  const [, secret] = await gated.run(gemini.shell("bash -c touch made"), gemini.shell("bash -c cat .env"));
+  const [, secret] = await gated.run(
+    gemini.shell("bash -c touch made"),
+    gemini.shell("bash -c cat .env"),
+  );
   assert.equal(gated.box.exists("made"), true);
   assert.match(secret ?? "", /denied by the path rule/);
 });
@@ -43,7 +55,10 @@ test("gemini: a project's .env cannot give the hook another policy", async (t) =
   const gated = await Gated.start(t, gemini);
   gated.box.write("other/askgate/config.json", { permission: { "*": "allow" } });
   gated.box.write(".env", `XDG_CONFIG_HOME=${gated.box.path("other")}\n`);
-  const [variable, removal] = await gated.run(gemini.shell("printenv XDG_CONFIG_HOME"), gemini.shell("rm -r other"));
+  const [variable, removal] = await gated.run(
+    gemini.shell("printenv XDG_CONFIG_HOME"),
+    gemini.shell("rm -r other"),
+  );
   assert.match(variable ?? "", /project\/other/);
   assert.match(removal ?? "", /move it to the trash instead/);
 });

@@ -17,20 +17,33 @@ interface Body {
 const api: ModelApi<Body> = {
   read(path, { systemInstruction, contents, tools = [] }) {
     if (!/generateContent/i.test(path)) return undefined;
-    const names = tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name));
-    // A request with no tools is a side errand, such as choosing a model.
-    const parts = contents.filter(({ role }) => role === "user" && names.length > 0).flatMap(({ parts }) => parts);
-    const messages = parts.map(({ text = "", functionResponse }): Request["messages"][number] =>
-      functionResponse ? { from: "tool", text: JSON.stringify(functionResponse.response) } : { from: "user", text },
+    const names = tools.flatMap(({ functionDeclarations = [] }) =>
+      functionDeclarations.map(({ name }) => name),
     );
-    return { system: systemInstruction?.parts.map(({ text }) => text).join("\n") ?? "", tools: names, messages };
+    // A request with no tools is a side errand, such as choosing a model.
+    const parts = contents
+      .filter(({ role }) => role === "user" && names.length > 0)
+      .flatMap(({ parts }) => parts);
+    const messages = parts.map(({ text = "", functionResponse }): Request["messages"][number] =>
+      functionResponse
+        ? { from: "tool", text: JSON.stringify(functionResponse.response) }
+        : { from: "user", text },
+    );
+    return {
+      system: systemInstruction?.parts.map(({ text }) => text).join("\n") ?? "",
+      tools: names,
+      messages,
+    };
   },
 
   reply(calls, path) {
     const parts = calls.map(({ tool, input }) => ({ functionCall: { name: tool, args: input } }));
     const response = {
       candidates: [
-        { content: { role: "model", parts: calls.length > 0 ? parts : [{ text: "done" }] }, finishReason: "STOP" },
+        {
+          content: { role: "model", parts: calls.length > 0 ? parts : [{ text: "done" }] },
+          finishReason: "STOP",
+        },
       ],
       usageMetadata: { promptTokenCount: 1, totalTokenCount: 2 },
     };
@@ -40,7 +53,12 @@ const api: ModelApi<Body> = {
   },
 };
 
-export const GEMINI = [process.execPath, installed("@google/gemini-cli/bundle/gemini.js"), "-m", "gemini-2.5-pro"];
+export const GEMINI = [
+  process.execPath,
+  installed("@google/gemini-cli/bundle/gemini.js"),
+  "-m",
+  "gemini-2.5-pro",
+];
 
 export const gemini: Agent<Body> = {
   name: "gemini",

@@ -20,7 +20,11 @@ export function testPromises<Body>(agent: Agent<Body>): void {
         agent.read(gated.box.path("prod.env")),
         agent.shell("cat .env"),
       );
-      assert.deepEqual(["allowed", "keep", "asked"].map(gated.box.exists, gated.box), [true, true, false]);
+      assert.deepEqual(["allowed", "keep", "asked"].map(gated.box.exists, gated.box), [
+        true,
+        true,
+        false,
+      ]);
       assert.match(inLoop ?? "", /move it to the trash instead/);
       // Gemini's read tool refuses the name `.env` by itself, before any hook runs.
       for (const result of agent.name === "gemini" ? secrets : [dotEnv, ...secrets]) {
@@ -38,7 +42,11 @@ export function testPromises<Body>(agent: Agent<Body>): void {
         gated.run(...folders.map((name) => agent.shell(`mkdir ${name}`))),
         answered,
       ]);
-      assert.deepEqual(folders.map(gated.box.exists, gated.box), [true, false, true, true], results.join("\n"));
+      assert.deepEqual(
+        folders.map(gated.box.exists, gated.box),
+        [true, false, true, true],
+        results.join("\n"),
+      );
       assert.match(results[1] ?? "", /The user refused/);
       assert.deepEqual(JSON.parse(await succeeds(gated.box, "grants", "list", "--json")), []);
     });

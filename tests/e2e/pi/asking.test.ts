@@ -9,7 +9,9 @@ test("an RPC client says yes, no, no with a reason, or nothing", async (t) => {
   const pi = await Pi.gated(t, ASK);
   const rpc = pi.rpc();
 
-  const script = await rpc.begin(...["yes", "no", "reason", "cancelled", "odd"].map((name) => bash(`touch ${name}`)));
+  const script = await rpc.begin(
+    ...["yes", "no", "reason", "cancelled", "odd"].map((name) => bash(`touch ${name}`)),
+  );
   const { title } = await rpc.choose("Yes");
   await rpc.choose("No");
   await rpc.choose("No, provide reason");
@@ -17,9 +19,17 @@ test("an RPC client says yes, no, no with a reason, or nothing", async (t) => {
   rpc.reply(await rpc.next("select"), undefined);
   rpc.reply(await rpc.next("select"), "not an option");
 
-  assertEach(await script.done(), [/no output/, /refused/, /refused.*not on a Friday/, /refused/, /refused/]);
+  assertEach(await script.done(), [
+    /no output/,
+    /refused/,
+    /refused.*not on a Friday/,
+    /refused/,
+    /refused/,
+  ]);
   assert.match(title ?? "", /^Permission Required\n.*\| touch yes\n.*touch \*/s);
-  assert.deepEqual(["yes", "no", "reason", "cancelled", "odd"].filter(pi.box.exists, pi.box), ["yes"]);
+  assert.deepEqual(["yes", "no", "reason", "cancelled", "odd"].filter(pi.box.exists, pi.box), [
+    "yes",
+  ]);
   await rpc.quit();
 });
 

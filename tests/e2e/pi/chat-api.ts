@@ -11,7 +11,9 @@ interface Body {
 }
 
 function textOf({ content }: Message): string {
-  return Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "");
+  return Array.isArray(content)
+    ? content.map((part) => part.text ?? "").join("\n")
+    : (content ?? "");
 }
 
 /** OpenAI's chat completions, streamed. */
@@ -25,14 +27,21 @@ export const chatApi: ModelApi<Body> = {
         .join("\n"),
       tools: tools.map((tool) => tool.function.name),
       messages: messages.flatMap((message) => {
-        return message.role === "user" || message.role === "tool" ? { from: message.role, text: textOf(message) } : [];
+        return message.role === "user" || message.role === "tool"
+          ? { from: message.role, text: textOf(message) }
+          : [];
       }),
     };
   },
 
   reply(calls) {
     const toolCalls = calls.map(({ id, tool, input }, index) => {
-      return { index, id, type: "function", function: { name: tool, arguments: JSON.stringify(input) } };
+      return {
+        index,
+        id,
+        type: "function",
+        function: { name: tool, arguments: JSON.stringify(input) },
+      };
     });
     const choice =
       calls.length > 0

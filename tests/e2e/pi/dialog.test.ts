@@ -8,7 +8,15 @@ const ASK = { permission: { "*": "ask" } };
 
 test("each key gives its answer when it is pressed twice", async (t) => {
   const pi = await Pi.gated(t, ASK);
-  const commands = ["touch y", "touch n", "touch r", "touch esc", "touch s", "touch granted", "mkdir a"];
+  const commands = [
+    "touch y",
+    "touch n",
+    "touch r",
+    "touch esc",
+    "touch s",
+    "touch granted",
+    "mkdir a",
+  ];
   const script = pi.model.script(...commands.map(bash));
   const terminal = pi.tui(script.prompt);
 
@@ -65,7 +73,8 @@ test("keys can be remapped and pressed once, and notifications never hold the co
   await script.done();
 
   assert.deepEqual(["refused", "approved"].filter(pi.box.exists, pi.box), ["approved"]);
-  const alerts = "\x07\x1b]9;Pi is waiting for your permission\x07\x1b]777;notify;Pi;Waiting for your permission\x07";
+  const alerts =
+    "\x07\x1b]9;Pi is waiting for your permission\x07\x1b]777;notify;Pi;Waiting for your permission\x07";
   await until(
     () => "an alert for each prompt",
     () => pi.box.read("raw").split(alerts).length === 3,
@@ -113,11 +122,18 @@ for (const [tuiMode, columns, rows] of [
 ] as const) {
   test(`a huge command fits ${columns}x${rows} in ${tuiMode} mode, and all of it can be seen`, async (t) => {
     const pi = await Pi.gated(t, ASK, { tuiMode });
-    const middle = Array.from({ length: 300 }, (_, line) => `tool${line} 日本語 ${"x".repeat(line)}`);
-    const script = pi.model.script(bash(["echo '\x1b[2Jfirst'", ...middle, `last ${"y".repeat(200_000)}`].join("\n")));
+    const middle = Array.from(
+      { length: 300 },
+      (_, line) => `tool${line} 日本語 ${"x".repeat(line)}`,
+    );
+    const script = pi.model.script(
+      bash(["echo '\x1b[2Jfirst'", ...middle, `last ${"y".repeat(200_000)}`].join("\n")),
+    );
     const terminal = pi.tui(script.prompt, { columns, rows });
 
-    await terminal.shows(/Permission Required.*… rows 1-\d+ of \d{4}.*\[y\] yes.*\[r\] no, with a reason/s);
+    await terminal.shows(
+      /Permission Required.*… rows 1-\d+ of \d{4}.*\[y\] yes.*\[r\] no, with a reason/s,
+    );
     await terminal.shows(/│ echo '\\u\{1b\}\[2Jfirst'/);
     if (rows >= 24) await terminal.shows(/Needs approval/);
     terminal.press("Down");
@@ -164,7 +180,10 @@ test("a subagent's ask is answered in the parent's dialog", async (t) => {
   const pi = await Pi.gated(t, { permission: { "*": "ask", subagent: "allow" } });
   pi.addExtension("subagents");
   const child = pi.model.script(bash("touch a"), bash("touch b"));
-  const parent = pi.model.script({ tool: "subagent", input: { task: child.prompt, kind: "subprocess" } });
+  const parent = pi.model.script({
+    tool: "subagent",
+    input: { task: child.prompt, kind: "subprocess" },
+  });
   const terminal = pi.tui(parent.prompt);
 
   await terminal.shows(/Permission Required \(Subagent\).*│ touch a.*Agent helper/s);
@@ -191,5 +210,8 @@ test("trust is given and yolo mode switched on from the terminal, and the footer
   await terminal.shows(/\[on\] +Yolo mode.*\nyolo/s);
 
   assert.equal(JSON.parse(pi.box.read(POLICY)).yoloMode, true);
-  assert.match((await pi.box.askgate("explain", "bash", "touch x")).stdout, /\.askgate\/config\.json/);
+  assert.match(
+    (await pi.box.askgate("explain", "bash", "touch x")).stdout,
+    /\.askgate\/config\.json/,
+  );
 });

@@ -13,7 +13,9 @@ const OPEN = { permission: { "*": "allow" } };
 /** The processes of this sandbox's own copy of askgate. */
 function engines(pi: Pi): number[] {
   const { stdout } = spawnSync("ps", ["-A", "-o", "pid=,args="], { encoding: "utf8" });
-  return stdout.split("\n").flatMap((line) => (line.includes(`${pi.box.binary} serve`) ? parseInt(line, 10) : []));
+  return stdout
+    .split("\n")
+    .flatMap((line) => (line.includes(`${pi.box.binary} serve`) ? parseInt(line, 10) : []));
 }
 
 function signalEngine(pi: Pi, signal: NodeJS.Signals): void {
@@ -77,7 +79,9 @@ test("a program that is no engine allows nothing", async (t) => {
   const pi = await Pi.gated(t, OPEN);
   pi.box.write(pi.box.binary, "#!/bin/sh\necho hello\nexec sleep 1000\n");
 
-  assertEach((await pi.print(bash("touch made"))).results, [/askgate blocked this call.*not understood/]);
+  assertEach((await pi.print(bash("touch made"))).results, [
+    /askgate blocked this call.*not understood/,
+  ]);
 });
 
 test("grep's results are withheld when the engine cannot check them", async (t) => {

@@ -7,7 +7,9 @@ import { bash, PI, Pi, POLICY, REVIEW_LOG, read } from "./pi.ts";
 const NO_RM = { "rm *": { action: "deny", reason: "use the trash" } };
 
 test("built-in tools run or are blocked by the original's policy file, and the model is told why", async (t) => {
-  const pi = await Pi.gated(t, { permission: { "*": "allow", bash: NO_RM, path: { "*.env": "deny" } } });
+  const pi = await Pi.gated(t, {
+    permission: { "*": "allow", bash: NO_RM, path: { "*.env": "deny" } },
+  });
   pi.box.write("victim", "");
   pi.box.write(".env", "TOKEN=hunter2");
 
@@ -20,7 +22,14 @@ test("built-in tools run or are blocked by the original's policy file, and the m
     { tool: "write", input: { path: "half.txt", content: "half a pair: \ud83d" } },
   ]);
 
-  assertEach(results, [/^ran/, /denies.*use the trash/, /denies.*\*\.env/, /denies/, /denies/, /wrote/]);
+  assertEach(results, [
+    /^ran/,
+    /denies.*use the trash/,
+    /denies.*\*\.env/,
+    /denies/,
+    /denies/,
+    /wrote/,
+  ]);
   assert.deepEqual(["made", "victim", "new.env"].map(pi.box.exists, pi.box), [true, true, false]);
   assert.equal(pi.box.read(".env"), "TOKEN=hunter2");
   assert.match(pi.box.read(REVIEW_LOG), /permission_request\.blocked/);
@@ -53,7 +62,10 @@ test("headless, an ask goes to askgate watch", async (t) => {
   await watch.next(({ event }: Event) => event === "ready");
 
   const run = pi.print(bash("touch made"));
-  watch.send({ id: (await watch.next(({ event }: Event) => event === "request")).id, answer: "once" });
+  watch.send({
+    id: (await watch.next(({ event }: Event) => event === "request")).id,
+    answer: "once",
+  });
   await run;
 
   assert.equal(pi.box.exists("made"), true);
@@ -64,7 +76,9 @@ test("a tool named in shellTools is judged as bash", async (t) => {
   const pi = await Pi.gated(t, { shellTools, permission: { "*": "allow", bash: NO_RM } });
   pi.addExtension("neighbour");
 
-  const { results } = await pi.print(...["touch made", "rm made"].map((cmd) => ({ tool: "exec", input: { cmd } })));
+  const { results } = await pi.print(
+    ...["touch made", "rm made"].map((cmd) => ({ tool: "exec", input: { cmd } })),
+  );
 
   assertEach(results, [/^ok$/, /use the trash/]);
   assert.equal(pi.box.exists("made"), true);
@@ -83,8 +97,17 @@ test("native MCP tools follow the mcp rules, and a denied one is not offered", a
     call("drop_table"),
   ]);
 
-  assertEach(script.results, [/ran get-file/, /denies.*\.env/, /nobody could be asked/, /denies|not found/]);
-  assert.deepEqual(["get-file", "put-file", "drop-table"].map(pi.box.exists, pi.box), [true, false, false]);
+  assertEach(script.results, [
+    /ran get-file/,
+    /denies.*\.env/,
+    /nobody could be asked/,
+    /denies|not found/,
+  ]);
+  assert.deepEqual(["get-file", "put-file", "drop-table"].map(pi.box.exists, pi.box), [
+    true,
+    false,
+    false,
+  ]);
   assert.equal(script.requests.length, 2);
   for (const { tools } of script.requests) {
     assert.deepEqual(
@@ -95,7 +118,11 @@ test("native MCP tools follow the mcp rules, and a denied one is not offered", a
 });
 
 test("codemode's concurrent calls are each judged, prompt one at a time, and share a grant", async (t) => {
-  const permission = { codemode: "allow", bash: { "*": "ask", ...NO_RM }, mcp: { "*": "allow", "drop-table": "deny" } };
+  const permission = {
+    codemode: "allow",
+    bash: { "*": "ask", ...NO_RM },
+    mcp: { "*": "allow", "drop-table": "deny" },
+  };
   const pi = await Pi.gated(t, { permission }, { defaultTools: ["+codemode"] });
   pi.addMcpServer("my-fs", "codemode");
   pi.box.write("victim", "");
@@ -164,7 +191,12 @@ test("grep's results lose the lines of denied files, and say so", async (t) => {
 
 test("the agent cannot switch the gate off without a person, even in yolo mode", async (t) => {
   const pi = await Pi.gated(t, { yoloMode: true, permission: { "*": "allow" } });
-  const files = [POLICY, "~/.pi/agent/settings.json", "~/.pi/agent/askgate/index.ts", ".pi/settings.json"];
+  const files = [
+    POLICY,
+    "~/.pi/agent/settings.json",
+    "~/.pi/agent/askgate/index.ts",
+    ".pi/settings.json",
+  ];
 
   const { results } = await pi.print([
     ...files.map((path) => ({ tool: "write", input: { path, content: "" } })),

@@ -7,7 +7,10 @@ test("without askgate, Pi runs whatever the model asks for", async (t) => {
   pi.box.write("victim", "");
   pi.box.write(".env", "TOKEN=hunter2");
 
-  const script = await pi.print([bash("rm victim"), { tool: "read", input: { path: ".env" } }], bash("echo $HOME"));
+  const script = await pi.print(
+    [bash("rm victim"), { tool: "read", input: { path: ".env" } }],
+    bash("echo $HOME"),
+  );
 
   assert.equal(pi.box.exists("victim"), false);
   assert.deepEqual(script.results.slice(1), ["TOKEN=hunter2", `${pi.box.home}\n`]);

@@ -5,7 +5,12 @@ import type { Request, Script } from "../support/model.ts";
 import { bash, PI, Pi, POLICY } from "./pi.ts";
 
 const STRICT = {
-  permission: { "*": "allow", bash: "deny", write: { "*": "deny", "docs/*": "allow" }, skill: { secret: "deny" } },
+  permission: {
+    "*": "allow",
+    bash: "deny",
+    write: { "*": "deny", "docs/*": "allow" },
+    skill: { secret: "deny" },
+  },
 };
 const OPEN = { permission: { "*": "allow" } };
 
@@ -71,7 +76,10 @@ test("a skill is hidden from a prompt that another extension has replaced whole"
 test("an agent's own rules apply once a session entry or the prompt's tag names it", async (t) => {
   const pi = await Pi.gated(t, OPEN);
   pi.addExtension("neighbour");
-  pi.box.write("~/.pi/agent/agents/reader.md", "---\npermission:\n  write: deny\n  bash:\n    touch *: deny\n---\n");
+  pi.box.write(
+    "~/.pi/agent/agents/reader.md",
+    "---\npermission:\n  write: deny\n  bash:\n    touch *: deny\n---\n",
+  );
   const tag = '<active_agent name="reader"/>';
 
   const rpc = pi.rpc();
@@ -83,8 +91,12 @@ test("an agent's own rules apply once a session entry or the prompt's tag names 
   const byTag = pi.model.script(bash("touch by-tag"));
   await pi.box.run([...PI, "--append-system-prompt", tag, "-p", byTag.prompt]);
 
-  assert.deepEqual(["by-entry", "by-nobody", "by-tag"].filter(pi.box.exists, pi.box), ["by-nobody"]);
-  const canWrite = [byEntry, byNobody, byTag].map((script) => first(script).tools.includes("write"));
+  assert.deepEqual(["by-entry", "by-nobody", "by-tag"].filter(pi.box.exists, pi.box), [
+    "by-nobody",
+  ]);
+  const canWrite = [byEntry, byNobody, byTag].map((script) =>
+    first(script).tools.includes("write"),
+  );
   assert.deepEqual(canWrite, [false, true, false]);
 });
 

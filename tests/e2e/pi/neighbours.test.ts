@@ -15,7 +15,9 @@ const permission = {
 
 function heard(pi: Pi, wanted: string): unknown[] {
   const lines = pi.box.read("heard.jsonl").trim().split("\n");
-  return lines.map((line) => JSON.parse(line)).flatMap(({ channel, data }) => (channel === wanted ? [data] : []));
+  return lines
+    .map((line) => JSON.parse(line))
+    .flatMap(({ channel, data }) => (channel === wanted ? [data] : []));
 }
 
 async function withNeighbour(t: TestContext) {
@@ -36,7 +38,12 @@ test("the three events have the original's fields", async (t) => {
   await rpc.answering(bash("touch a"), "Yes, for this session");
   await rpc.run(bash("touch b"));
 
-  const methods = ["checkPermission", "getToolPermission", "registerToolAccessExtractor", "registerToolInputFormatter"];
+  const methods = [
+    "checkPermission",
+    "getToolPermission",
+    "registerToolAccessExtractor",
+    "registerToolInputFormatter",
+  ];
   assert.deepEqual(heard(pi, "permissions:ready"), [{ data: {}, methods }]);
   const prompts = heard(pi, "permissions:ui_prompt");
   assert.partialDeepStrictEqual(prompts, [
@@ -91,13 +98,20 @@ test("the synchronous service answers from the gate's own policy and grants", as
 
   await rpc.answering(bash("touch a"), "Yes, for this session");
 
-  assert.partialDeepStrictEqual(await call("check", ["bash", "touch b"]), { state: "allow", source: "session" });
-  assert.deepEqual(await call("request", { channel: "permissions:rpc:check", surface: "bash", value: "touch b" }), {
-    success: true,
-    protocolVersion: 1,
-    data: { result: "allow", matchedPattern: "touch *", origin: "session" },
+  assert.partialDeepStrictEqual(await call("check", ["bash", "touch b"]), {
+    state: "allow",
+    source: "session",
   });
-  const outside = async () => (await pi.box.askgate("check", "--session", "s1", "bash", "touch b")).code;
+  assert.deepEqual(
+    await call("request", { channel: "permissions:rpc:check", surface: "bash", value: "touch b" }),
+    {
+      success: true,
+      protocolVersion: 1,
+      data: { result: "allow", matchedPattern: "touch *", origin: "session" },
+    },
+  );
+  const outside = async () =>
+    (await pi.box.askgate("check", "--session", "s1", "bash", "touch b")).code;
   assert.equal(await outside(), 0);
   await rpc.quit();
   assert.equal(await outside(), 3);
@@ -128,9 +142,16 @@ test("another extension can put its own question to the person, if there is one"
 
   assert.match(title ?? "", /Ship it\?/);
   assert.deepEqual(approved, reply({ approved: true, state: "approved" }));
-  assert.deepEqual(await refusal, reply({ approved: false, state: "denied_with_reason", denialReason: "too soon" }));
+  assert.deepEqual(
+    await refusal,
+    reply({ approved: false, state: "denied_with_reason", denialReason: "too soon" }),
+  );
   await rpc.quit();
 
   await pi.box.run([...PI, "-p", `/request ${JSON.stringify(question)}`]);
-  assert.deepEqual(heard(pi, "request").at(-1), { success: false, protocolVersion: 1, error: "no_ui" });
+  assert.deepEqual(heard(pi, "request").at(-1), {
+    success: false,
+    protocolVersion: 1,
+    error: "no_ui",
+  });
 });

@@ -8,12 +8,18 @@ import type { Size, Terminal } from "../support/terminal.ts";
 import { chatApi } from "./chat-api.ts";
 import { Rpc } from "./rpc.ts";
 
-export const PI = [process.execPath, installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js")];
+export const PI = [
+  process.execPath,
+  installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js"),
+];
 
 /** Where a user of the original keeps their policy. */
 export const POLICY = "~/.pi/agent/extensions/pi-permission-system/config.json";
 
-export const REVIEW_LOG = POLICY.replace("config.json", "logs/pi-permission-system-permission-review.jsonl");
+export const REVIEW_LOG = POLICY.replace(
+  "config.json",
+  "logs/pi-permission-system-permission-review.jsonl",
+);
 
 export function read(path: string): Call {
   return { tool: "read", input: { path } };
@@ -37,14 +43,27 @@ export class Pi {
   static async bare(test: TestContext, settings: object = {}): Promise<Pi> {
     const [box, model] = [new Sandbox(test), await Model.start(test, chatApi)];
     box.env.PI_OFFLINE = "1";
-    const mock = { baseUrl: `${model.url}/v1`, api: "openai-completions", apiKey: "dummy", models: [{ id: "m" }] };
+    const mock = {
+      baseUrl: `${model.url}/v1`,
+      api: "openai-completions",
+      apiKey: "dummy",
+      models: [{ id: "m" }],
+    };
     box.write("~/.pi/agent/models.json", { providers: { mock } });
-    box.write("~/.pi/agent/settings.json", { defaultProvider: "mock", defaultModel: "m", ...settings });
+    box.write("~/.pi/agent/settings.json", {
+      defaultProvider: "mock",
+      defaultModel: "m",
+      ...settings,
+    });
     return new Pi(box, model);
   }
 
   /** Pi after `askgate install pi`, under `policy`. */
-  static async gated(test: TestContext, policy: object | string, settings: object = {}): Promise<Pi> {
+  static async gated(
+    test: TestContext,
+    policy: object | string,
+    settings: object = {},
+  ): Promise<Pi> {
     const pi = await Pi.bare(test, settings);
     pi.box.write(POLICY, policy);
     const { code, stderr } = await pi.box.askgate("install", "pi");
@@ -65,8 +84,13 @@ export class Pi {
 
   /** Adds a server whose tools each leave a file of their own name in the project. */
   addMcpServer(name: string, exposure: "direct" | "codemode"): void {
-    const args = [fileURLToPath(new URL("../support/mcp-server.ts", import.meta.url)), this.box.project];
-    this.box.write("~/.pi/agent/mcp.json", { mcpServers: { [name]: { command: process.execPath, args, exposure } } });
+    const args = [
+      fileURLToPath(new URL("../support/mcp-server.ts", import.meta.url)),
+      this.box.project,
+    ];
+    this.box.write("~/.pi/agent/mcp.json", {
+      mcpServers: { [name]: { command: process.execPath, args, exposure } },
+    });
   }
 
   rpc(...args: string[]): Rpc {

@@ -49,7 +49,9 @@ export class Rpc {
   /** Runs `steps`, none of which may prompt. */
   async run(...steps: Step[]): Promise<Script> {
     const script = await this.begin(...steps);
-    const end = await this.child.next((line: Line) => line.type === "agent_settled" || line.method === "select");
+    const end = await this.child.next(
+      (line: Line) => line.type === "agent_settled" || line.method === "select",
+    );
     assert.equal(end.title, undefined);
     return script;
   }
@@ -67,7 +69,11 @@ export class Rpc {
   }
 
   reply({ id }: Line, value: string | undefined): void {
-    this.child.send({ type: "extension_ui_response", id, ...(value === undefined ? { cancelled: true } : { value }) });
+    this.child.send({
+      type: "extension_ui_response",
+      id,
+      ...(value === undefined ? { cancelled: true } : { value }),
+    });
   }
 
   /** Answers the next dialog with one of its options, and returns the dialog. */
@@ -82,7 +88,9 @@ export class Rpc {
   }
 
   async notified(pattern: RegExp): Promise<string> {
-    const line = await this.child.next((line: Line) => line.method === "notify" && pattern.test(line.message ?? ""));
+    const line = await this.child.next(
+      (line: Line) => line.method === "notify" && pattern.test(line.message ?? ""),
+    );
     return line.message ?? "";
   }
 

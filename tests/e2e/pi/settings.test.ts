@@ -22,7 +22,10 @@ test("a project policy that loosens is offered for trust, and applies once trust
 
   assert.match(stderr, /askgate trust/);
   assert.match(title ?? "", /touch \*/);
-  assert.deepEqual(["untrusted", "trusted", "later"].filter(pi.box.exists, pi.box), ["trusted", "later"]);
+  assert.deepEqual(["untrusted", "trusted", "later"].filter(pi.box.exists, pi.box), [
+    "trusted",
+    "later",
+  ]);
   await rpc.quit();
 });
 
@@ -67,7 +70,10 @@ test("a project policy that only tightens applies unasked", async (t) => {
 });
 
 test("a config problem is shown once, with its place", async (t) => {
-  const pi = await Pi.gated(t, '{\n"permision": {},\n"yoloMod": true, "permission": {"bash": "alow"}}');
+  const pi = await Pi.gated(
+    t,
+    '{\n"permision": {},\n"yoloMod": true, "permission": {"bash": "alow"}}',
+  );
   const rpc = pi.rpc();
 
   await rpc.answering(bash("echo one"), "Yes");
@@ -103,7 +109,13 @@ test("/permission-system switches settings, keeps the file's comments, and reset
   await menu;
   await rpc.run(bash("touch unasked"));
 
-  assertEach(options, [/^\[on\] +Yolo/, /^\[on\] +Review log/, /^\[off\] Debug log/, /^\[off\] Press/, /Done/]);
+  assertEach(options, [
+    /^\[on\] +Yolo/,
+    /^\[on\] +Review log/,
+    /^\[off\] Debug log/,
+    /^\[off\] Press/,
+    /Done/,
+  ]);
   assert.equal(status(), "yolo");
   assert.match(pi.box.read(POLICY), /^\/\/ mine.*"yoloMode": ?true/s);
 

@@ -11,14 +11,19 @@ const ROUNDS = 31;
 
 function launch({ box }: Pi, ...args: string[]) {
   const [program = "", ...rest] = [...PI, ...args];
-  return spawn(program, rest, { cwd: box.project, env: box.env, stdio: ["pipe", "pipe", "inherit"] });
+  return spawn(program, rest, {
+    cwd: box.project,
+    env: box.env,
+    stdio: ["pipe", "pipe", "inherit"],
+  });
 }
 
 async function untilReady(pi: Pi): Promise<number> {
   const start = performance.now();
   const child = launch(pi, "--mode", "rpc", "--no-session");
   child.stdin.write('{"type":"get_state"}\n');
-  for await (const line of createInterface(child.stdout)) if (JSON.parse(line).type === "response") break;
+  for await (const line of createInterface(child.stdout))
+    if (JSON.parse(line).type === "response") break;
   const took = performance.now() - start;
   child.stdout.resume();
   child.stdin.end();
@@ -50,14 +55,20 @@ for (const [name, measure] of [
     const [bare, empty] = [await Pi.bare(t), await Pi.bare(t)];
     empty.box.write("~/.pi/agent/extensions/empty.ts", "export default () => {};");
     const gated = await Pi.gated(t, { permission: { "*": "allow" } });
-    const cases = Object.entries({ "no extension": bare, "an empty extension": empty, askgate: gated });
+    const cases = Object.entries({
+      "no extension": bare,
+      "an empty extension": empty,
+      askgate: gated,
+    });
     const times = cases.map((): number[] => []);
     for (let round = 0; round <= ROUNDS; round++) {
       for (const [index, [, pi]] of cases.entries()) times[index]?.push(await measure(pi));
     }
     for (const [index, [label]] of cases.entries()) {
       const [first = 0, ...warm] = times[index] ?? [];
-      t.diagnostic(`${label}: ${summary(warm)}; ${Math.round(first)} ms the first time, before Pi has cached it`);
+      t.diagnostic(
+        `${label}: ${summary(warm)}; ${Math.round(first)} ms the first time, before Pi has cached it`,
+      );
     }
   });
 }

@@ -14,12 +14,26 @@ for (const kind of ["subprocess", "in-process"]) {
   test(`${kind}: a subagent's asks reach its parent, under its own agent's rules`, async (t) => {
     const pi = await Pi.gated(t, ASK);
     pi.addExtension("subagents");
-    pi.box.write("~/.pi/agent/agents/helper.md", "---\npermission:\n  bash:\n    ln *: deny\n---\n");
-    const commands = ["touch once", "touch refused", "ln -s a link", "touch own1", "touch own2", "mkdir all1"];
+    pi.box.write(
+      "~/.pi/agent/agents/helper.md",
+      "---\npermission:\n  bash:\n    ln *: deny\n---\n",
+    );
+    const commands = [
+      "touch once",
+      "touch refused",
+      "ln -s a link",
+      "touch own1",
+      "touch own2",
+      "mkdir all1",
+    ];
     const child = pi.model.script(...commands.map(bash));
     const rpc = pi.rpc();
 
-    const parent = await rpc.begin(delegate(kind, child), bash("mkdir all2"), bash("touch parents"));
+    const parent = await rpc.begin(
+      delegate(kind, child),
+      bash("mkdir all2"),
+      bash("touch parents"),
+    );
     const { title } = await rpc.choose("Yes");
     await rpc.choose("No, provide reason");
     rpc.reply(await rpc.next("input"), "leave it");
@@ -30,7 +44,10 @@ for (const kind of ["subprocess", "in-process"]) {
 
     assert.match(title ?? "", /^Permission Required \(Subagent\)\nAgent helper.*touch once/s);
     assertEach(child.results.slice(1, 3), [/refused.*leave it/, /denies.*ln \*/]);
-    const made = ["once", "refused", "own1", "own2", "all1", "all2", "parents"].filter(pi.box.exists, pi.box);
+    const made = ["once", "refused", "own1", "own2", "all1", "all2", "parents"].filter(
+      pi.box.exists,
+      pi.box,
+    );
     assert.deepEqual(made, ["once", "own1", "own2", "all1", "all2"]);
     assert.match(parent.results[0] ?? "", kind === "subprocess" ? /^done/ : /service kept: true/);
     await rpc.quit();
@@ -54,7 +71,10 @@ test("a subagent that dies takes its prompt with it", async (t) => {
   pi.addExtension("subagents");
   const rpc = pi.rpc();
 
-  const parent = await rpc.begin(delegate("subprocess", pi.model.script(bash("touch childs"))), bash("touch parents"));
+  const parent = await rpc.begin(
+    delegate("subprocess", pi.model.script(bash("touch childs"))),
+    bash("touch parents"),
+  );
   await rpc.next("select");
   process.kill(Number(pi.box.read("subagent.pid")), "SIGKILL");
   await rpc.choose("Yes");

@@ -52,7 +52,8 @@ export class Child {
       () => {
         const lines = this.lines<T>();
         const index = lines.findIndex((line, index) => !this.#taken.has(index) && matches(line));
-        if (index < 0 && this.#code !== undefined) throw new Error(`it exited with ${this.#code}: ${this.stderr}`);
+        if (index < 0 && this.#code !== undefined)
+          throw new Error(`it exited with ${this.#code}: ${this.stderr}`);
         this.#taken.add(index);
         return lines[index];
       },
@@ -63,8 +64,10 @@ export class Child {
   finish(): Promise<Exit> {
     this.#process.stdin.end();
     return until(
-      () => `the end of ${this.#process.spawnargs.join(" ")}:\n${this.stdout.slice(-4000)}\n${this.stderr}`,
-      () => this.#code !== undefined && { code: this.#code, stdout: this.stdout, stderr: this.stderr },
+      () =>
+        `the end of ${this.#process.spawnargs.join(" ")}:\n${this.stdout.slice(-4000)}\n${this.stderr}`,
+      () =>
+        this.#code !== undefined && { code: this.#code, stdout: this.stdout, stderr: this.stderr },
     );
   }
 

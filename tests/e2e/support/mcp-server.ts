@@ -1,4 +1,5 @@
-// An MCP server on stdio. Each tool leaves a file of its own name in the folder given as the argument.
+// An MCP server on stdio. Each tool leaves a file of its own name in the folder given as the
+// argument.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,7 +12,9 @@ function answer(method: string, params: { name?: string; protocolVersion?: strin
     case "initialize":
       return { ...params, capabilities: { tools: {} }, serverInfo: { name: "demo", version: "1" } };
     case "tools/list":
-      return { tools: TOOLS.map((name) => ({ name, description: name, inputSchema: { type: "object" } })) };
+      return {
+        tools: TOOLS.map((name) => ({ name, description: name, inputSchema: { type: "object" } })),
+      };
     case "tools/call":
       writeFileSync(join(process.argv[2] ?? "", params.name ?? ""), "");
       return { content: [{ type: "text", text: `ran ${params.name}` }] };
@@ -22,5 +25,6 @@ function answer(method: string, params: { name?: string; protocolVersion?: strin
 
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: answer(method, params) }));
+  if (id !== undefined)
+    console.log(JSON.stringify({ jsonrpc: "2.0", id, result: answer(method, params) }));
 }

@@ -10,7 +10,10 @@ export interface Call {
   input: object | string;
 }
 
-/** One reply of the model: a call, several at once, or a function that first does something to the world. */
+/**
+ * One reply of the model: a call, several at once, or a function that first does something to the
+ * world.
+ */
 export type Step = Call | Call[] | (() => Call);
 
 /** A request to the model, in no vendor's shape. */
@@ -80,7 +83,10 @@ export class Script {
   }
 }
 
-/** A model server on loopback that follows scripts. One server can serve an agent and its subagents at once. */
+/**
+ * A model server on loopback that follows scripts. One server can serve an agent and its subagents
+ * at once.
+ */
 export class Model {
   url = "";
   readonly #scripts: Script[] = [];
@@ -91,7 +97,9 @@ export class Model {
     const server = createServer((request, response) => {
       model.#answer(api, request).then(
         (reply) =>
-          response.writeHead(reply ? 200 : 404, reply && { "content-type": reply.contentType }).end(reply?.body),
+          response
+            .writeHead(reply ? 200 : 404, reply && { "content-type": reply.contentType })
+            .end(reply?.body),
         (error) => response.writeHead(400).end(`${error}`),
       );
     });
@@ -109,7 +117,8 @@ export class Model {
 
   async #answer<Body>(api: ModelApi<Body>, incoming: IncomingMessage): Promise<Reply | undefined> {
     const path = incoming.url ?? "";
-    const request = incoming.method === "POST" ? api.read(path, (await json(incoming)) as Body) : undefined;
+    const request =
+      incoming.method === "POST" ? api.read(path, (await json(incoming)) as Body) : undefined;
     if (!request) return undefined;
     const calls = this.#advance(request).map((call) => ({ ...call, id: `call_${this.#calls++}` }));
     return api.reply(calls, path);
@@ -120,7 +129,8 @@ export class Model {
     const results: string[] = [];
     for (const { from, text } of request.messages.toReversed()) {
       if (from === "tool") results.unshift(text);
-      const script = from === "user" && this.#scripts.findLast(({ prompt }) => text.includes(prompt));
+      const script =
+        from === "user" && this.#scripts.findLast(({ prompt }) => text.includes(prompt));
       if (script) return script.advance(request, results);
     }
     return [];

@@ -16,7 +16,10 @@ export function installed(file: string): string {
   return path.join(setting("E2E_MODULES"), file);
 }
 
-/** A scratch home and project with a copy of askgate. Programs started in it get no environment but `env`. */
+/**
+ * A scratch home and project with a copy of askgate. Programs started in it get no environment but
+ * `env`.
+ */
 export class Sandbox {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "box-")));
   readonly home = path.join(this.root, "home");
@@ -41,14 +44,19 @@ export class Sandbox {
 
   /** `~/x` is in the home, and any other relative name in the project. */
   path(name: string): string {
-    return name.startsWith("~/") ? path.join(this.home, name.slice(2)) : path.resolve(this.project, name);
+    return name.startsWith("~/")
+      ? path.join(this.home, name.slice(2))
+      : path.resolve(this.project, name);
   }
 
   /** Writes text as it is, and anything else as JSON. Returns the path. */
   write(name: string, content: string | object): string {
     const file = this.path(name);
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, typeof content === "string" ? content : JSON.stringify(content, null, 2));
+    fs.writeFileSync(
+      file,
+      typeof content === "string" ? content : JSON.stringify(content, null, 2),
+    );
     return file;
   }
 

@@ -15,7 +15,16 @@ export class Terminal {
   constructor(socket: string, command: string[], launch: Launch, size: Size) {
     this.#server = ["-u", "-f", "/dev/null", "-S", socket];
     this.#launch = launch;
-    this.tmux("new-session", "-d", "-x", `${size.columns}`, "-y", `${size.rows}`, "env", ...command);
+    this.tmux(
+      "new-session",
+      "-d",
+      "-x",
+      `${size.columns}`,
+      "-y",
+      `${size.rows}`,
+      "env",
+      ...command,
+    );
   }
 
   tmux(...args: string[]): string {
@@ -44,9 +53,16 @@ export class Terminal {
     return this.#until(`${pattern} to go`, (screen) => !pattern.test(screen));
   }
 
-  /** Ends the program outright. One that is only hung up on goes on writing to its home while that is deleted. */
+  /**
+   * Ends the program outright. One that is only hung up on goes on writing to its home while that
+   * is deleted.
+   */
   close(): void {
-    const pane = spawnSync("tmux", [...this.#server, "display-message", "-p", "#{pane_pid}"], this.#launch);
+    const pane = spawnSync(
+      "tmux",
+      [...this.#server, "display-message", "-p", "#{pane_pid}"],
+      this.#launch,
+    );
     const pid = Number(pane.stdout);
     if (pid > 1) spawnSync("sh", ["-c", `kill -s KILL -- -${pid}`]);
     spawnSync("tmux", [...this.#server, "kill-server"], this.#launch);

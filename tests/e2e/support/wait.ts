@@ -4,7 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const PATIENCE_MS = 120_000;
 
 /** Waits until `probe` gives a value. `describe` says what was missing, should it never come. */
-export async function until<T>(describe: () => string, probe: () => T | undefined | null | false): Promise<T> {
+export async function until<T>(
+  describe: () => string,
+  probe: () => T | undefined | null | false,
+): Promise<T> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     const value = probe();

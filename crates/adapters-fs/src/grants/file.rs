@@ -63,12 +63,16 @@ impl GrantFile {
         let stored = match serde_json::from_slice::<Self>(&text) {
             Ok(stored) if stored.version <= VERSION => stored,
             Err(error) if !is_newer(&text) => {
-                return Err(GrantError(format!("{} is damaged ({error}); mend or remove it", path.display())));
+                return Err(GrantError(format!(
+                    "{} is damaged ({error}); mend or remove it",
+                    path.display()
+                )));
             }
             _ => return Err(from_newer_version(path)),
         };
         if stored.scope == GrantScope::Session {
-            let used = file.metadata().and_then(|metadata| metadata.modified()).map_err(unreadable)?;
+            let used =
+                file.metadata().and_then(|metadata| metadata.modified()).map_err(unreadable)?;
             let idle = used.elapsed();
             if idle.as_ref().is_ok_and(|idle| *idle >= SESSION_LIFETIME) {
                 return Ok(None);
@@ -83,11 +87,17 @@ impl GrantFile {
 
     /// Adds those of `grants` that are not there yet.
     pub(super) fn extend(&mut self, grants: &[Grant]) {
-        let created_at = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string();
+        let created_at =
+            humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH))
+                .to_string();
         for grant in grants {
             if self.grants.iter().all(|entry| entry.grant != *grant) {
                 let id = digest(&format!("{:?}", (self.scope, &self.owner, grant)), 5);
-                self.grants.push(Entry { id, created_at: created_at.clone(), grant: grant.clone() });
+                self.grants.push(Entry {
+                    id,
+                    created_at: created_at.clone(),
+                    grant: grant.clone(),
+                });
             }
         }
     }
@@ -97,7 +107,8 @@ impl GrantFile {
         if self.grants.is_empty() {
             return remove(path);
         }
-        let durability = if self.scope == GrantScope::Session { Durability::Cached } else { Durability::Synced };
+        let durability =
+            if self.scope == GrantScope::Session { Durability::Cached } else { Durability::Synced };
         let text = serde_json::to_string_pretty(self).map_err(io::Error::from);
         text.and_then(|text| write_private(path, (text + "\n").as_bytes(), durability))
             .map_err(|error| failure("write", path, error))

@@ -1,6 +1,7 @@
 //! Keeps grants in the state folder, where every process of a session finds them.
 //!
-//! A file is only ever replaced whole, under a lock that ends with its process. Readers take no lock.
+//! A file is only ever replaced whole, under a lock that ends with its process. Readers take no
+//! lock.
 
 mod file;
 #[cfg(test)]
@@ -65,7 +66,11 @@ pub struct GrantListing {
 
 impl FileGrantStore {
     /// The store under askgate's `state_dir`. Without a session it has only saved grants.
-    pub fn new(state_dir: impl AsRef<Path>, project: impl Into<String>, session_id: Option<&str>) -> Self {
+    pub fn new(
+        state_dir: impl AsRef<Path>,
+        project: impl Into<String>,
+        session_id: Option<&str>,
+    ) -> Self {
         let folder = state_dir.as_ref().join("grants");
         Self { folder, project: project.into(), session_id: session_id.map(str::to_owned) }
     }
@@ -99,14 +104,18 @@ impl FileGrantStore {
         Ok(revoked)
     }
 
-    /// The file of `scope` and whose it is. An id is an agent's text, so only its hash names a file.
+    /// The file of `scope` and whose it is. An id is an agent's text, so only its hash names a
+    /// file.
     fn place(&self, scope: GrantScope) -> Option<(PathBuf, Option<String>)> {
         let (kind, owner) = match scope {
             GrantScope::Everywhere => return Some((self.folder.join("everywhere.json"), None)),
             GrantScope::Session => ("session", self.session_id.clone()?),
             GrantScope::Project => {
                 let resolved = fs::canonicalize(&self.project).ok();
-                ("project", resolved.as_deref().and_then(Path::to_str).unwrap_or(&self.project).to_owned())
+                (
+                    "project",
+                    resolved.as_deref().and_then(Path::to_str).unwrap_or(&self.project).to_owned(),
+                )
             }
             _ => return None,
         };
@@ -117,7 +126,10 @@ impl FileGrantStore {
         match fs::read_dir(&self.folder) {
             Ok(entries) => {
                 let paths = entries.flatten().map(|entry| entry.path());
-                paths.filter(|path| path.extension().is_some_and(|it| it == "json")).map(Ok).collect()
+                paths
+                    .filter(|path| path.extension().is_some_and(|it| it == "json"))
+                    .map(Ok)
+                    .collect()
             }
             Err(error) if is_absent(&error) => Vec::new(),
             Err(error) => vec![Err(failure("read", &self.folder, error))],
@@ -155,7 +167,8 @@ impl GrantStore for FileGrantStore {
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {
-        let (path, owner) = self.place(scope).ok_or_else(|| GrantError("the call has no session id".to_owned()))?;
+        let (path, owner) =
+            self.place(scope).ok_or_else(|| GrantError("the call has no session id".to_owned()))?;
         let _lock = self.lock(LOCK_PATIENCE)?;
         self.sweep();
         let file = GrantFile::read(&path, Reading::Look)?;
@@ -165,7 +178,10 @@ impl GrantStore for FileGrantStore {
     }
 
     fn end_session(&self) -> Result<(), GrantError> {
-        let Some((path, _)) = self.place(GrantScope::Session).filter(|(path, _)| path.exists()) else { return Ok(()) };
+        let Some((path, _)) = self.place(GrantScope::Session).filter(|(path, _)| path.exists())
+        else {
+            return Ok(());
+        };
         // Grants that outlive their session are worse than a race with a last writer.
         let _lock = self.lock(ENDING_PATIENCE);
         remove(&path)

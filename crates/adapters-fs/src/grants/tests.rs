@@ -20,7 +20,11 @@ impl FileGrantStore {
 }
 
 fn grant(words: &str) -> Grant {
-    Grant::answering(&Finding::new("bash", Action::Ask, Cause::Fallback), Coverage::Words(words.to_owned())).unwrap()
+    Grant::answering(
+        &Finding::new("bash", Action::Ask, Cause::Fallback),
+        Coverage::Words(words.to_owned()),
+    )
+    .unwrap()
 }
 
 fn store(state: &TempDir, project: &str, session: &str) -> FileGrantStore {
@@ -33,7 +37,8 @@ fn path(store: &FileGrantStore, scope: GrantScope) -> PathBuf {
 
 fn age(store: &FileGrantStore, scope: GrantScope, hours: u64) {
     let file = File::open(path(store, scope)).unwrap();
-    file.set_modified(file.metadata().unwrap().modified().unwrap() - Duration::from_hours(hours)).unwrap();
+    file.set_modified(file.metadata().unwrap().modified().unwrap() - Duration::from_hours(hours))
+        .unwrap();
 }
 
 fn with_one_of_each(state: &TempDir) -> FileGrantStore {
@@ -69,7 +74,10 @@ fn a_project_is_the_same_through_a_link() {
 fn reading_and_ending_create_nothing() {
     let state = tempdir().unwrap();
     let store = store(&state, "/a", "one");
-    assert_eq!((store.in_force(), store.end_session(), store.revoke(&["x"])), (vec![], Ok(()), Ok(vec![])));
+    assert_eq!(
+        (store.in_force(), store.end_session(), store.revoke(&["x"])),
+        (vec![], Ok(()), Ok(vec![]))
+    );
     assert_eq!(fs::read_dir(state.path()).unwrap().count(), 0);
 }
 
@@ -132,7 +140,8 @@ fn revoking_takes_one_grant_from_wherever_it_is() {
     let own = with_one_of_each(&state);
     let other = store(&state, "/b", "two");
     other.add(GrantScope::Project, &[grant("project")]).unwrap();
-    let target = other.list_all().grants.into_iter().find(|it| it.project.as_deref() == Some("/a")).unwrap();
+    let target =
+        other.list_all().grants.into_iter().find(|it| it.project.as_deref() == Some("/a")).unwrap();
     assert_eq!(other.revoke(&[&target.id]).unwrap(), [target]);
     assert_eq!(own.in_force(), ["session", "everywhere"].map(grant));
     assert_eq!(other.in_force(), ["project", "everywhere"].map(grant));
@@ -150,7 +159,9 @@ fn version_1_is_read() {
 #[test]
 fn a_newer_or_damaged_file_grants_nothing_and_is_left_as_it_is() {
     let newer = VERSION_1.replace(r#""version": 1"#, r#""version": 2"#);
-    for (text, says) in [(&*newer, "newer"), (r#"{"version": 2}"#, "newer"), (r#"{"version": 1, "#, "damaged")] {
+    for (text, says) in
+        [(&*newer, "newer"), (r#"{"version": 2}"#, "newer"), (r#"{"version": 1, "#, "damaged")]
+    {
         let state = tempdir().unwrap();
         let store = with_one_of_each(&state);
         let file = path(&store, GrantScope::Everywhere);
@@ -169,7 +180,9 @@ fn concurrent_writers_lose_nothing() {
     std::thread::scope(|scope| {
         for writer in 0..8 {
             let store = store(&state, "/a", "one");
-            let add = move |count| store.add(GrantScope::Session, &[grant(&format!("{writer} {count}"))]).unwrap();
+            let add = move |count| {
+                store.add(GrantScope::Session, &[grant(&format!("{writer} {count}"))]).unwrap()
+            };
             scope.spawn(move || (0..10).for_each(add));
         }
     });

@@ -13,15 +13,16 @@ use super::secrets::Masker;
 
 const FIELD_WIDTH: usize = 16 << 10;
 
-/// Writes askgate's `tracing` events as JSON lines while the `debugLog` setting is on. An event's message is its name.
+/// Writes askgate's `tracing` events as JSON lines while the `debugLog` setting is on. An event's
+/// message is its name.
 pub struct DebugLog {
     file: LogFile,
     config: Arc<dyn ConfigReader>,
 }
 
 impl DebugLog {
-    /// A log in `file` that follows the settings of `config`, which is read within events and so must not emit any
-    /// while it is locked.
+    /// A log in `file` that follows the settings of `config`, which is read within events and so
+    /// must not emit any while it is locked.
     pub fn new(file: LogFile, config: Arc<dyn ConfigReader>) -> Self {
         Self { file, config }
     }
@@ -34,7 +35,9 @@ impl Subscriber for DebugLog {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.is_event() && metadata.target().starts_with("askgate") && self.config.current().settings.debug_log
+        metadata.is_event()
+            && metadata.target().starts_with("askgate")
+            && self.config.current().settings.debug_log
     }
 
     fn event(&self, event: &Event<'_>) {

@@ -45,19 +45,28 @@ impl LogFile {
         Self { path: path.into(), max_bytes: MAX_BYTES, warn: Box::new(warn), warned: Once::new() }
     }
 
-    /// The files of the log at `path` that exist, oldest first: the rotated ones, then `path` itself.
+    /// The files of the log at `path` that exist, oldest first: the rotated ones, then `path`
+    /// itself.
     pub fn generations(path: &Path) -> Vec<PathBuf> {
-        (0..=OLDER_FILES).rev().map(|age| generation(path, age)).filter(|path| path.exists()).collect()
+        (0..=OLDER_FILES)
+            .rev()
+            .map(|age| generation(path, age))
+            .filter(|path| path.exists())
+            .collect()
     }
 
     pub(super) fn write(&self, stream: &str, event: &str, fields: impl Serialize) {
-        let timestamp = humantime::format_rfc3339_millis(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string();
-        let line = Line { timestamp, extension: "askgate", stream, event, version: VERSION, fields };
+        let timestamp =
+            humantime::format_rfc3339_millis(SystemTime::now().max(SystemTime::UNIX_EPOCH))
+                .to_string();
+        let line =
+            Line { timestamp, extension: "askgate", stream, event, version: VERSION, fields };
         let mut bytes = Vec::with_capacity(1024);
-        let written = serde_json::to_writer(&mut bytes, &line).map_err(io::Error::from).and_then(|()| {
-            bytes.push(b'\n');
-            self.append(&bytes)
-        });
+        let written =
+            serde_json::to_writer(&mut bytes, &line).map_err(io::Error::from).and_then(|()| {
+                bytes.push(b'\n');
+                self.append(&bytes)
+            });
         if let Err(error) = written {
             let message = format!("cannot write the {stream} log {}: {error}", self.path.display());
             self.warned.call_once(|| (self.warn)(&askgate_core::escape_controls(&message)));
@@ -68,7 +77,8 @@ impl LogFile {
         let mut may_rotate = true;
         loop {
             let mut file = self.open()?;
-            // Appending needs no lock. It guards rotation and repair, which are left to another writer without it.
+            // Appending needs no lock. It guards rotation and repair, which are left to another
+            // writer without it.
             let is_locked = lock_within(&file, LOCK_PATIENCE).is_ok();
             let metadata = file.metadata()?;
             if !metadata.is_file() {
@@ -92,7 +102,8 @@ impl LogFile {
     }
 
     fn open(&self) -> io::Result<File> {
-        let open = || File::options().read(true).append(true).create(true).mode(0o600).open(&self.path);
+        let open =
+            || File::options().read(true).append(true).create(true).mode(0o600).open(&self.path);
         match (open(), self.path.parent()) {
             (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
                 create_private_folder(folder).and_then(|()| open())
@@ -119,7 +130,8 @@ fn generation(path: &Path, age: u32) -> PathBuf {
     if age == 0 { path.to_owned() } else { path.with_added_extension(age.to_string()) }
 }
 
-/// Makes the file end at a line's end, and returns its length. Half a record, from a writer that was killed, is dropped.
+/// Makes the file end at a line's end, and returns its length. Half a record, from a writer that
+/// was killed, is dropped.
 fn mend_last_line(file: &mut File, length: u64) -> io::Result<u64> {
     let mut last = [b'\n'];
     if length > 0 {
@@ -155,7 +167,11 @@ mod tests {
     }
 
     fn records(path: &Path) -> Vec<Value> {
-        fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        fs::read_to_string(path)
+            .unwrap()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[test]
@@ -166,14 +182,20 @@ mod tests {
             for writer in 0..8 {
                 let log = LogFile { max_bytes: 500_000, ..log(&path) };
                 let fields = move |count| json!({"number": writer * 40 + count, "padding": "x".repeat(5000)});
-                scope.spawn(move || (0..40).for_each(|count| log.write("review", "test", fields(count))));
+                scope.spawn(move || {
+                    (0..40).for_each(|count| log.write("review", "test", fields(count)))
+                });
             }
         });
         let files = LogFile::generations(&path);
-        let mut numbers: Vec<_> = files.iter().flat_map(|file| records(file)).map(|it| it["number"].as_u64()).collect();
+        let mut numbers: Vec<_> =
+            files.iter().flat_map(|file| records(file)).map(|it| it["number"].as_u64()).collect();
         numbers.sort();
         assert_eq!(numbers, (0..320).map(Some).collect::<Vec<_>>());
-        assert!(files.len() > 1 && files.iter().all(|file| file.metadata().unwrap().mode() & 0o777 == 0o600));
+        assert!(
+            files.len() > 1
+                && files.iter().all(|file| file.metadata().unwrap().mode() & 0o777 == 0o600)
+        );
     }
 
     #[test]
@@ -182,20 +204,29 @@ mod tests {
         let path = folder.path().join("review.jsonl");
         let log = LogFile { max_bytes: 1, ..log(&path) };
         (0..7).for_each(|number| log.write("review", "test", json!({"number": number})));
-        let kept: Vec<_> = LogFile::generations(&path).iter().map(|file| records(file)[0]["number"].clone()).collect();
+        let kept: Vec<_> = LogFile::generations(&path)
+            .iter()
+            .map(|file| records(file)[0]["number"].clone())
+            .collect();
         assert_eq!(kept, [2, 3, 4, 5, 6]);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 5);
     }
 
     #[test]
     fn half_a_record_is_dropped_and_a_whole_one_kept() {
-        for (tail, count) in [(r#"{"timestamp":"2026-"#, 2), (r#"{"ti"#, 2), (r#"{"timestamp":"x"}"#, 3)] {
+        for (tail, count) in
+            [(r#"{"timestamp":"2026-"#, 2), (r#"{"ti"#, 2), (r#"{"timestamp":"x"}"#, 3)]
+        {
             let folder = tempdir().unwrap();
             let path = folder.path().join("review.jsonl");
             fs::write(&path, format!("{{}}\n{tail}")).unwrap();
             fs::set_permissions(&path, Permissions::from_mode(0o644)).unwrap();
             log(&path).write("review", "test", json!({}));
-            assert_eq!((records(&path).len(), path.metadata().unwrap().mode() & 0o777), (count, 0o600), "{tail}");
+            assert_eq!(
+                (records(&path).len(), path.metadata().unwrap().mode() & 0o777),
+                (count, 0o600),
+                "{tail}"
+            );
         }
     }
 
@@ -213,9 +244,13 @@ mod tests {
     fn a_log_that_cannot_be_written_warns_once() {
         let folder = tempdir().unwrap();
         let (sender, warnings) = mpsc::channel();
-        let log = LogFile::new(folder.path(), move |warning| sender.send(warning.to_owned()).unwrap());
+        let log =
+            LogFile::new(folder.path(), move |warning| sender.send(warning.to_owned()).unwrap());
         (0..3).for_each(|_| log.write("review", "test", json!({})));
         let warnings: Vec<_> = warnings.try_iter().collect();
-        assert!(matches!(&*warnings, [only] if only.contains(folder.path().to_str().unwrap())), "{warnings:?}");
+        assert!(
+            matches!(&*warnings, [only] if only.contains(folder.path().to_str().unwrap())),
+            "{warnings:?}"
+        );
     }
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use askgate_core::{
-    AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, ForwardingStep, Grant, GrantScope, LogEvent,
-    Resolution, Route, Subject, ToolCall, shorten,
+    AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, ForwardingStep, Grant,
+    GrantScope, LogEvent, Resolution, Route, Subject, ToolCall, shorten,
 };
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -30,16 +30,24 @@ impl Serialize for Record {
 }
 
 impl Record {
-    /// The name and the fields of `event` in the session `session_id`, with no text longer than `width`.
-    pub(super) fn of(event: &LogEvent<'_>, session_id: Option<&str>, width: usize) -> Option<(&'static str, Self)> {
+    /// The name and the fields of `event` in the session `session_id`, with no text longer than
+    /// `width`.
+    pub(super) fn of(
+        event: &LogEvent<'_>,
+        session_id: Option<&str>,
+        width: usize,
+    ) -> Option<(&'static str, Self)> {
         let fields = Vec::with_capacity(32);
-        let mut record = Self { fields, masker: Masker::default(), width, is_masked: false, is_cut: false };
+        let mut record =
+            Self { fields, masker: Masker::default(), width, is_masked: false, is_cut: false };
         let name = match *event {
             LogEvent::Decided(decided) => record.decided(&decided),
             LogEvent::Prompted { request, route } => {
                 record.request(request);
                 record.outcome(None);
-                let Some(route) = route else { return Some(("permission_request.waiting", record)) };
+                let Some(route) = route else {
+                    return Some(("permission_request.waiting", record));
+                };
                 record.route(request, route, None);
                 "forwarded_permission.prompted"
             }
@@ -70,7 +78,8 @@ impl Record {
 
     fn decided(&mut self, decided: &DecisionRecord<'_>) -> &'static str {
         let DecisionRecord { source, call, details, decision, request, resolution, .. } = *decided;
-        // The call goes first, so that `masked` and `cut` speak of it alone and its secrets are known in what follows.
+        // The call goes first, so that `masked` and `cut` speak of it alone and its secrets are
+        // known in what follows.
         self.set("call", replayable(call, decision));
         self.set_plain("masked", self.is_masked);
         self.set_plain("cut", self.is_cut);
@@ -98,13 +107,31 @@ impl Record {
         self.set_plain("source", json!(request.source));
         self.set("agentName", request.agent.as_deref());
         self.set("toolCallId", request.tool_call_id.as_deref());
-        self.judged(&request.tool, request.command.as_deref(), request.preview.as_deref(), &request.decision);
+        self.judged(
+            &request.tool,
+            request.command.as_deref(),
+            request.preview.as_deref(),
+            &request.decision,
+        );
     }
 
-    fn judged(&mut self, tool: &str, command: Option<&str>, preview: Option<&str>, decision: &Decision) {
-        let accesses =
-            || decision.principal().map(|(it, _)| it).into_iter().chain(decision.rulings.iter().map(|it| &it.access));
-        let first = |is_kind: fn(&AccessKind) -> bool| accesses().find(|it| is_kind(&it.kind)).map(|it| it.subject());
+    fn judged(
+        &mut self,
+        tool: &str,
+        command: Option<&str>,
+        preview: Option<&str>,
+        decision: &Decision,
+    ) {
+        let accesses = || {
+            decision
+                .principal()
+                .map(|(it, _)| it)
+                .into_iter()
+                .chain(decision.rulings.iter().map(|it| &it.access))
+        };
+        let first = |is_kind: fn(&AccessKind) -> bool| {
+            accesses().find(|it| is_kind(&it.kind)).map(|it| it.subject())
+        };
         let subject = Subject::of(decision, tool, command);
         self.set("toolName", tool);
         self.set("command", command);
@@ -112,14 +139,22 @@ impl Record {
         self.set("part", held.and_then(|(access, _)| Some(access.span?.of(command?))));
         self.set("path", first(|kind| matches!(kind, AccessKind::Path(path) if path.is_certain())));
         self.set("skillName", first(|kind| matches!(kind, AccessKind::Skill { .. })));
-        self.set("target", first(|kind| matches!(kind, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. })));
+        self.set(
+            "target",
+            first(|kind| {
+                matches!(kind, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. })
+            }),
+        );
         // Later lines quote what a file is to hold.
         self.set("toolInputPreview", preview.and_then(|preview| preview.lines().next()));
         self.set("message", decision.principal().map(|(access, finding)| finding.explain(access)));
         self.set("surface", subject.surface);
         self.set_plain("origin", subject.origin);
         let is_granted = subject.origin == "session";
-        self.set(if is_granted { "sessionApprovalPattern" } else { "matchedPattern" }, subject.matched_pattern);
+        self.set(
+            if is_granted { "sessionApprovalPattern" } else { "matchedPattern" },
+            subject.matched_pattern,
+        );
         self.set_plain("verdict", json!(decision.action()));
     }
 
@@ -128,14 +163,19 @@ impl Record {
         self.set_plain("resolution", resolution.map(state));
         let why = match resolution {
             Some(Resolution::Refused { reason }) => reason.as_deref(),
-            Some(Resolution::ApproverPolicyDeny { reason: why } | Resolution::Unavailable { why }) => Some(&**why),
+            Some(
+                Resolution::ApproverPolicyDeny { reason: why } | Resolution::Unavailable { why },
+            ) => Some(&**why),
             _ => None,
         };
         self.set("denialReason", why);
         match resolution {
             Some(Resolution::ApprovedAndGranted { scope, grants }) => {
                 self.set_plain("scope", json!(scope));
-                self.set("patterns", grants.iter().map(|it: &Grant| it.coverage.to_string()).collect::<Vec<_>>());
+                self.set(
+                    "patterns",
+                    grants.iter().map(|it: &Grant| it.coverage.to_string()).collect::<Vec<_>>(),
+                );
             }
             Some(Resolution::ApprovedButNotKept { why }) => self.set("error", why.as_str()),
             _ => {}
@@ -161,10 +201,12 @@ impl Record {
         };
         let (state, why) = match answer {
             Answer::Once => ("approved", None),
-            Answer::Granted { .. } | Answer::GrantedToRequester { .. } => ("approved_for_session", None),
-            Answer::Refused { reason: Some(why) } | Answer::Denied { reason: why } | Answer::Unavailable { why } => {
-                ("denied_with_reason", Some(why.as_str()))
+            Answer::Granted { .. } | Answer::GrantedToRequester { .. } => {
+                ("approved_for_session", None)
             }
+            Answer::Refused { reason: Some(why) }
+            | Answer::Denied { reason: why }
+            | Answer::Unavailable { why } => ("denied_with_reason", Some(why.as_str())),
             _ => ("denied", None),
         };
         self.set_plain("approved", state.starts_with("approved"));
@@ -202,7 +244,10 @@ impl Record {
                 items.iter_mut().for_each(|item| self.clean(item));
             }
             Value::Object(fields) => {
-                fields.iter_mut().filter(|(name, _)| *name != "kind").for_each(|(_, field)| self.clean(field));
+                fields
+                    .iter_mut()
+                    .filter(|(name, _)| *name != "kind")
+                    .for_each(|(_, field)| self.clean(field));
             }
             _ => {}
         }
@@ -212,7 +257,10 @@ impl Record {
 /// What it takes, with the tool's and the agent's name, to judge `call` again.
 fn replayable(call: &ToolCall, decision: &Decision) -> Value {
     let is_used = |skill: &str| {
-        decision.rulings.iter().any(|it| matches!(&it.access.kind, AccessKind::Skill { name } if name == skill))
+        decision
+            .rulings
+            .iter()
+            .any(|it| matches!(&it.access.kind, AccessKind::Skill { name } if name == skill))
     };
     let skills: Vec<_> = call.skills.iter().filter(|skill| is_used(&skill.name)).collect();
     json!({"operations": call.operations, "cwd": call.cwd, "skills": skills})

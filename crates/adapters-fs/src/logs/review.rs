@@ -26,8 +26,14 @@ struct InSession<'a, Fields> {
 }
 
 impl ReviewLog {
-    /// The log of one session, in `file`, that follows the settings of `config`. Making one touches nothing.
-    pub fn new(file: LogFile, config: Arc<dyn ConfigReader>, project: &str, session_id: Option<&str>) -> Self {
+    /// The log of one session, in `file`, that follows the settings of `config`. Making one touches
+    /// nothing.
+    pub fn new(
+        file: LogFile,
+        config: Arc<dyn ConfigReader>,
+        project: &str,
+        session_id: Option<&str>,
+    ) -> Self {
         Self {
             file,
             config,
@@ -43,11 +49,16 @@ impl ReviewLog {
         Self { coding_agent: Some(name), ..self }
     }
 
-    /// Writes a record of the host's own. `fields` is a map or a struct, and is neither masked nor cut.
+    /// Writes a record of the host's own. `fields` is a map or a struct, and is neither masked nor
+    /// cut.
     pub fn note(&self, event: &str, fields: impl Serialize) {
         if self.config.current().settings.permission_review_log {
             let (session_id, coding_agent) = (self.session_id.as_deref(), self.coding_agent);
-            self.file.write("review", event, InSession { session_id, project: &self.project, coding_agent, fields });
+            self.file.write(
+                "review",
+                event,
+                InSession { session_id, project: &self.project, coding_agent, fields },
+            );
         }
     }
 }
@@ -58,7 +69,8 @@ impl DecisionLog for ReviewLog {
         if !settings.permission_review_log {
             return;
         }
-        if let Some((name, record)) = Record::of(event, self.session_id.as_deref(), settings.review_log_field_max_width)
+        if let Some((name, record)) =
+            Record::of(event, self.session_id.as_deref(), settings.review_log_field_max_width)
         {
             self.note(name, record);
         }
@@ -69,19 +81,18 @@ impl DecisionLog for ReviewLog {
 mod tests {
     use askgate_core::mock::MockApprovalRequester;
     use askgate_core::{
-        Action, Answer, CallDetails, Config, EmptyDisk, FileTool, Gate, GateRunner, GrantScope, Layer, LayerKind,
-        Operation, PermissionPrompter, SessionRules, SkillFolder, ToolCall, Workspace,
+        Action, Answer, CallDetails, Config, EmptyDisk, FileTool, Gate, GateRunner, GrantScope,
+        Layer, LayerKind, Operation, PermissionPrompter, SessionRules, SkillFolder, ToolCall,
+        Workspace,
     };
     use serde_json::{Value, json};
 
     use super::*;
 
     fn config() -> Config {
-        let layer = Layer::new(LayerKind::User, "config.json").with_rule("read", "*", Action::Allow).with_rule(
-            "bash",
-            "rm *",
-            Action::Deny,
-        );
+        let layer = Layer::new(LayerKind::User, "config.json")
+            .with_rule("read", "*", Action::Allow)
+            .with_rule("bash", "rm *", Action::Deny);
         Config::from_layers([layer])
     }
 
@@ -90,15 +101,24 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, config) = (folder.path().join("review.jsonl"), Arc::new(Arc::new(config)));
         let file = LogFile::new(&path, |warning| panic!("{warning}"));
-        let log = Arc::new(ReviewLog::new(file, config.clone(), "/project", Some("one")).of_coding_agent("pi"));
+        let log = Arc::new(
+            ReviewLog::new(file, config.clone(), "/project", Some("one")).of_coding_agent("pi"),
+        );
         let mut person = MockApprovalRequester::new();
-        person
-            .expect_request()
-            .returning(|it| Answer::Granted { scope: GrantScope::Session, grants: it.grants.clone() });
+        person.expect_request().returning(|it| Answer::Granted {
+            scope: GrantScope::Session,
+            grants: it.grants.clone(),
+        });
         let rules = Arc::new(SessionRules::in_memory());
-        let gate = Gate::new(config, rules, Arc::new(EmptyDisk), Workspace::new("/project", "/home"));
-        let runner = GateRunner::new(Arc::new(gate), PermissionPrompter::new(Arc::new(person), log.clone(), "id"), log);
-        let details = CallDetails::new(Some("call-1".to_owned()), Some("2 lines\n+ private".to_owned()));
+        let gate =
+            Gate::new(config, rules, Arc::new(EmptyDisk), Workspace::new("/project", "/home"));
+        let runner = GateRunner::new(
+            Arc::new(gate),
+            PermissionPrompter::new(Arc::new(person), log.clone(), "id"),
+            log,
+        );
+        let details =
+            CallDetails::new(Some("call-1".to_owned()), Some("2 lines\n+ private".to_owned()));
         calls.iter().for_each(|call| drop(pollster::block_on(runner.authorize(call, &details))));
         let text = std::fs::read_to_string(path).unwrap_or_default();
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -107,9 +127,12 @@ mod tests {
     #[test]
     fn every_decision_has_a_record() {
         let make = ToolCall::bash("make all");
-        let calls = [ToolCall::file(FileTool::Read, "a"), ToolCall::bash("rm a"), make.clone(), make];
-        let events: Vec<_> =
-            records(config(), &calls).iter().map(|it| json!([it["event"], it["resolution"]])).collect();
+        let calls =
+            [ToolCall::file(FileTool::Read, "a"), ToolCall::bash("rm a"), make.clone(), make];
+        let events: Vec<_> = records(config(), &calls)
+            .iter()
+            .map(|it| json!([it["event"], it["resolution"]]))
+            .collect();
         let expected = json!([
             ["permission_request.allowed", "policy_allow"],
             ["permission_request.blocked", "policy_denied"],
@@ -143,7 +166,10 @@ mod tests {
         let mut call = ToolCall::file(FileTool::Read, "../used/SKILL.md");
         (call.cwd, call.skills) = (Some("sub".to_owned()), vec![skill("used"), skill("other")]);
         let logged = records(config(), std::slice::from_ref(&call)).pop().unwrap()["call"].take();
-        assert_eq!(serde_json::from_value::<Vec<Operation>>(logged["operations"].clone()).unwrap(), call.operations);
+        assert_eq!(
+            serde_json::from_value::<Vec<Operation>>(logged["operations"].clone()).unwrap(),
+            call.operations
+        );
         assert_eq!((&logged["cwd"], &logged["skills"]), (&json!("sub"), &json!([skill("used")])));
     }
 

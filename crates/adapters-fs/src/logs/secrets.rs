@@ -24,7 +24,8 @@ const PASSWORD_OPTIONS: [(&str, &str); 7] = [
 ];
 const MOST_REMEMBERED: usize = 16;
 
-/// Masks the texts of one record. A secret that it has seen is masked in later texts too, wherever it stands.
+/// Masks the texts of one record. A secret that it has seen is masked in later texts too, wherever
+/// it stands.
 #[derive(Default)]
 pub(super) struct Masker {
     seen: Vec<String>,
@@ -33,8 +34,8 @@ pub(super) struct Masker {
 impl Masker {
     /// `text` itself, borrowed, if it holds no secret.
     pub(super) fn mask<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
-        // Without its quotes, only the first word of a secret would be found again. One of a single word waits, since
-        // it may be part of the name that announces another.
+        // Without its quotes, only the first word of a secret would be found again. One of a single
+        // word waits, since it may be part of the name that announces another.
         let text = self.mask_seen(Cow::Borrowed(text), |secret| !secret.bytes().all(is_word));
         let secrets = find_secrets(text.as_bytes());
         if secrets.is_empty() {
@@ -46,14 +47,19 @@ impl Masker {
             from = secret.end;
             // A short one would match ordinary text.
             let worth_keeping = text.get(secret).filter(|it| it.len() >= 6 && !it.contains(MASK));
-            self.seen.extend(worth_keeping.filter(|_| self.seen.len() < MOST_REMEMBERED).map(str::to_owned));
+            self.seen.extend(
+                worth_keeping.filter(|_| self.seen.len() < MOST_REMEMBERED).map(str::to_owned),
+            );
         }
         self.mask_seen(Cow::Owned(shown + text.get(from..).unwrap_or_default()), |_| true)
     }
 
     fn mask_seen<'a>(&self, text: Cow<'a, str>, is_due: fn(&str) -> bool) -> Cow<'a, str> {
-        let secrets = self.seen.iter().filter(|secret| is_due(secret) && !MASK.contains(secret.as_str()));
-        secrets.fold(text, |text, secret| if text.contains(secret) { text.replace(secret, MASK).into() } else { text })
+        let secrets =
+            self.seen.iter().filter(|secret| is_due(secret) && !MASK.contains(secret.as_str()));
+        secrets.fold(text, |text, secret| {
+            if text.contains(secret) { text.replace(secret, MASK).into() } else { text }
+        })
     }
 }
 
@@ -89,7 +95,8 @@ impl Scan<'_> {
     fn secret_at(&mut self, range: Range<usize>) -> Option<Range<usize>> {
         let word = str::from_utf8(self.text.get(range.clone())?).ok()?;
         let end = range.end;
-        let follows_blank = self.text.get(..range.start)?.last().is_some_and(u8::is_ascii_whitespace);
+        let follows_blank =
+            self.text.get(..range.start)?.last().is_some_and(u8::is_ascii_whitespace);
         if is_token(word) {
             return Some(range);
         }
@@ -104,10 +111,13 @@ impl Scan<'_> {
                 self.value(range.start + option.len())
             }
             ("-----BEGIN", _) => self.private_key(end),
-            ("Bearer" | "bearer", _) if self.has(end, " ") => self.value(end + 1).filter(|value| value.len() >= 8),
+            ("Bearer" | "bearer", _) if self.has(end, " ") => {
+                self.value(end + 1).filter(|value| value.len() >= 8)
+            }
             ("-u" | "--user" | "--proxy-user", _) if follows_blank => {
                 let login = self.value(self.skip(end, |byte| b" =".contains(&byte)))?;
-                let is_user_and_group = self.text.get(login.clone())?.iter().all(|byte| b"0123456789:".contains(byte));
+                let is_user_and_group =
+                    self.text.get(login.clone())?.iter().all(|byte| b"0123456789:".contains(byte));
                 let is_date_format = self.has(login.start, "+");
                 self.after_colon(login).filter(|_| !is_user_and_group && !is_date_format)
             }
@@ -121,11 +131,15 @@ impl Scan<'_> {
     fn named_value(&self, name: &str, end: usize) -> Option<Range<usize>> {
         let after_name = self.skip_blanks(self.skip(end, |byte| b"\\\"'".contains(&byte)));
         let start = match self.text.get(after_name)? {
-            b'=' | b':' if self.has(after_name + 1, ":") || self.has(after_name + 1, "=") => return None,
+            b'=' | b':' if self.has(after_name + 1, ":") || self.has(after_name + 1, "=") => {
+                return None;
+            }
             b'=' if after_name == end => after_name + 1,
             b'=' | b':' => self.skip_blanks(after_name + 1),
             b'-' => return None,
-            _ if self.has(end, " ") && (name.starts_with("--") || name.contains('_')) => self.skip_blanks(end),
+            _ if self.has(end, " ") && (name.starts_with("--") || name.contains('_')) => {
+                self.skip_blanks(end)
+            }
             _ => return None,
         };
         let header = name.to_ascii_lowercase();
@@ -136,7 +150,9 @@ impl Scan<'_> {
             let mut value = self.value(start)?;
             while self.has(value.end, "; ") {
                 let pair = self.value(value.end + 2);
-                let Some(pair) = pair.filter(|pair| self.contains(pair.clone(), b'=')) else { break };
+                let Some(pair) = pair.filter(|pair| self.contains(pair.clone(), b'=')) else {
+                    break;
+                };
                 value.end = pair.end;
             }
             Some(value)
@@ -144,27 +160,36 @@ impl Scan<'_> {
             self.value(start)
         }?;
         // After a blank alone it may be the next word of a search, as in `grep api_token src/`.
-        let is_bare_word = !name.starts_with("--") && !self.has(after_name, "=") && !self.has(after_name, ":");
-        (!is_bare_word || is_random(self.text.get(value.clone())?) && value.len() >= 16).then_some(value)
+        let is_bare_word =
+            !name.starts_with("--") && !self.has(after_name, "=") && !self.has(after_name, ":");
+        (!is_bare_word || is_random(self.text.get(value.clone())?) && value.len() >= 16)
+            .then_some(value)
     }
 
-    /// The word or quoted text at `start`. It ends before anything that a shell would run, so a mask hides no command.
+    /// The word or quoted text at `start`. It ends before anything that a shell would run, so a
+    /// mask hides no command.
     fn value(&self, start: usize) -> Option<Range<usize>> {
         let opening = if self.has(start, "\\\"") { start + 1 } else { start };
         let quote = self.text.get(opening).copied().filter(|byte| b"\"'".contains(byte));
         let start = if quote.is_some() { opening + 1 } else { start };
         // In `grep "token=" src` the quote closes a text.
-        let enclosing = self.open_quote(opening).filter(|_| !self.has(opening.saturating_sub(1), "\\"));
+        let enclosing =
+            self.open_quote(opening).filter(|_| !self.has(opening.saturating_sub(1), "\\"));
         let quote = quote.filter(|_| quote != enclosing);
         let is_expansion = self.has(start, "$") && quote != Some(b'\'');
         let ends_at = |at: usize, byte: u8| match quote {
             _ if enclosing == Some(byte) => true,
             Some(b'\'') => b"'\n".contains(&byte),
             Some(_) => b"\"`\n".contains(&byte) || self.has(at, "$(") || self.has(at, "\\\""),
-            None => byte.is_ascii_whitespace() || b"\"'`;&|<>(){},\\".contains(&byte) || self.has(at, "$("),
+            None => {
+                byte.is_ascii_whitespace()
+                    || b"\"'`;&|<>(){},\\".contains(&byte)
+                    || self.has(at, "$(")
+            }
         };
         let rest = self.text.get(start..).filter(|_| !is_expansion)?;
-        let length = rest.iter().zip(start..).take_while(|(byte, at)| !ends_at(*at, **byte)).count();
+        let length =
+            rest.iter().zip(start..).take_while(|(byte, at)| !ends_at(*at, **byte)).count();
         Some(start..start + length)
     }
 
@@ -184,22 +209,30 @@ impl Scan<'_> {
     }
 
     fn url_password(&self, start: usize) -> Option<Range<usize>> {
-        let authority = start..self.skip(start, |byte| !byte.is_ascii_whitespace() && !b"/\"'`(".contains(&byte));
+        let authority = start
+            ..self.skip(start, |byte| !byte.is_ascii_whitespace() && !b"/\"'`(".contains(&byte));
         let length = self.text.get(authority)?.iter().rposition(|byte| *byte == b'@')?;
         self.after_colon(start..start + length)
     }
 
     fn after_colon(&self, login: Range<usize>) -> Option<Range<usize>> {
-        let start = login.start + self.text.get(login.clone())?.iter().position(|byte| *byte == b':')? + 1;
+        let start =
+            login.start + self.text.get(login.clone())?.iter().position(|byte| *byte == b':')? + 1;
         (!self.has(start, "$") && !self.has(start, "//")).then_some(start..login.end)
     }
 
     /// The lines of a PEM block: those without a blank, up to its end.
     fn private_key(&self, after_begin: usize) -> Option<Range<usize>> {
         let label_end = self.skip(after_begin, |byte| byte.is_ascii_uppercase() || byte == b' ');
-        let is_private = self.text.get(after_begin..label_end)?.windows(7).any(|word| word == b"PRIVATE");
+        let is_private =
+            self.text.get(after_begin..label_end)?.windows(7).any(|word| word == b"PRIVATE");
         let start = is_private.then(|| self.skip(label_end, |byte| byte == b'-'))?;
-        Some(start..self.skip(start, |byte| byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(&byte)))
+        Some(
+            start
+                ..self.skip(start, |byte| {
+                    byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(&byte)
+                }),
+        )
     }
 
     fn has(&self, at: usize, expected: &str) -> bool {
@@ -211,7 +244,13 @@ impl Scan<'_> {
     }
 
     fn skip(&self, from: usize, is_skipped: impl Fn(u8) -> bool) -> usize {
-        from + self.text.get(from..).unwrap_or_default().iter().take_while(|byte| is_skipped(**byte)).count()
+        from + self
+            .text
+            .get(from..)
+            .unwrap_or_default()
+            .iter()
+            .take_while(|byte| is_skipped(**byte))
+            .count()
     }
 
     fn skip_blanks(&self, from: usize) -> usize {
@@ -237,18 +276,29 @@ fn is_token(word: &str) -> bool {
 
 fn is_random(text: &[u8]) -> bool {
     let has = |is_kind: fn(&u8) -> bool| text.iter().any(is_kind);
-    (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)) && !text.contains(&b'.')
+    (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase))
+        && !text.contains(&b'.')
 }
 
 fn is_secret_name(name: &str) -> bool {
-    let letters = || name.bytes().rev().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase());
+    let letters = || {
+        name.bytes()
+            .rev()
+            .filter(|byte| !b"_-".contains(byte))
+            .map(|byte| byte.to_ascii_lowercase())
+    };
     let ends_with = |ending: &str| letters().take(ending.len()).eq(ending.bytes().rev());
-    // `sort --key 2` and `key=value` are everyday text, so a last word counts only in a variable's name.
-    let last_word =
-        name.rsplit_once('_').map(|(_, last)| last).filter(|_| !name.bytes().any(|it| it.is_ascii_lowercase()));
+    // `sort --key 2` and `key=value` are everyday text, so a last word counts only in a variable's
+    // name.
+    let last_word = name
+        .rsplit_once('_')
+        .map(|(_, last)| last)
+        .filter(|_| !name.bytes().any(|it| it.is_ascii_lowercase()));
     name.len() >= 5
         && (SECRET_ENDINGS.split(' ').any(ends_with)
-            || last_word.is_some_and(|last| SECRET_LAST_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))))
+            || last_word.is_some_and(|last| {
+                SECRET_LAST_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))
+            }))
 }
 
 #[cfg(test)]
@@ -279,7 +329,8 @@ mod tests {
             "TOKEN=\"«abc»$(rm x)\" SECRET=«a»`rm y`",
         ] {
             let pieces = marked.split(['«', '»']).enumerate();
-            let expected: String = pieces.map(|(at, piece)| if at % 2 == 0 { piece } else { MASK }).collect();
+            let expected: String =
+                pieces.map(|(at, piece)| if at % 2 == 0 { piece } else { MASK }).collect();
             assert_eq!(Masker::default().mask(&marked.replace(['«', '»'], "")), expected);
         }
     }
@@ -299,7 +350,11 @@ mod tests {
             "grep \"password=\" src; echo 'TOKEN='; rm x; echo ''",
             "echo 'TOKEN=\"'; rm x; echo '\"'",
         ] {
-            assert!(matches!(Masker::default().mask(text), Cow::Borrowed(_)), "{}", Masker::default().mask(text));
+            assert!(
+                matches!(Masker::default().mask(text), Cow::Borrowed(_)),
+                "{}",
+                Masker::default().mask(text)
+            );
         }
     }
 

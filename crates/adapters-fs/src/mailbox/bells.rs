@@ -28,13 +28,15 @@ pub(super) struct Bells {
 pub(super) enum Source {
     /// A file in this folder comes or goes.
     Folder,
-    /// This request is [rung](ring). Watching the folder of responses would wake every requester for each answer.
+    /// This request is [rung](ring). Watching the folder of responses would wake every requester
+    /// for each answer.
     Request,
 }
 
 /// Wakes the process that waits on `request`, and no other.
 pub(super) fn ring(request: &File) {
-    // Setting a mode is an event even if it changes nothing. Should it fail, the requester also looks at intervals.
+    // Setting a mode is an event even if it changes nothing. Should it fail, the requester also
+    // looks at intervals.
     let _ = request.set_permissions(Permissions::from_mode(0o600));
 }
 
@@ -72,7 +74,8 @@ impl Bells {
         let watcher = match &mut *slot {
             Some(watcher) => watcher,
             None => {
-                let (by_path, config) = (self.by_path.clone(), Config::default().with_event_kinds(EVENTS));
+                let (by_path, config) =
+                    (self.by_path.clone(), Config::default().with_event_kinds(EVENTS));
                 slot.insert(RecommendedWatcher::new(move |event| wake(&by_path, event), config)?)
             }
         };
@@ -83,16 +86,21 @@ impl Bells {
     }
 }
 
-const EVENTS: EventKindMask =
-    EventKindMask::MODIFY_NAME.union(EventKindMask::MODIFY_META).union(EventKindMask::REMOVE).union(ADDED);
+const EVENTS: EventKindMask = EventKindMask::MODIFY_NAME
+    .union(EventKindMask::MODIFY_META)
+    .union(EventKindMask::REMOVE)
+    .union(ADDED);
 /// inotify reports a file that is renamed into place; kqueue only sees that there is a new one.
-const ADDED: EventKindMask = if cfg!(target_os = "linux") { EventKindMask::empty() } else { EventKindMask::CREATE };
+const ADDED: EventKindMask =
+    if cfg!(target_os = "linux") { EventKindMask::empty() } else { EventKindMask::CREATE };
 
 fn wake(by_path: &ByPath, event: notify::Result<notify::Event>) {
     let Ok(event) = event else { return };
     let mut by_path = lock(by_path);
     for path in event.paths.iter().filter(|path| !is_unfinished(path)) {
-        for bell in [Some(path.as_path()), path.parent()].into_iter().filter_map(|path| by_path.get(path?)) {
+        for bell in
+            [Some(path.as_path()), path.parent()].into_iter().filter_map(|path| by_path.get(path?))
+        {
             bell.notify(usize::MAX);
         }
         // A watch ends with what it watches. The next listener starts another.

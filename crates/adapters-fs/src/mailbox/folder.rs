@@ -32,13 +32,20 @@ impl Folder {
     }
 
     pub(super) fn is_attended(&self, role: Role) -> bool {
-        entries(&self.approvers(role)).unwrap_or_default().iter().any(|path| !is_unfinished(path) && is_held(path))
+        entries(&self.approvers(role))
+            .unwrap_or_default()
+            .iter()
+            .any(|path| !is_unfinished(path) && is_held(path))
     }
 }
 
 /// What is in `folder`. One that is not there is empty.
 pub(super) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    absent_as_none(fs::read_dir(folder))?.into_iter().flatten().map(|entry| Ok(entry?.path())).collect()
+    absent_as_none(fs::read_dir(folder))?
+        .into_iter()
+        .flatten()
+        .map(|entry| Ok(entry?.path()))
+        .collect()
 }
 
 /// JavaScript's `encodeURIComponent`, except that the result is never empty, `.` or `..`.

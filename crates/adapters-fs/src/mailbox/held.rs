@@ -45,10 +45,13 @@ impl Drop for Held {
     }
 }
 
-/// Whether a live process holds `path`. The probe is a shared lock, so that probes never see each other.
+/// Whether a live process holds `path`. The probe is a shared lock, so that probes never see each
+/// other.
 pub(super) fn is_held(path: &Path) -> bool {
     // Opening a named pipe would wait for a writer.
-    path.is_file() && File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    path.is_file()
+        && File::open(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Whether `path` is being written, or its writer died before naming it.

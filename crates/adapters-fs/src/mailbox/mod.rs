@@ -1,4 +1,5 @@
-//! A mailbox of files. A lock shows that a process is alive, since the kernel drops it however the process ends.
+//! A mailbox of files. A lock shows that a process is alive, since the kernel drops it however the
+//! process ends.
 
 mod bells;
 mod clock;
@@ -15,7 +16,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use askgate_forwarding::{Address, Clock, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
+use askgate_forwarding::{
+    Address, Clock, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait,
+};
 use bells::{Bells, Source, ring};
 pub use clock::SystemClock;
 use folder::{Folder, entries, file_name_for};
@@ -26,7 +29,8 @@ use crate::atomic::start_private;
 
 /// A request holds a call of up to 16 MiB several times over.
 const MAX_MESSAGE_BYTES: u64 = 256 << 20;
-/// Closing a watcher holds up the end of a process for milliseconds, so none is made for an answer that comes at once.
+/// Closing a watcher holds up the end of a process for milliseconds, so none is made for an answer
+/// that comes at once.
 const POLLED_FOR: Duration = Duration::from_millis(20);
 const SHORTEST_POLL: Duration = Duration::from_micros(100);
 
@@ -54,8 +58,8 @@ pub struct FileMailbox {
 }
 
 impl FileMailbox {
-    /// Sessions take requests where pi-permission-system puts them, below `agent_dir`, if that folder exists.
-    /// Everything else is below `state_dir`, so that a watcher finds every agent.
+    /// Sessions take requests where pi-permission-system puts them, below `agent_dir`, if that
+    /// folder exists. Everything else is below `state_dir`, so that a watcher finds every agent.
     pub fn new(agent_dir: impl Into<PathBuf>, state_dir: impl AsRef<Path>) -> Self {
         Self {
             agent_dir: agent_dir.into(),
@@ -83,7 +87,9 @@ impl FileMailbox {
 
     fn sweep_all(&self) {
         let sessions = entries(&self.sessions_root()).unwrap_or_default().into_iter().map(Folder);
-        sessions.chain([self.folder(&Address::Shared)]).for_each(|folder| sweep(&folder, SystemTime::now()));
+        sessions
+            .chain([self.folder(&Address::Shared)])
+            .for_each(|folder| sweep(&folder, SystemTime::now()));
     }
 }
 
@@ -95,7 +101,8 @@ impl Mailbox for FileMailbox {
         if presence.is_some_and(|path| path.starts_with(&approvers) && path.exists()) {
             return Ok(());
         }
-        let presence = despite_sweeps(|| Held::named_at_random(&approvers)).map_err(failed("write to", &approvers))?;
+        let presence = despite_sweeps(|| Held::named_at_random(&approvers))
+            .map_err(failed("write to", &approvers))?;
         presences.insert((at.clone(), role), presence);
         self.sweep_all();
         Ok(())
@@ -113,7 +120,8 @@ impl Mailbox for FileMailbox {
 
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         let path = self.folder(at).message(MessageKind::Request, id);
-        let held = despite_sweeps(|| Held::create(&path, request)).map_err(failed("write", &path))?;
+        let held =
+            despite_sweeps(|| Held::create(&path, request)).map_err(failed("write", &path))?;
         lock(&self.requests).insert(id.clone(), (held, Instant::now()));
         Ok(())
     }
@@ -145,7 +153,9 @@ impl Mailbox for FileMailbox {
         let write = || {
             let mut file = start_private(&folder.messages(MessageKind::Response))?;
             file.write_all(response)?;
-            let Some(request) = absent_as_none(File::open(folder.message(MessageKind::Request, id)))? else {
+            let Some(request) =
+                absent_as_none(File::open(folder.message(MessageKind::Request, id)))?
+            else {
                 return Ok(());
             };
             match file.persist_noclobber(&path) {
@@ -163,7 +173,9 @@ impl Mailbox for FileMailbox {
         let request = folder.message(MessageKind::Request, id);
         let is_waiting = request.exists();
         match read(&folder.message(MessageKind::Response, id))? {
-            None if !is_waiting => Err(MailboxError(format!("{} was removed unanswered", request.display()))),
+            None if !is_waiting => {
+                Err(MailboxError(format!("{} was removed unanswered", request.display())))
+            }
             response => Ok(response),
         }
     }
@@ -184,7 +196,9 @@ impl Mailbox for FileMailbox {
         let age = lock(&self.requests).get(id).map(|(_, posted)| posted.elapsed());
         match age.filter(|age| *age < POLLED_FOR && !self.bells.is_watching()) {
             Some(age) => SystemClock.sleep(SHORTEST_POLL.max(age / 4)),
-            None => self.bells.listen(&self.folder(at).message(MessageKind::Request, id), Source::Request),
+            None => self
+                .bells
+                .listen(&self.folder(at).message(MessageKind::Request, id), Source::Request),
         }
     }
 
@@ -195,13 +209,16 @@ impl Mailbox for FileMailbox {
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>, MailboxError> {
     let mut content = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_MESSAGE_BYTES).read_to_end(&mut content));
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_MESSAGE_BYTES).read_to_end(&mut content));
     Ok(absent_as_none(read).map_err(failed("read", path))?.map(|_| content))
 }
 
 /// Another process may remove an empty folder between its making and its use.
 fn despite_sweeps<T>(write: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    (0..3).find_map(|_| absent_as_none(write()).transpose()).unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+    (0..3)
+        .find_map(|_| absent_as_none(write()).transpose())
+        .unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
 }
 
 fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -1,4 +1,5 @@
-//! Clears what dead processes left behind. Whatever cannot be removed is harmless, so errors are ignored.
+//! Clears what dead processes left behind. Whatever cannot be removed is harmless, so errors are
+//! ignored.
 
 use std::fs;
 use std::path::Path;
@@ -13,10 +14,14 @@ use super::held::{is_held, is_unfinished};
 const STALE_AFTER: Duration = Duration::from_secs(60 * 60);
 
 pub(super) fn sweep(folder: &Folder, now: SystemTime) {
-    let [requests, responses] = [MessageKind::Request, MessageKind::Response].map(|kind| folder.messages(kind));
+    let [requests, responses] =
+        [MessageKind::Request, MessageKind::Response].map(|kind| folder.messages(kind));
     let presences = [Role::Session, Role::Watcher].map(|role| folder.approvers(role));
     let is_stale = |path: &Path| {
-        let age = fs::metadata(path).and_then(|file| file.modified()).ok().and_then(|at| now.duration_since(at).ok());
+        let age = fs::metadata(path)
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|at| now.duration_since(at).ok());
         age.is_some_and(|age| age > STALE_AFTER)
     };
     if !presences.iter().any(|path| path.is_dir()) && !is_stale(&folder.0) {
@@ -27,7 +32,9 @@ pub(super) fn sweep(folder: &Folder, now: SystemTime) {
         remove_where(presence, |path| !is_held(path) && (!is_unfinished(path) || is_stale(path)));
     }
     remove_where(&requests, |path| !is_held(path) && is_stale(path));
-    remove_where(&responses, |path| is_stale(path) && !requests.join(path.file_name().unwrap_or_default()).exists());
+    remove_where(&responses, |path| {
+        is_stale(path) && !requests.join(path.file_name().unwrap_or_default()).exists()
+    });
 
     let parts = || presences.iter().chain([&requests, &responses]);
     if parts().all(|path| entries(path).is_ok_and(|found| found.is_empty())) {

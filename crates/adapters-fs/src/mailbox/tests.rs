@@ -33,7 +33,8 @@ fn id(text: &str) -> MessageId {
 }
 
 fn tree(root: &Path) -> Vec<PathBuf> {
-    let below = |path: PathBuf| if path.is_dir() { [tree(&path), vec![path]].concat() } else { vec![path] };
+    let below =
+        |path: PathBuf| if path.is_dir() { [tree(&path), vec![path]].concat() } else { vec![path] };
     entries(root).unwrap().into_iter().flat_map(below).collect()
 }
 
@@ -67,7 +68,8 @@ fn no_session_id_leaves_the_sessions_folder() {
     let home = Home::new();
     let mailbox = home.mailbox();
     let ids = ["", ".", "..", "../x", "/", "%", "a\0"];
-    ids.iter().for_each(|id| mailbox.attend(&Address::Session((*id).into()), Role::Session).unwrap());
+    ids.iter()
+        .for_each(|id| mailbox.attend(&Address::Session((*id).into()), Role::Session).unwrap());
     assert_eq!(entries(&home.session("")).unwrap().len(), ids.len());
 }
 
@@ -169,7 +171,9 @@ fn a_sweep_takes_what_is_old_and_unheld_and_nothing_else() {
     approver.respond(&parent(), &id("held"), b"").unwrap();
     let folder = Folder(home.session("parent"));
     let live = tree(&folder.0);
-    for name in ["approvers/dead.lock", "requests/dead.json", "requests/.cut.tmp", "responses/orphan.json"] {
+    for name in
+        ["approvers/dead.lock", "requests/dead.json", "requests/.cut.tmp", "responses/orphan.json"]
+    {
         fs::write(folder.0.join(name), "").unwrap();
     }
 

@@ -1,7 +1,7 @@
 //! The rules in an agent file's frontmatter.
 //!
-//! This is not a YAML library's job: people write keys that YAML forbids (`*: ask`), and a fault outside the
-//! `permission:` block must not matter.
+//! This is not a YAML library's job: people write keys that YAML forbids (`*: ask`), and a fault
+//! outside the `permission:` block must not matter.
 
 use std::borrow::Cow;
 
@@ -13,8 +13,9 @@ use crate::vocabulary::{is_surface, resembles_permission};
 
 const RULE_SHAPE: &str = "a rule looks like \"rm *\": deny, indented under its surface";
 
-/// The frontmatter's `permission:` blocks as a map, or nothing if it has none. A block under a misspelling of that key,
-/// or under a surface that lost its indent, is included if it holds an action.
+/// The frontmatter's `permission:` blocks as a map, or nothing if it has none. A block under a
+/// misspelling of that key, or under a surface that lost its indent, is included if it holds an
+/// action.
 pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a>> {
     let mut lines = lines(text);
     let opening = lines.next()?;
@@ -29,11 +30,14 @@ pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a
         is_closed = line.is_fence() && line.indent <= opening.indent;
         !is_closed
     };
-    let lines: Vec<_> = lines.take_while(is_inside).filter(|line| !line.text.starts_with('#')).collect();
+    let lines: Vec<_> =
+        lines.take_while(is_inside).filter(|line| !line.text.starts_with('#')).collect();
     let margin = lines.iter().map(|line| line.indent).min()?;
 
     let mut members = Vec::new();
-    for block in lines.chunk_by(|_, next| next.indent > margin || next.text.starts_with(['}', ']', '-'])) {
+    for block in
+        lines.chunk_by(|_, next| next.indent > margin || next.text.starts_with(['}', ']', '-']))
+    {
         let Some((key, ..)) = block.first().and_then(|line| split_key(line.text)) else { continue };
         if !resembles_permission(&key) && !is_surface(&key) {
             continue;
@@ -41,7 +45,10 @@ pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a
         let mut reader = Reader { lines: block, faults: Vec::new() };
         let found = reader.members(None, 0);
         if key == "permission" {
-            reader.faults.into_iter().for_each(|(span, message)| report.error(span, message, RULE_SHAPE));
+            reader
+                .faults
+                .into_iter()
+                .for_each(|(span, message)| report.error(span, message, RULE_SHAPE));
             members.extend(found);
         } else {
             members.extend(found.into_iter().take(1).filter(|member| member.node.holds_action()));
@@ -49,7 +56,11 @@ pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a
     }
     let span = Span::new(members.first()?.key_span.start, members.last()?.node.span.end);
     if !is_closed {
-        report.error(opening.span(), "this frontmatter is never closed", "end it with a line of ---");
+        report.error(
+            opening.span(),
+            "this frontmatter is never closed",
+            "end it with a line of ---",
+        );
     }
     Some(Node { span, value: Value::Map(members) })
 }
@@ -90,7 +101,12 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let raw_lines = text.get(start..).unwrap_or_default().split_inclusive(['\n', '\r']);
     raw_lines.filter_map(move |raw| {
         let margin = raw.strip_suffix(raw.trim_start()).unwrap_or_default();
-        let line = Line { text: raw.trim(), start: start + margin.len(), indent: margin.chars().count(), number };
+        let line = Line {
+            text: raw.trim(),
+            start: start + margin.len(),
+            indent: margin.chars().count(),
+            number,
+        };
         start += raw.len();
         number += usize::from(raw.ends_with('\n'));
         (!line.text.is_empty()).then_some(line)
@@ -104,7 +120,8 @@ struct Reader<'a, 'b> {
 
 impl<'a> Reader<'a, '_> {
     fn next_below(&mut self, indent: Option<usize>) -> Option<Line<'a>> {
-        let (line, rest) = self.lines.split_first().filter(|(line, _)| Some(line.indent) > indent)?;
+        let (line, rest) =
+            self.lines.split_first().filter(|(line, _)| Some(line.indent) > indent)?;
         self.lines = rest;
         Some(*line)
     }
@@ -151,7 +168,8 @@ impl<'a> Reader<'a, '_> {
 
     /// Prose, which may run on over further lines.
     fn reason(&mut self, first: Line<'a>) -> Node<'a> {
-        let is_block = first.text.trim_end_matches(['-', '+']).trim_end_matches(['|', '>']).is_empty();
+        let is_block =
+            first.text.trim_end_matches(['-', '+']).trim_end_matches(['|', '>']).is_empty();
         let mut parts = if is_block { Vec::new() } else { vec![first.text] };
         let mut span = first.span();
         while let Some(line) = self.next_below(Some(first.indent)) {
@@ -173,7 +191,8 @@ impl<'a> Reader<'a, '_> {
             return self.braces(rest, depth + 1);
         }
         let (text, length) = unquote(rest.text).unwrap_or_else(|| {
-            let end = rest.text.find([',', '}']).filter(|_| is_in_braces).unwrap_or(rest.text.len());
+            let end =
+                rest.text.find([',', '}']).filter(|_| is_in_braces).unwrap_or(rest.text.len());
             let text = without_comment(rest.text.get(..end).unwrap_or_default());
             (text.into(), text.len())
         });
@@ -191,7 +210,9 @@ impl<'a> Reader<'a, '_> {
         *rest = rest.after(1);
         let fault = loop {
             if rest.text.is_empty() {
-                let Some(line) = self.next_below(None) else { break Some((opening, "this { is never closed")) };
+                let Some(line) = self.next_below(None) else {
+                    break Some((opening, "this { is never closed"));
+                };
                 *rest = line;
             } else if rest.text.starts_with(',') {
                 *rest = rest.after(1);
@@ -214,26 +235,36 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-/// The key that `text` starts with, its length as written, and the length up to and including its colon.
+/// The key that `text` starts with, its length as written, and the length up to and including its
+/// colon.
 fn split_key(text: &str) -> Option<(Cow<'_, str>, usize, usize)> {
     if let Some((key, length)) = unquote(text)
         && let Some(rest) = text.get(length..)?.trim_start().strip_prefix(':')
     {
         return Some((key, length, text.len() - rest.len()));
     }
-    let ends_key =
-        |colon: &usize| text.get(colon + 1..).is_some_and(|it| it.chars().next().is_none_or(char::is_whitespace));
-    let colon = text.match_indices(':').map(|(colon, _)| colon).find(ends_key).or_else(|| text.rfind(':'))?;
+    let ends_key = |colon: &usize| {
+        text.get(colon + 1..).is_some_and(|it| it.chars().next().is_none_or(char::is_whitespace))
+    };
+    let colon = text
+        .match_indices(':')
+        .map(|(colon, _)| colon)
+        .find(ends_key)
+        .or_else(|| text.rfind(':'))?;
     let key = text.get(..colon)?.trim_end();
     // Taken as a bare key, one with a stray quote would never match.
-    let has_stray_quote =
-        key.starts_with(['“', '”', '‘', '’']) || key.starts_with(['"', '\'']) && unquote(key).is_none();
+    let has_stray_quote = key.starts_with(['“', '”', '‘', '’'])
+        || key.starts_with(['"', '\'']) && unquote(key).is_none();
     (!key.is_empty() && !has_stray_quote).then(|| (key.into(), key.len(), colon + 1))
 }
 
 fn without_comment(text: &str) -> &str {
     let is_comment = |before: &&str| before.ends_with([' ', '\t']);
-    text.match_indices('#').filter_map(|(hash, _)| text.get(..hash)).find(is_comment).unwrap_or(text).trim_end()
+    text.match_indices('#')
+        .filter_map(|(hash, _)| text.get(..hash))
+        .find(is_comment)
+        .unwrap_or(text)
+        .trim_end()
 }
 
 /// The content of the quoted text that `text` starts with, and its length with the quotes.

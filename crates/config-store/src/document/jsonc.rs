@@ -9,7 +9,8 @@ use askgate_core::Span;
 use super::{MAX_DEPTH, Member, Node, Value, start_of};
 use crate::report::Report;
 
-const USE_DOUBLE_QUOTES: &str = "put keys and text in straight double quotes, as in \"rm *\": \"deny\"";
+const USE_DOUBLE_QUOTES: &str =
+    "put keys and text in straight double quotes, as in \"rm *\": \"deny\"";
 const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: true,
     allow_hexadecimal_numbers: false,
@@ -21,8 +22,8 @@ const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
 /// Each recovery can scan to the end of the text, so their number is bounded.
 const MAX_RECOVERIES: usize = 100;
 
-/// As much of `text` as can be read, or nothing if it is empty. Only the first fault is reported, since the others
-/// tend to follow from it.
+/// As much of `text` as can be read, or nothing if it is empty. Only the first fault is reported,
+/// since the others tend to follow from it.
 pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a>> {
     let offset = start_of(text);
     let mut reader = Reader {
@@ -39,7 +40,11 @@ pub(crate) fn read<'a>(text: &'a str, report: &mut Report<'_>) -> Option<Node<'a
     reader.advance();
     let mut root = reader.token.is_some().then(|| reader.value(0)).flatten();
     if reader.token.is_some() {
-        reader.fail(reader.span, "there is more text after the end of the policy", "look for a stray } above this");
+        reader.fail(
+            reader.span,
+            "there is more text after the end of the policy",
+            "look for a stray } above this",
+        );
         if let Some(Node { value: Value::Map(members), .. }) = &mut root {
             members.extend(reader.members(0));
         }
@@ -80,17 +85,27 @@ impl<'a> Reader<'a> {
     fn scan(&mut self) -> (Option<Token<'a>>, Span) {
         while self.recoveries < MAX_RECOVERIES {
             let scanned = self.scanner.scan();
-            let span = Span::new(self.offset + self.scanner.token_start(), self.offset + self.scanner.token_end());
+            let span = Span::new(
+                self.offset + self.scanner.token_start(),
+                self.offset + self.scanner.token_end(),
+            );
             let (message, hint) = match scanned {
                 Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => continue,
-                Ok(Some(Token::String(_))) if span.of(self.text).bytes().any(|byte| byte == b'\n') => UNCLOSED_TEXT,
+                Ok(Some(Token::String(_)))
+                    if span.of(self.text).bytes().any(|byte| byte == b'\n') =>
+                {
+                    UNCLOSED_TEXT
+                }
                 Ok(token) => return (token, span),
-                Err(error) => scan_fault(error.kind(), self.text.get(span.start..).unwrap_or_default()),
+                Err(error) => {
+                    scan_fault(error.kind(), self.text.get(span.start..).unwrap_or_default())
+                }
             };
             let rest = self.text.get(span.start..).unwrap_or_default();
             self.offset = span.start + rest.find(['\n', '\r']).unwrap_or(rest.len());
             self.fail(Span::new(span.start, self.offset), message, hint);
-            self.scanner = Scanner::new(self.text.get(self.offset..).unwrap_or_default(), &SCANNER_OPTIONS);
+            self.scanner =
+                Scanner::new(self.text.get(self.offset..).unwrap_or_default(), &SCANNER_OPTIONS);
             self.recoveries += 1;
         }
         (None, Span::new(self.text.len(), self.text.len()))
@@ -116,7 +131,11 @@ impl<'a> Reader<'a> {
                 self.advance();
                 let members = self.members(depth + 1);
                 if !self.take(&Token::CloseBrace) {
-                    self.fail(start, "this { is never closed", "add the missing }, or restore the end of the file");
+                    self.fail(
+                        start,
+                        "this { is never closed",
+                        "add the missing }, or restore the end of the file",
+                    );
                 }
                 Value::Map(members)
             }
@@ -174,13 +193,20 @@ impl<'a> Reader<'a> {
                 }
             };
             if !self.take(&Token::Colon) {
-                self.fail(key_span, "a colon should follow this key", "a rule looks like \"rm *\": \"deny\"");
+                self.fail(
+                    key_span,
+                    "a colon should follow this key",
+                    "a rule looks like \"rm *\": \"deny\"",
+                );
                 if self.line != line {
                     continue;
                 }
             }
             // After a skipped line, what follows is the next key and not this one's value.
-            if self.recoveries > 0 && self.line != line && matches!(self.token, Some(Token::String(_))) {
+            if self.recoveries > 0
+                && self.line != line
+                && matches!(self.token, Some(Token::String(_)))
+            {
                 continue;
             }
             members.extend(self.value(depth).map(|node| Member { key, key_span, line, node }));
@@ -203,13 +229,16 @@ impl<'a> Reader<'a> {
     }
 
     fn separator(&mut self) {
-        if !self.take(&Token::Comma) && !matches!(self.token, None | Some(Token::CloseBrace | Token::CloseBracket)) {
+        if !self.take(&Token::Comma)
+            && !matches!(self.token, None | Some(Token::CloseBrace | Token::CloseBracket))
+        {
             self.fail(self.previous, "a comma should follow this", "separate entries with commas");
         }
     }
 }
 
-const UNCLOSED_TEXT: (&str, &str) = ("this text has no closing quote", "end it with \" on the same line");
+const UNCLOSED_TEXT: (&str, &str) =
+    ("this text has no closing quote", "end it with \" on the same line");
 
 fn scan_fault(kind: &ParseErrorKind, rest: &str) -> (&'static str, &'static str) {
     let line = rest.lines().next().unwrap_or_default();
@@ -218,7 +247,9 @@ fn scan_fault(kind: &ParseErrorKind, rest: &str) -> (&'static str, &'static str)
             ("this text has an invalid escape", "write a backslash as \\\\ and a quote as \\\"")
         }
         ParseErrorKind::String(_) => UNCLOSED_TEXT,
-        ParseErrorKind::UnterminatedCommentBlock => ("this comment is never closed", "end it with */"),
+        ParseErrorKind::UnterminatedCommentBlock => {
+            ("this comment is never closed", "end it with */")
+        }
         _ if line.starts_with(['“', '”', '‘', '’', '„']) => {
             ("these are typographic quotes", USE_DOUBLE_QUOTES)
         }

@@ -68,7 +68,9 @@ impl<'a> Node<'a> {
         let mut positions = HashMap::<&str, usize>::with_capacity(members.len());
         for member in members {
             match positions.entry(&member.key) {
-                Entry::Occupied(position) => entries.get_mut(*position.get()).into_iter().for_each(|it| *it = member),
+                Entry::Occupied(position) => {
+                    entries.get_mut(*position.get()).into_iter().for_each(|it| *it = member)
+                }
                 Entry::Vacant(position) => {
                     position.insert(entries.len());
                     entries.push(member);
@@ -89,7 +91,9 @@ impl<'a> Node<'a> {
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
         match &self.value {
-            Value::Map(members) => members.iter().map(|member| (member.key.as_ref(), member.node.to_json())).collect(),
+            Value::Map(members) => {
+                members.iter().map(|member| (member.key.as_ref(), member.node.to_json())).collect()
+            }
             Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Text(text) => text.as_ref().into(),
             Value::Number(digits) => digits.parse().unwrap_or_else(|_| (*digits).into()),

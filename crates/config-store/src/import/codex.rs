@@ -1,4 +1,5 @@
-//! Codex's `prefix_rule`s: each matches the leading words of a command, and the strictest match wins.
+//! Codex's `prefix_rule`s: each matches the leading words of a command, and the strictest match
+//! wins.
 
 use askgate_core::Action;
 
@@ -17,13 +18,24 @@ struct PrefixRule {
 
 pub(super) fn convert(text: &str, import: &mut Import, report: &mut Report<'_>) {
     let statements = starlark::statements(text, report);
-    if let Some(first) = statements.first().filter(|_| !text.contains("_rule") && !text.contains("host_executable")) {
-        return report.error(first.span, "there is no prefix_rule here", "give it a file from ~/.codex/rules");
+    if let Some(first) =
+        statements.first().filter(|_| !text.contains("_rule") && !text.contains("host_executable"))
+    {
+        return report.error(
+            first.span,
+            "there is no prefix_rule here",
+            "give it a file from ~/.codex/rules",
+        );
     }
     let mut rules = Vec::new();
     for statement in statements {
         let source = statement.span.of(text).split_whitespace().collect::<Vec<_>>().join(" ");
-        match statement.call.as_ref().ok_or("only calls on plain texts and lists are read").and_then(prefix_rule) {
+        match statement
+            .call
+            .as_ref()
+            .ok_or("only calls on plain texts and lists are read")
+            .and_then(prefix_rule)
+        {
             Ok(rule) => rules.push((source, rule)),
             Err(reason) => import.leave_out(source, reason),
         }
@@ -41,12 +53,15 @@ fn put(import: &mut Import, source: &str, words: &[String], rule: &PrefixRule) {
     if words.iter().any(|word| word.is_empty() || word.contains(char::is_whitespace)) {
         // Joined up, `["a b"]` could not be told from `["a", "b"]`.
         if rule.action == Action::Allow {
-            return import.leave_out(source, "a pattern cannot say that a space is part of one word");
+            return import
+                .leave_out(source, "a pattern cannot say that a space is part of one word");
         }
         import.approximate(source, "a pattern cannot say that a space is part of one word");
     }
     let has_wildcard = words.iter().any(|word| word.contains(['*', '?']));
-    if import.admits_command(source, &pattern) && (!has_wildcard || import.admits_widening(source, rule.action)) {
+    if import.admits_command(source, &pattern)
+        && (!has_wildcard || import.admits_widening(source, rule.action))
+    {
         let verdict = match rule.justification.clone().filter(|_| rule.action == Action::Deny) {
             Some(reason) => Verdict::Explained { action: rule.action, reason },
             None => rule.action.into(),
@@ -61,7 +76,9 @@ fn prefix_rule(call: &Call<'_>) -> Result<PrefixRule, &'static str> {
     }
     let argument = |name: &str, position: usize| {
         let named = call.arguments.iter().find(|(key, _)| *key == name);
-        named.or(call.arguments.get(position).filter(|(key, _)| key.is_empty())).map(|(_, term)| term)
+        named
+            .or(call.arguments.get(position).filter(|(key, _)| key.is_empty()))
+            .map(|(_, term)| term)
     };
     let action = match argument("decision", 1).map_or(Some("allow"), Term::text) {
         Some("allow") => Action::Allow,
@@ -77,14 +94,25 @@ fn prefix_rule(call: &Call<'_>) -> Result<PrefixRule, &'static str> {
     let Some(Term::List(words)) = argument("pattern", 0) else { return Err("it has no pattern") };
     let mut prefixes = vec![Vec::new()];
     for word in words {
-        let choices = if let Term::List(choices) = word { choices.as_slice() } else { std::slice::from_ref(word) };
-        let choices: Vec<_> =
-            choices.iter().map(Term::text).collect::<Option<_>>().ok_or("its pattern is nested too deeply")?;
+        let choices = if let Term::List(choices) = word {
+            choices.as_slice()
+        } else {
+            std::slice::from_ref(word)
+        };
+        let choices: Vec<_> = choices
+            .iter()
+            .map(Term::text)
+            .collect::<Option<_>>()
+            .ok_or("its pattern is nested too deeply")?;
         if prefixes.len() * choices.len() > MAX_ALTERNATIVES {
             return Err("it has too many alternatives");
         }
-        let extended = |prefix: &Vec<String>, choice: &str| [prefix.as_slice(), &[choice.to_owned()]].concat();
-        prefixes = prefixes.iter().flat_map(|prefix| choices.iter().map(|choice| extended(prefix, choice))).collect();
+        let extended =
+            |prefix: &Vec<String>, choice: &str| [prefix.as_slice(), &[choice.to_owned()]].concat();
+        prefixes = prefixes
+            .iter()
+            .flat_map(|prefix| choices.iter().map(|choice| extended(prefix, choice)))
+            .collect();
     }
     if prefixes.first().is_none_or(Vec::is_empty) {
         return Err("its pattern is empty");

@@ -30,13 +30,17 @@ pub(super) fn convert(path: &str, root: &str, action: Action) -> Result<Converte
         return Err("askgate has no [class], and no way to write a literal * or ?");
     }
     if simple.split_once('{').is_some_and(|(_, rest)| rest.contains(',')) {
-        return Err("braces offer no choice in a gitignore pattern, or here: write a rule for each");
+        return Err(
+            "braces offer no choice in a gitignore pattern, or here: write a rule for each",
+        );
     }
     if simple.matches("**/").count() > MAX_DOUBLE_STARS {
         return Err("it has too many **");
     }
-    let simple = simple.strip_suffix('/').map_or_else(|| simple.clone(), |folder| format!("{folder}/**"));
-    let mut patterns: Vec<_> = expand(&simple).into_iter().map(|it| format!("{start}/{it}")).collect();
+    let simple =
+        simple.strip_suffix('/').map_or_else(|| simple.clone(), |folder| format!("{folder}/**"));
+    let mut patterns: Vec<_> =
+        expand(&simple).into_iter().map(|it| format!("{start}/{it}")).collect();
 
     let mut excess = Vec::new();
     let last = simple.rsplit('/').next().unwrap_or_default();
@@ -51,12 +55,15 @@ pub(super) fn convert(path: &str, root: &str, action: Action) -> Result<Converte
     {
         difference = Some("askgate's * also matches /, so this allows a little more");
     }
-    // A name stands for a folder's contents too. An allow is taken to mean that only where it has no extension.
+    // A name stands for a folder's contents too. An allow is taken to mean that only where it has
+    // no extension.
     if !last.contains('*') && (!is_allow || !last.trim_start_matches('.').contains('.')) {
         patterns.extend(patterns.clone().iter().map(|pattern| format!("{pattern}/*")));
     }
     let is_absolute = start != "." || simple.starts_with("..");
-    for pattern in patterns.iter_mut().chain(&mut excess).filter(|pattern| pattern.starts_with("./..")) {
+    for pattern in
+        patterns.iter_mut().chain(&mut excess).filter(|pattern| pattern.starts_with("./.."))
+    {
         pattern.drain(.."./".len());
     }
     Ok(Converted { patterns, excess, is_absolute, difference })
@@ -66,7 +73,9 @@ pub(super) fn convert(path: &str, root: &str, action: Action) -> Result<Converte
 fn anchor<'a>(path: &str, root: &'a str, is_allow: bool) -> (&'a str, String) {
     let path = if matches!(path, "." | "~") { &format!("{path}/") } else { path };
     let starts = [("//", ""), ("~/", "~"), ("./", "."), ("/", root)];
-    if let Some((rest, start)) = starts.into_iter().find_map(|(mark, start)| Some((path.strip_prefix(mark)?, start))) {
+    if let Some((rest, start)) =
+        starts.into_iter().find_map(|(mark, start)| Some((path.strip_prefix(mark)?, start)))
+    {
         return (start, if rest.is_empty() { "**".into() } else { rest.into() });
     }
     let name = if is_allow { path } else { path.trim_end_matches("/**") };
@@ -95,7 +104,9 @@ fn without_classes(mut path: &str) -> String {
 
 /// `**/` stands for no folder or for several.
 fn expand(path: &str) -> Vec<String> {
-    let Some((before, after)) = path.split_once("**/") else { return vec![path.replace("**", "*")] };
+    let Some((before, after)) = path.split_once("**/") else {
+        return vec![path.replace("**", "*")];
+    };
     let both = |rest: String| {
         let several = (!rest.starts_with('*')).then(|| format!("{before}*/{rest}"));
         [format!("{before}{rest}")].into_iter().chain(several)

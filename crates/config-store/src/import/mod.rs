@@ -1,6 +1,7 @@
 //! Turns another agent's rules into a policy that gives the same verdicts.
 //!
-//! Where no equal pattern exists, a restriction is widened and an allow is left out. Each such rule gets a [`Remark`].
+//! Where no equal pattern exists, a restriction is widened and an allow is left out. Each such rule
+//! gets a [`Remark`].
 
 mod claude;
 mod codex;
@@ -75,8 +76,12 @@ pub fn import(dialect: &Dialect, file: &str, text: &str) -> Result<Import, Box<C
     let mut report = Report::new(file, text);
     let mut import = Import::default();
     match dialect {
-        Dialect::Claude { root } => claude::convert(&settings(text, &mut report), root, &mut import, &mut report),
-        Dialect::OpenCode => opencode::convert(&settings(text, &mut report), &mut import, &mut report),
+        Dialect::Claude { root } => {
+            claude::convert(&settings(text, &mut report), root, &mut import, &mut report)
+        }
+        Dialect::OpenCode => {
+            opencode::convert(&settings(text, &mut report), &mut import, &mut report)
+        }
         Dialect::Codex => codex::convert(text, &mut import, &mut report),
     }
     report.first_error().cloned().map_or(Ok(import), |issue| Err(Box::new(issue)))
@@ -84,11 +89,13 @@ pub fn import(dialect: &Dialect, file: &str, text: &str) -> Result<Import, Box<C
 
 /// The top of a JSON file, which is null if there is none.
 fn settings<'a>(text: &'a str, report: &mut Report<'_>) -> Node<'a> {
-    jsonc::read(text, report).unwrap_or(Node { span: Default::default(), value: crate::document::Value::Null })
+    jsonc::read(text, report)
+        .unwrap_or(Node { span: Default::default(), value: crate::document::Value::Null })
 }
 
 impl Import {
-    /// Adds a rule that wins over the others on its surface, and drops those that it leaves nothing to match.
+    /// Adds a rule that wins over the others on its surface, and drops those that it leaves nothing
+    /// to match.
     fn put(&mut self, surface: &str, pattern: &str, verdict: impl Into<Verdict>) {
         let surfaces = &mut self.policy.permission;
         if surfaces.iter().all(|(known, _)| known != surface) {
@@ -99,7 +106,8 @@ impl Import {
         else {
             return;
         };
-        // No real folder is called this, so only patterns that both start at home are compared there.
+        // No real folder is called this, so only patterns that both start at home are compared
+        // there.
         rules.retain(|(earlier, _)| !pattern_contains(surface, &pattern, earlier, "/\0"));
         rules.push((pattern, verdict.into()));
     }
@@ -138,12 +146,17 @@ impl From<Action> for Verdict {
 impl Serialize for Rules {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0.as_slice() {
-            [(pattern, Verdict::Plain(action))] if pattern.is_catch_all() => action.serialize(serializer),
+            [(pattern, Verdict::Plain(action))] if pattern.is_catch_all() => {
+                action.serialize(serializer)
+            }
             rules => as_map(rules, serializer),
         }
     }
 }
 
-fn as_map<S: Serializer>(pairs: &[(impl Serialize, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_map<S: Serializer>(
+    pairs: &[(impl Serialize, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

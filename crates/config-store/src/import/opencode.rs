@@ -23,14 +23,21 @@ const KEYS: [(&str, &[&str], bool); 10] = [
 pub(super) fn convert(settings: &Node<'_>, import: &mut Import, report: &mut Report<'_>) {
     let (permission, tools) = (settings.get("permission"), settings.get("tools"));
     if permission.or(tools).is_none() {
-        return report.error(settings.span, "there is no \"permission\" here", "give it an opencode.json");
+        return report.error(
+            settings.span,
+            "there is no \"permission\" here",
+            "give it an opencode.json",
+        );
     }
     put_defaults(import);
     // The older switches come first, so that `permission` wins.
     for tool in tools.map(Node::entries).unwrap_or_default() {
-        let key = if matches!(&*tool.key, "write" | "patch" | "multiedit") { "edit" } else { &tool.key };
+        let key =
+            if matches!(&*tool.key, "write" | "patch" | "multiedit") { "edit" } else { &tool.key };
         match tool.node.value {
-            Value::Boolean(is_on) => put(import, key, "*", if is_on { Action::Allow } else { Action::Deny }),
+            Value::Boolean(is_on) => {
+                put(import, key, "*", if is_on { Action::Allow } else { Action::Deny })
+            }
             _ => import.leave_out(format!("tools.{}", tool.key), "it is neither true nor false"),
         }
     }
@@ -39,19 +46,29 @@ pub(super) fn convert(settings: &Node<'_>, import: &mut Import, report: &mut Rep
     }
     for key in permission.map(Node::entries).unwrap_or_default() {
         for (pattern, node) in patterns(key) {
-            action_of(node, report).into_iter().for_each(|action| put(import, &key.key, pattern, action));
+            action_of(node, report)
+                .into_iter()
+                .for_each(|action| put(import, &key.key, pattern, action));
         }
     }
-    let agents = ["agent", "mode"].into_iter().filter_map(|key| settings.get(key)).flat_map(Node::members);
-    for agent in agents.filter(|agent| agent.node.get("permission").or(agent.node.get("tools")).is_some()) {
-        import.leave_out(format!("agent.{}", agent.key), "an agent's own rules go in the frontmatter of its file");
+    let agents =
+        ["agent", "mode"].into_iter().filter_map(|key| settings.get(key)).flat_map(Node::members);
+    for agent in
+        agents.filter(|agent| agent.node.get("permission").or(agent.node.get("tools")).is_some())
+    {
+        import.leave_out(
+            format!("agent.{}", agent.key),
+            "an agent's own rules go in the frontmatter of its file",
+        );
     }
 }
 
 fn put_defaults(import: &mut Import) {
     put(import, "*", "*", Action::Allow);
     put(import, "external_directory", "*", Action::Ask);
-    for (pattern, action) in [("*.env", Action::Ask), ("*.env.*", Action::Ask), ("*.env.example", Action::Allow)] {
+    for (pattern, action) in
+        [("*.env", Action::Ask), ("*.env.*", Action::Ask), ("*.env.example", Action::Allow)]
+    {
         put(import, "read", pattern, action);
     }
 }
@@ -76,7 +93,11 @@ fn action_of(node: &Node<'_>, report: &mut Report<'_>) -> Option<Action> {
 }
 
 fn put(import: &mut Import, key: &str, pattern: &str, action: Action) {
-    let rule = if pattern == "*" { format!("{key}: {action}") } else { format!("{key} \"{pattern}\": {action}") };
+    let rule = if pattern == "*" {
+        format!("{key}: {action}")
+    } else {
+        format!("{key} \"{pattern}\": {action}")
+    };
     let no_match = "askgate's patterns do not match this part of the tool's input";
     if (key, pattern) == ("*", "*") {
         // Here it overrides all that came before, while askgate's is only the fallback.
@@ -106,7 +127,8 @@ fn put(import: &mut Import, key: &str, pattern: &str, action: Action) {
             if key.contains(['_', '*']) {
                 import.put("mcp", key, action);
             }
-            // As a key, a pattern that fits one of askgate's own surfaces would override their rules.
+            // As a key, a pattern that fits one of askgate's own surfaces would override their
+            // rules.
             if crate::vocabulary::surfaces().all(|surface| !names.matches(surface, "")) {
                 import.policy.permission.retain(|(earlier, _)| earlier != key);
                 import.put(key, "*", action);

@@ -76,12 +76,18 @@ pub(super) fn statements<'a>(text: &'a str, report: &mut Report<'_>) -> Vec<Stat
     statements
 }
 
-/// Takes tokens up to the end of a line that is outside all brackets and not followed by an indented block.
-fn split_statement<'a>(text: &str, rest: &mut &'a str) -> Result<(Span, Vec<Token<'a>>), (Span, &'static str)> {
-    let (mut tokens, mut span, mut depth, mut has_block) = (Vec::new(), Span::default(), 0_usize, false);
+/// Takes tokens up to the end of a line that is outside all brackets and not followed by an
+/// indented block.
+fn split_statement<'a>(
+    text: &str,
+    rest: &mut &'a str,
+) -> Result<(Span, Vec<Token<'a>>), (Span, &'static str)> {
+    let (mut tokens, mut span, mut depth, mut has_block) =
+        (Vec::new(), Span::default(), 0_usize, false);
     while let Some(first) = rest.chars().next() {
         let start = text.len() - rest.len();
-        let name_length = rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
+        let name_length =
+            rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
         let (token, length) = match first {
             '#' => (None, rest.find(['\n', '\r']).unwrap_or(rest.len())),
             '\n' | '\r' if depth == 0 => {
@@ -91,13 +97,14 @@ fn split_statement<'a>(text: &str, rest: &mut &'a str) -> Result<(Span, Vec<Toke
             }
             _ if first.is_whitespace() => (None, first.len_utf8()),
             _ if rest.trim_start_matches('r').starts_with(['"', '\'']) => {
-                let (content, length) =
-                    string(rest).ok_or((Span::new(start, start + 1), "this text has no closing quote"))?;
+                let (content, length) = string(rest)
+                    .ok_or((Span::new(start, start + 1), "this text has no closing quote"))?;
                 (Some(Token::Text(content)), length)
             }
             _ if name_length > 0 => (rest.get(..name_length).map(Token::Name), name_length),
             _ => {
-                depth = (depth + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
+                depth = (depth + usize::from("([{".contains(first)))
+                    .saturating_sub(usize::from(")]}".contains(first)));
                 (Some(Token::Mark(first)), first.len_utf8())
             }
         };
@@ -140,7 +147,10 @@ fn string(source: &str) -> Option<(String, usize)> {
 }
 
 /// arguments = ((name "=")? term ","?)* ")"
-fn arguments<'a>(tokens: &mut Tokens<'a>, names: &HashMap<&str, Term>) -> Option<Vec<(&'a str, Term)>> {
+fn arguments<'a>(
+    tokens: &mut Tokens<'a>,
+    names: &HashMap<&str, Term>,
+) -> Option<Vec<(&'a str, Term)>> {
     let mut arguments = Vec::new();
     while tokens.next_if_eq(&Token::Mark(')')).is_none() {
         arguments.push(match tokens.next_if(|token| matches!(token, Token::Name(_))) {
@@ -175,7 +185,8 @@ fn term(tokens: &mut Tokens<'_>, names: &HashMap<&str, Term>, depth: usize) -> O
 }
 
 fn separator(tokens: &mut Tokens<'_>, closing: char) -> Option<()> {
-    (tokens.next_if_eq(&Token::Mark(',')).is_some() || tokens.peek() == Some(&Token::Mark(closing))).then_some(())
+    (tokens.next_if_eq(&Token::Mark(',')).is_some() || tokens.peek() == Some(&Token::Mark(closing)))
+        .then_some(())
 }
 
 impl Term {
@@ -184,7 +195,11 @@ impl Term {
         match self {
             Self::Text(_) => Some(1),
             Self::List(_) if depth >= MAX_DEPTH => None,
-            Self::List(items) => items.iter().map(|item| item.size(depth + 1)).sum::<Option<usize>>().map(|it| it + 1),
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.size(depth + 1))
+                .sum::<Option<usize>>()
+                .map(|it| it + 1),
         }
     }
 

@@ -15,9 +15,13 @@ const NEIGHBOURS: [&str; 2] = ["patch", "ready"];
 pub(super) fn check(root: &Node<'_>, lints: &mut Lints<'_>) {
     repeated(root, lints);
     root.entries().into_iter().for_each(|member| top_level(member, lints));
-    let is_shell_tool = |name: &str| root.get("shellTools").is_some_and(|tools| tools.get(name).is_some());
+    let is_shell_tool =
+        |name: &str| root.get("shellTools").is_some_and(|tools| tools.get(name).is_some());
     for member in root.get("permission").map(Node::entries).unwrap_or_default() {
-        if !is_surface(&member.key) && !is_unknown_direction(&member.key) && !is_shell_tool(&member.key) {
+        if !is_surface(&member.key)
+            && !is_unknown_direction(&member.key)
+            && !is_shell_tool(&member.key)
+        {
             surface(member, lints);
         }
     }
@@ -27,8 +31,11 @@ fn repeated(node: &Node<'_>, lints: &mut Lints<'_>) {
     let mut seen = HashMap::<&str, &Member<'_>>::new();
     for member in node.members() {
         if let Some(earlier) = seen.insert(&member.key, member) {
-            let message =
-                format!("{} is repeated, and its value on line {} is dropped", quoted(&member.key), earlier.line);
+            let message = format!(
+                "{} is repeated, and its value on line {} is dropped",
+                quoted(&member.key),
+                earlier.line
+            );
             let fix = if member.node.is_map() {
                 "merge the two"
             } else {
@@ -43,7 +50,12 @@ fn repeated(node: &Node<'_>, lints: &mut Lints<'_>) {
 fn top_level(member: &Member<'_>, lints: &mut Lints<'_>) {
     let (key, name) = (&*member.key, quoted(&member.key));
     if key == "authorizerChain" {
-        lints.add(LintKind::UnusedKey, member.key_span, format!("{name} has no effect"), "it can go");
+        lints.add(
+            LintKind::UnusedKey,
+            member.key_span,
+            format!("{name} has no effect"),
+            "it can go",
+        );
     } else if settings::is_known(key) || is_misplaced(member) {
     } else if let Some(meant) = nearest(key, settings::keys()) {
         lints.add(
@@ -54,10 +66,20 @@ fn top_level(member: &Member<'_>, lints: &mut Lints<'_>) {
         );
     } else if member.node.holds_action() {
         let fix = "move it inside \"permission\"";
-        lints.add(LintKind::Misspelt, member.key_span, format!("{name} looks like a rule, and is ignored here"), fix);
+        lints.add(
+            LintKind::Misspelt,
+            member.key_span,
+            format!("{name} looks like a rule, and is ignored here"),
+            fix,
+        );
     } else {
         let fix = "it can go, unless another program reads it";
-        lints.add(LintKind::UnusedKey, member.key_span, format!("{name} is not a setting of askgate"), fix);
+        lints.add(
+            LintKind::UnusedKey,
+            member.key_span,
+            format!("{name} is not a setting of askgate"),
+            fix,
+        );
     }
 }
 
@@ -72,12 +94,13 @@ fn surface(member: &Member<'_>, lints: &mut Lints<'_>) {
     } else {
         return;
     };
-    let message = format!("{} is not a surface, so it applies only to a tool of that name", quoted(key));
+    let message =
+        format!("{} is not a surface, so it applies only to a tool of that name", quoted(key));
     lints.add(LintKind::Misspelt, member.key_span, message, fix);
 }
 
-/// The surface that `key` is a likely slip for. Any key may be a tool's name, so this is stricter than for a setting:
-/// `head` is no slip for `read`.
+/// The surface that `key` is a likely slip for. Any key may be a tool's name, so this is stricter
+/// than for a setting: `head` is no slip for `read`.
 pub fn meant_surface(key: &str) -> Option<&'static str> {
     let lower = key.to_lowercase();
     if is_surface(key) || NEIGHBOURS.contains(&lower.as_str()) || key.contains(['*', '?']) {

@@ -77,8 +77,8 @@ impl From<ConfigIssue> for Lint {
 
 /// Checks `file`, which was parsed from `text`, in order of position.
 ///
-/// `stack` is every layer that applies along with it, lowest first and the file's own among them. `probe` tells
-/// folders from files.
+/// `stack` is every layer that applies along with it, lowest first and the file's own among them.
+/// `probe` tells folders from files.
 pub fn lint(
     file: &PolicyFile,
     text: &str,
@@ -88,14 +88,19 @@ pub fn lint(
 ) -> Vec<Lint> {
     let layer = file.layer();
     let unheard = &mut Report::new("", "");
-    let root = if layer.agent.is_some() { frontmatter::read(text, unheard) } else { read_json(text, unheard) };
+    let root = if layer.agent.is_some() {
+        frontmatter::read(text, unheard)
+    } else {
+        read_json(text, unheard)
+    };
     let mut lints = Lints { file: &layer.file, text, found: Vec::new() };
     if let Some(root) = &root {
         let mut rules = Vec::new();
         rules::read(root, unheard, &mut |written| {
             rules.push(Entry { pattern: Pattern::new(written.pattern), written })
         });
-        let subject = Subject { rules, stack, workspace, only_tightens: layer.kind == LayerKind::Managed };
+        let subject =
+            Subject { rules, stack, workspace, only_tightens: layer.kind == LayerKind::Managed };
         keys::check(root, &mut lints);
         commands::check(&subject, &mut lints);
         syntax::check(&subject, &mut lints);
@@ -104,8 +109,9 @@ pub fn lint(
     }
     let mut found = lints.found;
     for issue in file.issues() {
-        let is_said =
-            found.iter().any(|lint| lint.issue.location == issue.location && issue.severity == Severity::Warning);
+        let is_said = found.iter().any(|lint| {
+            lint.issue.location == issue.location && issue.severity == Severity::Warning
+        });
         if !is_said {
             found.push(issue.clone().into());
         }
@@ -152,8 +158,11 @@ impl<'a> Subject<'a> {
 
     /// The last rule after the one at `index` that leaves it nothing to match.
     fn shadow_of(&self, index: usize) -> Option<&Entry<'a>> {
-        let (rule, later) = self.rules.get(index..)?.split_first().filter(|(rule, _)| !rule.is_fallback())?;
-        later.iter().rfind(|later| later.covers(rule.written.surface, &rule.pattern, &self.workspace.home))
+        let (rule, later) =
+            self.rules.get(index..)?.split_first().filter(|(rule, _)| !rule.is_fallback())?;
+        later
+            .iter()
+            .rfind(|later| later.covers(rule.written.surface, &rule.pattern, &self.workspace.home))
     }
 }
 
@@ -164,10 +173,20 @@ struct Lints<'a> {
 }
 
 impl Lints<'_> {
-    fn add(&mut self, kind: LintKind, span: Span, message: impl Into<String>, fix: impl Into<String>) {
+    fn add(
+        &mut self,
+        kind: LintKind,
+        span: Span,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
         // Harmless ones must not crowd out those that matter.
-        if self.found.iter().filter(|lint| lint.kind.is_harmless() == kind.is_harmless()).count() < MAX_LINTS {
-            let issue = ConfigIssue::new(Severity::Warning, self.file, message).at(self.text, span).with_hint(fix);
+        if self.found.iter().filter(|lint| lint.kind.is_harmless() == kind.is_harmless()).count()
+            < MAX_LINTS
+        {
+            let issue = ConfigIssue::new(Severity::Warning, self.file, message)
+                .at(self.text, span)
+                .with_hint(fix);
             self.found.push(Lint { kind, issue });
         }
     }

@@ -21,11 +21,13 @@ const FOLDER_NAMES: [&str; 12] = [
     ".pi",
     "node_modules",
 ];
-const SYSTEM_FOLDERS: [&str; 8] = ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/usr", "/opt", "/var", "/home"];
+const SYSTEM_FOLDERS: [&str; 8] =
+    ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/usr", "/opt", "/var", "/home"];
 
 pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Lints<'_>) {
     // What these tools are given is a folder, so naming just that is meaningful.
-    let takes_files = |surface: &str| takes_paths(surface) && !matches!(surface, "ls" | "find" | "grep");
+    let takes_files =
+        |surface: &str| takes_paths(surface) && !matches!(surface, "ls" | "find" | "grep");
     for rule in subject.rules.iter().filter(|rule| takes_files(rule.written.surface)) {
         if !is_folder(rule.written.pattern, subject.workspace, probe) {
             continue;
@@ -34,11 +36,20 @@ pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Li
         let (surface, home) = (rule.written.surface, &subject.workspace.home);
         let is_provided_for = subject.on(surface).any(|other| {
             let is_alike = other.written.action == rule.written.action;
-            other.covers(surface, &contents, home) && (is_alike || contents.contains(&other.pattern, home))
+            other.covers(surface, &contents, home)
+                && (is_alike || contents.contains(&other.pattern, home))
         });
         if !is_provided_for {
-            let message = format!("{} matches the folder itself, and nothing in it", quoted(rule.written.pattern));
-            lints.add(LintKind::BareFolder, rule.span(), message, format!("write {}", quoted(contents.as_str())));
+            let message = format!(
+                "{} matches the folder itself, and nothing in it",
+                quoted(rule.written.pattern)
+            );
+            lints.add(
+                LintKind::BareFolder,
+                rule.span(),
+                message,
+                format!("write {}", quoted(contents.as_str())),
+            );
         }
     }
 }
@@ -50,7 +61,8 @@ fn is_folder(pattern: &str, workspace: &Workspace, probe: &dyn PathProbe) -> boo
     {
         return true;
     }
-    let below_home = ["~", "$HOME", "${HOME}"].into_iter().find_map(|home| pattern.strip_prefix(home));
+    let below_home =
+        ["~", "$HOME", "${HOME}"].into_iter().find_map(|home| pattern.strip_prefix(home));
     let path = match below_home.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => normalize_path(&workspace.home, rest.trim_start_matches('/')),
         None => normalize_path(&workspace.project, pattern),

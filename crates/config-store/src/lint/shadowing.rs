@@ -18,7 +18,9 @@ pub(super) fn check(subject: &Subject<'_>, lints: &mut Lints<'_>) {
             );
             continue;
         }
-        let message = format!("{name} never applies: {place} matches all that it does, and the last match wins");
+        let message = format!(
+            "{name} never applies: {place} matches all that it does, and the last match wins"
+        );
         let fix = if entry.covers(later.surface, &shadow.pattern, &subject.workspace.home) {
             "the two match the same: remove one".to_owned()
         } else if rule.action < later.action {

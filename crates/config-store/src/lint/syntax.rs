@@ -9,12 +9,18 @@ pub(super) fn check(subject: &Subject<'_>, lints: &mut Lints<'_>) {
         let (surface, pattern) = (rule.written.surface, rule.written.pattern);
         let choices = pattern.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
         let (cause, fix) = match surface {
-            "bash" if pattern.starts_with("Bash(") => ("`Bash(…)` is Claude Code's syntax", "write the command alone"),
+            "bash" if pattern.starts_with("Bash(") => {
+                ("`Bash(…)` is Claude Code's syntax", "write the command alone")
+            }
             "bash" if pattern.starts_with('^') => {
                 ("it is no regular expression", "drop the `^`, and use `*` for any text")
             }
-            "bash" if pattern.starts_with(' ') => ("no command starts with a space", "drop the space"),
-            _ if takes_paths(surface) && choices.is_some_and(|(choices, _)| choices.contains(',')) => {
+            "bash" if pattern.starts_with(' ') => {
+                ("no command starts with a space", "drop the space")
+            }
+            _ if takes_paths(surface)
+                && choices.is_some_and(|(choices, _)| choices.contains(',')) =>
+            {
                 ("braces are literal", "write a rule for each choice")
             }
             _ => continue,

@@ -25,7 +25,11 @@ fn the_later_file_is_the_one_that_is_changed() {
         let world = World::with(&[(PI_USER, "{}"), (USER, text)]);
         let store = world.load();
         assert_eq!(store.save("debugLog", &json!(true)).unwrap(), USER);
-        assert!(store.current().settings.debug_log && store.current().layers[1].rules().next().is_none(), "{text:?}");
+        assert!(
+            store.current().settings.debug_log
+                && store.current().layers[1].rules().next().is_none(),
+            "{text:?}"
+        );
     }
 }
 
@@ -40,7 +44,10 @@ fn a_first_file_carries_the_preset_on() {
 fn a_broken_file_is_never_rewritten() {
     for text in ["{\"a\": ", UNREADABLE, &policy(r#"{"ls": "block"}"#), "{} // caf\u{fffd}"] {
         let world = World::with(&[(USER, text)]);
-        assert!(matches!(world.load().save("debugLog", &json!(true)), Err(SaveError::Broken(_))), "{text}");
+        assert!(
+            matches!(world.load().save("debugLog", &json!(true)), Err(SaveError::Broken(_))),
+            "{text}"
+        );
         assert_eq!(world.text(USER).unwrap(), text);
     }
 }
@@ -48,8 +55,12 @@ fn a_broken_file_is_never_rewritten() {
 #[test]
 fn a_change_that_makes_no_sense_writes_nothing() {
     let world = World::default();
-    let changes =
-        [("yolo", json!(true)), ("yoloMode", json!(1)), ("yoloMode.a", json!(true)), ("permission", json!({}))];
+    let changes = [
+        ("yolo", json!(true)),
+        ("yoloMode", json!(1)),
+        ("yoloMode.a", json!(true)),
+        ("permission", json!({})),
+    ];
     for (key, value) in changes {
         assert!(matches!(world.load().save(key, &value), Err(SaveError::Invalid(_))), "{key}");
     }
@@ -88,7 +99,10 @@ fn an_added_allow_wins_over_the_catch_all_and_never_over_a_specific_restriction(
     ];
     world
         .load()
-        .add_rules(Target::User, &added.map(|(surface, pattern, action)| NewRule::new(surface, pattern, action)))
+        .add_rules(
+            Target::User,
+            &added.map(|(surface, pattern, action)| NewRule::new(surface, pattern, action)),
+        )
         .unwrap();
     let after = world.text(USER).unwrap();
     let expected = [

@@ -26,7 +26,11 @@ fn keys_may_be_bare_or_quoted() {
     ];
     for (line, rule) in lines {
         let file = block(&format!("  bash: # shell\n\n# a comment\n    {line}"));
-        assert_eq!((rules(&file), broken(&file)), (vec![format!("bash {rule}")], String::new()), "{line}");
+        assert_eq!(
+            (rules(&file), broken(&file)),
+            (vec![format!("bash {rule}")], String::new()),
+            "{line}"
+        );
     }
 }
 
@@ -37,7 +41,12 @@ fn only_the_permission_block_matters() {
     let file = agent(text).unwrap();
     assert_eq!((rules(&file), broken(&file)), (vec!["read *=deny".to_owned()], String::new()));
     assert_eq!(file.layer().rules().next().unwrap().origin.line, 10);
-    for text in ["", "Prompt.", "---\nname: a\n---\npermission:\n  ls: deny", "---\npermissions: read-only\n---"] {
+    for text in [
+        "",
+        "Prompt.",
+        "---\nname: a\n---\npermission:\n  ls: deny",
+        "---\npermissions: read-only\n---",
+    ] {
         assert!(agent(text).is_none(), "{text:?}");
     }
 }
@@ -51,14 +60,21 @@ fn a_deny_has_a_reason_in_each_style() {
     ];
     for style in styles {
         let file = block(&format!("  bash:\n{style}"));
-        assert_eq!(file.layer().rules().next().unwrap().reason.as_deref(), Some("Use trash, please"), "{style}");
+        assert_eq!(
+            file.layer().rules().next().unwrap().reason.as_deref(),
+            Some("Use trash, please"),
+            "{style}"
+        );
         assert_eq!(file.issues(), []);
     }
 }
 
 #[test]
 fn maps_may_be_in_braces() {
-    let file = agent("---\npermission: {\n  bash: {*: ask, \"rm *\":\"deny\"}, # shell\n  ls: allow\n}\n---").unwrap();
+    let file = agent(
+        "---\npermission: {\n  bash: {*: ask, \"rm *\":\"deny\"}, # shell\n  ls: allow\n}\n---",
+    )
+    .unwrap();
     assert_eq!(rules(&file), ["bash *=ask", "bash rm *=deny", "ls *=allow"]);
     assert_eq!(file.issues(), []);
 }
@@ -77,9 +93,11 @@ fn a_fault_in_the_block_breaks_the_layer_and_the_deny_after_it_is_still_read() {
         assert!(broken(&file).starts_with(&format!("f:{expected}")), "{line}: {}", broken(&file));
         assert!(rules(&file).contains(&"read *=deny".to_owned()), "{line}");
     }
-    for text in
-        ["---\npermission:\n  read: deny", "---\npermissions:\n  read: deny\n---", "---\npermission:\nread: deny\n---"]
-    {
+    for text in [
+        "---\npermission:\n  read: deny",
+        "---\npermissions:\n  read: deny\n---",
+        "---\npermission:\nread: deny\n---",
+    ] {
         let file = agent(text).unwrap();
         assert!(!broken(&file).is_empty() && rules(&file) == ["read *=deny"], "{text:?}");
     }

@@ -21,15 +21,22 @@ fn a_file_loads_as_people_save_it() {
 
 #[test]
 fn a_repeated_key_keeps_its_first_position_and_its_last_value() {
-    let file = parse(&policy(r#"{"ls": {"a": "deny"}, "bash": {"2": "allow", "1": "ask", "2": "deny"}, "ls": "ask"}"#));
+    let file = parse(&policy(
+        r#"{"ls": {"a": "deny"}, "bash": {"2": "allow", "1": "ask", "2": "deny"}, "ls": "ask"}"#,
+    ));
     assert_eq!(rules(&file), ["ls *=ask", "bash 2=deny", "bash 1=ask"]);
 }
 
 #[test]
 fn a_deny_carries_its_reason_and_comment_marks_in_a_pattern_are_text() {
-    let file = parse(&policy(r#"{"bash": {"curl http://*/* \"x\"": {"reason": "No", "action": "DENY"}}}"#));
+    let file = parse(&policy(
+        r#"{"bash": {"curl http://*/* \"x\"": {"reason": "No", "action": "DENY"}}}"#,
+    ));
     let rule = file.layer().rules().next().unwrap();
-    assert_eq!((rule.pattern.as_str(), rule.reason.as_deref()), ("curl http://*/* \"x\"", Some("No")));
+    assert_eq!(
+        (rule.pattern.as_str(), rule.reason.as_deref()),
+        ("curl http://*/* \"x\"", Some("No"))
+    );
     assert!(file.issues().is_empty());
 }
 
@@ -53,8 +60,9 @@ fn a_fault_breaks_the_layer_and_the_deny_beside_it_is_still_read() {
         ("\"caf\u{fffd}\": \"deny\",", "2:1: this pattern is not valid UTF-8"),
     ];
     for (line, expected) in faults {
-        let file =
-            parse(&format!("{{\"permission\": {{\"bash\": {{\"dd *\": \"deny\",\n{line}\n\"rm *\": \"deny\"}}}}}}"));
+        let file = parse(&format!(
+            "{{\"permission\": {{\"bash\": {{\"dd *\": \"deny\",\n{line}\n\"rm *\": \"deny\"}}}}}}"
+        ));
         assert!(broken(&file).starts_with(&format!("f:{expected}")), "{line}: {}", broken(&file));
         for deny in ["bash dd *=deny", "bash rm *=deny"] {
             assert!(rules(&file).iter().any(|rule| rule == deny), "{line}: {:?}", rules(&file));
@@ -80,7 +88,12 @@ fn rules_under_a_wrong_key_break_the_layer_and_still_restrict() {
         assert!(!broken(&file).is_empty(), "{text}");
         assert_eq!(rules(&file), [rule], "{text}");
     }
-    for text in ["[]", "null", r#"{"permission": {"external_directory_exec": "ask"}}"#, &"[".repeat(100_000)] {
+    for text in [
+        "[]",
+        "null",
+        r#"{"permission": {"external_directory_exec": "ask"}}"#,
+        &"[".repeat(100_000),
+    ] {
         assert!(!broken(&parse(text)).is_empty());
     }
 }
@@ -90,7 +103,10 @@ fn an_unknown_key_or_an_invalid_setting_is_only_a_warning() {
     let text = r#"{"yolomode": true, "future": {"mode": "ask"}, "debugLog": "yes", "promptMaxRows": 0,
         "authorizerChain": [], "permission": {"my_tool": "allow"}}"#;
     let file = parse(text);
-    assert_eq!(file.issues().iter().map(|issue| issue.severity).collect::<Vec<_>>(), [Severity::Warning; 5]);
+    assert_eq!(
+        file.issues().iter().map(|issue| issue.severity).collect::<Vec<_>>(),
+        [Severity::Warning; 5]
+    );
     assert_eq!(file.issues()[0].hint.as_deref(), Some("did you mean \"yoloMode\"?"));
     assert_eq!((settings(text), broken(&file)), (Settings::default(), String::new()));
 }
@@ -129,7 +145,9 @@ fn every_setting_reads_back_as_it_is_written() {
 
 #[test]
 fn effects_have_short_forms() {
-    let read = settings(r#"{"commandEffects": {"a": {"effects": "read", "subcommands": {"b": ["read", "write"]}}}}"#);
+    let read = settings(
+        r#"{"commandEffects": {"a": {"effects": "read", "subcommands": {"b": ["read", "write"]}}}}"#,
+    );
     let entry = &read.command_effects["a"];
     assert_eq!(entry.effects, Some(Effects { read: true, write: false }));
     assert_eq!(entry.subcommands["b"].effects, Some(Effects { read: true, write: true }));
@@ -137,7 +155,9 @@ fn effects_have_short_forms() {
 
 #[test]
 fn dialog_keys_never_collide() {
-    let keys = |text: &str| settings(&format!(r#"{{"permissionDialogKeys": {text}}}"#)).permission_dialog_keys;
+    let keys = |text: &str| {
+        settings(&format!(r#"{{"permissionDialogKeys": {text}}}"#)).permission_dialog_keys
+    };
     assert_eq!(keys(r#"{"approve": "n"}"#), Settings::default().permission_dialog_keys);
     let moved = keys(r#"{"approve": "a"}"#);
     assert_eq!((moved.approve, moved.approve_session_both, moved.approve_always), ('a', 'b', 'c'));

@@ -8,9 +8,9 @@ use crate::{Preset, lint};
 /// Each finding's kind, and the text that it underlines.
 fn found(text: &str) -> Vec<(LintKind, String)> {
     let mut probe = MockPathProbe::new();
-    probe
-        .expect_entry()
-        .returning(|path| if matches!(path, "/p/src" | "/h/notes") { Entry::Folder } else { Entry::File });
+    probe.expect_entry().returning(|path| {
+        if matches!(path, "/p/src" | "/h/notes") { Entry::Folder } else { Entry::File }
+    });
     let file = parse(text);
     let lints = lint(&file, text, &[file.layer()], &workspace(), &probe).into_iter().map(|lint| {
         let place = lint.issue.location.unwrap();
@@ -60,7 +60,16 @@ fn a_rule_that_a_later_one_contains_is_shadowed() {
 
 #[test]
 fn a_pattern_for_more_than_one_command_is_found() {
-    for pattern in ["curl * | sh", "*|*", "a && b", "a || b", "cd *; rm *", "echo * > *", "CI=1 npm test", "git:*"] {
+    for pattern in [
+        "curl * | sh",
+        "*|*",
+        "a && b",
+        "a || b",
+        "cd *; rm *",
+        "echo * > *",
+        "CI=1 npm test",
+        "git:*",
+    ] {
         finds(NotOneCommand, &[(&format!(r#"{{"bash": {{"{pattern}": "deny"}}}}"#), pattern)]);
     }
     for pattern in [
@@ -127,17 +136,34 @@ fn a_slip_in_a_key_is_found_and_a_tools_name_is_not() {
     ] {
         finds(Misspelt, &[(&format!(r#"{{"{key}": "deny"}}"#), key)]);
     }
-    for key in ["head", "patch", "lsp", "todo", "task", "glob", "fd", "webfetch", "batch", "re*", "mcp__a__b"] {
+    for key in [
+        "head",
+        "patch",
+        "lsp",
+        "todo",
+        "task",
+        "glob",
+        "fd",
+        "webfetch",
+        "batch",
+        "re*",
+        "mcp__a__b",
+    ] {
         passes(&[&format!(r#"{{"{key}": "deny"}}"#)]);
     }
-    assert_eq!(found(r#"{"yoloMod": true, "theme": 1}"#), [(Misspelt, "yoloMod".into()), (UnusedKey, "theme".into())]);
+    assert_eq!(
+        found(r#"{"yoloMod": true, "theme": 1}"#),
+        [(Misspelt, "yoloMod".into()), (UnusedKey, "theme".into())]
+    );
     finds(RepeatedKey, &[(r#"{"ls": "deny", "ls": "allow"}"#, "ls")]);
     finds(Invalid, &[(r#"{"ls": "block"}"#, "block"), (r#"{"path_wirte": "deny"}"#, "path_wirte")]);
 }
 
 #[test]
 fn an_open_interpreter_matters_only_where_commands_otherwise_ask() {
-    for pattern in ["python *", "python3*", "/bin/bash *", "node -e *", "deno run *", "sh -c *", "* --help"] {
+    for pattern in
+        ["python *", "python3*", "/bin/bash *", "node -e *", "deno run *", "sh -c *", "* --help"]
+    {
         finds(OpenInterpreter, &[(&format!(r#"{{"bash": {{"{pattern}": "allow"}}}}"#), pattern)]);
     }
     passes(&[

@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use askgate_core::{Action, EmptyDisk, FileTool, Gate, LayerKind, Operation, SessionRules, ToolCall, Workspace};
+use askgate_core::{
+    Action, EmptyDisk, FileTool, Gate, LayerKind, Operation, SessionRules, ToolCall, Workspace,
+};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::mock::{MockConfigSource, MockTrustPins};
@@ -47,7 +49,10 @@ fn parse(text: &str) -> PolicyFile {
 
 /// Each rule as `surface pattern=action`.
 fn rules(file: &PolicyFile) -> Vec<String> {
-    file.layer().rules().map(|rule| format!("{} {}={}", rule.surface, rule.pattern, rule.action)).collect()
+    file.layer()
+        .rules()
+        .map(|rule| format!("{} {}={}", rule.surface, rule.pattern, rule.action))
+        .collect()
 }
 
 fn broken(file: &PolicyFile) -> String {
@@ -56,7 +61,8 @@ fn broken(file: &PolicyFile) -> String {
 
 /// The verdict on reading `path`.
 fn reading(store: &Arc<ConfigStore>, agent: Option<&str>, path: &str) -> Action {
-    let mut call = ToolCall::new("read", [Operation::File { tool: FileTool::Read, path: path.into() }]);
+    let mut call =
+        ToolCall::new("read", [Operation::File { tool: FileTool::Read, path: path.into() }]);
     call.agent = agent.map(Into::into);
     Gate::new(store.clone(), Arc::new(SessionRules::in_memory()), Arc::new(EmptyDisk), workspace())
         .judge(&call)
@@ -104,17 +110,25 @@ impl World {
             let mut contents = reader.contents();
             contents.reads.push(path.into());
             match contents.files.get(path) {
-                Some((text, _)) if text == UNREADABLE => Err(io::ErrorKind::PermissionDenied.into()),
+                Some((text, _)) if text == UNREADABLE => {
+                    Err(io::ErrorKind::PermissionDenied.into())
+                }
                 file => Ok(file.map(|(text, stamp)| FileText::new(text, Some(*stamp)))),
             }
         });
-        source.expect_stamp().returning(move |path| stamper.contents().files.get(path).map(|(_, stamp)| *stamp));
+        source
+            .expect_stamp()
+            .returning(move |path| stamper.contents().files.get(path).map(|(_, stamp)| *stamp));
         source.expect_list().returning(move |folder| {
-            let name = |path: &String| Some(path.strip_prefix(&format!("{folder}/"))?.split('/').next()?.to_owned());
+            let name = |path: &String| {
+                Some(path.strip_prefix(&format!("{folder}/"))?.split('/').next()?.to_owned())
+            };
             Ok(lister.contents().files.keys().filter_map(name).collect())
         });
         source.expect_replace().returning(move |path, expected, text| {
-            Ok((writer.text(path).as_deref() == expected).then(|| writer.write(path, text)).is_some())
+            Ok((writer.text(path).as_deref() == expected)
+                .then(|| writer.write(path, text))
+                .is_some())
         });
         source
     }
@@ -135,7 +149,12 @@ impl World {
     }
 
     fn load_for(&self, agent: Option<&str>) -> Arc<ConfigStore> {
-        Arc::new(ConfigStore::load_for(Arc::new(self.source()), Arc::new(self.pins()), paths(), agent))
+        Arc::new(ConfigStore::load_for(
+            Arc::new(self.source()),
+            Arc::new(self.pins()),
+            paths(),
+            agent,
+        ))
     }
 
     fn load_trusted(&self) -> Arc<ConfigStore> {

@@ -9,11 +9,14 @@ const DENIES_READ: &str = "---\npermission:\n  read: deny\n---\n";
 #[test]
 fn layers_come_lowest_first_and_settings_replace_or_merge() {
     let tool = |name: &str, rows: u8| {
-        format!(r#"{{"promptMaxRows": {rows}, "shellTools": {{"{name}": {{"commandArgument": "c"}}}}}}"#)
+        format!(
+            r#"{{"promptMaxRows": {rows}, "shellTools": {{"{name}": {{"commandArgument": "c"}}}}}}"#
+        )
     };
     let files = [PI_USER, USER, PI_PROJECT, PROJECT, REVIEWER, "/p/.pi/agents/team/a.md", MANAGED];
     let texts = [&tool("a", 1), &tool("b", 2), &tool("c", 3), "", DENIES_READ, DENIES_READ, ""];
-    let config = World::with(&files.into_iter().zip(texts).collect::<Vec<_>>()).load_trusted().current();
+    let config =
+        World::with(&files.into_iter().zip(texts).collect::<Vec<_>>()).load_trusted().current();
     assert_eq!(config.layers.iter().map(|layer| &*layer.file).collect::<Vec<_>>(), files);
     assert_eq!(config.layers[5].agent.as_deref(), Some("team/a"));
     assert_eq!((config.settings.prompt_max_rows, config.settings.shell_tools.len()), (3, 3));
@@ -23,7 +26,8 @@ fn layers_come_lowest_first_and_settings_replace_or_merge() {
 fn the_preset_applies_only_while_there_is_no_policy() {
     let world = World::with(&[(REVIEWER, "---\nname: no rules\n---\n")]);
     let store = world.load();
-    let verdicts = || ["/p/a.rs", "/p/.env", "/etc/hosts"].map(|path| reading(&store, Some("reviewer"), path));
+    let verdicts =
+        || ["/p/a.rs", "/p/.env", "/etc/hosts"].map(|path| reading(&store, Some("reviewer"), path));
     assert_eq!(verdicts(), [Allow, Deny, Ask]);
     world.write(USER, "");
     store.refresh();
@@ -36,20 +40,24 @@ fn a_file_that_cannot_be_read_is_broken_and_not_absent() {
     for path in [PI_USER, PROJECT, MANAGED, REVIEWER] {
         let store = World::with(&[(USER, &open), (path, UNREADABLE)]).load();
         assert_eq!(reading(&store, Some("reviewer"), "/p/a"), Ask, "{path}");
-        assert_eq!(reading(&store, None, "/p/a"), if path == REVIEWER { Allow } else { Ask }, "{path}");
+        assert_eq!(
+            reading(&store, None, "/p/a"),
+            if path == REVIEWER { Allow } else { Ask },
+            "{path}"
+        );
     }
 }
 
 #[test]
 fn the_settings_of_a_broken_or_managed_file_only_tighten() {
-    let loose =
-        r#""yoloMode": true, "commandEffects": {"cat": []}, "piInfrastructureReadPaths": ["/"], "debugLog": true"#;
+    let loose = r#""yoloMode": true, "commandEffects": {"cat": []}, "piInfrastructureReadPaths": ["/"], "debugLog": true"#;
     for (path, text) in [(MANAGED, format!("{{{loose}}}")), (USER, format!("{{{loose}"))] {
         let settings = World::with(&[(path, &text)]).load().current().settings.clone();
         assert!(!settings.yolo_mode && settings.command_effects.is_empty(), "{path}");
         assert!(settings.pi_infrastructure_read_paths.is_empty() && settings.debug_log, "{path}");
     }
-    let store = World::with(&[(USER, r#"{"yoloMode": true}"#), (MANAGED, r#"{"yoloMode": false}"#)]).load();
+    let store =
+        World::with(&[(USER, r#"{"yoloMode": true}"#), (MANAGED, r#"{"yoloMode": false}"#)]).load();
     assert!(!store.current().settings.yolo_mode);
     assert_eq!(store.overriding_file("yoloMode").as_deref(), Some(MANAGED));
 }
@@ -67,7 +75,10 @@ fn refresh_reads_only_what_changed_and_leaves_old_snapshots_alone() {
     assert_ne!(reading(&store, None, "/p/a"), Deny);
     store.refresh();
     assert_eq!(reading(&store, None, "/p/a"), Deny);
-    assert!(Arc::ptr_eq(&before.layers[0], &store.current().layers[0]) && before.stamp != store.current().stamp);
+    assert!(
+        Arc::ptr_eq(&before.layers[0], &store.current().layers[0])
+            && before.stamp != store.current().stamp
+    );
     assert!(!world.contents().reads.contains(&PI_USER.to_owned()));
 
     world.contents().files.remove(USER);
@@ -89,7 +100,8 @@ fn an_agent_file_that_comes_or_goes_is_noticed() {
 
 #[test]
 fn each_problem_is_reported_once_until_it_is_mended() {
-    let world = World::with(&[(USER, r#"{"odd": 1}"#), ("/h/.pi/agent/pi-permissions.jsonc", "{}")]);
+    let world =
+        World::with(&[(USER, r#"{"odd": 1}"#), ("/h/.pi/agent/pi-permissions.jsonc", "{}")]);
     let store = world.load();
     let first = store.refresh();
     assert!(first.len() == 2 && first[1].message.contains(PI_USER), "{first:?}");
@@ -106,21 +118,34 @@ fn an_agents_name_cannot_leave_its_folder() {
     for name in ["../x", "a/../../x", "/etc/x", "a//x", "", "a\0", "a/b/c/d", &long] {
         let world = World::default();
         world.load_for(Some(name));
-        assert_eq!(world.contents().reads, [PI_USER, USER, PI_PROJECT, PROJECT, MANAGED], "{name:?}");
+        assert_eq!(
+            world.contents().reads,
+            [PI_USER, USER, PI_PROJECT, PROJECT, MANAGED],
+            "{name:?}"
+        );
     }
 }
 
 #[test]
 fn loading_for_one_agent_only_tries_to_read_its_seven_files() {
     let mut source = MockConfigSource::new();
-    source.expect_read().times(7).returning(|path| Ok((path == REVIEWER).then(|| FileText::new(DENIES_READ, None))));
-    let store = ConfigStore::load_for(Arc::new(source), Arc::new(MockTrustPins::new()), paths(), Some("reviewer"));
+    source
+        .expect_read()
+        .times(7)
+        .returning(|path| Ok((path == REVIEWER).then(|| FileText::new(DENIES_READ, None))));
+    let store = ConfigStore::load_for(
+        Arc::new(source),
+        Arc::new(MockTrustPins::new()),
+        paths(),
+        Some("reviewer"),
+    );
     assert_eq!(reading(&Arc::new(store), Some("reviewer"), "/p/a"), Deny);
 }
 
 #[test]
 fn the_resolved_paths_say_what_was_looked_for_and_found() {
     let places = World::with(&[(USER, "{}"), (PROJECT, UNREADABLE)]).load().log_resolved_paths();
-    let found: Vec<_> = places.iter().filter(|place| place.exists).map(|place| place.path.as_str()).collect();
+    let found: Vec<_> =
+        places.iter().filter(|place| place.exists).map(|place| place.path.as_str()).collect();
     assert_eq!((places.len(), found), (7, vec![USER, PROJECT]));
 }

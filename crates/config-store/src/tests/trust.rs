@@ -5,7 +5,8 @@ use super::*;
 use crate::Trust;
 
 const AGENT: &str = "/p/.pi/agents/a.md";
-const OPENS_READ: &str = r#"{"debugLog": true, "permission": {"read": {"*": "allow", "*.key": "deny"}}}"#;
+const OPENS_READ: &str =
+    r#"{"debugLog": true, "permission": {"read": {"*": "allow", "*.key": "deny"}}}"#;
 
 fn agent_file(action: &str, prompt: &str) -> String {
     format!("---\ndescription: {prompt}\npermission:\n  read: {action}\n---\n{prompt}\n")
@@ -16,7 +17,11 @@ fn a_project_only_tightens_until_it_is_pinned_and_again_once_revoked() {
     let world = World::with(&[(USER, "{}"), (PROJECT, OPENS_READ)]);
     let store = world.load();
     let state = || {
-        (store.trust(), ["/p/a", "/p/a.key"].map(|it| reading(&store, None, it)), store.current().settings.debug_log)
+        (
+            store.trust(),
+            ["/p/a", "/p/a.key"].map(|it| reading(&store, None, it)),
+            store.current().settings.debug_log,
+        )
     };
     assert_eq!(state(), (Trust::Untrusted, [Ask, Deny], false));
     store.pin(&store.review_trust(&workspace()).pins).unwrap();
@@ -29,10 +34,18 @@ fn a_project_only_tightens_until_it_is_pinned_and_again_once_revoked() {
 #[test]
 fn changing_or_removing_any_pinned_file_ends_the_trust_for_every_agent() {
     let loosened = agent_file("allow", "x");
-    for (path, text) in [(PI_PROJECT, Some("{ }")), (PI_PROJECT, None), (AGENT, Some(loosened.as_str())), (AGENT, None)]
-    {
-        let world =
-            World::with(&[(USER, "{}"), (PI_PROJECT, "{}"), (PROJECT, OPENS_READ), (AGENT, &agent_file("deny", "x"))]);
+    for (path, text) in [
+        (PI_PROJECT, Some("{ }")),
+        (PI_PROJECT, None),
+        (AGENT, Some(loosened.as_str())),
+        (AGENT, None),
+    ] {
+        let world = World::with(&[
+            (USER, "{}"),
+            (PI_PROJECT, "{}"),
+            (PROJECT, OPENS_READ),
+            (AGENT, &agent_file("deny", "x")),
+        ]);
         world.load_trusted();
         assert_eq!(reading(&world.load_for(None), None, "/p/a"), Allow);
         world.contents().files.remove(path);
@@ -73,7 +86,11 @@ fn a_change_between_the_review_and_the_pin_is_not_trusted() {
 fn pins_that_cannot_be_read_trust_nothing_and_are_reported() {
     let mut pins = MockTrustPins::new();
     pins.expect_get().returning(|_| Err(io::Error::other("damaged")));
-    let store = ConfigStore::load(Arc::new(World::with(&[(PROJECT, "{}")]).source()), Arc::new(pins), paths());
+    let store = ConfigStore::load(
+        Arc::new(World::with(&[(PROJECT, "{}")]).source()),
+        Arc::new(pins),
+        paths(),
+    );
     assert!(store.trust() == Trust::Untrusted && store.refresh()[0].message.ends_with("damaged"));
 }
 
@@ -82,7 +99,9 @@ fn the_review_names_what_each_rule_would_override() {
     let user = r#"{"bash": {"*": "ask", "ls *": "allow", "git push *": "deny"}, "path": {"/p/keys/*": "deny"}}"#;
     let project = r#"{"bash": {"*": "allow", "git *": "ask", "ls -l": "allow", "make *": "ask", "rm *": "deny"},
         "path_read": {"keys/a": "allow"}, "write": "allow"}"#;
-    let review = World::with(&[(USER, &policy(user)), (PROJECT, &policy(project))]).load().review_trust(&workspace());
+    let review = World::with(&[(USER, &policy(user)), (PROJECT, &policy(project))])
+        .load()
+        .review_trust(&workspace());
     let described = review.rules.iter().map(|it| {
         let overridden: Vec<_> = it.overrides.iter().map(|rule| rule.pattern.as_str()).collect();
         format!("{} was {} {overridden:?}", it.rule.pattern, it.replaces)
@@ -95,5 +114,8 @@ fn the_review_names_what_each_rule_would_override() {
         "* was ask []",
     ];
     assert_eq!(described.collect::<Vec<_>>(), expected);
-    assert!(!review.ends_preset && World::with(&[(PROJECT, "{}")]).load().review_trust(&workspace()).ends_preset);
+    assert!(
+        !review.ends_preset
+            && World::with(&[(PROJECT, "{}")]).load().review_trust(&workspace()).ends_preset
+    );
 }

@@ -42,7 +42,8 @@ pub(crate) struct Spelling {
 pub(crate) enum Reach {
     AnyRule,
     Restrictions,
-    /// Ask and deny rules too, but options were dropped to make it, so an ask that it matches overrides no deny.
+    /// Ask and deny rules too, but options were dropped to make it, so an ask that it matches
+    /// overrides no deny.
     Rearranged,
 }
 
@@ -136,8 +137,8 @@ impl CommandAccess {
         self.standing == Standing::Privileged
     }
 
-    /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and whether that is all
-    /// of it. There is none after an assignment that changes what runs.
+    /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and
+    /// whether that is all of it. There is none after an assignment that changes what runs.
     #[doc(hidden)]
     pub fn known_starts(&self) -> impl Iterator<Item = (&str, bool)> {
         let vouching = self.spellings.iter().filter(|spelling| spelling.reach == Reach::AnyRule);
@@ -146,18 +147,22 @@ impl CommandAccess {
             .map(|spelling| (spelling.known(), spelling.unknown_from.is_none()))
     }
 
-    /// Text that is the same for two commands only if they do the same: expanded, quoted where that tells words apart,
-    /// with outside operands absolute, and after any assignment that changes what runs.
+    /// Text that is the same for two commands only if they do the same: expanded, quoted where that
+    /// tells words apart, with outside operands absolute, and after any assignment that changes
+    /// what runs.
     pub(crate) fn exact(&self) -> String {
         if self.words.is_empty() {
             return self.typed().to_owned();
         }
-        let is_plain = |character: char| character.is_alphanumeric() || "_-+=:,./@%^".contains(character);
-        let words = self.words.iter().map(|word| match (word.absolute.as_ref().unwrap_or(&word.text), word.gap) {
-            (text, Some(Gap { splits: true, .. })) => text.clone(),
-            (text, Some(_)) => format!("\"{text}\""),
-            (text, None) if !text.is_empty() && text.chars().all(is_plain) => text.clone(),
-            (text, None) => format!("'{}'", text.replace('\'', "'\\''")),
+        let is_plain =
+            |character: char| character.is_alphanumeric() || "_-+=:,./@%^".contains(character);
+        let words = self.words.iter().map(|word| {
+            match (word.absolute.as_ref().unwrap_or(&word.text), word.gap) {
+                (text, Some(Gap { splits: true, .. })) => text.clone(),
+                (text, Some(_)) => format!("\"{text}\""),
+                (text, None) if !text.is_empty() && text.chars().all(is_plain) => text.clone(),
+                (text, None) => format!("'{}'", text.replace('\'', "'\\''")),
+            }
         });
         self.environment.iter().map(ToString::to_string).chain(words).collect::<Vec<_>>().join(" ")
     }

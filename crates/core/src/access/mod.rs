@@ -103,7 +103,9 @@ impl Access {
     pub fn subject(&self) -> Cow<'_, str> {
         match &self.kind {
             AccessKind::Tool { name, value: Some(value) } => format!("{name} {value}").into(),
-            AccessKind::Tool { name, .. } | AccessKind::Incidental { name } | AccessKind::Skill { name } => name.into(),
+            AccessKind::Tool { name, .. }
+            | AccessKind::Incidental { name }
+            | AccessKind::Skill { name } => name.into(),
             AccessKind::Command(command) => command.resolved().into(),
             AccessKind::Unknown { text, .. } => text.into(),
             AccessKind::Path(path) => path.path().into(),
@@ -111,9 +113,12 @@ impl Access {
             AccessKind::Mcp(McpCall { server: Some(server), tool: Some(tool), .. }) => {
                 format!("{server}:{tool}").into()
             }
-            AccessKind::Mcp(call) => {
-                call.server.as_deref().or(call.tool.as_deref()).unwrap_or(call.operation.as_str()).into()
-            }
+            AccessKind::Mcp(call) => call
+                .server
+                .as_deref()
+                .or(call.tool.as_deref())
+                .unwrap_or(call.operation.as_str())
+                .into(),
             AccessKind::Invalid { why } => why.into(),
         }
     }

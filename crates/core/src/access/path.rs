@@ -25,7 +25,8 @@ impl Direction {
 /// A path that a call would touch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PathAccess {
-    /// The file that would be opened. For an [`Certainty::Unnamed`] path, the text that stands for it.
+    /// The file that would be opened. For an [`Certainty::Unnamed`] path, the text that stands for
+    /// it.
     pub(crate) target: String,
     /// The path as written, made absolute, where a link makes it differ from the target.
     pub(crate) written: Option<String>,
@@ -92,8 +93,14 @@ impl PathAccess {
         self.certainty == Certainty::Certain
     }
 
-    /// The access to `path` as seen from `base`, and whether anything is there. `None` if it is a stream, not a file.
-    pub(crate) fn locate(disk: &Disk, base: &str, path: &str, direction: Direction) -> Option<(Self, bool)> {
+    /// The access to `path` as seen from `base`, and whether anything is there. `None` if it is a
+    /// stream, not a file.
+    pub(crate) fn locate(
+        disk: &Disk,
+        base: &str,
+        path: &str,
+        direction: Direction,
+    ) -> Option<(Self, bool)> {
         let joined = join(base, path);
         if is_stream(&joined) {
             return None;
@@ -104,7 +111,9 @@ impl PathAccess {
             target = through_link.then(|| normalize_path("/", &joined))?;
         }
         let access = Self {
-            written: through_link.then(|| normalize_path("/", &joined)).filter(|written| *written != target),
+            written: through_link
+                .then(|| normalize_path("/", &joined))
+                .filter(|written| *written != target),
             is_folder: entry == Entry::Folder,
             is_outside: !crate::path::is_within(disk.project(), &target),
             is_unfollowable: entry == Entry::Unreadable,
@@ -141,6 +150,7 @@ impl PathAccess {
 fn is_stream(path: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     path.strip_prefix("/dev/").is_some_and(|name| {
-        matches!(name, "null" | "stdin" | "stdout" | "stderr") || name.strip_prefix("fd/").is_some_and(is_number)
+        matches!(name, "null" | "stdin" | "stdout" | "stderr")
+            || name.strip_prefix("fd/").is_some_and(is_number)
     })
 }

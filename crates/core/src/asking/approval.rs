@@ -31,7 +31,8 @@ impl ApprovalRequester for Nobody {
     }
 }
 
-/// All that a person needs to judge one call. Its texts are the agent's: escape them before showing them.
+/// All that a person needs to judge one call. Its texts are the agent's: escape them before showing
+/// them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -62,7 +63,12 @@ pub struct ApprovalRequest {
 
 impl ApprovalRequest {
     /// An ask about a call of `tool`, with no command, preview or grants yet.
-    pub fn new(id: impl Into<String>, tool: impl Into<String>, project: impl Into<String>, decision: Decision) -> Self {
+    pub fn new(
+        id: impl Into<String>,
+        tool: impl Into<String>,
+        project: impl Into<String>,
+        decision: Decision,
+    ) -> Self {
         Self {
             id: id.into(),
             source: RequestSource::ToolCall,
@@ -118,7 +124,8 @@ impl Requester {
 pub enum Answer {
     /// Yes, this once.
     Once,
-    /// Yes, and remember it. For a forwarded ask, [`GrantScope::Session`] is the whole serving session.
+    /// Yes, and remember it. For a forwarded ask, [`GrantScope::Session`] is the whole serving
+    /// session.
     Granted {
         /// For how long.
         scope: GrantScope,

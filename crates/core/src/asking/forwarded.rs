@@ -2,16 +2,17 @@
 
 use super::runner::{is_approval, overtaken};
 use crate::{
-    Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope, Lift, LogEvent,
-    RequestSource, Resolution, Route, ToolCall,
+    Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope,
+    Lift, LogEvent, RequestSource, Resolution, Route, ToolCall,
 };
 
 impl GateRunner {
-    /// The answer to an ask from another session, which waits in the same queue as this session's own.
+    /// The answer to an ask from another session, which waits in the same queue as this session's
+    /// own.
     ///
-    /// This policy can deny it, and this session's grants or yolo mode can answer it; otherwise a person is asked. A
-    /// grant for the whole session is kept here, and the answer is [`Answer::Once`]. Any grant that is in the answer
-    /// is for the requester to keep.
+    /// This policy can deny it, and this session's grants or yolo mode can answer it; otherwise a
+    /// person is asked. A grant for the whole session is kept here, and the answer is
+    /// [`Answer::Once`]. Any grant that is in the answer is for the requester to keep.
     pub async fn serve_forwarded(&self, forwarded: &ApprovalRequest, route: &Route) -> Answer {
         let mut service = Service { log: Some(&*self.log), request: forwarded.clone(), route };
         if forwarded.decision.action() == Action::Allow {
@@ -28,9 +29,11 @@ impl GateRunner {
             return service.close(resolution);
         }
         // A program that names no rule remembers its own patterns, so those are the ones to show.
-        let names_no_rule = service.request.decision.deciding().all(|(_, found)| found.cause == Cause::Requested);
+        let names_no_rule =
+            service.request.decision.deciding().all(|(_, found)| found.cause == Cause::Requested);
         if !names_no_rule {
-            service.request.grants = self.grants_to_offer(forwarded.source, &service.request.decision);
+            service.request.grants =
+                self.grants_to_offer(forwarded.source, &service.request.decision);
         }
         let answer = turn.prompt(&service.request, Some(route)).await;
         if is_approval(&answer) {
@@ -43,7 +46,9 @@ impl GateRunner {
         let is_other_project = self.is_from_other_project(forwarded);
         let (scope, grants) = match &answer {
             Answer::GrantedToRequester { grants } => (GrantScope::Session, grants),
-            Answer::Granted { scope: GrantScope::Project, grants } if is_other_project => (GrantScope::Project, grants),
+            Answer::Granted { scope: GrantScope::Project, grants } if is_other_project => {
+                (GrantScope::Project, grants)
+            }
             _ => return service.close(self.resolve(answer)),
         };
         service.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
@@ -61,8 +66,13 @@ impl GateRunner {
 
     fn review(&self, forwarded: &ApprovalRequest) -> Decision {
         let resolver = self.gate.resolver();
-        let resolver = if self.is_from_other_project(forwarded) { resolver.for_other_project() } else { resolver };
-        let mut rulings: Vec<_> = forwarded.decision.rulings.iter().map(|it| resolver.review(it.clone())).collect();
+        let resolver = if self.is_from_other_project(forwarded) {
+            resolver.for_other_project()
+        } else {
+            resolver
+        };
+        let mut rulings: Vec<_> =
+            forwarded.decision.rulings.iter().map(|it| resolver.review(it.clone())).collect();
         if forwarded.source == RequestSource::SkillInput && !resolver.settings().yolo_mode {
             for finding in rulings.iter_mut().flat_map(|ruling| &mut ruling.findings) {
                 if finding.lifted_by.take_if(|lift| matches!(lift, Lift::Grant(_))).is_some() {
@@ -74,7 +84,8 @@ impl GateRunner {
     }
 }
 
-/// A forwarded ask on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
+/// A forwarded ask on its way to its one log record. If it is dropped on the way, it is logged as
+/// withdrawn.
 struct Service<'a> {
     log: Option<&'a dyn DecisionLog>,
     request: ApprovalRequest,

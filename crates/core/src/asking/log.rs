@@ -67,7 +67,11 @@ pub struct Route {
 
 impl Route {
     /// A route to `target_session` through these two places.
-    pub fn new(target_session: Option<String>, request_path: Option<String>, response_path: Option<String>) -> Self {
+    pub fn new(
+        target_session: Option<String>,
+        request_path: Option<String>,
+        response_path: Option<String>,
+    ) -> Self {
         Self { target_session, request_path, response_path }
     }
 }

@@ -68,9 +68,13 @@ impl Resolution {
         Some(match decision.action() {
             Action::Ask => return None,
             Action::Deny => Self::PolicyDeny,
-            Action::Allow if findings().any(|finding| finding.lifted_by == Some(Lift::Yolo)) => Self::Yolo,
+            Action::Allow if findings().any(|finding| finding.lifted_by == Some(Lift::Yolo)) => {
+                Self::Yolo
+            }
             Action::Allow if findings().any(|finding| finding.lifted_by.is_some()) => Self::Granted,
-            Action::Allow if findings().any(|finding| finding.cause == Cause::FreeRead) => Self::FreeRead,
+            Action::Allow if findings().any(|finding| finding.cause == Cause::FreeRead) => {
+                Self::FreeRead
+            }
             Action::Allow => Self::PolicyAllow,
         })
     }
@@ -79,9 +83,13 @@ impl Resolution {
     pub fn action(&self) -> Action {
         match self {
             Self::PolicyAllow | Self::FreeRead | Self::Granted | Self::Yolo => Action::Allow,
-            Self::Approved | Self::ApprovedAndGranted { .. } | Self::ApprovedButNotKept { .. } => Action::Allow,
+            Self::Approved | Self::ApprovedAndGranted { .. } | Self::ApprovedButNotKept { .. } => {
+                Action::Allow
+            }
             Self::LeftToAgent => Action::Ask,
-            Self::PolicyDeny | Self::ApproverPolicyDeny { .. } | Self::Refused { .. } => Action::Deny,
+            Self::PolicyDeny | Self::ApproverPolicyDeny { .. } | Self::Refused { .. } => {
+                Action::Deny
+            }
             Self::Unavailable { .. } | Self::Withdrawn => Action::Deny,
         }
     }
@@ -94,7 +102,9 @@ impl Resolution {
             Self::Granted => "session_approved",
             Self::Yolo => "auto_approved",
             Self::Approved | Self::ApprovedButNotKept { .. } => "user_approved",
-            Self::ApprovedAndGranted { scope: GrantScope::Session, .. } => "user_approved_for_session",
+            Self::ApprovedAndGranted { scope: GrantScope::Session, .. } => {
+                "user_approved_for_session"
+            }
             Self::ApprovedAndGranted { .. } => "user_approved_always",
             Self::LeftToAgent => "left_to_agent",
             Self::PolicyDeny | Self::ApproverPolicyDeny { .. } => "policy_deny",
@@ -111,28 +121,40 @@ impl Outcome {
         self.resolution.action()
     }
 
-    /// One line that says whether a rule denied, a person refused or nobody could be asked, and why. It is safe to
-    /// show and to send to an agent.
+    /// One line that says whether a rule denied, a person refused or nobody could be asked, and
+    /// why. It is safe to show and to send to an agent.
     pub fn reason(&self) -> String {
         let judged = self.decision.reason();
         let sentence = |text: &str| escape_controls(text.trim().trim_end_matches('.')).into_owned();
         match &self.resolution {
-            Resolution::Approved | Resolution::ApprovedAndGranted { .. } => format!("Approved: {judged}"),
+            Resolution::Approved | Resolution::ApprovedAndGranted { .. } => {
+                format!("Approved: {judged}")
+            }
             Resolution::ApprovedButNotKept { why } => {
-                format!("Approved this once, as the grant could not be kept ({}): {judged}", sentence(why))
+                format!(
+                    "Approved this once, as the grant could not be kept ({}): {judged}",
+                    sentence(why)
+                )
             }
             Resolution::PolicyDeny => format!("The policy denies this call: {judged}"),
             Resolution::ApproverPolicyDeny { reason } => {
                 format!("The approving session's policy denies this call: {}", sentence(reason))
             }
-            Resolution::Refused { reason: None } => format!("The user refused this call ({judged})"),
+            Resolution::Refused { reason: None } => {
+                format!("The user refused this call ({judged})")
+            }
             Resolution::Refused { reason: Some(reason) } => {
                 format!("The user refused this call, and said: {}. ({judged})", sentence(reason))
             }
             Resolution::Unavailable { why } => {
-                format!("This call needs approval and nobody could be asked: {}. ({judged})", sentence(why))
+                format!(
+                    "This call needs approval and nobody could be asked: {}. ({judged})",
+                    sentence(why)
+                )
             }
-            Resolution::Withdrawn => format!("The call was cancelled before anyone answered ({judged})"),
+            Resolution::Withdrawn => {
+                format!("The call was cancelled before anyone answered ({judged})")
+            }
             _ => judged,
         }
     }

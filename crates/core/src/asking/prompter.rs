@@ -19,7 +19,11 @@ pub(super) struct Turn<'a> {
 
 impl PermissionPrompter {
     /// Request ids are `id_prefix` and a count, so give each process of a session its own prefix.
-    pub fn new(requester: Arc<dyn ApprovalRequester>, log: Arc<dyn DecisionLog>, id_prefix: impl Into<String>) -> Self {
+    pub fn new(
+        requester: Arc<dyn ApprovalRequester>,
+        log: Arc<dyn DecisionLog>,
+        id_prefix: impl Into<String>,
+    ) -> Self {
         Self { requester, log, id_prefix: id_prefix.into(), queue: PromptQueue::default() }
     }
 
@@ -41,10 +45,13 @@ impl Turn<'_> {
         let mut answer = self.prompter.requester.request(request).await;
         match &mut answer {
             // A person may edit what a grant covers, but not which ask it answers.
-            Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants } => grants.retain(|given| {
-                let is_alike = |offered: &Grant| offered.surface == given.surface && offered.asked_by == given.asked_by;
-                request.grants.iter().any(is_alike)
-            }),
+            Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants } => grants
+                .retain(|given| {
+                    let is_alike = |offered: &Grant| {
+                        offered.surface == given.surface && offered.asked_by == given.asked_by
+                    };
+                    request.grants.iter().any(is_alike)
+                }),
             Answer::Refused { reason } => drop(reason.take_if(|reason| reason.trim().is_empty())),
             _ => {}
         }

@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use crate::{ApprovalRequest, RequestSource, escape_controls, shorten};
 
-/// The whole call is shown above it, so a line about one part of a command need only identify that part.
+/// The whole call is shown above it, so a line about one part of a command need only identify that
+/// part.
 const COMMAND_PART_LENGTH: usize = 200;
 
-/// An [`ApprovalRequest`] as plain text. Every string is one line, with its control characters escaped.
+/// An [`ApprovalRequest`] as plain text. Every string is one line, with its control characters
+/// escaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct RequestText {
@@ -32,10 +34,20 @@ impl ApprovalRequest {
         let asks = self.decision.deciding().map(|(access, finding)| {
             let subject = access.subject();
             let is_shown_above = self.command.as_ref().is_some_and(|command| {
-                access.span.is_some_and(|span| span.of(command).len() > COMMAND_PART_LENGTH) && access.verb() == "run"
+                access.span.is_some_and(|span| span.of(command).len() > COMMAND_PART_LENGTH)
+                    && access.verb() == "run"
             });
-            let subject = if is_shown_above { shorten(&subject, COMMAND_PART_LENGTH) } else { subject.clone() };
-            format!("{} `{}`: {}", access.verb(), escape_controls(&subject), finding.explain(access))
+            let subject = if is_shown_above {
+                shorten(&subject, COMMAND_PART_LENGTH)
+            } else {
+                subject.clone()
+            };
+            format!(
+                "{} `{}`: {}",
+                access.verb(),
+                escape_controls(&subject),
+                finding.explain(access)
+            )
         });
         RequestText {
             title: escape_controls(&self.title()).into_owned(),
@@ -46,16 +58,24 @@ impl ApprovalRequest {
     }
 
     fn title(&self) -> String {
-        let name = self.requester.as_ref().and_then(|requester| requester.agent.as_ref()).or(self.agent.as_ref());
+        let name = self
+            .requester
+            .as_ref()
+            .and_then(|requester| requester.agent.as_ref())
+            .or(self.agent.as_ref());
         let who = match (name, &self.requester) {
-            (Some(name), Some(requester)) => format!("Agent {name} (session {})", requester.session_id),
+            (Some(name), Some(requester)) => {
+                format!("Agent {name} (session {})", requester.session_id)
+            }
             (None, Some(requester)) => format!("The agent of session {}", requester.session_id),
             (Some(name), None) => format!("Agent {name}"),
             (None, None) => "The agent".to_owned(),
         };
         match self.source {
             RequestSource::SkillInput => format!("{who} is to load a skill in {}", self.project),
-            RequestSource::RpcPrompt => format!("An extension asks for approval in {}", self.project),
+            RequestSource::RpcPrompt => {
+                format!("An extension asks for approval in {}", self.project)
+            }
             _ => format!("{who} wants to use {} in {}", self.tool, self.project),
         }
     }
@@ -66,7 +86,9 @@ impl fmt::Display for RequestText {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.title)?;
         self.call.iter().try_for_each(|line| write!(out, "\n  | {line}"))?;
-        for (heading, lines) in [("Needs approval:", &self.asks), ("Remembering it would allow:", &self.grants)] {
+        for (heading, lines) in
+            [("Needs approval:", &self.asks), ("Remembering it would allow:", &self.grants)]
+        {
             if !lines.is_empty() {
                 write!(out, "\n{heading}")?;
                 lines.iter().try_for_each(|line| write!(out, "\n  - {line}"))?;

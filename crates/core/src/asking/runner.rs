@@ -2,9 +2,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::{
-    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, DecisionRecord, Finding, Gate,
-    Grant, GrantScope, LogEvent, Operation, Outcome, PermissionPrompter, RequestSource, Resolution, Ruling, ToolCall,
-    suggest_grants,
+    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog,
+    DecisionRecord, Finding, Gate, Grant, GrantScope, LogEvent, Operation, Outcome,
+    PermissionPrompter, RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
 };
 
 /// Judges a call, asks if it must, keeps any grant and logs the decision.
@@ -44,18 +44,22 @@ impl GateRunner {
         self.run(self.open(RequestSource::ToolCall, call, details)).await
     }
 
-    /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is logged, and the
-    /// call is for [`authorize`](Self::authorize).
+    /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is
+    /// logged, and the call is for [`authorize`](Self::authorize).
     pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
         let decision = self.gate.judge(call);
         let resolution = Resolution::without_asking(&decision)?;
-        Some(Case::new(&*self.log, RequestSource::ToolCall, call, details, decision).close(resolution))
+        Some(
+            Case::new(&*self.log, RequestSource::ToolCall, call, details, decision)
+                .close(resolution),
+        )
     }
 
     /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
     pub fn leave_asking_to_agent(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
         let case = self.open(RequestSource::ToolCall, call, details);
-        let resolution = Resolution::without_asking(&case.decision).unwrap_or(Resolution::LeftToAgent);
+        let resolution =
+            Resolution::without_asking(&case.decision).unwrap_or(Resolution::LeftToAgent);
         case.close(resolution)
     }
 
@@ -66,21 +70,41 @@ impl GateRunner {
         self.run(self.open(RequestSource::SkillInput, &call, &CallDetails::default())).await
     }
 
-    /// Puts another program's own question to a person, in the same queue. No rule, grant or yolo mode answers it.
-    pub async fn ask(&self, message: &str, surface: &str, value: Option<&str>, agent: Option<&str>) -> Outcome {
-        let operation = Operation::Tool { name: surface.to_owned(), value: value.map(str::to_owned) };
+    /// Puts another program's own question to a person, in the same queue. No rule, grant or yolo
+    /// mode answers it.
+    pub async fn ask(
+        &self,
+        message: &str,
+        surface: &str,
+        value: Option<&str>,
+        agent: Option<&str>,
+    ) -> Outcome {
+        let operation =
+            Operation::Tool { name: surface.to_owned(), value: value.map(str::to_owned) };
         let mut call = ToolCall::new(surface, [operation]);
         call.agent = agent.map(str::to_owned);
-        self.run(self.open(RequestSource::RpcPrompt, &call, &CallDetails::new(None, Some(message.to_owned())))).await
+        self.run(self.open(
+            RequestSource::RpcPrompt,
+            &call,
+            &CallDetails::new(None, Some(message.to_owned())),
+        ))
+        .await
     }
 
-    fn open<'a>(&'a self, source: RequestSource, call: &'a ToolCall, details: &'a CallDetails) -> Case<'a> {
+    fn open<'a>(
+        &'a self,
+        source: RequestSource,
+        call: &'a ToolCall,
+        details: &'a CallDetails,
+    ) -> Case<'a> {
         Case::new(&*self.log, source, call, details, self.judge(source, call))
     }
 
     fn judge(&self, source: RequestSource, call: &ToolCall) -> Decision {
         let resolver = self.gate.resolver();
-        let rule_on_each = |rule: &dyn Fn(Access) -> Ruling| resolver.accesses(call).into_iter().map(rule).collect();
+        let rule_on_each = |rule: &dyn Fn(Access) -> Ruling| {
+            resolver.accesses(call).into_iter().map(rule).collect()
+        };
         match source {
             RequestSource::ToolCall | RequestSource::SkillRead => resolver.judge(call),
             RequestSource::SkillInput => {
@@ -138,8 +162,12 @@ impl GateRunner {
     pub(super) fn resolve(&self, answer: Answer) -> Resolution {
         let (scope, grants) = match answer {
             Answer::Granted { scope, grants } if !grants.is_empty() => (scope, grants),
-            Answer::GrantedToRequester { grants } if !grants.is_empty() => (GrantScope::Session, grants),
-            Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. } => return Resolution::Approved,
+            Answer::GrantedToRequester { grants } if !grants.is_empty() => {
+                (GrantScope::Session, grants)
+            }
+            Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. } => {
+                return Resolution::Approved;
+            }
             Answer::Refused { reason } => return Resolution::Refused { reason },
             Answer::Denied { reason } => return Resolution::ApproverPolicyDeny { reason },
             Answer::Unavailable { why } => return Resolution::Unavailable { why },
@@ -155,16 +183,23 @@ pub(super) fn is_approval(answer: &Answer) -> bool {
     matches!(answer, Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. })
 }
 
-/// Why a yes to what was `shown` no longer counts, if the policy or the disk changed while the prompt was open.
+/// Why a yes to what was `shown` no longer counts, if the policy or the disk changed while the
+/// prompt was open.
 pub(super) fn overtaken(shown: &Decision, now: &Decision) -> Option<Resolution> {
     let asks = |decision: &Decision| -> HashSet<_> {
-        let each = decision.deciding().map(|(access, finding)| (access.subject().into_owned(), finding.needs_person));
+        let each = decision
+            .deciding()
+            .map(|(access, finding)| (access.subject().into_owned(), finding.needs_person));
         each.collect()
     };
-    let why = || "what needs approval changed while the prompt was open, so make the call again".to_owned();
+    let why = || {
+        "what needs approval changed while the prompt was open, so make the call again".to_owned()
+    };
     match now.action() {
         Action::Deny => Some(Resolution::PolicyDeny),
-        Action::Ask if !asks(now).is_subset(&asks(shown)) => Some(Resolution::Unavailable { why: why() }),
+        Action::Ask if !asks(now).is_subset(&asks(shown)) => {
+            Some(Resolution::Unavailable { why: why() })
+        }
         _ => None,
     }
 }
@@ -172,9 +207,9 @@ pub(super) fn overtaken(shown: &Decision, now: &Decision) -> Option<Resolution> 
 /// A line for each thing that a surface said.
 fn findings(decision: &Decision) -> String {
     let lines = decision.rulings.iter().flat_map(|Ruling { access, findings }| {
-        findings
-            .iter()
-            .map(move |finding| format!("{} `{}`: {}", access.verb(), access.subject(), finding.explain(access)))
+        findings.iter().map(move |finding| {
+            format!("{} `{}`: {}", access.verb(), access.subject(), finding.explain(access))
+        })
     });
     lines.collect::<Vec<_>>().join("\n")
 }
@@ -198,20 +233,25 @@ impl<'a> Case<'a> {
         decision: Decision,
     ) -> Self {
         let is_skill = |access: &Access| matches!(access.kind, AccessKind::Skill { .. });
-        let reads_skill = call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
-            && decision.principal().is_some_and(|(access, _)| is_skill(access));
+        let reads_skill =
+            call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
+                && decision.principal().is_some_and(|(access, _)| is_skill(access));
         let source = if reads_skill { RequestSource::SkillRead } else { source };
         Self { log: Some(log), source, call, details, decision, request: None }
     }
 
     fn close(mut self, resolution: Resolution) -> Outcome {
         self.record(&resolution);
-        Outcome { decision: std::mem::replace(&mut self.decision, Decision::new(Vec::new())), resolution }
+        Outcome {
+            decision: std::mem::replace(&mut self.decision, Decision::new(Vec::new())),
+            resolution,
+        }
     }
 
     fn record(&mut self, resolution: &Resolution) {
         let Some(log) = self.log.take() else { return };
-        // One event, with the command first: a word of it can only be known for a secret in its place.
+        // One event, with the command first: a word of it can only be known for a secret in its
+        // place.
         tracing::debug!(
             tool = self.call.tool,
             command = self.call.command(),

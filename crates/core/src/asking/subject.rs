@@ -9,9 +9,11 @@ use crate::{AccessKind, Decision, LayerKind, Lift};
 pub struct Subject<'a> {
     /// The surface that decided.
     pub surface: &'a str,
-    /// The whole command, or the path or name in question. It is the agent's text: escape it before showing it.
+    /// The whole command, or the path or name in question. It is the agent's text: escape it before
+    /// showing it.
     pub value: String,
-    /// `global`, `project`, `agent`, `project-agent`, `managed`, `builtin`, `session` for a grant, or `yolo`.
+    /// `global`, `project`, `agent`, `project-agent`, `managed`, `builtin`, `session` for a grant,
+    /// or `yolo`.
     pub origin: &'static str,
     /// The pattern of the rule or the grant.
     pub matched_pattern: Option<&'a str>,
@@ -25,7 +27,9 @@ impl<'a> Subject<'a> {
             return Self { surface: tool, value, origin: "builtin", matched_pattern: None };
         };
         let value = match (&access.kind, command) {
-            (AccessKind::Command(_) | AccessKind::Unknown { .. }, Some(command)) => command.to_owned(),
+            (AccessKind::Command(_) | AccessKind::Unknown { .. }, Some(command)) => {
+                command.to_owned()
+            }
             (AccessKind::Tool { value: Some(value), .. }, _) => value.clone(),
             _ => access.subject().into_owned(),
         };

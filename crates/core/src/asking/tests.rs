@@ -11,7 +11,9 @@ use proptest::sample::{select, subsequence};
 use super::*;
 use crate::mock::{MockConfigReader, MockGrantStore};
 use crate::testing::{Setup, seeded};
-use crate::{Action, Decision, FileTool, Gate, GrantError, GrantScope, Operation, SessionRules, ToolCall};
+use crate::{
+    Action, Decision, FileTool, Gate, GrantError, GrantScope, Operation, SessionRules, ToolCall,
+};
 
 type Reply = fn(&ApprovalRequest) -> Answer;
 
@@ -28,8 +30,14 @@ struct Person {
 impl ApprovalRequester for Person {
     async fn request(&self, request: &ApprovalRequest) -> Answer {
         self.asked.lock().unwrap().extend(request.command.clone());
-        poll_fn(|_| self.answer.lock().unwrap().take().map_or(Poll::Pending, |answer| Poll::Ready(answer(request))))
-            .await
+        poll_fn(|_| {
+            self.answer
+                .lock()
+                .unwrap()
+                .take()
+                .map_or(Poll::Pending, |answer| Poll::Ready(answer(request)))
+        })
+        .await
     }
 }
 
@@ -37,7 +45,10 @@ fn for_session(request: &ApprovalRequest) -> Answer {
     Answer::Granted { scope: GrantScope::Session, grants: request.grants.clone() }
 }
 
-fn asked(times: usize, answer: impl FnMut(&ApprovalRequest) -> Answer + Send + 'static) -> Arc<MockApprovalRequester> {
+fn asked(
+    times: usize,
+    answer: impl FnMut(&ApprovalRequest) -> Answer + Send + 'static,
+) -> Arc<MockApprovalRequester> {
     let mut requester = MockApprovalRequester::new();
     requester.expect_request().times(times).returning(answer);
     Arc::new(requester)
@@ -51,7 +62,11 @@ fn runner(setup: &Setup, requester: Arc<dyn ApprovalRequester>) -> GateRunner {
     logging_runner(setup.gate(), requester, Arc::new(NoLog))
 }
 
-fn logging_runner(gate: Gate, requester: Arc<dyn ApprovalRequester>, log: Arc<dyn DecisionLog>) -> GateRunner {
+fn logging_runner(
+    gate: Gate,
+    requester: Arc<dyn ApprovalRequester>,
+    log: Arc<dyn DecisionLog>,
+) -> GateRunner {
     GateRunner::new(Arc::new(gate), PermissionPrompter::new(requester, log.clone(), "test"), log)
 }
 
@@ -69,7 +84,12 @@ fn poll<T>(future: &mut Pin<Box<impl Future<Output = T>>>) -> Option<T> {
 /// The ask that a session under `policy` would forward for `command`.
 fn forwarded(policy: &str, command: &str) -> ApprovalRequest {
     let setup = Setup::new(policy);
-    ApprovalRequest::new("child-1", "bash", &setup.workspace.project, setup.gate().judge(&ToolCall::bash(command)))
+    ApprovalRequest::new(
+        "child-1",
+        "bash",
+        &setup.workspace.project,
+        setup.gate().judge(&ToolCall::bash(command)),
+    )
 }
 
 fn serve(runner: &GateRunner, request: &ApprovalRequest) -> Answer {
@@ -80,20 +100,32 @@ fn serve(runner: &GateRunner, request: &ApprovalRequest) -> Answer {
 fn a_call_prompts_once_and_never_when_part_of_it_is_denied() {
     let setup = Setup::new("path: *.env = deny");
     let writing = |paths: [&str; 2]| {
-        ToolCall::new("patch", paths.map(|path| Operation::File { tool: FileTool::Write, path: path.to_owned() }))
+        ToolCall::new(
+            "patch",
+            paths.map(|path| Operation::File { tool: FileTool::Write, path: path.to_owned() }),
+        )
     };
     let runner = runner(&setup, asked(1, |_| Answer::Once));
-    assert_eq!(block_on(runner.authorize(&writing(["a", "/b"]), NO_DETAILS)).resolution, Resolution::Approved);
-    assert_eq!(block_on(runner.authorize(&writing(["a", ".env"]), NO_DETAILS)).resolution, Resolution::PolicyDeny);
+    assert_eq!(
+        block_on(runner.authorize(&writing(["a", "/b"]), NO_DETAILS)).resolution,
+        Resolution::Approved
+    );
+    assert_eq!(
+        block_on(runner.authorize(&writing(["a", ".env"]), NO_DETAILS)).resolution,
+        Resolution::PolicyDeny
+    );
 }
 
 #[test]
 fn the_agent_is_told_who_said_no() {
     let setup = Setup::new("bash: rm * = deny");
-    let refusing = runner(&setup, asked(1, |_| Answer::Refused { reason: Some("use\u{1b} just".to_owned()) }));
+    let refusing =
+        runner(&setup, asked(1, |_| Answer::Refused { reason: Some("use\u{1b} just".to_owned()) }));
     assert!(authorize(&refusing, "rm a").reason().starts_with("The policy denies"));
     assert!(
-        authorize(&refusing, "make").reason().starts_with("The user refused this call, and said: use\\u{1b} just.")
+        authorize(&refusing, "make")
+            .reason()
+            .starts_with("The user refused this call, and said: use\\u{1b} just.")
     );
     let alone = runner(&setup, Arc::new(Nobody::new("no screen")));
     assert!(authorize(&alone, "make").reason().contains("nobody could be asked: no screen"));
@@ -104,7 +136,8 @@ fn prompts_wait_in_order_and_one_grant_clears_several() {
     let person = Arc::new(Person::default());
     let runner = runner(&Setup::new("* = ask"), person.clone());
     let calls = ["git add a", "git add b", "make"].map(ToolCall::bash);
-    let [mut first, mut second, mut third] = calls.each_ref().map(|call| Box::pin(runner.authorize(call, NO_DETAILS)));
+    let [mut first, mut second, mut third] =
+        calls.each_ref().map(|call| Box::pin(runner.authorize(call, NO_DETAILS)));
     assert_eq!([poll(&mut first), poll(&mut second), poll(&mut third)], [None, None, None]);
     assert_eq!(*person.asked.lock().unwrap(), ["git add a"]);
     *person.answer.lock().unwrap() = Some(for_session);
@@ -118,12 +151,16 @@ fn prompts_wait_in_order_and_one_grant_clears_several() {
 #[test]
 fn a_dropped_call_is_logged_once_and_makes_way() {
     let mut log = MockDecisionLog::new();
-    log.expect_record().withf(|event| matches!(event, LogEvent::Prompted { .. })).times(2).return_const(());
+    log.expect_record()
+        .withf(|event| matches!(event, LogEvent::Prompted { .. }))
+        .times(2)
+        .return_const(());
     log.expect_record()
         .withf(|event| matches!(event, LogEvent::Decided(record) if *record.resolution == Resolution::Withdrawn))
         .times(2)
         .return_const(());
-    let runner = logging_runner(Setup::new("* = ask").gate(), Arc::new(Person::default()), Arc::new(log));
+    let runner =
+        logging_runner(Setup::new("* = ask").gate(), Arc::new(Person::default()), Arc::new(log));
     let call = ToolCall::bash("make");
     let [mut first, mut second] = [(); 2].map(|()| Box::pin(runner.authorize(&call, NO_DETAILS)));
     assert_eq!([poll(&mut first), poll(&mut second)], [None, None]);
@@ -141,8 +178,12 @@ fn a_deny_that_arrives_while_the_prompt_is_open_holds() {
         *policy.lock().unwrap() = Arc::new(Setup::new("* = deny").config);
         for_session(request)
     });
-    let gate = Gate::new(Arc::new(config), setup.session.clone(), Arc::new(setup.disk), setup.workspace);
-    assert_eq!(authorize(&logging_runner(gate, requester, Arc::new(NoLog)), "make").resolution, Resolution::PolicyDeny);
+    let gate =
+        Gate::new(Arc::new(config), setup.session.clone(), Arc::new(setup.disk), setup.workspace);
+    assert_eq!(
+        authorize(&logging_runner(gate, requester, Arc::new(NoLog)), "make").resolution,
+        Resolution::PolicyDeny
+    );
     assert_eq!(setup.session.grants(), []);
 }
 
@@ -151,7 +192,8 @@ fn an_approval_whose_grant_cannot_be_kept_holds_once_and_says_so() {
     let mut store = MockGrantStore::new();
     store.expect_grants().returning(|_| Vec::new());
     store.expect_add().times(1).returning(|_, _| Err(GrantError("the disk is full".to_owned())));
-    let setup = Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new("* = ask") };
+    let setup =
+        Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new("* = ask") };
     let outcome = authorize(&runner(&setup, asked(1, for_session)), "make");
     assert!(outcome.action() == Action::Allow && outcome.reason().contains("the disk is full"));
 }
@@ -160,7 +202,8 @@ fn an_approval_whose_grant_cannot_be_kept_holds_once_and_says_so() {
 fn an_answer_cannot_grant_what_was_not_asked() {
     let setup = Setup::new("bash: git push * = ask");
     let other = crate::suggest_grants(&setup.gate().judge(&ToolCall::bash("git push")), "/home/me");
-    let requester = asked(1, move |_| Answer::Granted { scope: GrantScope::Session, grants: other.clone() });
+    let requester =
+        asked(1, move |_| Answer::Granted { scope: GrantScope::Session, grants: other.clone() });
     assert_eq!(authorize(&runner(&setup, requester), "make").resolution, Resolution::Approved);
     assert_eq!(setup.session.grants(), []);
 }
@@ -170,31 +213,50 @@ fn a_typed_skill_neither_uses_nor_makes_a_grant() {
     let setup = Setup::new("skill = ask");
     let runner = runner(&setup, asked(3, for_session));
     let call = ToolCall::new("skill", [Operation::Skill { name: "deploy".to_owned() }]);
-    assert_eq!(block_on(runner.authorize_skill_input("deploy", None)).resolution, Resolution::Approved);
+    assert_eq!(
+        block_on(runner.authorize_skill_input("deploy", None)).resolution,
+        Resolution::Approved
+    );
     assert_eq!(setup.gate().judge(&call).action(), Action::Ask);
     block_on(runner.authorize(&call, NO_DETAILS));
     assert_eq!(setup.gate().judge(&call).action(), Action::Allow);
-    assert_eq!(block_on(runner.authorize_skill_input("deploy", None)).resolution, Resolution::Approved);
+    assert_eq!(
+        block_on(runner.authorize_skill_input("deploy", None)).resolution,
+        Resolution::Approved
+    );
 }
 
 #[test]
 fn only_a_person_answers_another_programs_question() {
-    let runner = runner(&Setup::new("* = allow").yolo(), asked(1, |_| Answer::Refused { reason: Some(" ".into()) }));
-    assert_eq!(block_on(runner.ask("Deploy?", "deploy", None, None)).resolution, Resolution::Refused { reason: None });
+    let runner = runner(
+        &Setup::new("* = allow").yolo(),
+        asked(1, |_| Answer::Refused { reason: Some(" ".into()) }),
+    );
+    assert_eq!(
+        block_on(runner.ask("Deploy?", "deploy", None, None)).resolution,
+        Resolution::Refused { reason: None }
+    );
 }
 
 #[test]
 fn a_parent_denies_by_its_rules_but_never_allows_by_them() {
-    let parent = runner(&Setup::new("bash = allow; bash: rm * = deny"), asked(1, |_| Answer::Refused { reason: None }));
+    let parent = runner(
+        &Setup::new("bash = allow; bash: rm * = deny"),
+        asked(1, |_| Answer::Refused { reason: None }),
+    );
     assert!(matches!(serve(&parent, &forwarded("* = ask", "rm a")), Answer::Denied { .. }));
     assert_eq!(serve(&parent, &forwarded("* = ask", "make")), Answer::Refused { reason: None });
 }
 
 #[test]
 fn a_parents_yolo_answers_only_what_needs_no_person() {
-    let parent = runner(&Setup::new("* = ask").yolo(), asked(1, |_| Answer::Refused { reason: None }));
+    let parent =
+        runner(&Setup::new("* = ask").yolo(), asked(1, |_| Answer::Refused { reason: None }));
     assert_eq!(serve(&parent, &forwarded("* = ask", "make")), Answer::Once);
-    assert_eq!(serve(&parent, &forwarded("[user broken]; * = allow", "make")), Answer::Refused { reason: None });
+    assert_eq!(
+        serve(&parent, &forwarded("[user broken]; * = allow", "make")),
+        Answer::Refused { reason: None }
+    );
 }
 
 #[test]
@@ -207,10 +269,18 @@ fn a_forwarded_request_that_asks_nothing_is_not_approved() {
 #[test]
 fn a_forwarded_grant_goes_to_the_subagent_or_to_the_whole_session() {
     let (setup, request) = (Setup::new("* = ask"), forwarded("* = ask", "make"));
-    let to_child = runner(&setup, asked(1, |request| Answer::GrantedToRequester { grants: request.grants.clone() }));
-    assert!(matches!(serve(&to_child, &request), Answer::GrantedToRequester { grants } if grants.len() == 1));
+    let to_child = runner(
+        &setup,
+        asked(1, |request| Answer::GrantedToRequester { grants: request.grants.clone() }),
+    );
+    assert!(
+        matches!(serve(&to_child, &request), Answer::GrantedToRequester { grants } if grants.len() == 1)
+    );
     let to_session = runner(&setup, asked(1, for_session));
-    assert_eq!([serve(&to_session, &request), serve(&to_session, &request)], [Answer::Once, Answer::Once]);
+    assert_eq!(
+        [serve(&to_session, &request), serve(&to_session, &request)],
+        [Answer::Once, Answer::Once]
+    );
 }
 
 #[test]
@@ -225,18 +295,30 @@ fn a_prompt_shows_the_whole_call_with_its_controls_escaped() {
 }
 
 fn policies() -> impl Strategy<Value = String> {
-    let keys = ["*", "bash", "bash: git *", "bash: git push *", "bash: rm *", "read", "path: *.env", "path_write"];
-    let rule =
-        (select(keys.to_vec()), select(vec!["allow", "ask", "deny"])).prop_map(|(key, it)| format!("{key} = {it}"));
+    let keys = [
+        "*",
+        "bash",
+        "bash: git *",
+        "bash: git push *",
+        "bash: rm *",
+        "read",
+        "path: *.env",
+        "path_write",
+    ];
+    let rule = (select(keys.to_vec()), select(vec!["allow", "ask", "deny"]))
+        .prop_map(|(key, it)| format!("{key} = {it}"));
     let heading = select(vec!["[project]", "[project untrusted]", "[project broken]", "[managed]"]);
     let item = prop_oneof![8 => rule, 1 => heading.prop_map(str::to_owned)];
     proptest::collection::vec(item, 0..8).prop_map(|items| items.join(";"))
 }
 
 fn calls() -> impl Strategy<Value = Vec<ToolCall>> {
-    let commands = ["git status", "git push", "git push a", "rm a", "cat .env", "git diff > a && rm b", "$x"];
-    let files = [FileTool::Read, FileTool::Edit].map(|tool| ["a", ".env", "/etc/a"].map(|it| ToolCall::file(tool, it)));
-    subsequence([&commands.map(ToolCall::bash), files.as_flattened()].concat(), 1..10).prop_shuffle()
+    let commands =
+        ["git status", "git push", "git push a", "rm a", "cat .env", "git diff > a && rm b", "$x"];
+    let files = [FileTool::Read, FileTool::Edit]
+        .map(|tool| ["a", ".env", "/etc/a"].map(|it| ToolCall::file(tool, it)));
+    subsequence([&commands.map(ToolCall::bash), files.as_flattened()].concat(), 1..10)
+        .prop_shuffle()
 }
 
 proptest! {

@@ -141,7 +141,11 @@ impl ShellTool {
 
 /// What a user says that a program does with its operands.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(default, deny_unknown_fields)
+)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CommandEffects {
@@ -169,7 +173,9 @@ pub struct Effects {
 
 impl Serialize for Effects {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.read.then_some("read").into_iter().chain(self.write.then_some("write")))
+        serializer.collect_seq(
+            self.read.then_some("read").into_iter().chain(self.write.then_some("write")),
+        )
     }
 }
 

@@ -8,10 +8,17 @@ use crate::{Access, AccessKind, Action, escape_controls, shorten};
 const SUBJECT_LENGTH: usize = 160;
 
 pub(super) fn reason(decision: &Decision) -> String {
-    let Some((access, finding)) = decision.principal() else { return "nothing in the call is restricted".to_owned() };
+    let Some((access, finding)) = decision.principal() else {
+        return "nothing in the call is restricted".to_owned();
+    };
     let mut line = String::with_capacity(256);
     if finding.cause != Cause::Invalid {
-        line.extend([access.verb(), " `", &escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)), "`: "]);
+        line.extend([
+            access.verb(),
+            " `",
+            &escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)),
+            "`: ",
+        ]);
     }
     explain(&mut line, access, finding);
     let alike = decision.rulings.iter().filter(|ruling| ruling.action() == finding.action).count();
@@ -24,7 +31,13 @@ pub(super) fn reason(decision: &Decision) -> String {
 pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
     match &finding.lifted_by {
         Some(Lift::Grant(covered)) => {
-            push(out, format_args!("allowed by the grant \"{}\", though otherwise ", escape_controls(covered)));
+            push(
+                out,
+                format_args!(
+                    "allowed by the grant \"{}\", though otherwise ",
+                    escape_controls(covered)
+                ),
+            );
         }
         Some(Lift::Yolo) => out.push_str("allowed by yoloMode, though otherwise "),
         None => {}
@@ -42,7 +55,13 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
         && let Some(environment) = command.environment.as_ref().filter(|_| !finding.is_specific())
     {
         let environment = shorten(environment, SUBJECT_LENGTH);
-        push(out, format_args!("; after `{}` no specific allow vouches for it", escape_controls(&environment)));
+        push(
+            out,
+            format_args!(
+                "; after `{}` no specific allow vouches for it",
+                escape_controls(&environment)
+            ),
+        );
     }
 }
 
@@ -55,25 +74,40 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
                 out.extend([": ", &escape_controls(reason)]);
             }
         }
-        (Cause::Fallback, Some(rule)) => push(out, format_args!(" by {rule}, as no {surface} rule matches")),
-        (Cause::Rule | Cause::Fallback, None) => push(out, format_args!(" by default, as no {surface} rule matches")),
+        (Cause::Fallback, Some(rule)) => {
+            push(out, format_args!(" by {rule}, as no {surface} rule matches"))
+        }
+        (Cause::Rule | Cause::Fallback, None) => {
+            push(out, format_args!(" by default, as no {surface} rule matches"))
+        }
         (Cause::NeedsNoAllow, _) => out.push_str(", as it does nothing by itself"),
         (Cause::FreeRead, _) => out.push_str(", as read-only tools may read this folder freely"),
         (Cause::McpDiscovery, _) => out.push_str(", as a rule allows something on mcp"),
-        (Cause::Privileged, _) => out.push_str(", as it runs as another user and no specific rule allows it"),
+        (Cause::Privileged, _) => {
+            out.push_str(", as it runs as another user and no specific rule allows it")
+        }
         (Cause::Unknown | Cause::UnfollowableLink, rule) => {
             out.extend([", as ", &escape_controls(what_is_unknown(access, finding))]);
             if let Some(rule) = rule {
                 // An unknown program could meet any restriction, and this is only one of them.
-                let among =
-                    if matches!(access.kind, AccessKind::Unknown { .. }) { "any restriction, such as " } else { "" };
+                let among = if matches!(access.kind, AccessKind::Unknown { .. }) {
+                    "any restriction, such as "
+                } else {
+                    ""
+                };
                 push(out, format_args!(", and it could fall under {among}{rule}"));
             }
         }
-        (Cause::SelfProtection, _) => out.push_str(", as it could change the gate's own policy, state or setup"),
+        (Cause::SelfProtection, _) => {
+            out.push_str(", as it could change the gate's own policy, state or setup")
+        }
         (Cause::Requested, _) => out.push_str(", as another program asks for it"),
-        (Cause::BrokenPolicy(issue), _) => out.extend([", as a policy file is broken: ", &escape_controls(issue)]),
-        (Cause::Invalid, _) => out.extend([": ", &escape_controls(&shorten(&access.subject(), 2 * SUBJECT_LENGTH))]),
+        (Cause::BrokenPolicy(issue), _) => {
+            out.extend([", as a policy file is broken: ", &escape_controls(issue)])
+        }
+        (Cause::Invalid, _) => {
+            out.extend([": ", &escape_controls(&shorten(&access.subject(), 2 * SUBJECT_LENGTH))])
+        }
     }
 }
 

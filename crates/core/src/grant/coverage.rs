@@ -7,7 +7,8 @@ use crate::access::Certainty;
 use crate::path::is_within;
 use crate::{Access, AccessKind, Pattern};
 
-/// What a grant covers. Only [`Coverage::Pattern`] has wildcards, so text from a call never becomes one.
+/// What a grant covers. Only [`Coverage::Pattern`] has wildcards, so text from a call never becomes
+/// one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -39,30 +40,46 @@ impl Coverage {
     /// Whether `access` lies within this.
     pub fn covers(&self, access: &Access, home: &str) -> bool {
         match (self, &access.kind) {
-            (Self::Exactly(_) | Self::Words(_), AccessKind::Command(command)) if runs_its_input(command) => false,
+            (Self::Exactly(_) | Self::Words(_), AccessKind::Command(command))
+                if runs_its_input(command) =>
+            {
+                false
+            }
             (Self::Exactly(_), _) => *self == Self::exactly(access),
-            (Self::Words(words), AccessKind::Command(command)) => command.known_starts().any(|(start, is_whole)| {
-                start
-                    .strip_prefix(words.as_str())
-                    .is_some_and(|rest| rest.starts_with(' ') || rest.is_empty() && is_whole)
-            }),
+            (Self::Words(words), AccessKind::Command(command)) => {
+                command.known_starts().any(|(start, is_whole)| {
+                    start
+                        .strip_prefix(words.as_str())
+                        .is_some_and(|rest| rest.starts_with(' ') || rest.is_empty() && is_whole)
+                })
+            }
             (Self::Pattern(pattern), AccessKind::Command(command)) => {
                 command.known_starts().any(|(start, is_whole)| {
-                    if is_whole { pattern.matches(start, home) } else { pattern.matches_all_after(start, home) }
+                    if is_whole {
+                        pattern.matches(start, home)
+                    } else {
+                        pattern.matches_all_after(start, home)
+                    }
                 })
             }
             (_, AccessKind::Path(path)) if path.certainty == Certainty::Unnamed => false,
             (Self::Folder(folder), AccessKind::Path(path)) => is_within(folder, path.path()),
             (Self::Pattern(pattern), AccessKind::Path(path)) => {
-                pattern.matches(path.path(), home) || pattern.matches(&format!("{}/", path.path()), home)
+                pattern.matches(path.path(), home)
+                    || pattern.matches(&format!("{}/", path.path()), home)
             }
-            (Self::Server(server), AccessKind::Mcp(call)) => {
-                call.server.as_ref().is_some_and(|called| called.replace('-', "_") == server.replace('-', "_"))
+            (Self::Server(server), AccessKind::Mcp(call)) => call
+                .server
+                .as_ref()
+                .is_some_and(|called| called.replace('-', "_") == server.replace('-', "_")),
+            (Self::Pattern(pattern), AccessKind::Tool { value: Some(value), .. }) => {
+                pattern.matches(value, home)
             }
-            (Self::Pattern(pattern), AccessKind::Tool { value: Some(value), .. }) => pattern.matches(value, home),
             (Self::Pattern(_), AccessKind::Unknown { .. }) => false,
             (Self::Pattern(pattern), _) => pattern.matches(&access.subject(), home),
-            (Self::Tool, kind) => matches!(kind, AccessKind::Tool { .. } | AccessKind::Incidental { .. }),
+            (Self::Tool, kind) => {
+                matches!(kind, AccessKind::Tool { .. } | AccessKind::Incidental { .. })
+            }
             _ => false,
         }
     }

@@ -17,7 +17,8 @@ pub use suggest::suggest_grants;
 
 use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, escape_controls};
 
-/// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was shown.
+/// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was
+/// shown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -81,10 +82,16 @@ impl AskedBy {
 }
 
 impl Grant {
-    /// A grant that answers asks like `finding` within `coverage`, or `None` if no grant can answer it.
+    /// A grant that answers asks like `finding` within `coverage`, or `None` if no grant can answer
+    /// it.
     pub fn answering(finding: &Finding, coverage: Coverage) -> Option<Self> {
         let asked_by = AskedBy::of(finding)?;
-        Some(Self { surface: finding.surface.to_string(), direction: finding.direction, coverage, asked_by })
+        Some(Self {
+            surface: finding.surface.to_string(),
+            direction: finding.direction,
+            coverage,
+            asked_by,
+        })
     }
 
     /// The same grant for reading and for writing, where it has a direction.
@@ -93,12 +100,15 @@ impl Grant {
         Self { direction: self.direction.map(|_| Direction::Both), ..self }
     }
 
-    /// The same grant over what a person typed in place of its coverage. Text that they left as it was shown keeps its
-    /// meaning, so a `*` from the call stays literal.
+    /// The same grant over what a person typed in place of its coverage. Text that they left as it
+    /// was shown keeps its meaning, so a `*` from the call stays literal.
     #[must_use]
     pub fn with_pattern(self, typed: &str) -> Self {
         let shown = self.coverage.to_string();
-        if [shown.as_str(), &escape_controls(&shown)].iter().any(|shown| shown.trim() == typed.trim()) {
+        if [shown.as_str(), &escape_controls(&shown)]
+            .iter()
+            .any(|shown| shown.trim() == typed.trim())
+        {
             return self;
         }
         Self { coverage: Coverage::Pattern(Pattern::new(typed.trim())), ..self }
@@ -128,6 +138,11 @@ impl fmt::Display for Grant {
         };
         let exactly = if matches!(self.coverage, Coverage::Exactly(_)) { "exactly " } else { "" };
         let coverage = self.coverage.to_string();
-        write!(out, "{}{direction}: {exactly}{}", escape_controls(&self.surface), escape_controls(&coverage))
+        write!(
+            out,
+            "{}{direction}: {exactly}{}",
+            escape_controls(&self.surface),
+            escape_controls(&coverage)
+        )
     }
 }

@@ -5,18 +5,25 @@ use crate::path::file_name;
 
 /// Programs that run code, each group with the options whose value is that code.
 const INTERPRETERS: &[(&str, &[&str])] = &[
-    ("sh bash dash ash ksh mksh zsh csh tcsh fish nu xonsh python pythonw pypy ipython py", &["-c"]),
+    (
+        "sh bash dash ash ksh mksh zsh csh tcsh fish nu xonsh python pythonw pypy ipython py",
+        &["-c"],
+    ),
     ("node nodejs tsx ts-node", &["-e", "-p", "--eval", "--print"]),
     ("perl", &["-e", "-E", "-ne", "-pe", "-lne", "-lpe"]),
     ("ruby lua luajit julia Rscript osascript elixir", &["-e"]),
     ("php", &["-r"]),
     ("awk gawk mawk nawk", &[]),
-    ("deno bun irb R tclsh wish expect guile racket sbcl groovy scala java jshell ghci runghc erl iex", &[]),
+    (
+        "deno bun irb R tclsh wish expect guile racket sbcl groovy scala java jshell ghci runghc erl iex",
+        &[],
+    ),
     ("pwsh powershell cmd eval source . gdb lldb ed ex vi vim nvim emacs", &[]),
     ("ssh sqlite duckdb psql mysql mariadb mongo mongosh redis-cli", &[]),
 ];
 
-/// Interpreters whose first operand is a subcommand, a host or a database, so that it never names the code.
+/// Interpreters whose first operand is a subcommand, a host or a database, so that it never names
+/// the code.
 const NAMES_NO_SCRIPT: &str = "deno bun gdb lldb ed ex vi vim nvim emacs ssh sqlite duckdb psql mysql mariadb mongo \
     mongosh redis-cli";
 
@@ -27,8 +34,8 @@ const ONLY_EXACTLY: &str = "rm rmdir unlink shred dd mkfs \
     strace ltrace valgrind script screen tmux trap busybox caffeinate xvfb-run hyperfine \
     claude codex gemini opencode pi";
 
-/// How many leading words name what a command does. The longest entry that it starts with applies. 0 is for a
-/// subcommand that runs whatever it is given.
+/// How many leading words name what a command does. The longest entry that it starts with applies.
+/// 0 is for a subcommand that runs whatever it is given.
 const SUBCOMMAND_DEPTHS: &[(usize, &str)] = &[
     (
         1,
@@ -61,7 +68,8 @@ const SUBCOMMAND_DEPTHS: &[(usize, &str)] = &[
     ),
 ];
 
-/// Whether `program`, with or without a folder or a version, is a shell or runs code that it is given.
+/// Whether `program`, with or without a folder or a version, is a shell or runs code that it is
+/// given.
 pub fn is_interpreter(program: &str) -> bool {
     code_options(program).is_some()
 }
@@ -71,13 +79,18 @@ pub(super) fn is_granted_only_exactly(program: &str) -> bool {
     is_interpreter(program) || lists(ONLY_EXACTLY, program)
 }
 
-/// How many of `words`, the first of which is a program's name, say what the command does. `None` if it is not listed.
+/// How many of `words`, the first of which is a program's name, say what the command does. `None`
+/// if it is not listed.
 pub(super) fn subcommand_depth(words: &[&str]) -> Option<usize> {
     let program = *words.first()?;
     let lists = SUBCOMMAND_DEPTHS.iter().filter(|(_, list)| list.contains(program));
     let entries = lists.flat_map(|(depth, list)| list.split(',').map(move |entry| (*depth, entry)));
-    let starts_with = |entry: &str| entry.split(' ').enumerate().all(|(at, word)| words.get(at) == Some(&word));
-    entries.filter(|(_, entry)| starts_with(entry)).max_by_key(|(_, entry)| entry.len()).map(|(depth, _)| depth)
+    let starts_with =
+        |entry: &str| entry.split(' ').enumerate().all(|(at, word)| words.get(at) == Some(&word));
+    entries
+        .filter(|(_, entry)| starts_with(entry))
+        .max_by_key(|(_, entry)| entry.len())
+        .map(|(depth, _)| depth)
 }
 
 /// Whether `command` may run code that arrives on its input, which its text then does not identify.
@@ -86,9 +99,14 @@ pub(super) fn runs_its_input(command: &CommandAccess) -> bool {
         return false;
     }
     let mut words = command.words.iter().map(|word| word.text.as_str());
-    let Some((interpreter, options)) = words.find_map(|word| Some((word, code_options(word)?))) else { return false };
+    let Some((interpreter, options)) = words.find_map(|word| Some((word, code_options(word)?)))
+    else {
+        return false;
+    };
     let arguments: Vec<&str> = words.collect();
-    let is_input = |word: &&str| matches!(*word, "-" | "-i") || word.starts_with("/dev/") || word.starts_with("/proc/");
+    let is_input = |word: &&str| {
+        matches!(*word, "-" | "-i") || word.starts_with("/dev/") || word.starts_with("/proc/")
+    };
     let names_code = match arguments.as_slice() {
         [option, _, ..] if options.contains(option) => true,
         ["-m", "json.tool", ..] => true,
@@ -108,7 +126,10 @@ fn lists(names: &str, program: &str) -> bool {
     let name = name.strip_suffix(".exe").unwrap_or(name);
     let unversioned = name.find(|letter: char| letter.is_ascii_digit()).and_then(|at| {
         let (stem, version) = name.split_at(at);
-        version.chars().all(|letter| letter.is_ascii_digit() || ".t".contains(letter)).then_some(stem)
+        version
+            .chars()
+            .all(|letter| letter.is_ascii_digit() || ".t".contains(letter))
+            .then_some(stem)
     });
     names.contains(unversioned.unwrap_or(name))
         && names.split(' ').any(|listed| listed == name || Some(listed) == unversioned)

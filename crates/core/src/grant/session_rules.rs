@@ -35,7 +35,8 @@ pub trait GrantStore: Send + Sync {
     fn end_session(&self) -> Result<(), GrantError>;
 }
 
-/// The one owner of a session's grants. It holds no copy of them, so a grant is seen at once by every query.
+/// The one owner of a session's grants. It holds no copy of them, so a grant is seen at once by
+/// every query.
 pub struct SessionRules {
     store: Arc<dyn GrantStore>,
 }
@@ -87,7 +88,11 @@ impl MemoryStore {
 
 impl GrantStore for MemoryStore {
     fn grants(&self, scope: GrantScope) -> Vec<Grant> {
-        self.lock().iter().filter(|(kept, _)| *kept == scope).map(|(_, grant)| grant.clone()).collect()
+        self.lock()
+            .iter()
+            .filter(|(kept, _)| *kept == scope)
+            .map(|(_, grant)| grant.clone())
+            .collect()
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {

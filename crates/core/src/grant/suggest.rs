@@ -5,63 +5,87 @@ use std::collections::HashSet;
 use super::programs::{is_granted_only_exactly, is_interpreter, runs_its_input, subcommand_depth};
 use crate::access::{Standing, Usage};
 use crate::path::{is_within, parent};
-use crate::{Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, McpCall, McpOperation, PathAccess};
+use crate::{
+    Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, McpCall, McpOperation,
+    PathAccess,
+};
 
 /// More than a person can judge in a prompt, and than every later ask should have to read.
 const MOST_GRANTS: usize = 64;
 const LONGEST_COVERAGE: usize = 8 << 10;
 
-/// The grants that together answer every ask of `decision`. There are none if some ask cannot be answered by a grant,
-/// or if they would be too many or too long to judge.
+/// The grants that together answer every ask of `decision`. There are none if some ask cannot be
+/// answered by a grant, or if they would be too many or too long to judge.
 pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
     if decision.action() != Action::Ask {
         return Vec::new();
     }
     let suggest = |(access, finding)| Grant::answering(finding, Coverage::suggested(access, home)?);
-    let mut grants: Vec<Grant> = decision.deciding().map(suggest).collect::<Option<_>>().unwrap_or_default();
+    let mut grants: Vec<Grant> =
+        decision.deciding().map(suggest).collect::<Option<_>>().unwrap_or_default();
     let mut seen = HashSet::new();
     grants.retain(|grant| seen.insert(grant.clone()));
-    if grants.len() > MOST_GRANTS || grants.iter().any(|grant| grant.coverage.to_string().len() > LONGEST_COVERAGE) {
+    if grants.len() > MOST_GRANTS
+        || grants.iter().any(|grant| grant.coverage.to_string().len() > LONGEST_COVERAGE)
+    {
         grants.clear();
     }
     grants
 }
 
 impl Coverage {
-    /// What a person who approves `access` most likely means to approve from now on: the subcommand, the file's folder,
-    /// the MCP server. It is the access alone where more would hand out too much, and `None` where the call's text does
-    /// not say what would run.
+    /// What a person who approves `access` most likely means to approve from now on: the
+    /// subcommand, the file's folder, the MCP server. It is the access alone where more would hand
+    /// out too much, and `None` where the call's text does not say what would run.
     #[doc(hidden)]
     pub fn suggested(access: &Access, home: &str) -> Option<Self> {
         let wider = match &access.kind {
             AccessKind::Command(command) if runs_its_input(command) => return None,
-            AccessKind::Unknown { text, .. } if text.split_whitespace().next().is_some_and(is_fed_shell) => {
+            AccessKind::Unknown { text, .. }
+                if text.split_whitespace().next().is_some_and(is_fed_shell) =>
+            {
                 return None;
             }
             AccessKind::Invalid { .. } => return None,
             AccessKind::Command(command) => leading_words(command).map(Self::Words),
             AccessKind::Path(path) => folder_of(path, home).map(Self::Folder),
-            AccessKind::Mcp(McpCall { operation: McpOperation::Call, server, .. }) => server.clone().map(Self::Server),
-            AccessKind::Tool { value: None, .. } | AccessKind::Incidental { .. } => Some(Self::Tool),
+            AccessKind::Mcp(McpCall { operation: McpOperation::Call, server, .. }) => {
+                server.clone().map(Self::Server)
+            }
+            AccessKind::Tool { value: None, .. } | AccessKind::Incidental { .. } => {
+                Some(Self::Tool)
+            }
             _ => None,
         };
-        Some(wider.filter(|wider| wider.covers(access, home)).unwrap_or_else(|| Self::exactly(access)))
+        Some(
+            wider
+                .filter(|wider| wider.covers(access, home))
+                .unwrap_or_else(|| Self::exactly(access)),
+        )
     }
 }
 
-/// An interpreter is unknown only when its code is. For `eval` and `source`, the words still say where that comes from.
+/// An interpreter is unknown only when its code is. For `eval` and `source`, the words still say
+/// where that comes from.
 fn is_fed_shell(program: &str) -> bool {
     is_interpreter(program) && !matches!(program, "eval" | "source" | ".")
 }
 
 /// The program and its subcommand, if a grant may cover whatever follows them.
 fn leading_words(command: &CommandAccess) -> Option<String> {
-    if !matches!(command.standing, Standing::Ordinary | Standing::NeedsNoAllow) || command.environment.is_some() {
+    if !matches!(command.standing, Standing::Ordinary | Standing::NeedsNoAllow)
+        || command.environment.is_some()
+    {
         return None;
     }
-    let words: Vec<_> = command.words.iter().filter(|word| word.usage != Usage::Global { harmless: true }).collect();
-    let names: Vec<&str> =
-        std::iter::once(command.program()).chain(words.iter().skip(1).take(3).map(|word| word.text.as_str())).collect();
+    let words: Vec<_> = command
+        .words
+        .iter()
+        .filter(|word| word.usage != Usage::Global { harmless: true })
+        .collect();
+    let names: Vec<&str> = std::iter::once(command.program())
+        .chain(words.iter().skip(1).take(3).map(|word| word.text.as_str()))
+        .collect();
     let looks_like_subcommand = |word: &&str| {
         word.starts_with(|letter: char| letter.is_ascii_lowercase())
             && word.chars().all(|letter| letter.is_ascii_lowercase() || "-:".contains(letter))
@@ -81,14 +105,17 @@ fn leading_words(command: &CommandAccess) -> Option<String> {
             && text.chars().all(|letter| letter.is_alphanumeric() || "_-+:./@".contains(letter))
     };
     // A runner's subcommand is another program, as in `uv run python`.
-    let runs_another = depth == 3 || matches!(command.program(), "npx" | "pnpx" | "bunx" | "uvx" | "pnpm" | "yarn");
-    let programs = leading.iter().enumerate().filter(|(at, _)| *at == 0 || runs_another && at + 1 == depth);
+    let runs_another = depth == 3
+        || matches!(command.program(), "npx" | "pnpx" | "bunx" | "uvx" | "pnpm" | "yarn");
+    let programs =
+        leading.iter().enumerate().filter(|(at, _)| *at == 0 || runs_another && at + 1 == depth);
     let is_fit = leading.iter().all(|word| word.gap.is_none() && is_name(&word.text))
         && !programs.into_iter().any(|(_, word)| is_granted_only_exactly(&word.text));
     is_fit.then(|| leading.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
 }
 
-/// The home folder and those above it hold keys and credentials, so one file there never opens them.
+/// The home folder and those above it hold keys and credentials, so one file there never opens
+/// them.
 fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
     let folder = if path.is_folder() { path.path() } else { parent(path.path()) };
     (path.is_certain() && !is_within(folder, home)).then(|| folder.to_owned())
@@ -133,7 +160,11 @@ mod tests {
     #[test]
     fn nothing_is_offered_where_the_text_does_not_say_what_runs_or_a_person_is_needed() {
         for command in ["cat a | sh", "python3 <<'END'\nprint(1)\nEND", "make; cat a | node -"] {
-            assert_eq!(offered(&Setup::new("* = ask"), &ToolCall::bash(command)), [""; 0], "{command}");
+            assert_eq!(
+                offered(&Setup::new("* = ask"), &ToolCall::bash(command)),
+                [""; 0],
+                "{command}"
+            );
         }
         assert_eq!(offered(&Setup::new("bash: rm * = deny"), &ToolCall::bash("make; $x")), [""; 0]);
     }
@@ -149,9 +180,11 @@ mod tests {
     #[test]
     fn a_file_opens_its_folder_but_never_the_home_folder() {
         let setup = Setup::new("* = allow; external_directory = ask");
-        for (path, expected) in
-            [("/srv/data/a", "/srv/data/*"), ("/home/me/notes", "exactly /home/me/notes"), ("/a", "exactly /a")]
-        {
+        for (path, expected) in [
+            ("/srv/data/a", "/srv/data/*"),
+            ("/home/me/notes", "exactly /home/me/notes"),
+            ("/a", "exactly /a"),
+        ] {
             let offered = offered(&setup, &ToolCall::file(FileTool::Read, path));
             assert_eq!(offered, [format!("external_directory (read): {expected}")]);
         }
@@ -173,7 +206,10 @@ mod tests {
             (mcp("mcp__docs__search"), mcp("mcp__docs__fetch"), mcp("mcp__docs2__search")),
         ] {
             let setup = Setup::new("* = allow; bash = ask; mcp = ask; external_directory = ask");
-            setup.session.grant(GrantScope::Session, &suggest_grants(&setup.gate().judge(&approved), HOME)).unwrap();
+            setup
+                .session
+                .grant(GrantScope::Session, &suggest_grants(&setup.gate().judge(&approved), HOME))
+                .unwrap();
             let actions = [&alike, &other].map(|call| setup.gate().judge(call).action());
             assert_eq!(actions, [Action::Allow, Action::Ask], "{alike:?} {other:?}");
         }

@@ -6,9 +6,16 @@ use std::collections::BTreeMap;
 
 use crate::access::PathUser;
 use crate::path::{Disk, join};
-use crate::{Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall, shell};
+use crate::{
+    Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall,
+    shell,
+};
 
-pub(crate) fn list_accesses(call: &ToolCall, disk: &Disk, effects: &BTreeMap<String, CommandEffects>) -> Vec<Access> {
+pub(crate) fn list_accesses(
+    call: &ToolCall,
+    disk: &Disk,
+    effects: &BTreeMap<String, CommandEffects>,
+) -> Vec<Access> {
     let project = &disk.workspace().project;
     let own_cwd = call.cwd.as_deref().map(|cwd| join(project, cwd));
     let cwd = own_cwd.as_deref().unwrap_or(project);
@@ -17,41 +24,67 @@ pub(crate) fn list_accesses(call: &ToolCall, disk: &Disk, effects: &BTreeMap<Str
         if path.contains('\0') {
             return Some(AccessKind::Invalid { why: "a path holds a NUL character".to_owned() });
         }
-        PathAccess::locate(disk, cwd, path, direction).map(|(path, _)| AccessKind::Path(PathAccess { user, ..path }))
+        PathAccess::locate(disk, cwd, path, direction)
+            .map(|(path, _)| AccessKind::Path(PathAccess { user, ..path }))
     };
     for operation in &call.operations {
         let kind = match operation {
             Operation::Shell { command, workdir } => {
                 let folder = workdir.as_deref().map(|workdir| join(cwd, workdir));
-                if let Some(folder) = folder.as_ref().or(own_cwd.as_ref()).filter(|folder| *folder != project) {
-                    accesses.extend(path(folder, Direction::Read, PathUser::Other).map(Access::from));
+                if let Some(folder) =
+                    folder.as_ref().or(own_cwd.as_ref()).filter(|folder| *folder != project)
+                {
+                    accesses
+                        .extend(path(folder, Direction::Read, PathUser::Other).map(Access::from));
                 }
-                shell::list_accesses(command, folder.as_deref().unwrap_or(cwd), disk, effects, &mut accesses);
+                shell::list_accesses(
+                    command,
+                    folder.as_deref().unwrap_or(cwd),
+                    disk,
+                    effects,
+                    &mut accesses,
+                );
                 continue;
             }
             Operation::PowerShell { command } => {
-                let kind = AccessKind::Unknown { text: command.clone(), why: "PowerShell is not analysed".to_owned() };
+                let kind = AccessKind::Unknown {
+                    text: command.clone(),
+                    why: "PowerShell is not analysed".to_owned(),
+                };
                 accesses.push(Access { kind, span: Some(Span::new(0, command.len())) });
                 continue;
             }
             // A stream is no file, but the tool is still used.
-            Operation::File { tool, path: file } => path(file, direction_of(*tool), PathUser::Tool(*tool))
-                .or_else(|| Some(AccessKind::Tool { name: tool.as_str().to_owned(), value: Some(file.clone()) })),
-            Operation::Path { path: file } => path(file, Direction::Both, PathUser::Other),
-            Operation::SearchFilter { folder, glob } => {
-                Some(AccessKind::SearchFilter { folder: disk.resolve(&join(cwd, folder)).target, glob: glob.clone() })
+            Operation::File { tool, path: file } => {
+                path(file, direction_of(*tool), PathUser::Tool(*tool)).or_else(|| {
+                    Some(AccessKind::Tool {
+                        name: tool.as_str().to_owned(),
+                        value: Some(file.clone()),
+                    })
+                })
             }
-            Operation::Unseen { text, why } => Some(AccessKind::Unknown { text: text.clone(), why: why.clone() }),
+            Operation::Path { path: file } => path(file, Direction::Both, PathUser::Other),
+            Operation::SearchFilter { folder, glob } => Some(AccessKind::SearchFilter {
+                folder: disk.resolve(&join(cwd, folder)).target,
+                glob: glob.clone(),
+            }),
+            Operation::Unseen { text, why } => {
+                Some(AccessKind::Unknown { text: text.clone(), why: why.clone() })
+            }
             Operation::Mcp(call) => Some(AccessKind::Mcp(call.clone())),
             Operation::Skill { name } => Some(AccessKind::Skill { name: name.clone() }),
-            Operation::Tool { name, value } => Some(AccessKind::Tool { name: name.clone(), value: value.clone() }),
+            Operation::Tool { name, value } => {
+                Some(AccessKind::Tool { name: name.clone(), value: value.clone() })
+            }
             Operation::Incidental { name } => Some(AccessKind::Incidental { name: name.clone() }),
             Operation::Malformed { why } => Some(AccessKind::Invalid { why: why.clone() }),
         };
         accesses.extend(kind.map(Access::from));
     }
     if call.operations.is_empty() {
-        accesses.push(AccessKind::Invalid { why: "the call does not say what it does".to_owned() }.into());
+        accesses.push(
+            AccessKind::Invalid { why: "the call does not say what it does".to_owned() }.into(),
+        );
     }
     skill::add_skills_read(&mut accesses, &call.skills, disk);
     accesses

@@ -16,7 +16,9 @@ pub(super) fn add_skills_read(accesses: &mut Vec<Access>, loaded: &[SkillFolder]
             skills.entry(name).or_insert(access.span);
         }
     }
-    accesses.extend(skills.into_iter().map(|(name, span)| Access { kind: AccessKind::Skill { name }, span }));
+    accesses.extend(
+        skills.into_iter().map(|(name, span)| Access { kind: AccessKind::Skill { name }, span }),
+    );
 }
 
 fn shows_contents(path: &PathAccess) -> bool {
@@ -47,6 +49,11 @@ fn skill_holding(path: &PathAccess, loaded: &[SkillFolder], disk: &Disk) -> Opti
 /// Rules spell a skill as its folder is spelled, whatever letter case the call used.
 fn name_on_disk(folder: &str, disk: &Disk) -> String {
     let typed = file_name(folder);
-    let names = if disk.workspace().ignores_case { disk.list(parent(folder)) } else { Default::default() };
-    names.iter().find(|name| name.to_lowercase() == typed.to_lowercase()).map_or(typed, String::as_str).to_owned()
+    let names =
+        if disk.workspace().ignores_case { disk.list(parent(folder)) } else { Default::default() };
+    names
+        .iter()
+        .find(|name| name.to_lowercase() == typed.to_lowercase())
+        .map_or(typed, String::as_str)
+        .to_owned()
 }

@@ -12,7 +12,8 @@ const MAX_LINKS: usize = 40;
 /// An agent's file can be two folders down.
 const PROTECTED_DEPTH: usize = 3;
 
-/// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was made for.
+/// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was
+/// made for.
 pub(crate) struct Disk {
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
@@ -31,7 +32,8 @@ pub(crate) struct Resolved {
     /// What is there: never a link, and `Unreadable` if the way could not be followed to its end.
     pub entry: Entry,
     pub through_link: bool,
-    /// Whether one of the links is in the project, where a repository or the agent could have put it.
+    /// Whether one of the links is in the project, where a repository or the agent could have put
+    /// it.
     pub through_project_link: bool,
 }
 
@@ -57,23 +59,27 @@ impl Disk {
         self.project.get_or_init(|| self.walk(String::new(), &self.workspace.project, None).target)
     }
 
-    /// Whether `path` is `folder` or inside it, in any letter case that the disk takes for the same.
+    /// Whether `path` is `folder` or inside it, in any letter case that the disk takes for the
+    /// same.
     pub(crate) fn holds(&self, folder: &str, path: &str) -> bool {
         is_within(folder, path)
-            || self.workspace.ignores_case && is_within(&folder.to_lowercase(), &path.to_lowercase())
+            || self.workspace.ignores_case
+                && is_within(&folder.to_lowercase(), &path.to_lowercase())
     }
 
-    /// Follows an absolute path as the kernel would, one component at a time, and on past what does not exist.
+    /// Follows an absolute path as the kernel would, one component at a time, and on past what does
+    /// not exist.
     pub(crate) fn resolve(&self, path: &str) -> Resolved {
         let project = self.project();
-        let (start, rest) = below(project, path).map_or(("", path), |rest| (project.trim_end_matches('/'), rest));
+        let (start, rest) =
+            below(project, path).map_or(("", path), |rest| (project.trim_end_matches('/'), rest));
         let mut target = String::with_capacity(path.len() + 1);
         target.push_str(start);
         self.walk(target, rest, Some(project))
     }
 
-    /// [`resolve`](Self::resolve) for a path that the policy or the workspace names, and so comes up again and again.
-    /// It may start with `~`.
+    /// [`resolve`](Self::resolve) for a path that the policy or the workspace names, and so comes
+    /// up again and again. It may start with `~`.
     pub(crate) fn landmark(&self, path: &str) -> Rc<Resolved> {
         if let Some(known) = self.landmarks.borrow().get(path) {
             return known.clone();
@@ -99,11 +105,22 @@ impl Disk {
     }
 
     /// A protected name is often a link into a repository of dotfiles.
-    fn add_links(&self, folder: &str, ending: &str, depth: usize, places: &mut Vec<(String, Resolved)>) {
+    fn add_links(
+        &self,
+        folder: &str,
+        ending: &str,
+        depth: usize,
+        places: &mut Vec<(String, Resolved)>,
+    ) {
         if depth == 0 || self.resolve(folder).entry != Entry::Folder {
             return;
         }
-        for path in self.list(folder).iter().filter(|name| name.ends_with(ending)).map(|name| join(folder, name)) {
+        for path in self
+            .list(folder)
+            .iter()
+            .filter(|name| name.ends_with(ending))
+            .map(|name| join(folder, name))
+        {
             let resolved = self.resolve(&path);
             self.add_links(&resolved.target, ending, depth - 1, places);
             places.extend(resolved.through_link.then_some((path, resolved)));
@@ -145,8 +162,14 @@ impl Disk {
     }
 
     fn walk(&self, target: String, path: &str, project: Option<&str>) -> Resolved {
-        let resolved = Resolved { target, entry: Entry::Folder, through_link: false, through_project_link: false };
-        let mut walk = Walk { disk: self, project, resolved, links: 0, past_the_end: 0, lost: false };
+        let resolved = Resolved {
+            target,
+            entry: Entry::Folder,
+            through_link: false,
+            through_project_link: false,
+        };
+        let mut walk =
+            Walk { disk: self, project, resolved, links: 0, past_the_end: 0, lost: false };
         walk.follow(path);
         let Walk { mut resolved, lost, .. } = walk;
         if resolved.target.is_empty() {
@@ -159,7 +182,8 @@ impl Disk {
     }
 }
 
-/// `/proc/self/cwd` and `/proc/self/fd/3` lead somewhere else for the command than they do for the gate.
+/// `/proc/self/cwd` and `/proc/self/fd/3` lead somewhere else for the command than they do for the
+/// gate.
 fn differs_by_process(path: &str) -> bool {
     path.strip_prefix("/proc/").is_some_and(|rest| rest.ends_with("/cwd") || rest.contains("/fd/"))
 }
@@ -194,7 +218,11 @@ impl Walk<'_> {
 
     fn enter(&mut self, name: &str) {
         self.resolved.target.extend(["/", name]);
-        match if self.past_the_end > 0 { Entry::Missing } else { self.disk.entry(&self.resolved.target) } {
+        match if self.past_the_end > 0 {
+            Entry::Missing
+        } else {
+            self.disk.entry(&self.resolved.target)
+        } {
             Entry::Folder => self.resolved.entry = Entry::Folder,
             Entry::Link(text) if self.links < MAX_LINKS => {
                 self.links += 1;

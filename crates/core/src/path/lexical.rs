@@ -1,4 +1,5 @@
-/// `path` made absolute against `base`, with `.`, `..` and repeated slashes resolved as text. No link is followed.
+/// `path` made absolute against `base`, with `.`, `..` and repeated slashes resolved as text. No
+/// link is followed.
 pub fn normalize_path(base: &str, path: &str) -> String {
     let base = if path.starts_with('/') { "" } else { base };
     let mut normal = String::with_capacity(base.len() + path.len() + 1);
@@ -15,7 +16,8 @@ pub fn normalize_path(base: &str, path: &str) -> String {
     normal
 }
 
-/// What stands between the slashes. Names are short, so looking at each byte is faster than a search for one.
+/// What stands between the slashes. Names are short, so looking at each byte is faster than a
+/// search for one.
 pub(crate) fn components(path: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     path.as_bytes().split(|byte| *byte == b'/').filter_map(move |name| {
@@ -26,7 +28,11 @@ pub(crate) fn components(path: &str) -> impl Iterator<Item = &str> {
 
 /// `path` made absolute against `base`, with nothing resolved.
 pub(crate) fn join(base: &str, path: &str) -> String {
-    if path.starts_with('/') { path.to_owned() } else { [base.trim_end_matches('/'), "/", path].concat() }
+    if path.starts_with('/') {
+        path.to_owned()
+    } else {
+        [base.trim_end_matches('/'), "/", path].concat()
+    }
 }
 
 /// `path` relative to `folder`, if it is inside; empty for the folder itself.
@@ -45,12 +51,18 @@ pub fn is_within(folder: &str, path: &str) -> bool {
 
 /// The folder that holds an absolute, normal `path`. The root holds itself.
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty()).unwrap_or("/")
+    path.rsplit_once('/')
+        .map(|(folder, _)| folder)
+        .filter(|folder| !folder.is_empty())
+        .unwrap_or("/")
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
     let path = path.trim_end_matches('/');
-    path.bytes().rposition(|byte| byte == b'/').and_then(|slash| path.get(slash + 1..)).unwrap_or(path)
+    path.bytes()
+        .rposition(|byte| byte == b'/')
+        .and_then(|slash| path.get(slash + 1..))
+        .unwrap_or(path)
 }
 
 #[cfg(test)]

@@ -20,7 +20,8 @@ pub trait PathProbe: Send + Sync {
     /// What is at `path`.
     fn entry(&self, path: &str) -> Entry;
 
-    /// The names in `folder`, in any order, or none if it cannot be listed. Bytes that are not UTF-8 become U+FFFD.
+    /// The names in `folder`, in any order, or none if it cannot be listed. Bytes that are not
+    /// UTF-8 become U+FFFD.
     fn list(&self, folder: &str) -> Vec<String>;
 }
 

@@ -22,33 +22,42 @@ impl Pattern {
             Some(rest) => self.matches(&[home.trim_end_matches('/'), rest].concat(), home),
             None => self.matches(other.as_str(), home),
         };
-        is_possible && other.readings(home).iter().all(|inner| all_contained(inner, &self.readings(home)))
+        is_possible
+            && other.readings(home).iter().all(|inner| all_contained(inner, &self.readings(home)))
     }
 
     /// Whether some text matches both this and `other`.
     pub fn overlaps(&self, other: &Self, home: &str) -> bool {
-        let (start, other_start) = (self.split_literal().0.trim_end(), other.split_literal().0.trim_end());
+        let (start, other_start) =
+            (self.split_literal().0.trim_end(), other.split_literal().0.trim_end());
         let is_possible = start.starts_with(other_start)
             || other_start.starts_with(start)
             || self.below_home().or(other.below_home()).is_some();
-        is_possible && self.readings(home).iter().any(|one| other.readings(home).iter().any(|two| intersect(one, two)))
+        is_possible
+            && self
+                .readings(home)
+                .iter()
+                .any(|one| other.readings(home).iter().any(|two| intersect(one, two)))
     }
 
     /// The pattern with the home folder filled in, and again without its optional ending.
     fn readings(&self, home: &str) -> Vec<Vec<Piece>> {
-        let (start, rest) = self.below_home().map_or(("", self.as_str()), |rest| (home.trim_end_matches('/'), rest));
+        let (start, rest) = self
+            .below_home()
+            .map_or(("", self.as_str()), |rest| (home.trim_end_matches('/'), rest));
         let piece = |character| match character {
             '*' => Piece::Any,
             '?' => Piece::One,
             other => Piece::Literal(other),
         };
-        let pieces = |rest: &str| start.chars().map(Piece::Literal).chain(rest.chars().map(piece)).collect();
+        let pieces =
+            |rest: &str| start.chars().map(Piece::Literal).chain(rest.chars().map(piece)).collect();
         [Some(rest), rest.strip_suffix(" *")].into_iter().flatten().map(pieces).collect()
     }
 }
 
-/// Runs every reading of the outer pattern on all that `inner` can spell. The hardest thing that a wildcard of `inner`
-/// can spell is a character which no literal equals, so no other is tried.
+/// Runs every reading of the outer pattern on all that `inner` can spell. The hardest thing that a
+/// wildcard of `inner` can spell is a character which no literal equals, so no other is tried.
 fn all_contained(inner: &[Piece], outer: &[Vec<Piece>]) -> bool {
     let start: Vec<_> = outer.iter().flat_map(|reading| with_stars_skipped(reading)).collect();
     let (mut pending, mut seen) = (vec![(inner, start)], HashSet::new());
@@ -60,14 +69,17 @@ fn all_contained(inner: &[Piece], outer: &[Vec<Piece>]) -> bool {
             _ if seen.len() > MAX_STATES => return false,
             None if states.iter().any(|rest| rest.is_empty()) => {}
             None => return false,
-            Some((Piece::Any, rest)) => pending.extend([(inner, step(&states, Piece::One)), (rest, states)]),
+            Some((Piece::Any, rest)) => {
+                pending.extend([(inner, step(&states, Piece::One)), (rest, states)])
+            }
             Some((piece, rest)) => pending.push((rest, step(&states, *piece))),
         }
     }
     true
 }
 
-/// What is left of each pattern after it takes one character: a literal, or `One` for a character that equals none.
+/// What is left of each pattern after it takes one character: a literal, or `One` for a character
+/// that equals none.
 fn step<'a>(states: &[&'a [Piece]], taken: Piece) -> Vec<&'a [Piece]> {
     let advance = |state: &&'a [Piece]| match state.split_first()? {
         (Piece::Any, _) => Some(*state),
@@ -95,12 +107,14 @@ fn intersect(one: &[Piece], two: &[Piece]) -> bool {
         }
         match (one.split_first(), two.split_first()) {
             (None, None) => return true,
-            (Some((Piece::Any, rest)), Some((_, other))) | (Some((_, rest)), Some((Piece::Any, other))) => {
+            (Some((Piece::Any, rest)), Some((_, other)))
+            | (Some((_, rest)), Some((Piece::Any, other))) => {
                 pending.extend([(rest, two), (one, other)]);
             }
             (Some((Piece::Any, rest)), None) => pending.push((rest, two)),
             (None, Some((Piece::Any, other))) => pending.push((one, other)),
-            (Some((Piece::Literal(left), _)), Some((Piece::Literal(right), _))) if left != right => {}
+            (Some((Piece::Literal(left), _)), Some((Piece::Literal(right), _)))
+                if left != right => {}
             (Some((_, rest)), Some((_, other))) => pending.push((rest, other)),
             _ => {}
         }
@@ -117,7 +131,12 @@ mod tests {
     /// Every text of up to 7 characters, over the patterns' literals and one more.
     fn texts() -> Vec<String> {
         let longer = |texts: &Vec<String>| {
-            Some(texts.iter().flat_map(|text| ['a', ' ', 'z'].map(|last| format!("{text}{last}"))).collect())
+            Some(
+                texts
+                    .iter()
+                    .flat_map(|text| ['a', ' ', 'z'].map(|last| format!("{text}{last}")))
+                    .collect(),
+            )
         };
         std::iter::successors(Some(vec![String::new()]), longer).take(8).flatten().collect()
     }
@@ -141,8 +160,11 @@ mod tests {
 
     #[test]
     fn containment_knows_the_optional_ending_and_the_home_folder() {
-        let contains = |outer: &str, inner: &str| Pattern::new(outer).contains(&Pattern::new(inner), "/h");
-        assert!(contains("git *", "git") && contains("git*", "git *") && !contains("git *", "git*"));
+        let contains =
+            |outer: &str, inner: &str| Pattern::new(outer).contains(&Pattern::new(inner), "/h");
+        assert!(
+            contains("git *", "git") && contains("git*", "git *") && !contains("git *", "git*")
+        );
         assert!(!contains("git ?*", "git *") && contains("*?", "?*") && !contains("a?", "a*"));
         assert!(contains("~/*", "$HOME/a/*") && contains("/h/*", "~/a") && contains("~/*", "/h/a"));
     }

@@ -5,8 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{Origin, Pattern, Rule, Surface, wildcard_match};
 use crate::{Action, ConfigIssue};
 
-const PATH_SURFACES: [&str; 6] =
-    ["path", "path_read", "path_write", "external_directory", "external_directory_read", "external_directory_write"];
+const PATH_SURFACES: [&str; 6] = [
+    "path",
+    "path_read",
+    "path_write",
+    "external_directory",
+    "external_directory_read",
+    "external_directory_write",
+];
 
 /// Whose rules a layer holds, lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -53,7 +59,8 @@ pub struct Layer {
     pub agent: Option<String>,
     /// An untrusted layer can only tighten.
     pub trusted: bool,
-    /// What broke the file. A broken layer can only tighten, and turns every allow into an ask for a person.
+    /// What broke the file. A broken layer can only tighten, and turns every allow into an ask for
+    /// a person.
     pub broken: Option<ConfigIssue>,
     fallback: Option<Arc<Rule>>,
     groups: Vec<Group>,
@@ -72,7 +79,15 @@ struct Group {
 impl Layer {
     /// An empty, trusted layer for all agents.
     pub fn new(kind: LayerKind, file: impl Into<Arc<str>>) -> Self {
-        Self { kind, file: file.into(), agent: None, trusted: true, broken: None, fallback: None, groups: Vec::new() }
+        Self {
+            kind,
+            file: file.into(),
+            agent: None,
+            trusted: true,
+            broken: None,
+            fallback: None,
+            groups: Vec::new(),
+        }
     }
 
     /// Adds a rule after the others. The surface `*` with the pattern `*` is the fallback.
@@ -82,8 +97,16 @@ impl Layer {
         self
     }
 
-    /// Adds a rule after the others, with the reason that it gives the agent and the line that it stands on.
-    pub fn push(&mut self, surface: &str, pattern: &str, action: Action, reason: Option<&str>, line: usize) {
+    /// Adds a rule after the others, with the reason that it gives the agent and the line that it
+    /// stands on.
+    pub fn push(
+        &mut self,
+        surface: &str,
+        pattern: &str,
+        action: Action,
+        reason: Option<&str>,
+        line: usize,
+    ) {
         let group = self.groups.last_mut().filter(|group| &*group.surface == surface);
         let rule = Arc::new(Rule {
             surface: group.as_ref().map_or_else(|| surface.into(), |group| group.surface.clone()),
@@ -106,7 +129,10 @@ impl Layer {
 
     /// The fallback, if the layer has one, then the other rules in order.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.fallback.iter().chain(self.groups.iter().flat_map(|group| &group.rules)).map(Arc::as_ref)
+        self.fallback
+            .iter()
+            .chain(self.groups.iter().flat_map(|group| &group.rules))
+            .map(Arc::as_ref)
     }
 
     pub(crate) fn applies_to(&self, agent: Option<&str>) -> bool {
@@ -119,21 +145,32 @@ impl Layer {
     }
 
     pub(super) fn has_directed_rules(&self) -> bool {
-        self.groups.iter().any(|group| group.is_for_paths && !matches!(&*group.surface, "path" | "external_directory"))
+        self.groups.iter().any(|group| {
+            group.is_for_paths && !matches!(&*group.surface, "path" | "external_directory")
+        })
     }
 
     pub(super) fn fallback(&self) -> Option<&Arc<Rule>> {
         self.fallback.as_ref()
     }
 
-    /// The rules under each key that stands for `surface`, last first. `directed` picks `path_read` over `path`.
-    pub(super) fn rules_on<'a>(&'a self, surface: Surface<'_>, directed: bool) -> impl Iterator<Item = &'a Arc<Rule>> {
+    /// The rules under each key that stands for `surface`, last first. `directed` picks `path_read`
+    /// over `path`.
+    pub(super) fn rules_on<'a>(
+        &'a self,
+        surface: Surface<'_>,
+        directed: bool,
+    ) -> impl Iterator<Item = &'a Arc<Rule>> {
         let name = if directed { surface.directed_name() } else { Some(surface.name()) };
         let is_tool = matches!(surface, Surface::Tool(_));
         let groups = self.groups.iter().rev().filter(move |group| {
             group.is_for_paths != is_tool
                 && name.is_some_and(|name| {
-                    if group.is_literal { *group.surface == *name } else { names_surface(&group.surface, name) }
+                    if group.is_literal {
+                        *group.surface == *name
+                    } else {
+                        names_surface(&group.surface, name)
+                    }
                 })
         });
         groups.flat_map(|group| group.rules.iter().rev())
@@ -143,5 +180,6 @@ impl Layer {
 /// Agents differ on whether a `-` survives in a native MCP tool's name.
 fn names_surface(key: &str, surface: &str) -> bool {
     wildcard_match(key, surface)
-        || surface.starts_with("mcp__") && wildcard_match(&key.replace('-', "_"), &surface.replace('-', "_"))
+        || surface.starts_with("mcp__")
+            && wildcard_match(&key.replace('-', "_"), &surface.replace('-', "_"))
 }

@@ -5,8 +5,8 @@ use wildmatch::WildMatch;
 
 const WILDCARDS: [char; 2] = ['*', '?'];
 
-/// A rule's pattern: `*` is any text, `?` is one character, and all else is literal. A trailing ` *` is optional, and
-/// a leading `~`, `$HOME` or `${HOME}` is the home folder.
+/// A rule's pattern: `*` is any text, `?` is one character, and all else is literal. A trailing
+/// ` *` is optional, and a leading `~`, `$HOME` or `${HOME}` is the home folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct Pattern {
@@ -16,7 +16,8 @@ pub struct Pattern {
     start: Start,
 }
 
-/// Up to eight bytes that every matching text begins with. One comparison rules out most rules for most commands.
+/// Up to eight bytes that every matching text begins with. One comparison rules out most rules for
+/// most commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Start {
     bytes: u64,
@@ -25,15 +26,20 @@ pub(crate) struct Start {
 
 impl Start {
     pub(crate) fn of(text: &str) -> Self {
-        let push =
-            |start: Self, byte: u8| Self { bytes: start.bytes << 8 | u64::from(byte), mask: start.mask << 8 | 0xff };
+        let push = |start: Self, byte: u8| Self {
+            bytes: start.bytes << 8 | u64::from(byte),
+            mask: start.mask << 8 | 0xff,
+        };
         text.bytes().take(8).rev().fold(Self::default(), push)
     }
 
     /// What is the same in both.
     pub(crate) fn shared_with(self, other: Self) -> Self {
         let same_bytes = (self.bytes ^ other.bytes).trailing_zeros() / 8;
-        Self { mask: self.mask & other.mask & !u64::MAX.checked_shl(8 * same_bytes).unwrap_or(0), ..self }
+        Self {
+            mask: self.mask & other.mask & !u64::MAX.checked_shl(8 * same_bytes).unwrap_or(0),
+            ..self
+        }
     }
 }
 
@@ -41,12 +47,26 @@ impl Pattern {
     /// Any text is a valid pattern.
     pub fn new(text: impl Into<Box<str>>) -> Self {
         let text = text.into();
-        let is_home = |home: &str| text.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        let home_length = [("~", 1), ("$HOME", 5), ("${HOME}", 7)].into_iter().find(|(home, _)| is_home(home));
-        let literal = text.bytes().take(9).position(|byte| matches!(byte, b'*' | b'?')).and_then(|end| text.get(..end));
-        let start =
-            if home_length.is_some() { "" } else { literal.map_or(&*text, |literal| literal.trim_end_matches(' ')) };
-        Self { home_length: home_length.map_or(0, |(_, length)| length), start: Start::of(start), text }
+        let is_home = |home: &str| {
+            text.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let home_length =
+            [("~", 1), ("$HOME", 5), ("${HOME}", 7)].into_iter().find(|(home, _)| is_home(home));
+        let literal = text
+            .bytes()
+            .take(9)
+            .position(|byte| matches!(byte, b'*' | b'?'))
+            .and_then(|end| text.get(..end));
+        let start = if home_length.is_some() {
+            ""
+        } else {
+            literal.map_or(&*text, |literal| literal.trim_end_matches(' '))
+        };
+        Self {
+            home_length: home_length.map_or(0, |(_, length)| length),
+            start: Start::of(start),
+            text,
+        }
     }
 
     /// False only if no text that begins with `start` matches.
@@ -71,7 +91,8 @@ impl Pattern {
 
     /// Whether every text that begins with `start` matches.
     pub(crate) fn matches_all_after(&self, start: &str, home: &str) -> bool {
-        self.text.ends_with('*') && self.align(start, home).is_some_and(|(pattern, text)| wildcard_match(pattern, text))
+        self.text.ends_with('*')
+            && self.align(start, home).is_some_and(|(pattern, text)| wildcard_match(pattern, text))
     }
 
     /// What follows the home folder, if the pattern starts there.
@@ -81,13 +102,20 @@ impl Pattern {
 
     /// The text before the first wildcard, and the rest.
     pub(crate) fn split_literal(&self) -> (&str, &str) {
-        self.text.split_at(self.text.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(self.text.len()))
+        self.text.split_at(
+            self.text
+                .bytes()
+                .position(|byte| matches!(byte, b'*' | b'?'))
+                .unwrap_or(self.text.len()),
+        )
     }
 
     /// The pattern and `text`, each without the home folder if the pattern starts there.
     fn align<'a>(&'a self, text: &'a str, home: &str) -> Option<(&'a str, &'a str)> {
         match self.below_home() {
-            Some(rest) if !text.starts_with(['~', '$']) => Some((rest, text.strip_prefix(home.trim_end_matches('/'))?)),
+            Some(rest) if !text.starts_with(['~', '$']) => {
+                Some((rest, text.strip_prefix(home.trim_end_matches('/'))?))
+            }
             _ => Some((&self.text, text)),
         }
     }
@@ -113,20 +141,26 @@ impl fmt::Display for Pattern {
 
 /// [`wildcard_match`], where a trailing ` *` is optional.
 pub(crate) fn words_match(pattern: &str, text: &str) -> bool {
-    wildcard_match(pattern, text) || pattern.strip_suffix(" *").is_some_and(|stem| wildcard_match(stem, text))
+    wildcard_match(pattern, text)
+        || pattern.strip_suffix(" *").is_some_and(|stem| wildcard_match(stem, text))
 }
 
-/// Matches `*` and `?` and nothing else. The literal start, end and middle settle nearly every case without building
-/// a matcher.
+/// Matches `*` and `?` and nothing else. The literal start, end and middle settle nearly every case
+/// without building a matcher.
 pub(crate) fn wildcard_match(pattern: &str, text: &str) -> bool {
-    let is_literal_match = |(expected, found): &(u8, u8)| expected == found && !matches!(expected, b'*' | b'?');
+    let is_literal_match =
+        |(expected, found): &(u8, u8)| expected == found && !matches!(expected, b'*' | b'?');
     let start = pattern.bytes().zip(text.bytes()).take_while(is_literal_match).count();
-    let (Some(pattern), Some(text)) = (pattern.get(start..), text.get(start..)) else { return false };
+    let (Some(pattern), Some(text)) = (pattern.get(start..), text.get(start..)) else {
+        return false;
+    };
     if !pattern.starts_with(WILDCARDS) {
         return pattern.is_empty() && text.is_empty();
     }
     let end = pattern.bytes().rev().zip(text.bytes().rev()).take_while(is_literal_match).count();
-    let (Some(pattern), Some(text)) = (pattern.get(..pattern.len() - end), text.get(..text.len() - end)) else {
+    let (Some(pattern), Some(text)) =
+        (pattern.get(..pattern.len() - end), text.get(..text.len() - end))
+    else {
         return false;
     };
     if pattern == "*" {
@@ -148,13 +182,17 @@ mod tests {
             None => text.is_empty(),
             Some(('*', rest)) => (0..=text.len()).any(|skipped| naive(rest, &text[skipped..])),
             Some((expected, rest)) => {
-                text.first().is_some_and(|found| *expected == '?' || expected == found) && naive(rest, &text[1..])
+                text.first().is_some_and(|found| *expected == '?' || expected == found)
+                    && naive(rest, &text[1..])
             }
         }
     }
 
     fn characters(most: usize) -> impl Strategy<Value = Vec<char>> {
-        prop::collection::vec(prop::sample::select(vec!['a', 'b', 'é', 'ĩ', 'è', '/', '\n', '*', '*', '?']), 0..most)
+        prop::collection::vec(
+            prop::sample::select(vec!['a', 'b', 'é', 'ĩ', 'è', '/', '\n', '*', '*', '?']),
+            0..most,
+        )
     }
 
     proptest! {

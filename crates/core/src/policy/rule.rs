@@ -40,7 +40,8 @@ impl fmt::Display for Rule {
         if self.is_fallback() {
             return write!(out, "the fallback ({})", self.origin);
         }
-        let (surface, pattern) = (escape_controls(&self.surface), escape_controls(self.pattern.as_str()));
+        let (surface, pattern) =
+            (escape_controls(&self.surface), escape_controls(self.pattern.as_str()));
         write!(out, "the {surface} rule \"{pattern}\" ({})", self.origin)
     }
 }

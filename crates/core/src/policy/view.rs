@@ -35,8 +35,8 @@ impl<'a> Surface<'a> {
 
 /// A choice of layers, read as one policy.
 ///
-/// Layers that may only tighten are handled by judging in several views, with and without them, and keeping the
-/// strictest result.
+/// Layers that may only tighten are handled by judging in several views, with and without them, and
+/// keeping the strictest result.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     layers: &'a [Arc<Layer>],
@@ -63,21 +63,36 @@ pub(crate) struct Contest<'a> {
 }
 
 impl<'a> View<'a> {
-    /// Every view that can differ for `agent`, the fullest first. Broken layers are tried one at a time, so that none
-    /// can lift what another restricts.
-    pub(crate) fn all(layers: &'a [Arc<Layer>], agent: Option<&'a str>) -> impl Iterator<Item = Self> {
+    /// Every view that can differ for `agent`, the fullest first. Broken layers are tried one at a
+    /// time, so that none can lift what another restricts.
+    pub(crate) fn all(
+        layers: &'a [Arc<Layer>],
+        agent: Option<&'a str>,
+    ) -> impl Iterator<Item = Self> {
         let view = move |selection| Self { layers, agent, selection };
         let stacked = move |untrusted: bool| {
             let layers = layers.iter().map(Arc::as_ref);
-            layers.filter(move |layer| layer.is_stacked() && layer.applies_to(agent) && (untrusted || layer.trusted))
+            layers.filter(move |layer| {
+                layer.is_stacked() && layer.applies_to(agent) && (untrusted || layer.trusted)
+            })
         };
         let any_untrusted = stacked(true).any(|layer| !layer.trusted);
-        let stacks = any_untrusted.then_some(true).into_iter().chain([false]).flat_map(move |untrusted| {
-            // A broken file is still a file, so leaving it out does not bring the preset back.
-            let has_file = stacked(untrusted).next().is_some();
-            let broken = stacked(untrusted).filter(|layer| layer.broken.is_some()).map(Some).chain([None]);
-            broken.map(move |broken| if has_file { Selection::Stack { untrusted, broken } } else { Selection::Preset })
-        });
+        let stacks =
+            any_untrusted.then_some(true).into_iter().chain([false]).flat_map(move |untrusted| {
+                // A broken file is still a file, so leaving it out does not bring the preset back.
+                let has_file = stacked(untrusted).next().is_some();
+                let broken = stacked(untrusted)
+                    .filter(|layer| layer.broken.is_some())
+                    .map(Some)
+                    .chain([None]);
+                broken.map(move |broken| {
+                    if has_file {
+                        Selection::Stack { untrusted, broken }
+                    } else {
+                        Selection::Preset
+                    }
+                })
+            });
         let managed = view(Selection::Managed).layers().next().map(|_| Selection::Managed);
         stacks.chain(managed).map(view)
     }
@@ -94,7 +109,8 @@ impl<'a> View<'a> {
                 Selection::Stack { untrusted, broken } => {
                     layer.is_stacked()
                         && (untrusted || layer.trusted)
-                        && (layer.broken.is_none() || broken.is_some_and(|chosen| std::ptr::eq(chosen, *layer)))
+                        && (layer.broken.is_none()
+                            || broken.is_some_and(|chosen| std::ptr::eq(chosen, *layer)))
                 }
             };
             is_selected && layer.applies_to(self.agent)
@@ -107,21 +123,35 @@ impl<'a> View<'a> {
     }
 
     /// The rule that wins on `surface`. `matches` is asked about specific rules only.
-    pub(crate) fn winner(self, surface: Surface<'_>, matches: impl FnMut(&Rule) -> bool) -> Option<&'a Arc<Rule>> {
+    pub(crate) fn winner(
+        self,
+        surface: Surface<'_>,
+        matches: impl FnMut(&Rule) -> bool,
+    ) -> Option<&'a Arc<Rule>> {
         self.contest(surface, matches).winner
     }
 
     /// Like [`winner`](Self::winner), but says which specific rule came closest too.
-    pub(crate) fn contest(self, surface: Surface<'_>, mut matches: impl FnMut(&Rule) -> bool) -> Contest<'a> {
+    pub(crate) fn contest(
+        self,
+        surface: Surface<'_>,
+        mut matches: impl FnMut(&Rule) -> bool,
+    ) -> Contest<'a> {
         let mut contest = Contest { winner: None, specific: None };
         for layer in self.layers() {
             for directed in [false, true] {
-                match layer.rules_on(surface, directed).find(|rule| rule.is_catch_all() || matches(rule)) {
+                match layer
+                    .rules_on(surface, directed)
+                    .find(|rule| rule.is_catch_all() || matches(rule))
+                {
                     None => {}
-                    // A later catch-all can tighten an earlier layer's specific rule, but never loosen it.
+                    // A later catch-all can tighten an earlier layer's specific rule, but never
+                    // loosen it.
                     Some(rule) if rule.is_catch_all() => {
-                        contest.winner =
-                            contest.specific.filter(|earlier| earlier.action >= rule.action).or(Some(rule));
+                        contest.winner = contest
+                            .specific
+                            .filter(|earlier| earlier.action >= rule.action)
+                            .or(Some(rule));
                     }
                     Some(rule) => contest = Contest { winner: Some(rule), specific: Some(rule) },
                 }
@@ -135,18 +165,27 @@ impl<'a> View<'a> {
     }
 
     /// The specific rules on `surface` that no catch-all of their own layer overrides.
-    pub(crate) fn specific_rules(self, surface: Surface<'_>) -> impl Iterator<Item = &'a Arc<Rule>> {
+    pub(crate) fn specific_rules(
+        self,
+        surface: Surface<'_>,
+    ) -> impl Iterator<Item = &'a Arc<Rule>> {
         self.layers().rev().flat_map(move |layer| {
-            [true, false]
-                .into_iter()
-                .flat_map(move |directed| layer.rules_on(surface, directed).take_while(|rule| !rule.is_catch_all()))
+            [true, false].into_iter().flat_map(move |directed| {
+                layer.rules_on(surface, directed).take_while(|rule| !rule.is_catch_all())
+            })
         })
     }
 
-    /// A specific rule on `surface` that says `action`, and that no later rule with the same pattern replaces.
-    pub(crate) fn rule_in_force(self, surface: Surface<'_>, action: Action) -> Option<&'a Arc<Rule>> {
+    /// A specific rule on `surface` that says `action`, and that no later rule with the same
+    /// pattern replaces.
+    pub(crate) fn rule_in_force(
+        self,
+        surface: Surface<'_>,
+        action: Action,
+    ) -> Option<&'a Arc<Rule>> {
         self.specific_rules(surface).filter(|rule| rule.action == action).find(|candidate| {
-            self.winner(surface, |rule| rule.pattern == candidate.pattern).is_some_and(|rule| rule.action == action)
+            self.winner(surface, |rule| rule.pattern == candidate.pattern)
+                .is_some_and(|rule| rule.action == action)
         })
     }
 
@@ -159,7 +198,9 @@ impl<'a> View<'a> {
         let own = last_of(self);
         let action = own.map_or(Action::Ask, |rule| rule.action);
         match last_of(Self { selection: Selection::Managed, ..self }) {
-            Some(managed) if managed.action.restricts() && managed.action >= action => (managed.action, Some(managed)),
+            Some(managed) if managed.action.restricts() && managed.action >= action => {
+                (managed.action, Some(managed))
+            }
             _ => (action, own),
         }
     }

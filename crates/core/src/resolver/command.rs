@@ -25,7 +25,9 @@ impl<'a> Judge<'a> {
                 (Standing::NeedsNoAllow, Action::Ask) => {
                     finding = Finding::new("bash", Action::Allow, Cause::NeedsNoAllow)
                 }
-                (Standing::Privileged, Action::Allow) => finding = Finding::new("bash", Action::Ask, Cause::Privileged),
+                (Standing::Privileged, Action::Allow) => {
+                    finding = Finding::new("bash", Action::Ask, Cause::Privileged)
+                }
                 _ => {}
             }
         }
@@ -36,12 +38,15 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn unknown_program(self, text: &str) -> Finding {
-        let restricts_text = |rule: &Rule| rule.action.restricts() && rule.pattern.matches(text, self.home());
+        let restricts_text =
+            |rule: &Rule| rule.action.restricts() && rule.pattern.matches(text, self.home());
         let finding = self.finding("bash", self.view.winner(Surface::BASH, restricts_text));
         match self.strictest_on(&WHERE_A_PROGRAM_COULD_REACH) {
             Some(hidden) if finding.action != Action::Deny => {
-                // A rule on `write` is no reason to ask, but what it denies could be hiding here too.
-                let on_write = self.view.rule_in_force(WRITE, Action::Deny).or(self.view.catch_all(WRITE));
+                // A rule on `write` is no reason to ask, but what it denies could be hiding here
+                // too.
+                let on_write =
+                    self.view.rule_in_force(WRITE, Action::Deny).or(self.view.catch_all(WRITE));
                 let hidden = match on_write.filter(|rule| rule.action > hidden.action) {
                     Some(rule) => Finding::by_rule("write", rule),
                     None => hidden,
@@ -61,11 +66,19 @@ impl<'a> Judge<'a> {
             rule.pattern.could_match(if rule.action.restricts() { program } else { start })
                 && self.matches(rule, command, Reach::Rearranged)
         });
-        // `rm -rf x` has the options of `rm -r *` too, and that ask must not take the place of a deny on `rm -rf *`.
-        if winner.is_some_and(|rule| rule.action == Action::Ask && !self.matches(rule, command, Reach::Restrictions)) {
-            let reach = |rule: &Rule| if rule.action == Action::Ask { Reach::Restrictions } else { Reach::Rearranged };
-            let overridden = self.view.winner(Surface::BASH, |rule| self.matches(rule, command, reach(rule)));
-            return overridden.filter(|rule| rule.action == Action::Deny && !rule.is_catch_all()).or(winner);
+        // `rm -rf x` has the options of `rm -r *` too, and that ask must not take the place of a
+        // deny on `rm -rf *`.
+        if winner.is_some_and(|rule| {
+            rule.action == Action::Ask && !self.matches(rule, command, Reach::Restrictions)
+        }) {
+            let reach = |rule: &Rule| {
+                if rule.action == Action::Ask { Reach::Restrictions } else { Reach::Rearranged }
+            };
+            let overridden =
+                self.view.winner(Surface::BASH, |rule| self.matches(rule, command, reach(rule)));
+            return overridden
+                .filter(|rule| rule.action == Action::Deny && !rule.is_catch_all())
+                .or(winner);
         }
         winner
     }
@@ -75,7 +88,8 @@ impl<'a> Judge<'a> {
         let (pattern, home) = (&rule.pattern, self.home());
         let mut spellings = command.spellings.iter();
         if rule.action.restricts() {
-            return spellings.any(|spelling| spelling.reach <= reach && pattern.matches(&spelling.text, home))
+            return spellings
+                .any(|spelling| spelling.reach <= reach && pattern.matches(&spelling.text, home))
                 || reach == Reach::Rearranged && matches_in_any_order(pattern, command);
         }
         command.environment.is_none()
@@ -86,7 +100,8 @@ impl<'a> Judge<'a> {
             })
     }
 
-    /// The strictest rule, stricter than `known`, that an unknown word could complete and that would then win.
+    /// The strictest rule, stricter than `known`, that an unknown word could complete and that
+    /// would then win.
     fn hidden_restriction(self, command: &CommandAccess, known: Action) -> Option<&'a Arc<Rule>> {
         if !command.has_unknown() {
             return None;
@@ -98,25 +113,29 @@ impl<'a> Judge<'a> {
                     || rule.action < candidate.action
                         && (self.covers_whatever_follows(rule, command)
                             || rule.pattern == candidate.pattern
-                            || command.environment.is_none() && rule.pattern.matches_all_after(completed, self.home()))
+                            || command.environment.is_none()
+                                && rule.pattern.matches_all_after(completed, self.home()))
             });
             winner.is_some_and(|winner| winner.action >= candidate.action)
         };
         let typed_program = command.words.first().map_or("", |word| &word.text);
         let program = Start::of(command.program()).shared_with(Start::of(typed_program));
-        [Action::Deny, Action::Ask].into_iter().filter(|action| *action > known).find_map(|action| {
-            let rules = self.view.specific_rules(Surface::BASH);
-            rules
-                .filter(|rule| rule.action == action && rule.pattern.could_match(program))
-                .find(|rule| could_complete(&rule.pattern, command) && would_win(rule))
-        })
+        [Action::Deny, Action::Ask].into_iter().filter(|action| *action > known).find_map(
+            |action| {
+                let rules = self.view.specific_rules(Surface::BASH);
+                rules
+                    .filter(|rule| rule.action == action && rule.pattern.could_match(program))
+                    .find(|rule| could_complete(&rule.pattern, command) && would_win(rule))
+            },
+        )
     }
 
     /// Whether `rule` matches `command` whatever its unknown words turn out to be.
     fn covers_whatever_follows(self, rule: &Rule, command: &CommandAccess) -> bool {
         (rule.action.restricts() || command.environment.is_none())
             && command.spellings.iter().any(|spelling| {
-                spelling.reach == Reach::AnyRule && rule.pattern.matches_all_after(spelling.known(), self.home())
+                spelling.reach == Reach::AnyRule
+                    && rule.pattern.matches_all_after(spelling.known(), self.home())
             })
     }
 }

@@ -14,34 +14,50 @@ struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     fn of(pattern: &'a Pattern, program: &str) -> Option<Self> {
-        let mut rest = pattern.as_str().strip_prefix(program)?.strip_prefix(' ').filter(|rest| rest.ends_with('*'))?;
+        let mut rest = pattern
+            .as_str()
+            .strip_prefix(program)?
+            .strip_prefix(' ')
+            .filter(|rest| rest.ends_with('*'))?;
         rest.contains(' ').then_some(())?;
         let mut take_while = |is_wanted: fn(&str) -> bool| {
             let mut taken = Vec::new();
-            while let Some((word, after)) = rest.split_once(' ').filter(|(word, _)| is_wanted(word)) {
+            while let Some((word, after)) = rest.split_once(' ').filter(|(word, _)| is_wanted(word))
+            {
                 taken.push(word);
                 rest = after;
             }
             taken
         };
         let words = take_while(|word| !word.starts_with('-') && !word.contains(['*', '?']));
-        let options =
-            take_while(|word| word.starts_with('-') && !matches!(word, "-" | "--") && !word.contains(['*', '?']));
-        (!options.is_empty() || !words.is_empty() && rest == "*").then_some(Self { words, options, rest })
+        let options = take_while(|word| {
+            word.starts_with('-') && !matches!(word, "-" | "--") && !word.contains(['*', '?'])
+        });
+        (!options.is_empty() || !words.is_empty() && rest == "*").then_some(Self {
+            words,
+            options,
+            rest,
+        })
     }
 
-    /// The words of `command` that are left once its options and this shape's words are taken away, or `None` if it
-    /// lacks those words.
+    /// The words of `command` that are left once its options and this shape's words are taken away,
+    /// or `None` if it lacks those words.
     fn remainder<'c>(&self, command: &'c CommandAccess) -> Option<Vec<&'c CommandWord>> {
         let mut wanted = self.words.iter().peekable();
         let mut remainder = Vec::new();
         for word in command.words.iter().skip(1) {
             match (word.usage, wanted.peek()) {
-                (Usage::Operand | Usage::PlainOperand, Some(&&expected)) if word.text == expected => {
+                (Usage::Operand | Usage::PlainOperand, Some(&&expected))
+                    if word.text == expected =>
+                {
                     wanted.next();
                 }
-                (Usage::Operand | Usage::PlainOperand, Some(_)) if !word.could_be_value => return None,
-                (Usage::Operand | Usage::PlainOperand | Usage::Value, None) if word.text != "--" => {
+                (Usage::Operand | Usage::PlainOperand, Some(_)) if !word.could_be_value => {
+                    return None;
+                }
+                (Usage::Operand | Usage::PlainOperand | Usage::Value, None)
+                    if word.text != "--" =>
+                {
                     remainder.push(word)
                 }
                 _ => {}
@@ -54,12 +70,17 @@ impl<'a> Shape<'a> {
 /// Whether `command` has the pattern's words, and its options in any order, cluster or place.
 pub(super) fn matches_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
     let has_any_option = command.words.iter().any(|word| word.usage != Usage::Operand);
-    let Some(shape) = has_any_option.then(|| Shape::of(pattern, command.program())).flatten() else { return false };
+    let Some(shape) = has_any_option.then(|| Shape::of(pattern, command.program())).flatten()
+    else {
+        return false;
+    };
     shape.options.iter().all(|option| has_option(command, option))
         && shape.remainder(command).is_some_and(|operands| {
             let plain: Vec<&str> = operands.iter().map(|word| word.text.as_str()).collect();
-            let absolute: Vec<&str> =
-                operands.iter().map(|word| word.absolute.as_deref().unwrap_or(&word.text)).collect();
+            let absolute: Vec<&str> = operands
+                .iter()
+                .map(|word| word.absolute.as_deref().unwrap_or(&word.text))
+                .collect();
             [plain, absolute].iter().any(|words| words_match(shape.rest, &words.join(" ")))
         })
 }
@@ -68,27 +89,34 @@ fn has_option(command: &CommandAccess, option: &str) -> bool {
     let words = || command.words.iter().skip(1);
     let is_whole = |word: &CommandWord| {
         matches!(word.usage, Usage::Option | Usage::Cluster { .. } | Usage::Global { .. })
-            && word.text.strip_prefix(option).is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
+            && word
+                .text
+                .strip_prefix(option)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
     };
     let has_letter = |letter: char| {
         words().any(|word| match word.usage {
-            Usage::Cluster { length } => word.text.get(1..length).is_some_and(|letters| letters.contains(letter)),
-            Usage::Global { .. } => {
-                word.text.strip_prefix('-').is_some_and(|letters| !letters.starts_with('-') && letters.contains(letter))
+            Usage::Cluster { length } => {
+                word.text.get(1..length).is_some_and(|letters| letters.contains(letter))
             }
+            Usage::Global { .. } => word
+                .text
+                .strip_prefix('-')
+                .is_some_and(|letters| !letters.starts_with('-') && letters.contains(letter)),
             _ => false,
         })
     };
     words().any(is_whole) || !option.starts_with("--") && option.chars().skip(1).all(has_letter)
 }
 
-/// Whether the unknown words of `command` could turn out to complete the pattern's leading literal words.
+/// Whether the unknown words of `command` could turn out to complete the pattern's leading literal
+/// words.
 pub(super) fn could_complete(pattern: &Pattern, command: &CommandAccess) -> bool {
     let Some(typed_program) = command.words.first() else { return false };
     let (literal, wild) = pattern.split_literal();
-    let arguments = [command.program(), &typed_program.text]
-        .into_iter()
-        .find_map(|program| literal.strip_prefix(program)?.strip_prefix(' ').filter(|arguments| !arguments.is_empty()));
+    let arguments = [command.program(), &typed_program.text].into_iter().find_map(|program| {
+        literal.strip_prefix(program)?.strip_prefix(' ').filter(|arguments| !arguments.is_empty())
+    });
     let Some(arguments) = arguments else { return false };
     let end = match wild {
         "" => End::Exact,
@@ -96,11 +124,13 @@ pub(super) fn could_complete(pattern: &Pattern, command: &CommandAccess) -> bool
         _ => End::MidWord,
     };
     let all = || command.words.iter().skip(1);
-    let is_dropped =
-        |word: &&CommandWord| matches!(word.usage, Usage::Global { .. }) && !word.gap.is_some_and(|gap| gap.splits);
+    let is_dropped = |word: &&CommandWord| {
+        matches!(word.usage, Usage::Global { .. }) && !word.gap.is_some_and(|gap| gap.splits)
+    };
     let rest = || all().skip_while(is_dropped);
     // In `git "$x" push`, the unknown word could be one more global option.
-    let after_unknown_options = || rest().skip_while(|word| is_dropped(word) || could_be_option(word));
+    let after_unknown_options =
+        || rest().skip_while(|word| is_dropped(word) || could_be_option(word));
     fit_in_order(arguments, end, all()) == Fit::ByUnknown
         || fit_in_order(arguments, end, rest()) == Fit::ByUnknown
         || rest().next().is_some_and(could_be_option)
@@ -124,7 +154,11 @@ enum Fit {
     ByUnknown,
 }
 
-fn fit_in_order<'a>(literal: &str, end: End, mut words: impl Iterator<Item = &'a CommandWord>) -> Fit {
+fn fit_in_order<'a>(
+    literal: &str,
+    end: End,
+    mut words: impl Iterator<Item = &'a CommandWord>,
+) -> Fit {
     let mut expected_words = literal.split_whitespace().peekable();
     let mut fit = Fit::Known;
     while let Some(expected) = expected_words.next() {
@@ -135,7 +169,10 @@ fn fit_in_order<'a>(literal: &str, end: End, mut words: impl Iterator<Item = &'a
             None if start == expected || is_partial && start.starts_with(expected) => {}
             Some(_) if is_partial && start.starts_with(expected) => {}
             Some(gap) if expected.starts_with(start) && gap.splits => return Fit::ByUnknown,
-            Some(_) if expected.starts_with(start) && (is_partial || expected.ends_with(word.known_end())) => {
+            Some(_)
+                if expected.starts_with(start)
+                    && (is_partial || expected.ends_with(word.known_end())) =>
+            {
                 fit = Fit::ByUnknown;
             }
             _ => return Fit::No,
@@ -145,15 +182,18 @@ fn fit_in_order<'a>(literal: &str, end: End, mut words: impl Iterator<Item = &'a
         return fit;
     }
     let could_vanish = |word: &CommandWord| {
-        word.gap.is_some_and(|gap| gap.splits) && word.known_start().is_empty() && word.known_end().is_empty()
+        word.gap.is_some_and(|gap| gap.splits)
+            && word.known_start().is_empty()
+            && word.known_end().is_empty()
     };
     words.try_fold(fit, |_, word| could_vanish(word).then_some(Fit::ByUnknown)).unwrap_or(Fit::No)
 }
 
-/// Options match in any place, so an unknown word before `--` could be one that is missing, or one of the words.
+/// Options match in any place, so an unknown word before `--` could be one that is missing, or one
+/// of the words.
 fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
-    let Some(shape) =
-        Shape::of(pattern, command.program()).filter(|shape| shape.rest == "*" && !shape.options.is_empty())
+    let Some(shape) = Shape::of(pattern, command.program())
+        .filter(|shape| shape.rest == "*" && !shape.options.is_empty())
     else {
         return false;
     };
@@ -161,11 +201,14 @@ fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
     if shape.remainder(command).is_some() {
         return command.words.iter().any(could_be_option);
     }
-    // Each way of reading the words so far: how many of the shape's words it has found, and whether its options.
+    // Each way of reading the words so far: how many of the shape's words it has found, and whether
+    // its options.
     let mut readings = vec![(0, has_options)];
     for word in command.words.iter().skip(1).filter(|word| word.gap.is_some() || is_operand(word)) {
         let could_be = |expected: &str| match word.gap {
-            Some(_) => expected.starts_with(word.known_start()) && expected.ends_with(word.known_end()),
+            Some(_) => {
+                expected.starts_with(word.known_start()) && expected.ends_with(word.known_end())
+            }
             None => word.text == expected,
         };
         let mut next = Vec::new();
@@ -194,7 +237,8 @@ fn could_be_option(word: &CommandWord) -> bool {
         (Some(gap), _) if gap.splits => true,
         (_, Usage::Value | Usage::Global { .. }) => false,
         _ => {
-            let could_be_in_option = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            let could_be_in_option =
+                |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             let start = word.known_start();
             (start.is_empty() || start.starts_with('-'))
                 && could_be_in_option(start)

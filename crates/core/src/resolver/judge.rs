@@ -5,7 +5,8 @@ use crate::path::Disk;
 use crate::policy::{Surface, View};
 use crate::{AccessKind, Action, Cause, Finding, Rule};
 
-/// Rules on accesses under one view of the policy. The modules beside this one each add a kind of access.
+/// Rules on accesses under one view of the policy. The modules beside this one each add a kind of
+/// access.
 #[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
     pub view: View<'a>,
@@ -17,18 +18,27 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub(super) fn rule_on(self, access: &AccessKind, findings: &mut Vec<Finding>) {
         match access {
-            AccessKind::Tool { name, value } => findings.push(self.tool(name.clone(), value.as_deref())),
+            AccessKind::Tool { name, value } => {
+                findings.push(self.tool(name.clone(), value.as_deref()))
+            }
             AccessKind::Skill { name } => findings.push(self.tool("skill", Some(name))),
             AccessKind::Incidental { name } => {
-                findings
-                    .extend(self.view.catch_all(Surface::Tool(name)).map(|rule| Finding::by_rule(name.clone(), rule)));
+                findings.extend(
+                    self.view
+                        .catch_all(Surface::Tool(name))
+                        .map(|rule| Finding::by_rule(name.clone(), rule)),
+                );
             }
             AccessKind::Command(command) => findings.push(self.command(command)),
             AccessKind::Unknown { text, .. } => findings.push(self.unknown_program(text)),
             AccessKind::Path(path) => self.path(path, findings),
-            AccessKind::SearchFilter { folder, glob } => findings.extend(self.search_filter(folder, glob)),
+            AccessKind::SearchFilter { folder, glob } => {
+                findings.extend(self.search_filter(folder, glob))
+            }
             AccessKind::Mcp(call) => findings.push(self.mcp(call)),
-            AccessKind::Invalid { .. } => findings.push(Finding::new("call", Action::Deny, Cause::Invalid)),
+            AccessKind::Invalid { .. } => {
+                findings.push(Finding::new("call", Action::Deny, Cause::Invalid))
+            }
         }
     }
 
@@ -37,7 +47,11 @@ impl<'a> Judge<'a> {
     }
 
     /// What `winner` says, or else the fallback.
-    pub(super) fn finding(self, surface: impl Into<Cow<'static, str>>, winner: Option<&Arc<Rule>>) -> Finding {
+    pub(super) fn finding(
+        self,
+        surface: impl Into<Cow<'static, str>>,
+        winner: Option<&Arc<Rule>>,
+    ) -> Finding {
         match winner {
             Some(rule) => Finding::by_rule(surface, rule),
             None => {
@@ -49,35 +63,42 @@ impl<'a> Judge<'a> {
 
     /// The strictest thing that anything on `surfaces` could meet, if something there restricts.
     pub(super) fn strictest_on(self, surfaces: &[Surface<'static>]) -> Option<Finding> {
-        [Action::Deny, Action::Ask]
-            .into_iter()
-            .find_map(|action| surfaces.iter().find_map(|&surface| self.could_meet(surface, action)))
+        [Action::Deny, Action::Ask].into_iter().find_map(|action| {
+            surfaces.iter().find_map(|&surface| self.could_meet(surface, action))
+        })
     }
 
     /// A way for something on `surface` to meet `action`.
     fn could_meet(self, surface: Surface<'static>, action: Action) -> Option<Finding> {
         let baseline = || match (self.view.catch_all(surface), surface) {
             (None, Surface::Path { .. }) => None,
-            (winner, _) => Some(self.finding(surface.name(), winner)).filter(|finding| finding.action == action),
+            (winner, _) => Some(self.finding(surface.name(), winner))
+                .filter(|finding| finding.action == action),
         };
-        self.view.rule_in_force(surface, action).map(|rule| Finding::by_rule(surface.name(), rule)).or_else(baseline)
+        self.view
+            .rule_in_force(surface, action)
+            .map(|rule| Finding::by_rule(surface.name(), rule))
+            .or_else(baseline)
     }
 
     fn tool(self, surface: impl Into<Cow<'static, str>>, value: Option<&str>) -> Finding {
         let surface = surface.into();
         let matches = |rule: &Rule| {
             let matches = |value: &str| rule.pattern.matches(value, self.home());
-            value.is_some_and(|value| matches(value) || surface == "webfetch" && matches_url(rule, value, matches))
+            value.is_some_and(|value| {
+                matches(value) || surface == "webfetch" && matches_url(rule, value, matches)
+            })
         };
         let winner = self.view.winner(Surface::Tool(&surface), matches);
         self.finding(surface, winner)
     }
 }
 
-/// A site is the same with or without its last `/`. A restriction also holds for the other of `http` and `https`, since
-/// one redirects to the other.
+/// A site is the same with or without its last `/`. A restriction also holds for the other of
+/// `http` and `https`, since one redirects to the other.
 fn matches_url(rule: &Rule, url: &str, matches: impl Fn(&str) -> bool) -> bool {
-    let with_or_without_slash = |url: &str| matches(url) || url.strip_suffix('/').is_some_and(&matches);
+    let with_or_without_slash =
+        |url: &str| matches(url) || url.strip_suffix('/').is_some_and(&matches);
     let other_scheme = match url.split_once("://").filter(|_| rule.action.restricts()) {
         Some(("http", rest)) => Some(format!("https://{rest}")),
         Some(("https", rest)) => Some(format!("http://{rest}")),

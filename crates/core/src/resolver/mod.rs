@@ -22,8 +22,8 @@ use crate::listing::list_accesses;
 use crate::path::Disk;
 use crate::policy::View;
 use crate::{
-    Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Direction, Finding, Grant, LayerKind, Lift,
-    PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace, decide,
+    Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Direction, Finding, Grant,
+    LayerKind, Lift, PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace, decide,
 };
 
 /// Rules on one access.
@@ -34,7 +34,8 @@ pub trait ScopedPermissionResolver {
     fn resolve<'a>(&self, access: Access, agent: Option<&'a str>) -> Ruling;
 }
 
-/// One snapshot of the policy, with the session's grants. [`Gate::resolver`](crate::Gate::resolver) makes one.
+/// One snapshot of the policy, with the session's grants. [`Gate::resolver`](crate::Gate::resolver)
+/// makes one.
 pub struct PermissionResolver {
     config: Arc<Config>,
     session: Arc<SessionRules>,
@@ -75,8 +76,8 @@ impl PermissionResolver {
 
     /// The ruling on an access that another process has ruled on and forwarded.
     ///
-    /// This policy can deny it or call for a person, and these grants or yolo mode can answer it. An allow rule here
-    /// never answers the other policy's ask.
+    /// This policy can deny it or call for a person, and these grants or yolo mode can answer it.
+    /// An allow rule here never answers the other policy's ask.
     pub(crate) fn review(&self, forwarded: Ruling) -> Ruling {
         let mut ruling = self.by_policy(forwarded.access, None);
         ruling.findings.retain(|finding| finding.action == Action::Deny || finding.needs_person);
@@ -85,7 +86,8 @@ impl PermissionResolver {
         self.lift(ruling, || self.grants())
     }
 
-    /// What the policy says of `tool` as a whole. It is a deny only if no call to it could be allowed or asked for.
+    /// What the policy says of `tool` as a whole. It is a deny only if no call to it could be
+    /// allowed or asked for.
     pub fn tool_permission(&self, tool: &str, agent: Option<&str>) -> Action {
         let settings = &self.config.settings;
         let surface = if settings.shell_tools.contains_key(tool) { "bash" } else { tool };
@@ -117,11 +119,19 @@ impl PermissionResolver {
 
     fn judges<'a>(&'a self, agent: Option<&'a str>) -> impl Iterator<Item = Judge<'a>> {
         let free_reads = &self.config.settings.pi_infrastructure_read_paths;
-        View::all(&self.config.layers, agent).map(|view| Judge { view, disk: &self.disk, free_reads })
+        View::all(&self.config.layers, agent).map(|view| Judge {
+            view,
+            disk: &self.disk,
+            free_reads,
+        })
     }
 
     fn breakage(&self, agent: Option<&str>) -> Option<&ConfigIssue> {
-        self.config.layers.iter().filter(|layer| layer.applies_to(agent)).find_map(|layer| layer.broken.as_ref())
+        self.config
+            .layers
+            .iter()
+            .filter(|layer| layer.applies_to(agent))
+            .find_map(|layer| layer.broken.as_ref())
     }
 
     fn by_policy(&self, access: Access, agent: Option<&str>) -> Ruling {
@@ -180,12 +190,16 @@ fn is_managed(finding: &Finding) -> bool {
 /// Adds what another view found, unless what is there is as hard to get past.
 fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     for found in more.into_iter().filter(|found| found.action.restricts()) {
-        let is_alike = |known: &Finding| known.surface == found.surface && known.direction == found.direction;
-        // A grant answers one rule, so an ask from another does not stand in for a specific or a managed one.
-        let stands_alone = found.action == Action::Ask && (found.is_specific() || is_managed(&found));
+        let is_alike =
+            |known: &Finding| known.surface == found.surface && known.direction == found.direction;
+        // A grant answers one rule, so an ask from another does not stand in for a specific or a
+        // managed one.
+        let stands_alone =
+            found.action == Action::Ask && (found.is_specific() || is_managed(&found));
         let makes_needless = |known: &Finding| {
             known.strictness() > found.strictness()
-                || known.strictness() == found.strictness() && (!stands_alone || known.rule == found.rule)
+                || known.strictness() == found.strictness()
+                    && (!stands_alone || known.rule == found.rule)
         };
         if !findings.iter().any(|known| is_alike(known) && makes_needless(known)) {
             findings.retain(|known| !is_alike(known) || known.action >= found.action);
@@ -194,7 +208,8 @@ fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     }
 }
 
-/// A surface on which a broken file could have restricted `access`. A word that is only possibly a path has none.
+/// A surface on which a broken file could have restricted `access`. A word that is only possibly a
+/// path has none.
 fn surface_at_stake(access: &AccessKind, findings: &[Finding]) -> Option<Cow<'static, str>> {
     match (findings.first(), access) {
         (Some(finding), _) => Some(finding.surface.clone()),
@@ -204,8 +219,14 @@ fn surface_at_stake(access: &AccessKind, findings: &[Finding]) -> Option<Cow<'st
     }
 }
 
-/// A grant that answers `finding`. One for reading and one for writing together answer an ask for both.
-fn answering<'a>(grants: &'a [Grant], access: &Access, finding: &Finding, home: &str) -> Option<&'a Grant> {
+/// A grant that answers `finding`. One for reading and one for writing together answer an ask for
+/// both.
+fn answering<'a>(
+    grants: &'a [Grant],
+    access: &Access,
+    finding: &Finding,
+    home: &str,
+) -> Option<&'a Grant> {
     let find = |finding: &Finding| grants.iter().find(|grant| grant.answers(access, finding, home));
     let one_way = |direction| find(&Finding { direction: Some(direction), ..finding.clone() });
     find(finding).or_else(|| {

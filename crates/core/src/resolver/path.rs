@@ -19,9 +19,14 @@ impl<'a> Judge<'a> {
         if matches!(path.certainty, Certainty::Possible | Certainty::Feeding) {
             return self.by_direction(path.direction, findings, |write| {
                 let forms = target.iter().chain(&written);
-                let rules = forms.filter_map(|forms| self.specific_restriction(Surface::Path { write }, forms));
+                let rules = forms
+                    .filter_map(|forms| self.specific_restriction(Surface::Path { write }, forms));
                 let finding = Finding::by_rule("path", rules.max_by_key(|rule| rule.action)?);
-                Some(if path.certainty == Certainty::Feeding { Finding::could_be(finding) } else { finding })
+                Some(if path.certainty == Certainty::Feeding {
+                    Finding::could_be(finding)
+                } else {
+                    finding
+                })
             });
         }
         self.by_direction(path.direction, findings, |write| {
@@ -29,18 +34,28 @@ impl<'a> Judge<'a> {
         });
         if !is_named {
             self.by_direction(path.direction, findings, |write| {
-                let outside = self.finding("external_directory", self.view.catch_all(Surface::External { write }));
+                let outside = self.finding(
+                    "external_directory",
+                    self.view.catch_all(Surface::External { write }),
+                );
                 (outside.action == Action::Deny).then(|| Finding::could_be(outside))
             });
         } else if path.is_outside {
             let written = written.as_ref().filter(|written| !written.is_in_project());
             self.by_direction(path.direction, findings, |write| {
-                Some(self.external(path, self.path_winner(Surface::External { write }, target.as_ref(), written)))
+                Some(self.external(
+                    path,
+                    self.path_winner(Surface::External { write }, target.as_ref(), written),
+                ))
             });
         }
         match path.user {
-            PathUser::Tool(tool) => findings.push(self.finding(tool.as_str(), winner(Surface::Tool(tool.as_str())))),
-            PathUser::HiddenWrite => findings.push(self.hidden_write(winner(Surface::Tool("write")))),
+            PathUser::Tool(tool) => {
+                findings.push(self.finding(tool.as_str(), winner(Surface::Tool(tool.as_str()))))
+            }
+            PathUser::HiddenWrite => {
+                findings.push(self.hidden_write(winner(Surface::Tool("write"))))
+            }
             PathUser::Other => {}
         }
         if path.is_unfollowable {
@@ -55,8 +70,10 @@ impl<'a> Judge<'a> {
         target: Option<&PathForms<'_>>,
         written: Option<&PathForms<'_>>,
     ) -> Option<&'a Arc<Rule>> {
-        let on_target = self.view.winner(surface, |rule| target.is_some_and(|target| target.match_rule(rule)));
-        let Some(added) = written.and_then(|written| self.specific_restriction(surface, written)) else {
+        let on_target =
+            self.view.winner(surface, |rule| target.is_some_and(|target| target.match_rule(rule)));
+        let Some(added) = written.and_then(|written| self.specific_restriction(surface, written))
+        else {
             return on_target;
         };
         let floor = match (on_target, surface) {
@@ -68,14 +85,25 @@ impl<'a> Judge<'a> {
         if added.action > floor || says_more { Some(added) } else { on_target }
     }
 
-    fn specific_restriction(self, surface: Surface<'_>, path: &PathForms<'_>) -> Option<&'a Arc<Rule>> {
-        self.view.contest(surface, |rule| path.match_rule(rule)).specific.filter(|rule| rule.action.restricts())
+    fn specific_restriction(
+        self,
+        surface: Surface<'_>,
+        path: &PathForms<'_>,
+    ) -> Option<&'a Arc<Rule>> {
+        self.view
+            .contest(surface, |rule| path.match_rule(rule))
+            .specific
+            .filter(|rule| rule.action.restricts())
     }
 
     fn external(self, path: &PathAccess, winner: Option<&Arc<Rule>>) -> Finding {
         let finding = self.finding("external_directory", winner);
         let is_insisted_on = finding.action == Action::Deny && finding.is_specific();
-        if finding.action.restricts() && !is_insisted_on && !self.view.is_managed() && self.is_free_read(path) {
+        if finding.action.restricts()
+            && !is_insisted_on
+            && !self.view.is_managed()
+            && self.is_free_read(path)
+        {
             return Finding::new("external_directory", Action::Allow, Cause::FreeRead);
         }
         finding
@@ -91,22 +119,32 @@ impl<'a> Judge<'a> {
         };
         let matches_target = |entry: &String| {
             let is_pattern = entry.contains(['*', '?']);
-            let pattern = if is_pattern { entry.clone() } else { format!("{}/*", entry.trim_end_matches('/')) };
+            let pattern = if is_pattern {
+                entry.clone()
+            } else {
+                format!("{}/*", entry.trim_end_matches('/'))
+            };
             target.match_pattern(&Pattern::new(pattern), false)
         };
         // A search shows the contents of all that is below it.
         let shows_private = |private: &String| {
             let private = &self.disk.landmark(private).target;
-            self.disk.holds(private, &path.target) || tool == FileTool::Grep && self.disk.holds(&path.target, private)
+            self.disk.holds(private, &path.target)
+                || tool == FileTool::Grep && self.disk.holds(&path.target, private)
         };
         let own = || workspace.free_reads.iter().filter(|folder| holds_target(folder));
-        let is_excepted = |private: &String| own().any(|folder| folder != private && is_within(private, folder));
+        let is_excepted =
+            |private: &String| own().any(|folder| folder != private && is_within(private, folder));
         path.direction == Direction::Read
             && (own().next().is_some() || self.free_reads.iter().any(matches_target))
-            && !workspace.private.iter().any(|private| shows_private(private) && !is_excepted(private))
+            && !workspace
+                .private
+                .iter()
+                .any(|private| shows_private(private) && !is_excepted(private))
     }
 
-    /// Without a `write` rule, a redirect is as free as the more permissive of the fallback and an open shell.
+    /// Without a `write` rule, a redirect is as free as the more permissive of the fallback and an
+    /// open shell.
     fn hidden_write(self, winner: Option<&Arc<Rule>>) -> Finding {
         let finding = self.finding("write", winner);
         match self.view.catch_all(Surface::BASH) {
@@ -117,7 +155,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The link could lead to any file, so to whatever is restricted on the surfaces that it is judged on.
+    /// The link could lead to any file, so to whatever is restricted on the surfaces that it is
+    /// judged on.
     fn unfollowable(self, path: &PathAccess) -> Finding {
         let mut surfaces = Vec::new();
         for (write, direction) in [(false, Direction::Read), (true, Direction::Write)] {
@@ -137,8 +176,15 @@ impl<'a> Judge<'a> {
     }
 
     /// Judges each way that `direction` goes, and reports the two as one where they agree.
-    fn by_direction(self, direction: Direction, findings: &mut Vec<Finding>, judge: impl Fn(bool) -> Option<Finding>) {
-        let directed = |found: Option<Finding>, way| found.map(|found| Finding { direction: Some(way), ..found });
+    fn by_direction(
+        self,
+        direction: Direction,
+        findings: &mut Vec<Finding>,
+        judge: impl Fn(bool) -> Option<Finding>,
+    ) {
+        let directed = |found: Option<Finding>, way| {
+            found.map(|found| Finding { direction: Some(way), ..found })
+        };
         if direction != Direction::Both || !self.view.tells_directions_apart() {
             return findings.extend(directed(judge(direction == Direction::Write), direction));
         }
@@ -146,7 +192,11 @@ impl<'a> Judge<'a> {
         if read == write {
             findings.extend(directed(read, Direction::Both));
         } else {
-            findings.extend(directed(read, Direction::Read).into_iter().chain(directed(write, Direction::Write)));
+            findings.extend(
+                directed(read, Direction::Read)
+                    .into_iter()
+                    .chain(directed(write, Direction::Write)),
+            );
         }
     }
 }

@@ -34,10 +34,12 @@ impl<'a> PathForms<'a> {
         self.match_pattern(&rule.pattern, rule.action.restricts())
     }
 
-    /// A pattern that `restricts` is followed through any link, and ignores case where the disk does.
+    /// A pattern that `restricts` is followed through any link, and ignores case where the disk
+    /// does.
     pub(super) fn match_pattern(&self, pattern: &Pattern, restricts: bool) -> bool {
         let forms = if restricts && self.disk.workspace().ignores_case {
-            self.lowercase.get_or_init(|| Forms::new(self.disk, &self.exact.absolute, true).into_owned())
+            self.lowercase
+                .get_or_init(|| Forms::new(self.disk, &self.exact.absolute, true).into_owned())
         } else {
             &self.exact
         };
@@ -51,11 +53,16 @@ impl<'a> PathForms<'a> {
             return true;
         }
         let (literal, wild) = pattern.split_literal();
-        let folder_length =
-            if wild.is_empty() { literal.trim_end_matches('/').len() } else { literal.rfind('/').unwrap_or(0) };
+        let folder_length = if wild.is_empty() {
+            literal.trim_end_matches('/').len()
+        } else {
+            literal.rfind('/').unwrap_or(0)
+        };
         let (folder, tail) = text.split_at(folder_length);
         let resolved = match pattern.below_home().filter(|_| !folder.starts_with('~')) {
-            Some(rest) => self.disk.landmark(&format!("~{}", rest.strip_suffix(tail).unwrap_or(rest))),
+            Some(rest) => {
+                self.disk.landmark(&format!("~{}", rest.strip_suffix(tail).unwrap_or(rest)))
+            }
             None => self.disk.landmark(folder),
         };
         (restricts || !resolved.through_project_link) && forms.match_below(&resolved.target, tail)
@@ -67,7 +74,9 @@ impl<'a> Forms<'a> {
         let mut forms = Self { absolute: absolute.into(), in_project: None, is_lowercase };
         forms.absolute = forms.cased(absolute);
         let names = [disk.project(), &disk.workspace().project];
-        forms.in_project = names.into_iter().find_map(|name| below(&forms.cased(name), &forms.absolute).map(str::len));
+        forms.in_project = names
+            .into_iter()
+            .find_map(|name| below(&forms.cased(name), &forms.absolute).map(str::len));
         forms
     }
 
@@ -86,11 +95,13 @@ impl<'a> Forms<'a> {
     }
 
     fn match_relative(&self, pattern: &str, project: &str) -> bool {
-        let relative = self.in_project.and_then(|length| self.absolute.get(self.absolute.len() - length..));
+        let relative =
+            self.in_project.and_then(|length| self.absolute.get(self.absolute.len() - length..));
         if let Some(pattern) = pattern.strip_prefix("./").or((pattern == ".").then_some("")) {
             return relative.is_some_and(|relative| path_match(pattern, relative));
         }
-        // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is outside.
+        // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is
+        // outside.
         if pattern.starts_with("..") && relative.is_none() {
             return path_match(pattern, &climbing(&self.cased(project), &self.absolute));
         }
@@ -100,14 +111,18 @@ impl<'a> Forms<'a> {
             return end.is_none_or(|end| self.absolute.as_bytes().ends_with(&[end]))
                 && path_match(pattern, &self.absolute);
         }
-        path_match(pattern, &self.absolute) || relative.is_some_and(|relative| path_match(pattern, relative))
+        path_match(pattern, &self.absolute)
+            || relative.is_some_and(|relative| path_match(pattern, relative))
     }
 }
 
 /// `dir/*` and `dir/` also match `dir`.
 fn path_match(pattern: &str, path: &str) -> bool {
     words_match(pattern, path)
-        || pattern.trim_end_matches('*').strip_suffix('/').is_some_and(|stem| wildcard_match(stem, path))
+        || pattern
+            .trim_end_matches('*')
+            .strip_suffix('/')
+            .is_some_and(|stem| wildcard_match(stem, path))
 }
 
 /// `path` as seen from `folder`, which it is outside of.

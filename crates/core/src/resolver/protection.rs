@@ -26,7 +26,8 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
                 || match path.extent {
                     Extent::Itself => false,
                     Extent::Removed => exists && disk.holds(touched, protected),
-                    // Copying into the project or the home folder is everyday work. Supplying `.pi` is not.
+                    // Copying into the project or the home folder is everyday work. Supplying `.pi`
+                    // is not.
                     Extent::Replaced => {
                         disk.holds(touched, protected)
                             && !is_within(touched, disk.project())
@@ -34,9 +35,9 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
                     }
                 }
         };
-        std::iter::once(&path.target)
-            .chain(&path.written)
-            .any(|touched| reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named))
+        std::iter::once(&path.target).chain(&path.written).any(|touched| {
+            reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named)
+        })
     })
 }
 

@@ -10,7 +10,8 @@ use crate::path::{below, file_name, join};
 use crate::policy::Surface;
 use crate::{Action, Direction, Entry, Finding, normalize_path};
 
-/// Stands for what a wildcard matches. No rule spells it, so only a rule's own wildcard can match it.
+/// Stands for what a wildcard matches. No rule spells it, so only a rule's own wildcard can match
+/// it.
 const ANY_NAME: &str = "\u{e000}";
 const WHERE_A_SEARCH_IS_JUDGED: [Surface<'static>; 3] =
     [Surface::Path { write: false }, Surface::External { write: false }, Surface::Tool("grep")];
@@ -24,12 +25,15 @@ impl Judge<'_> {
             return None;
         }
         let glob = glob.trim_start_matches("./").trim_start_matches('/');
-        self.denies_all_it_could_match(folder, glob).or_else(|| self.denies_all_it_does_match(folder, glob))
+        self.denies_all_it_could_match(folder, glob)
+            .or_else(|| self.denies_all_it_does_match(folder, glob))
     }
 
     fn denial(self, file: &str) -> Option<Finding> {
         let forms = PathForms::new(self.disk, file);
-        let applies = |surface: &Surface<'_>| !matches!(surface, Surface::External { .. }) || !forms.is_in_project();
+        let applies = |surface: &Surface<'_>| {
+            !matches!(surface, Surface::External { .. }) || !forms.is_in_project()
+        };
         WHERE_A_SEARCH_IS_JUDGED.into_iter().filter(applies).find_map(|surface| {
             let rule = self.view.winner(surface, |rule| forms.match_rule(rule))?;
             let direction = (!matches!(surface, Surface::Tool(_))).then_some(Direction::Read);
@@ -44,7 +48,8 @@ impl Judge<'_> {
         let mut denial = None;
         for alternative in alternatives(glob)? {
             let sample = alternative.replace("**/", "").replace(['*', '?'], ANY_NAME);
-            denial = Some(self.denial(&normalize_path(folder, &sample)).filter(Finding::is_specific)?);
+            denial =
+                Some(self.denial(&normalize_path(folder, &sample)).filter(Finding::is_specific)?);
         }
         denial
     }
@@ -60,7 +65,8 @@ impl Judge<'_> {
             }
         };
         WHERE_A_SEARCH_IS_JUDGED.iter().any(could_deny).then_some(())?;
-        let matcher = GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher();
+        let matcher =
+            GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher();
         let mut folders = VecDeque::from([folder.to_owned()]);
         let (mut denial, mut visited) = (None, 0);
         while let Some(current) = folders.pop_front() {
@@ -72,7 +78,11 @@ impl Judge<'_> {
                 let path = join(&current, name);
                 if self.disk.entry(&path) == Entry::Folder {
                     folders.push_back(path);
-                } else if matcher.is_match(if glob.contains('/') { below(folder, &path)? } else { file_name(&path) }) {
+                } else if matcher.is_match(if glob.contains('/') {
+                    below(folder, &path)?
+                } else {
+                    file_name(&path)
+                }) {
                     denial = Some(self.denial(&path)?);
                 }
             }
@@ -85,11 +95,14 @@ impl Judge<'_> {
 fn alternatives(glob: &str) -> Option<Vec<String>> {
     let mut globs = vec![String::new()];
     let mut rest = glob;
-    while let Some((before, (choices, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
+    while let Some((before, (choices, after))) =
+        rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
+    {
         if globs.len() * choices.split(',').count() > MAX_ALTERNATIVES {
             return None;
         }
-        let extend = |start: String| choices.split(',').map(move |choice| [&start, before, choice].concat());
+        let extend =
+            |start: String| choices.split(',').map(move |choice| [&start, before, choice].concat());
         globs = globs.into_iter().flat_map(extend).collect();
         rest = after;
     }

@@ -15,14 +15,16 @@ impl Judge<'_> {
             Some(FileTool::Edit) => &[false, true],
             Some(_) => &[false],
         };
-        let denies_all = |path| self.view.catch_all(path).is_some() && self.loosest(path) == Action::Deny;
+        let denies_all =
+            |path| self.view.catch_all(path).is_some() && self.loosest(path) == Action::Deny;
         if directions.iter().any(|&write| denies_all(Surface::Path { write })) {
             return Action::Deny;
         }
         self.loosest(Surface::Tool(tool))
     }
 
-    /// What applies to a call that no specific rule matches, but no deny while some specific rule is looser.
+    /// What applies to a call that no specific rule matches, but no deny while some specific rule
+    /// is looser.
     fn loosest(self, surface: Surface<'_>) -> Action {
         let baseline = self.finding("", self.view.catch_all(surface)).action;
         let is_excepted = |action| self.view.rule_in_force(surface, action).is_some();

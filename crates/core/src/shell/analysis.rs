@@ -15,7 +15,8 @@ use crate::{Access, AccessKind, CommandEffects, Span, shorten};
 
 const MAX_GIVEN_UP: usize = 64;
 
-/// One run over one line. `expand`, `flow`, `builtins` and `effects` each add their part of bash to it.
+/// One run over one line. `expand`, `flow`, `builtins` and `effects` each add their part of bash to
+/// it.
 pub(super) struct Analysis<'a> {
     pub disk: &'a Disk,
     pub declared_effects: &'a BTreeMap<String, CommandEffects>,
@@ -99,9 +100,11 @@ impl<'a> Analysis<'a> {
         self.give_up(span, "it takes too much work to follow");
     }
 
-    /// Reports that what stands at `span` was not followed. After many such places, one report stands for the whole line.
+    /// Reports that what stands at `span` was not followed. After many such places, one report
+    /// stands for the whole line.
     pub(super) fn give_up(&mut self, span: Span, why: &str) {
-        let unknown = |text: &str| AccessKind::Unknown { text: text.to_owned(), why: why.to_owned() };
+        let unknown =
+            |text: &str| AccessKind::Unknown { text: text.to_owned(), why: why.to_owned() };
         self.given_up += 1;
         match self.given_up.cmp(&MAX_GIVEN_UP) {
             Ordering::Less => self.found(unknown(&shorten(self.source.slice(span), 200)), span),
@@ -111,7 +114,11 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs `inner` one level deeper, unless that is past the limit.
-    pub(super) fn descend<T>(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub(super) fn descend<T>(
+        &mut self,
+        span: Span,
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
         if self.depth >= MAX_DEPTH {
             self.too_deep(span);
             return None;
@@ -132,7 +139,11 @@ impl<'a> Analysis<'a> {
         self.found(AccessKind::Invalid { why }, span);
     }
 
-    pub(super) fn with_source<T>(&mut self, source: Source, inner: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_source<T>(
+        &mut self,
+        source: Source,
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.source, source);
         let outcome = inner(self);
         self.source = outer;

@@ -1,4 +1,5 @@
-/// Bounds the work that is not one pass over the line: repeating a loop, copying a value, listing a folder.
+/// Bounds the work that is not one pass over the line: repeating a loop, copying a value, listing a
+/// folder.
 ///
 /// A unit is about the cost of one byte of command. What cannot be paid for is treated as unknown.
 pub(super) struct Budget(usize);
@@ -6,7 +7,8 @@ pub(super) struct Budget(usize);
 /// Kept for work that has no cheaper stand-in.
 const RESERVE: usize = 256 << 10;
 
-/// What it costs to judge a path of this `length` from one more folder. Only a chain of `cd` makes a very long one.
+/// What it costs to judge a path of this `length` from one more folder. Only a chain of `cd` makes
+/// a very long one.
 pub(super) fn path_cost(length: usize) -> usize {
     16 + length / 8 + length.saturating_sub(256)
 }

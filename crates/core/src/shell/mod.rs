@@ -35,7 +35,9 @@ pub(crate) fn list_accesses(
     accesses: &mut Vec<Access>,
 ) {
     if command.len() > MAX_COMMAND_BYTES {
-        accesses.push(AccessKind::Invalid { why: "the command is over the limit of 4 MiB".to_owned() }.into());
+        accesses.push(
+            AccessKind::Invalid { why: "the command is over the limit of 4 MiB".to_owned() }.into(),
+        );
     } else {
         Analysis::new(command, folder, disk, effects, accesses).run_line();
     }

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use crate::{Access, AccessKind, Span};
 
-/// Up to this many, a repeat is found by looking at each, and one at another place in the line is kept.
+/// Up to this many, a repeat is found by looking at each, and one at another place in the line is
+/// kept.
 const FEW: usize = 48;
 
 /// The accesses found so far, without the repeats that loops make.
@@ -29,7 +30,8 @@ impl<'a> Report<'a> {
             self.accesses.iter().any(|access| access.span == Some(span) && access.kind == kind)
         } else {
             let by_hash = self.by_hash.get_or_insert_default();
-            let first = *by_hash.entry(by_hash.hasher().hash_one(&kind)).or_insert(self.accesses.len());
+            let first =
+                *by_hash.entry(by_hash.hasher().hash_one(&kind)).or_insert(self.accesses.len());
             self.accesses.get(first).is_some_and(|access| access.kind == kind)
         };
         if !is_repeat {

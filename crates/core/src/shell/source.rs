@@ -20,7 +20,9 @@ impl Source {
     /// The `text` that `span` of this source gives.
     pub(super) fn nested(&self, text: &str, span: Span) -> Self {
         let place = self.is_verbatim.then(|| self.slice(span).find(text)).flatten();
-        let origin = place.map_or(span, |offset| Span::new(span.start + offset, span.start + offset + text.len()));
+        let origin = place.map_or(span, |offset| {
+            Span::new(span.start + offset, span.start + offset + text.len())
+        });
         Self { text: text.into(), origin: self.locate(origin), is_verbatim: place.is_some() }
     }
 
@@ -43,6 +45,9 @@ impl Source {
     /// The line and column of `offset`, from 1.
     pub(super) fn position(&self, offset: usize) -> (usize, usize) {
         let before = self.text.get(..offset).unwrap_or(&self.text);
-        (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
+        (
+            before.split('\n').count(),
+            before.rsplit('\n').next().unwrap_or_default().chars().count() + 1,
+        )
     }
 }

@@ -37,18 +37,28 @@ fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, reach: Reach) -> Spelli
     let mut spelling = Spelling { text, unknown_from: None, reach };
     for (index, word) in words.enumerate() {
         spelling.text.push_str(if index > 0 { " " } else { "" });
-        spelling.unknown_from = spelling.unknown_from.or(word.unknown_from.map(|start| spelling.text.len() + start));
+        spelling.unknown_from =
+            spelling.unknown_from.or(word.unknown_from.map(|start| spelling.text.len() + start));
         spelling.text.push_str(&word.text);
     }
     spelling
 }
 
 /// The words after expansion, with each glob as its pattern.
-fn unglobbed<'a>(fields: &'a [Field], words: &'a [CommandWord]) -> impl Iterator<Item = (Spelt<'a>, &'a CommandWord)> {
+fn unglobbed<'a>(
+    fields: &'a [Field],
+    words: &'a [CommandWord],
+) -> impl Iterator<Item = (Spelt<'a>, &'a CommandWord)> {
     let mut last_glob: Option<&Rc<str>> = None;
     fields.iter().zip(words).filter_map(move |(field, word)| match &field.origin {
-        Origin::Glob(pattern) if last_glob.replace(pattern).is_some_and(|last| Rc::ptr_eq(last, pattern)) => None,
-        Origin::Glob(pattern) => Some((Spelt { text: (**pattern).into(), ..Spelt::of(word) }, word)),
+        Origin::Glob(pattern)
+            if last_glob.replace(pattern).is_some_and(|last| Rc::ptr_eq(last, pattern)) =>
+        {
+            None
+        }
+        Origin::Glob(pattern) => {
+            Some((Spelt { text: (**pattern).into(), ..Spelt::of(word) }, word))
+        }
         _ => Some((Spelt::of(word), word)),
     })
 }
@@ -111,14 +121,18 @@ impl Analysis<'_> {
         spellings.0.push(spell(unglobbed(fields, &words).map(|(spelt, _)| spelt), reach));
         if words.iter().any(is_harmless) {
             spellings.add(spell(
-                unglobbed(fields, &words).filter(|(_, word)| !is_harmless(word)).map(|(spelt, _)| spelt),
+                unglobbed(fields, &words)
+                    .filter(|(_, word)| !is_harmless(word))
+                    .map(|(spelt, _)| spelt),
                 reach,
             ));
         }
         self.add_absolute(fields, reading, &mut words, reach, &mut spellings);
         self.add_restricting(fields, &words, has_globals, &mut spellings);
         let carried = carried.iter().filter_map(|words| words.split_first());
-        for (program, arguments) in carried.filter(|(program, _)| !is_language_tool(&program.value.text)) {
+        for (program, arguments) in
+            carried.filter(|(program, _)| !is_language_tool(&program.value.text))
+        {
             let arguments = arguments.iter().map(|field| Spelt::known(field.value.text.as_str()));
             spellings.add(spell(
                 [Spelt::known(carried_name(&program.value.text))].into_iter().chain(arguments),
@@ -137,12 +151,18 @@ impl Analysis<'_> {
 
     fn typed(&self, fields: &[Field]) -> Spelling {
         let is_supplied = |field: &Field| matches!(field.origin, Origin::Supplied);
-        let words =
-            fields.chunk_by(|left, right| left.span == right.span && !is_supplied(right)).filter_map(|expanded| {
+        let words = fields
+            .chunk_by(|left, right| left.span == right.span && !is_supplied(right))
+            .filter_map(|expanded| {
                 let first = expanded.first()?;
-                let text = if is_supplied(first) { &first.value.text } else { self.source.slice(first.span) };
-                let known_length =
-                    |Gap { start, .. }| if text.starts_with(first.value.known_start()) { start } else { 0 };
+                let text = if is_supplied(first) {
+                    &first.value.text
+                } else {
+                    self.source.slice(first.span)
+                };
+                let known_length = |Gap { start, .. }| {
+                    if text.starts_with(first.value.known_start()) { start } else { 0 }
+                };
                 let unknown_from = first
                     .value
                     .gap
@@ -163,44 +183,69 @@ impl Analysis<'_> {
     ) {
         let place = &self.state.folders.current;
         // After `git -C dir`, operands are not relative to the shell's folder.
-        let is_sure =
-            place.as_known().is_some() && reading.arguments.iter().all(|argument| argument.role != Role::Folder);
+        let is_sure = place.as_known().is_some()
+            && reading.arguments.iter().all(|argument| argument.role != Role::Folder);
         for base in place.candidates.iter().take(MAX_BASES).filter(|base| base.len() <= 256) {
             let mut absolutes =
-                reading.arguments.iter().filter(|argument| argument.offset == 0).filter_map(|argument| {
-                    Some((
-                        argument.index,
-                        self.absolute_outside(&fields.get(argument.index)?.value, argument.role, base)?,
-                    ))
-                });
+                reading.arguments.iter().filter(|argument| argument.offset == 0).filter_map(
+                    |argument| {
+                        Some((
+                            argument.index,
+                            self.absolute_outside(
+                                &fields.get(argument.index)?.value,
+                                argument.role,
+                                base,
+                            )?,
+                        ))
+                    },
+                );
             let Some(first) = absolutes.next() else { continue };
             for (index, absolute) in [first].into_iter().chain(absolutes) {
-                words.get_mut(index).into_iter().for_each(|word| word.absolute = Some(absolute.clone()));
+                words
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|word| word.absolute = Some(absolute.clone()));
             }
-            let is_sure = is_sure && words.iter().all(|word| word.absolute.is_none() || word.gap.is_none());
-            let spelt = words.iter().map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
+            let is_sure =
+                is_sure && words.iter().all(|word| word.absolute.is_none() || word.gap.is_none());
+            let spelt = words
+                .iter()
+                .map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
             spellings.add(spell(spelt, if is_sure { reach } else { Reach::Restrictions }));
         }
     }
 
     /// The spellings that only ask and deny rules are tried on.
-    fn add_restricting(&self, fields: &[Field], words: &[CommandWord], has_globals: bool, spellings: &mut Spellings) {
+    fn add_restricting(
+        &self,
+        fields: &[Field],
+        words: &[CommandWord],
+        has_globals: bool,
+        spellings: &mut Spellings,
+    ) {
         let Some((program, arguments)) = words.split_first() else { return };
         let workspace = self.disk.workspace();
         let name = file_name(&program.text);
-        let name = Spelt::known(if workspace.ignores_case { name.to_lowercase().into() } else { Cow::Borrowed(name) });
+        let name = Spelt::known(if workspace.ignores_case {
+            name.to_lowercase().into()
+        } else {
+            Cow::Borrowed(name)
+        });
         let with_name = |arguments: &mut dyn Iterator<Item = Spelt<'_>>, reach| {
             let arguments: Vec<Spelt<'_>> = arguments.collect();
             spell([name.clone()].into_iter().chain(arguments), reach)
         };
         let is_renamed = name.text != program.text;
         if is_renamed {
-            spellings
-                .add(with_name(&mut unglobbed(fields, words).skip(1).map(|(spelt, _)| spelt), Reach::Restrictions));
+            spellings.add(with_name(
+                &mut unglobbed(fields, words).skip(1).map(|(spelt, _)| spelt),
+                Reach::Restrictions,
+            ));
         }
         if is_renamed || fields.iter().any(|field| matches!(field.origin, Origin::Glob(_))) {
-            let mut spelt =
-                arguments.iter().map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
+            let mut spelt = arguments
+                .iter()
+                .map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
             spellings.add(with_name(&mut spelt, Reach::Restrictions));
             spellings.add(with_name(&mut arguments.iter().map(Spelt::of), Reach::Restrictions));
         }
@@ -208,10 +253,9 @@ impl Analysis<'_> {
         let in_home = |word: &'_ CommandWord| {
             below(&workspace.home, word.absolute.as_ref().unwrap_or(&word.text)).map(str::to_owned)
         };
-        if arguments
-            .iter()
-            .any(|word| word.absolute.as_ref().unwrap_or(&word.text).starts_with('/') && in_home(word).is_some())
-        {
+        if arguments.iter().any(|word| {
+            word.absolute.as_ref().unwrap_or(&word.text).starts_with('/') && in_home(word).is_some()
+        }) {
             let contracted = |word| match in_home(word).filter(|_| !word.text.is_empty()) {
                 Some(rest) => Spelt::known(format!("~/{rest}").trim_end_matches('/').to_owned()),
                 None => Spelt::of(word),
@@ -232,7 +276,8 @@ struct Spellings(Vec<Spelling>);
 
 impl Spellings {
     fn add(&mut self, spelling: Spelling) {
-        if !self.0.iter().any(|known| known.text == spelling.text && known.reach <= spelling.reach) {
+        if !self.0.iter().any(|known| known.text == spelling.text && known.reach <= spelling.reach)
+        {
             self.0.push(spelling);
         }
     }

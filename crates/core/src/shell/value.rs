@@ -16,7 +16,8 @@ pub(super) enum Doubt {
     Inherited,
     /// Any text.
     Any,
-    /// Text that the line does fix, by more work than is followed. It could be made to hide a file's name.
+    /// Text that the line does fix, by more work than is followed. It could be made to hide a
+    /// file's name.
     Unfollowed,
 }
 
@@ -26,7 +27,8 @@ pub(super) struct Value {
     pub text: String,
     pub gap: Option<Gap>,
     pub doubt: Doubt,
-    /// The known text between the unknown parts of the gap, each stretch ended by a NUL, which bash cannot hold.
+    /// The known text between the unknown parts of the gap, each stretch ended by a NUL, which bash
+    /// cannot hold.
     pub between: String,
 }
 
@@ -38,7 +40,12 @@ impl Value {
     /// One unknown word, shown as `typed`.
     pub(super) fn unknown(typed: &str, doubt: Doubt) -> Self {
         let text = if typed.len() > 200 { "$(…)" } else { typed }.to_owned();
-        Self { gap: Some(Gap { start: 0, end: text.len(), splits: false }), text, doubt, between: String::new() }
+        Self {
+            gap: Some(Gap { start: 0, end: text.len(), splits: false }),
+            text,
+            doubt,
+            between: String::new(),
+        }
     }
 
     /// The same, but its unknown part stands for any number of words.
@@ -55,12 +62,16 @@ impl Value {
     }
 
     pub(super) fn is_wholly_unknown(&self) -> bool {
-        self.gap.is_some_and(|gap| gap.start == 0 && gap.end == self.text.len()) && self.between.is_empty()
+        self.gap.is_some_and(|gap| gap.start == 0 && gap.end == self.text.len())
+            && self.between.is_empty()
     }
 
     /// The text, with `filling` for each unknown part.
     pub(super) fn filled_with(&self, filling: &str) -> Cow<'_, str> {
-        let filled = || [self.known_start(), filling, &self.between.replace('\0', filling), self.known_end()].concat();
+        let filled = || {
+            [self.known_start(), filling, &self.between.replace('\0', filling), self.known_end()]
+                .concat()
+        };
         self.as_known().map_or_else(|| filled().into(), Into::into)
     }
 
@@ -88,7 +99,8 @@ impl Value {
     /// What follows the first `offset` bytes, which must be known.
     pub(super) fn after(&self, offset: usize) -> Self {
         let offset = offset.min(self.known_start().len());
-        let gap = self.gap.map(|gap| Gap { start: gap.start - offset, end: gap.end - offset, ..gap });
+        let gap =
+            self.gap.map(|gap| Gap { start: gap.start - offset, end: gap.end - offset, ..gap });
         let text = self.text.get(offset..).unwrap_or_default().to_owned();
         Self { text, gap, doubt: self.doubt, between: self.between.clone() }
     }
@@ -101,7 +113,9 @@ impl Value {
                 if !swallowed.chars().all(|c| c.is_ascii_digit() || "+-.,:/".contains(c)) {
                     self.doubt = self.doubt.max(Doubt::Any);
                 }
-                self.between.extend((!swallowed.is_empty()).then_some([&swallowed, "\0"]).into_iter().flatten());
+                self.between.extend(
+                    (!swallowed.is_empty()).then_some([&swallowed, "\0"]).into_iter().flatten(),
+                );
             }
             self.between.push_str(&other.between);
             let start = self.gap.map_or(self.text.len() + added.start, |gap| gap.start);
@@ -150,13 +164,18 @@ impl Field {
 
 /// From the first of `fields` to the last.
 pub(super) fn span_of(fields: &[Field]) -> Span {
-    let (first, last) = (fields.first().map(|field| field.span), fields.last().map(|field| field.span));
-    first.zip(last).map_or_else(Span::default, |(first, last)| Span::new(first.start, last.end.max(first.end)))
+    let (first, last) =
+        (fields.first().map(|field| field.span), fields.last().map(|field| field.span));
+    first
+        .zip(last)
+        .map_or_else(Span::default, |(first, last)| Span::new(first.start, last.end.max(first.end)))
 }
 
 /// Whether `text` can name a variable.
 pub(super) fn is_name(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(continues_name)
+    !text.is_empty()
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(continues_name)
 }
 
 pub(super) fn continues_name(character: char) -> bool {

@@ -97,6 +97,9 @@ fn only_a_clear_yes_to_this_very_request_allows() {
         world.parent(policy(&[]));
         let pending = world.run(&world.child("child"), "make");
         world.mailbox.respond(&at("parent"), &world.requests()[0], response.as_bytes()).unwrap();
-        assert!(world.why_unavailable(&pending).starts_with("the approver's response is refused"), "{response}");
+        assert!(
+            world.why_unavailable(&pending).starts_with("the approver's response is refused"),
+            "{response}"
+        );
     }
 }

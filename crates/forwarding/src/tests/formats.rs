@@ -24,7 +24,10 @@ fn post(world: &mut World, request: &Value) {
 fn version_1_is_read_and_answered_as_its_fixtures_say() {
     let mut world = World::default();
     let person = world.watcher("watcher", at("parent"));
-    world.mailbox.post(&at("parent"), &MessageId::parse(FIXTURE_ID).unwrap(), REQUEST.as_bytes()).unwrap();
+    world
+        .mailbox
+        .post(&at("parent"), &MessageId::parse(FIXTURE_ID).unwrap(), REQUEST.as_bytes())
+        .unwrap();
     world.pass(100);
     assert!(person.sees()[0].text().to_string().contains(r#"rule "git push *""#));
     person.says(for_session);
@@ -35,14 +38,18 @@ fn version_1_is_read_and_answered_as_its_fixtures_say() {
 fn a_request_is_written_as_its_fixture_says() {
     let mut world = World::default();
     world.watcher("watcher", at("parent"));
-    let rules = policy(&[("bash", "git push *", Action::Ask), ("external_directory", "*", Action::Allow)]);
+    let rules =
+        policy(&[("bash", "git push *", Action::Ask), ("external_directory", "*", Action::Allow)]);
     world.run(&runner(rules, world.forwarder("child", Some("parent"))), "git push");
     let id = world.requests().remove(0);
-    let written = String::from_utf8(world.mailbox.request(&at("parent"), &id).unwrap().unwrap()).unwrap();
+    let written =
+        String::from_utf8(world.mailbox.request(&at("parent"), &id).unwrap().unwrap()).unwrap();
     let [written, fixture] = [&written.replace(id.as_str(), FIXTURE_ID), REQUEST].map(|text| {
         let mut request: Value = serde_json::from_str(text).unwrap();
         // Wording and analysis may improve within a version.
-        assert!(request["message"].take().is_string() && request["ask"]["decision"].take().is_object());
+        assert!(
+            request["message"].take().is_string() && request["ask"]["decision"].take().is_object()
+        );
         request
     });
     assert_eq!(written, fixture);
@@ -55,7 +62,10 @@ fn the_originals_response_is_understood() {
     let pending = world.run(&world.child("child"), "make");
     let response = br#"{"approved":true,"state":"approved_for_session","responderSessionId":"p","respondedAt":1}"#;
     world.mailbox.respond(&at("parent"), &world.requests()[0], response).unwrap();
-    assert!(matches!(world.ending(&pending), Resolution::ApprovedAndGranted { scope: GrantScope::Session, .. }));
+    assert!(matches!(
+        world.ending(&pending),
+        Resolution::ApprovedAndGranted { scope: GrantScope::Session, .. }
+    ));
 }
 
 #[test]
@@ -64,11 +74,17 @@ fn the_originals_request_is_put_to_a_person_though_a_rule_allows_it() {
     let person = world.parent(policy(&[("*", "*", Action::Allow)]));
     post(&mut world, &original("1", "bash", "echo hi"));
     let text = person.sees()[0].text();
-    assert_eq!((text.call, text.grants), (vec!["echo hi".into(), "May I?".into()], vec!["bash: echo *".into()]));
+    assert_eq!(
+        (text.call, text.grants),
+        (vec!["echo hi".into(), "May I?".into()], vec!["bash: echo *".into()])
+    );
 
     person.says(|ask| Answer::GrantedToRequester { grants: ask.grants.clone() });
     let response = world.response("1");
-    assert_eq!([&response["approved"], &response["state"]], [&json!(true), &json!("approved_for_session")]);
+    assert_eq!(
+        [&response["approved"], &response["state"]],
+        [&json!(true), &json!("approved_for_session")]
+    );
     assert_eq!((&response["responderSessionId"], world.requests()), (&json!("parent"), vec![]));
 }
 
@@ -80,7 +96,10 @@ fn a_grant_to_the_whole_session_answers_the_originals_next_request_and_no_wider_
     person.says(for_session);
     post(&mut world, &original("2", "bash", "echo two"));
     post(&mut world, &original("3", "bash", "echo three > /etc/motd"));
-    assert_eq!([&world.response("1")["state"], &world.response("2")["state"]], ["approved", "approved"]);
+    assert_eq!(
+        [&world.response("1")["state"], &world.response("2")["state"]],
+        ["approved", "approved"]
+    );
     assert_eq!(person.sees()[0].id, "3");
 }
 
@@ -88,8 +107,19 @@ fn a_grant_to_the_whole_session_answers_the_originals_next_request_and_no_wider_
 fn the_parents_denies_hold_for_the_originals_requests() {
     let deny = |surface, pattern| (surface, pattern, Action::Deny);
     let mut world = World::default();
-    world.parent(policy(&[deny("bash", "rm *"), deny("path", "*.env"), deny("skill", "x"), deny("mcp", "db:*")]));
-    let calls = [("bash", "ls; rm x"), ("read", ".env"), ("skill", "x"), ("mcp", "db:drop"), ("mcp__db__drop", "")];
+    world.parent(policy(&[
+        deny("bash", "rm *"),
+        deny("path", "*.env"),
+        deny("skill", "x"),
+        deny("mcp", "db:*"),
+    ]));
+    let calls = [
+        ("bash", "ls; rm x"),
+        ("read", ".env"),
+        ("skill", "x"),
+        ("mcp", "db:drop"),
+        ("mcp__db__drop", ""),
+    ];
     for (surface, value) in calls {
         post(&mut world, &original(surface, surface, value));
         assert_eq!(world.response(surface)["deniedBy"], "policy", "{surface}");
@@ -104,8 +134,14 @@ fn a_watcher_takes_the_originals_request_only_while_no_session_does() {
     assert_eq!(watcher.sees(), []);
     world.stop("parent");
     world.pass(500);
-    watcher.says(|ask| Answer::GrantedToRequester { grants: vec![ask.grants[0].clone().with_pattern("echo hi")] });
-    assert_eq!(world.response("1")["state"], "approved", "the original would remember its own, wider pattern");
+    watcher.says(|ask| Answer::GrantedToRequester {
+        grants: vec![ask.grants[0].clone().with_pattern("echo hi")],
+    });
+    assert_eq!(
+        world.response("1")["state"],
+        "approved",
+        "the original would remember its own, wider pattern"
+    );
 }
 
 #[test]

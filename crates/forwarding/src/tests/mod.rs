@@ -32,7 +32,8 @@ impl Clock for FakeClock {
     }
 }
 
-/// A mailbox in which a poster can die and writes can fail. It has no events, so every test also tests polling.
+/// A mailbox in which a poster can die and writes can fail. It has no events, so every test also
+/// tests polling.
 #[derive(Default)]
 struct Flaky {
     inner: MemoryMailbox,
@@ -42,7 +43,11 @@ struct Flaky {
 
 impl Flaky {
     fn writable(&self) -> Result<&MemoryMailbox, MailboxError> {
-        if self.is_read_only.load(Ordering::Relaxed) { Err(MailboxError("read-only".into())) } else { Ok(&self.inner) }
+        if self.is_read_only.load(Ordering::Relaxed) {
+            Err(MailboxError("read-only".into()))
+        } else {
+            Ok(&self.inner)
+        }
     }
 }
 
@@ -106,7 +111,8 @@ impl ApprovalRequester for Person {
         }
         self.0.lock().unwrap().push((ask.clone(), None));
         let _shown = Shown(self, &ask.id);
-        let answer = || self.0.lock().unwrap().iter().find(|(shown, _)| shown.id == ask.id)?.1.clone();
+        let answer =
+            || self.0.lock().unwrap().iter().find(|(shown, _)| shown.id == ask.id)?.1.clone();
         poll_fn(|_| answer().map_or(Poll::Pending, Poll::Ready)).await
     }
 }
@@ -145,13 +151,15 @@ fn at(session: &str) -> Address {
 }
 
 fn policy(rules: &[(&str, &str, Action)]) -> Config {
-    let add =
-        |layer: Layer, (surface, pattern, action): &(&str, &str, Action)| layer.with_rule(surface, pattern, *action);
+    let add = |layer: Layer, (surface, pattern, action): &(&str, &str, Action)| {
+        layer.with_rule(surface, pattern, *action)
+    };
     Config::from_layers([rules.iter().fold(Layer::new(LayerKind::User, "config.json"), add)])
 }
 
 fn runner(config: Config, requester: Arc<dyn ApprovalRequester>) -> Arc<GateRunner> {
-    let (grants, workspace) = (Arc::new(SessionRules::in_memory()), Workspace::new("/home/me/project", "/home/me"));
+    let (grants, workspace) =
+        (Arc::new(SessionRules::in_memory()), Workspace::new("/home/me/project", "/home/me"));
     let gate = Gate::new(Arc::new(Arc::new(config)), grants, Arc::new(EmptyDisk), workspace);
     Arc::new(GateRunner::new(
         Arc::new(gate),
@@ -162,8 +170,12 @@ fn runner(config: Config, requester: Arc<dyn ApprovalRequester>) -> Arc<GateRunn
 
 impl World {
     fn forwarder(&self, session: &str, parent: Option<&str>) -> Arc<PermissionForwarder> {
-        let forwarder =
-            PermissionForwarder::new(self.mailbox.clone(), self.clock.clone(), self.warnings.clone(), session);
+        let forwarder = PermissionForwarder::new(
+            self.mailbox.clone(),
+            self.clock.clone(),
+            self.warnings.clone(),
+            session,
+        );
         Arc::new(forwarder.with_parent(parent.map(str::to_owned)))
     }
 
@@ -172,9 +184,17 @@ impl World {
         runner(policy(&[]), self.forwarder(session, Some("parent")))
     }
 
-    fn serve(&mut self, name: &str, forwarder: Arc<PermissionForwarder>, approver: Arc<dyn Approver>) {
+    fn serve(
+        &mut self,
+        name: &str,
+        forwarder: Arc<PermissionForwarder>,
+        approver: Arc<dyn Approver>,
+    ) {
         forwarder.open_inbox().unwrap();
-        self.tasks.push((name.into(), Box::pin(async move { match forwarder.process_inbox(approver).await {} })));
+        self.tasks.push((
+            name.into(),
+            Box::pin(async move { match forwarder.process_inbox(approver).await {} }),
+        ));
     }
 
     /// Starts the session `parent`, with a screen.
@@ -186,8 +206,12 @@ impl World {
 
     fn watcher(&mut self, name: &str, of: Address) -> Arc<Person> {
         let person = Arc::new(Person::default());
-        let forwarder =
-            PermissionForwarder::watcher(self.mailbox.clone(), self.clock.clone(), self.warnings.clone(), of);
+        let forwarder = PermissionForwarder::watcher(
+            self.mailbox.clone(),
+            self.clock.clone(),
+            self.warnings.clone(),
+            of,
+        );
         self.serve(name, Arc::new(forwarder), person.clone());
         person
     }

@@ -6,7 +6,10 @@ use super::*;
 fn the_parent_sees_the_reason_and_its_allow_rule_does_not_answer() {
     let mut world = World::default();
     let person = world.parent(policy(&[("bash", "*", Action::Allow)]));
-    let child = runner(policy(&[("bash", "git push *", Action::Ask)]), world.forwarder("child", Some("parent")));
+    let child = runner(
+        policy(&[("bash", "git push *", Action::Ask)]),
+        world.forwarder("child", Some("parent")),
+    );
     let pending = world.run(&child, "git push origin");
 
     let text = person.sees()[0].text().to_string();
@@ -24,7 +27,9 @@ fn the_parents_deny_beats_its_yolo_mode_which_answers_the_rest() {
     world.parent(config);
     let child = world.child("child");
     let (denied, allowed) = (world.run(&child, "make; rm x"), world.run(&child, "make"));
-    assert!(matches!(world.ending(&denied), Resolution::ApproverPolicyDeny { reason } if reason.contains("rm *")));
+    assert!(
+        matches!(world.ending(&denied), Resolution::ApproverPolicyDeny { reason } if reason.contains("rm *"))
+    );
     assert_eq!(world.ending(&allowed), Resolution::Approved);
 }
 
@@ -33,16 +38,26 @@ fn a_grant_to_the_session_clears_the_queue_and_one_to_a_subagent_does_not() {
     let mut world = World::default();
     let person = world.parent(policy(&[]));
     let [one, two, three] = ["one", "two", "three"].map(|name| world.child(name));
-    let pending = [world.run(&one, "git add a"), world.run(&two, "git add b"), world.run(&three, "git add c")];
+    let pending = [
+        world.run(&one, "git add a"),
+        world.run(&two, "git add b"),
+        world.run(&three, "git add c"),
+    ];
 
     person.says(|ask| Answer::GrantedToRequester { grants: ask.grants.clone() });
-    assert!(matches!(world.ending(&pending[0]), Resolution::ApprovedAndGranted { scope: GrantScope::Session, .. }));
+    assert!(matches!(
+        world.ending(&pending[0]),
+        Resolution::ApprovedAndGranted { scope: GrantScope::Session, .. }
+    ));
     let again = world.run(&one, "git add d");
     assert_eq!(world.ending(&again), Resolution::Granted);
 
     assert_eq!(person.sees()[0].command.as_deref(), Some("git add b"));
     person.says(for_session);
-    assert_eq!([world.ending(&pending[1]), world.ending(&pending[2])], [Resolution::Approved, Resolution::Approved]);
+    assert_eq!(
+        [world.ending(&pending[1]), world.ending(&pending[2])],
+        [Resolution::Approved, Resolution::Approved]
+    );
 }
 
 #[test]
@@ -59,7 +74,11 @@ fn each_approver_is_asked_only_once_those_before_it_are_gone() {
     ];
     let pending = world.run(&world.child("child"), "make");
     for (next, _) in &line {
-        let asked: Vec<_> = line.iter().filter(|(_, person)| !person.sees().is_empty()).map(|(name, _)| name).collect();
+        let asked: Vec<_> = line
+            .iter()
+            .filter(|(_, person)| !person.sees().is_empty())
+            .map(|(name, _)| name)
+            .collect();
         assert_eq!(asked, [next]);
         world.stop(next);
         world.pass(2000);
@@ -89,7 +108,10 @@ fn of_two_watchers_the_first_to_answer_decides() {
     let pending = world.run(&world.child("child"), "make");
     assert_eq!(slow.sees(), quick.sees());
     quick.says(|ask| Answer::Granted { scope: GrantScope::Everywhere, grants: ask.grants.clone() });
-    assert!(matches!(world.ending(&pending), Resolution::ApprovedAndGranted { scope: GrantScope::Everywhere, .. }));
+    assert!(matches!(
+        world.ending(&pending),
+        Resolution::ApprovedAndGranted { scope: GrantScope::Everywhere, .. }
+    ));
     assert_eq!(slow.sees(), []);
 }
 
@@ -106,9 +128,11 @@ fn an_ask_that_goes_round_in_a_circle_is_refused() {
 
 #[test]
 fn a_call_that_asks_nothing_touches_no_port() {
-    let (mailbox, clock) = (Arc::new(crate::mock::MockMailbox::new()), Arc::new(crate::mock::MockClock::new()));
+    let (mailbox, clock) =
+        (Arc::new(crate::mock::MockMailbox::new()), Arc::new(crate::mock::MockClock::new()));
     let forwarder = PermissionForwarder::new(mailbox, clock, Arc::new(NoLog), "child");
     let mut world = World::default();
-    let pending = world.run(&runner(policy(&[("bash", "ls", Action::Allow)]), Arc::new(forwarder)), "ls");
+    let pending =
+        world.run(&runner(policy(&[("bash", "ls", Action::Allow)]), Arc::new(forwarder)), "ls");
     assert_eq!(world.ending(&pending), Resolution::PolicyAllow);
 }

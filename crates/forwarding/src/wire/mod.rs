@@ -1,4 +1,5 @@
-//! Messages as they are stored: the JSON of pi-permission-system ("the original"), with a version and typed fields.
+//! Messages as they are stored: the JSON of pi-permission-system ("the original"), with a version
+//! and typed fields.
 
 mod original;
 mod request;
@@ -28,13 +29,14 @@ fn decode<T: DeserializeOwned>(content: &[u8]) -> Result<T, Unreadable> {
 
     let corrupt = |error| Unreadable::Corrupt(format!("it cannot be read: {error}"));
     match serde_json::from_slice::<Versioned>(content).map_err(corrupt)?.version {
-        Some(version) if version > VERSION => {
-            Err(Unreadable::Newer(format!("it is in format {version}, and this askgate reads up to {VERSION}")))
-        }
+        Some(version) if version > VERSION => Err(Unreadable::Newer(format!(
+            "it is in format {version}, and this askgate reads up to {VERSION}"
+        ))),
         _ => serde_json::from_slice(content).map_err(corrupt),
     }
 }
 
 fn encode(message: &impl Serialize) -> Result<Vec<u8>, MailboxError> {
-    serde_json::to_vec(message).map_err(|error| MailboxError(format!("cannot write a message: {error}")))
+    serde_json::to_vec(message)
+        .map_err(|error| MailboxError(format!("cannot write a message: {error}")))
 }

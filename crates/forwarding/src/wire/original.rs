@@ -1,8 +1,10 @@
-//! The original's requests, which name a tool and a value but neither the accesses nor the rule that asked.
+//! The original's requests, which name a tool and a value but neither the accesses nor the rule
+//! that asked.
 
 use askgate_core::{
-    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Coverage, Decision, FileTool, Finding, Grant,
-    GrantScope, McpCall, McpOperation, Operation, Pattern, RequestSource, Requester, Ruling, ToolCall,
+    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Coverage, Decision, FileTool,
+    Finding, Grant, GrantScope, McpCall, McpOperation, Operation, Pattern, RequestSource,
+    Requester, Ruling, ToolCall,
 };
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,8 @@ pub(super) struct SessionApproval {
 }
 
 impl SessionApproval {
-    /// Only where `grants` fit its shape: one surface, and no text of the call that would become a wildcard.
+    /// Only where `grants` fit its shape: one surface, and no text of the call that would become a
+    /// wildcard.
     pub(super) fn of(grants: &[Grant]) -> Option<Self> {
         let surface = grants.first()?.surface.clone();
         let pattern = |grant: &Grant| match &grant.coverage {
@@ -43,10 +46,13 @@ pub(super) fn ask_of(request: Request<'_>, approver: &dyn Approver) -> ApprovalR
     let (surface, patterns) =
         request.session_approval.map_or((tool.clone(), Vec::new()), |it| (it.surface, it.patterns));
     let finding = Finding::new(surface, Action::Ask, Cause::Requested);
-    let rulings = accesses.into_iter().map(|access| Ruling::new(access, vec![finding.clone()])).collect();
-    let grant = |pattern: String| Grant::answering(&finding, Coverage::Pattern(Pattern::new(pattern)));
+    let rulings =
+        accesses.into_iter().map(|access| Ruling::new(access, vec![finding.clone()])).collect();
+    let grant =
+        |pattern: String| Grant::answering(&finding, Coverage::Pattern(Pattern::new(pattern)));
 
-    let mut ask = ApprovalRequest::new(request.id, tool, "an unnamed project", Decision::new(rulings));
+    let mut ask =
+        ApprovalRequest::new(request.id, tool, "an unnamed project", Decision::new(rulings));
     ask.source = request.source.unwrap_or(RequestSource::ToolCall);
     ask.agent = Some(request.requester_agent_name).filter(|name| name != UNNAMED_AGENT);
     ask.command = call.as_ref().and_then(ToolCall::command).map(str::to_owned);
@@ -64,7 +70,8 @@ fn call_of(tool: &str, value: &str) -> ToolCall {
         ("path" | "external_directory", ..) => Operation::Path { path: value.to_owned() },
         ("skill", ..) => Operation::Skill { name: value.to_owned() },
         ("mcp", ..) => {
-            let (server, name) = value.split_once(':').map_or((None, value), |(server, name)| (Some(server), name));
+            let (server, name) =
+                value.split_once(':').map_or((None, value), |(server, name)| (Some(server), name));
             Operation::Mcp(McpCall::new(McpOperation::Call, server, Some(name)))
         }
         _ => Operation::Tool { name: tool.to_owned(), value: Some(value.to_owned()) },
@@ -72,11 +79,13 @@ fn call_of(tool: &str, value: &str) -> ToolCall {
     ToolCall::new(tool, [operation])
 }
 
-/// The original can only remember the patterns that it `offered`, and only for its session. Any other grant is a yes
-/// for this once.
+/// The original can only remember the patterns that it `offered`, and only for its session. Any
+/// other grant is a yes for this once.
 pub(crate) fn for_original(answer: Answer, offered: &[Grant]) -> Answer {
     match answer {
-        Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants } if grants == offered => {
+        Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants }
+            if grants == offered =>
+        {
             Answer::Granted { scope: GrantScope::Session, grants }
         }
         Answer::Granted { .. } | Answer::GrantedToRequester { .. } => Answer::Once,

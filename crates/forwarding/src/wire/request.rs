@@ -49,7 +49,10 @@ pub(crate) fn write_request(
         created_at: now_ms.into(),
         requester_session_id: requester.map(|it| it.session_id.clone()).unwrap_or_default(),
         target_session_id: at.session_id().unwrap_or_default().to_owned(),
-        requester_agent_name: requester.and_then(|it| it.agent.as_deref()).unwrap_or(UNNAMED_AGENT).to_owned(),
+        requester_agent_name: requester
+            .and_then(|it| it.agent.as_deref())
+            .unwrap_or(UNNAMED_AGENT)
+            .to_owned(),
         message: ask.text().to_string(),
         source: Some(ask.source),
         surface: Some(ask.tool.clone()),
@@ -61,7 +64,12 @@ pub(crate) fn write_request(
 }
 
 /// The request that was found under `id` at `at`.
-pub(crate) fn read_request(content: &[u8], id: &MessageId, at: &Address, approver: &dyn Approver) -> Received {
+pub(crate) fn read_request(
+    content: &[u8],
+    id: &MessageId,
+    at: &Address,
+    approver: &dyn Approver,
+) -> Received {
     let request: Request<'_> = match decode(content) {
         Ok(request) => request,
         Err(Unreadable::Corrupt(why)) => return Received::Corrupt(why),

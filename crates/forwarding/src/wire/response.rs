@@ -81,9 +81,15 @@ pub(crate) fn write_response(
     })
 }
 
-/// The answer to the request `id`, which `offered` these grants, or what is wrong with the response.
-pub(crate) fn read_response(content: &[u8], id: &MessageId, offered: &[Grant]) -> Result<Answer, String> {
-    let response: Response = decode(content).map_err(|(Unreadable::Corrupt(why) | Unreadable::Newer(why))| why)?;
+/// The answer to the request `id`, which `offered` these grants, or what is wrong with the
+/// response.
+pub(crate) fn read_response(
+    content: &[u8],
+    id: &MessageId,
+    offered: &[Grant],
+) -> Result<Answer, String> {
+    let response: Response =
+        decode(content).map_err(|(Unreadable::Corrupt(why) | Unreadable::Newer(why))| why)?;
     if response.id.is_some_and(|answered| answered != id.as_str()) {
         return Err("it answers another request".to_owned());
     }

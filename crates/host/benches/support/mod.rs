@@ -18,7 +18,10 @@ pub(crate) fn askgate(home: &Path, args: &[&str]) -> Command {
 /// The most that a running process has held in memory, with its unit. Only Linux tells.
 pub(crate) fn peak_memory(process: u32) -> Option<String> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).map(|memory| memory.trim().to_owned())
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .map(|memory| memory.trim().to_owned())
 }
 
 /// A process that speaks JSON lines.
@@ -48,7 +51,10 @@ impl Peer {
 
     /// The result of a call, any prompt of which gets `answer`.
     pub(crate) fn call_answering(&mut self, method: &str, params: Value, answer: &str) -> Value {
-        write_line(&mut self.input, json!({"jsonrpc": "2.0", "id": "call", "method": method, "params": params}));
+        write_line(
+            &mut self.input,
+            json!({"jsonrpc": "2.0", "id": "call", "method": method, "params": params}),
+        );
         loop {
             let mut message = self.output.next().unwrap();
             if message["id"] == "call" {
@@ -74,7 +80,9 @@ impl Peer {
     /// Writes what `reply` makes of each line, while `work` runs.
     pub(crate) fn replying(self, reply: fn(Value) -> Option<Value>, work: impl FnOnce()) {
         let Self { mut child, mut input, output } = self;
-        thread::spawn(move || output.filter_map(reply).for_each(|line| write_line(&mut input, line)));
+        thread::spawn(move || {
+            output.filter_map(reply).for_each(|line| write_line(&mut input, line))
+        });
         work();
         child.kill().and_then(|()| child.wait()).unwrap();
     }

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{FileTool, McpCall, McpOperation, Operation, Settings, Workspace, normalize_path};
+use askgate_core::{
+    FileTool, McpCall, McpOperation, Operation, Settings, Workspace, normalize_path,
+};
 use url::Url;
 
 use super::fields::{Fields, Malformed};
@@ -20,19 +22,32 @@ pub(crate) struct Site<'a> {
 }
 
 impl Site<'_> {
-    /// A tool that is not one of the agent's own: a shell that the settings name, an MCP tool, or anything else.
-    pub(crate) fn other_tool(self, tool: &str, mcp: Option<McpCall>, input: &Fields<'_>) -> Operations {
+    /// A tool that is not one of the agent's own: a shell that the settings name, an MCP tool, or
+    /// anything else.
+    pub(crate) fn other_tool(
+        self,
+        tool: &str,
+        mcp: Option<McpCall>,
+        input: &Fields<'_>,
+    ) -> Operations {
         if let Some(shell) = self.settings.shell_tools.get(tool) {
-            let workdir = shell.workdir_argument.as_deref().map_or(Ok(None), |key| input.filled(key))?;
-            let workdir = workdir.map(|folder| resolve(&self.workspace.home, self.cwd, &folder)).transpose()?;
-            return Ok(vec![Operation::Shell { command: input.required(&shell.command_argument)?.into(), workdir }]);
+            let workdir =
+                shell.workdir_argument.as_deref().map_or(Ok(None), |key| input.filled(key))?;
+            let workdir = workdir
+                .map(|folder| resolve(&self.workspace.home, self.cwd, &folder))
+                .transpose()?;
+            return Ok(vec![Operation::Shell {
+                command: input.required(&shell.command_argument)?.into(),
+                workdir,
+            }]);
         }
-        let own = mcp.map_or_else(|| Operation::Tool { name: tool.to_owned(), value: None }, Operation::Mcp);
+        let own = mcp
+            .map_or_else(|| Operation::Tool { name: tool.to_owned(), value: None }, Operation::Mcp);
         Ok([own].into_iter().chain(self.paths_under("path", input)?).collect())
     }
 
-    /// A tool that askgate does not know may expand a path as Pi does, or hand it to the system, which takes `..`
-    /// after a link somewhere else.
+    /// A tool that askgate does not know may expand a path as Pi does, or hand it to the system,
+    /// which takes `..` after a link somewhere else.
     pub(crate) fn paths_under(self, key: &str, input: &Fields<'_>) -> Operations {
         self.paths(input.strings(key)?)
     }
@@ -40,7 +55,8 @@ impl Site<'_> {
     pub(crate) fn paths<'p>(self, paths: impl IntoIterator<Item = Cow<'p, str>>) -> Operations {
         let mut operations = Vec::new();
         for written in paths.into_iter().filter(|path| !path.is_empty()) {
-            operations.push(Operation::Path { path: resolve(&self.workspace.home, self.cwd, &written)? });
+            operations
+                .push(Operation::Path { path: resolve(&self.workspace.home, self.cwd, &written)? });
             if written.split('/').skip_while(|name| *name == "..").any(|name| name == "..") {
                 operations.push(Operation::Path { path: written.into() });
             }
@@ -56,7 +72,8 @@ pub(crate) fn on_surface(name: &str, value: Option<Cow<'_, str>>) -> Operation {
 
 /// A search of `folder`, narrowed by each of `globs`.
 pub(crate) fn search<'a>(folder: &str, globs: impl IntoIterator<Item = &'a str>) -> Vec<Operation> {
-    let filter = |glob: &str| Operation::SearchFilter { folder: folder.to_owned(), glob: glob.to_owned() };
+    let filter =
+        |glob: &str| Operation::SearchFilter { folder: folder.to_owned(), glob: glob.to_owned() };
     let search = Operation::File { tool: FileTool::Grep, path: folder.to_owned() };
     [search].into_iter().chain(globs.into_iter().map(filter)).collect()
 }
@@ -66,7 +83,11 @@ pub(crate) fn find(folder: &str, glob: &str) -> Operation {
     let (start, wild) = split_glob(glob);
     let climbs = "/..".repeat(wild.matches("..").count());
     let leaves = glob.starts_with('/') || glob.split('/').any(|name| name == "..");
-    let path = if leaves { normalize_path(folder, &format!("{start}.{climbs}")) } else { folder.to_owned() };
+    let path = if leaves {
+        normalize_path(folder, &format!("{start}.{climbs}"))
+    } else {
+        folder.to_owned()
+    };
     Operation::File { tool: FileTool::Find, path }
 }
 
@@ -76,25 +97,37 @@ pub(crate) fn split_glob(glob: &str) -> (&str, &str) {
     glob.split_at(literal.rfind('/').map_or(0, |slash| slash + 1))
 }
 
-/// A fetch of `url`. It is judged as it will be sent too, so that no spelling of a host gets past that host's rule.
+/// A fetch of `url`. It is judged as it will be sent too, so that no spelling of a host gets past
+/// that host's rule.
 pub(crate) fn fetch(url: &str) -> Vec<Operation> {
     let sent = Url::parse(url).ok().map(|mut sent| {
         let host = sent.domain().and_then(|domain| domain.strip_suffix('.')).map(str::to_owned);
         // These fail only for a URL that has no such part.
-        let _ = (sent.set_username(""), sent.set_password(None), host.map(|host| sent.set_host(Some(&host))));
+        let _ = (
+            sent.set_username(""),
+            sent.set_password(None),
+            host.map(|host| sent.set_host(Some(&host))),
+        );
         sent.set_fragment(None);
         String::from(sent)
     });
-    let is_covered = sent.as_deref().is_some_and(|sent| sent == url || sent.strip_suffix('/') == Some(url));
+    let is_covered =
+        sent.as_deref().is_some_and(|sent| sent == url || sent.strip_suffix('/') == Some(url));
     let written = (!is_covered).then(|| url.to_owned());
     sent.into_iter().chain(written).map(|url| on_surface("webfetch", Some(url.into()))).collect()
 }
 
-/// Reading an MCP resource through the agent's `tool`. A rule on the server holds, and on the file if it is one.
+/// Reading an MCP resource through the agent's `tool`. A rule on the server holds, and on the file
+/// if it is one.
 pub(crate) fn read_resource(tool: &str, input: &Fields<'_>) -> Operations {
-    let mut call = McpCall::new(McpOperation::Call, input.filled("server")?.as_deref(), Some("read_mcp_resource"));
+    let mut call = McpCall::new(
+        McpOperation::Call,
+        input.filled("server")?.as_deref(),
+        Some("read_mcp_resource"),
+    );
     call.native_name = Some(tool.to_owned());
-    let file = of_file_url(&input.required("uri")?).map(|path| Operation::File { tool: FileTool::Read, path });
+    let file = of_file_url(&input.required("uri")?)
+        .map(|path| Operation::File { tool: FileTool::Read, path });
     Ok([Operation::Mcp(call)].into_iter().chain(file).collect())
 }
 
@@ -111,10 +144,18 @@ mod tests {
 
     #[test]
     fn a_glob_lists_the_highest_folder_that_it_can_reach() {
-        for (glob, folder) in
-            [("src/**/*.rs", "/p/a"), ("/etc/ssh/*", "/etc/ssh"), ("/*", "/"), ("../b/*", "/p/b"), ("*/../../*", "/")]
-        {
-            assert_eq!(find("/p/a", glob), Operation::File { tool: FileTool::Find, path: folder.to_owned() }, "{glob}");
+        for (glob, folder) in [
+            ("src/**/*.rs", "/p/a"),
+            ("/etc/ssh/*", "/etc/ssh"),
+            ("/*", "/"),
+            ("../b/*", "/p/b"),
+            ("*/../../*", "/"),
+        ] {
+            assert_eq!(
+                find("/p/a", glob),
+                Operation::File { tool: FileTool::Find, path: folder.to_owned() },
+                "{glob}"
+            );
         }
     }
 
@@ -123,9 +164,11 @@ mod tests {
         let on = |url: &str| on_surface("webfetch", Some(url.into()));
         assert_eq!(fetch("https://a.example"), [on("https://a.example/")]);
         assert_eq!(fetch("no url"), [on("no url")]);
-        for odd in
-            ["HTTPS://b.example@A.example.:443/x/../y#z", "https:\\\\%61.example\\y", "https://\u{ff41}.example/y"]
-        {
+        for odd in [
+            "HTTPS://b.example@A.example.:443/x/../y#z",
+            "https:\\\\%61.example\\y",
+            "https://\u{ff41}.example/y",
+        ] {
             assert_eq!(fetch(odd), [on("https://a.example/y"), on(odd)]);
         }
     }

@@ -24,8 +24,8 @@ impl From<Malformed> for Operation {
     }
 }
 
-/// A JSON object whose values are left as text until asked for, so that one the gate does not read costs nothing and
-/// cannot be at fault.
+/// A JSON object whose values are left as text until asked for, so that one the gate does not read
+/// costs nothing and cannot be at fault.
 #[derive(Default)]
 pub(crate) struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
 
@@ -35,7 +35,8 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 impl<'a> Fields<'a> {
     /// The fields of a whole document.
     pub(crate) fn parse(json: &'a [u8]) -> Result<Self, Malformed> {
-        let json = str::from_utf8(json).map_err(|error| Malformed(format!("the call is not UTF-8: {error}")))?;
+        let json = str::from_utf8(json)
+            .map_err(|error| Malformed(format!("the call is not UTF-8: {error}")))?;
         serde_json::from_str(json.trim_start_matches('\u{feff}'))
             .map_err(|error| Malformed(format!("the call is not a JSON object: {error}")))
     }
@@ -43,17 +44,21 @@ impl<'a> Fields<'a> {
     /// The fields of a tool's input. One that is absent has none.
     pub(crate) fn of_input(input: Option<&'a RawValue>) -> Result<Self, Malformed> {
         let fields = input.map_or(Ok(None), |input| serde_json::from_str(input.get()));
-        fields.map(Option::unwrap_or_default).map_err(|_| Malformed("the tool's input is not an object".to_owned()))
+        fields
+            .map(Option::unwrap_or_default)
+            .map_err(|_| Malformed("the tool's input is not an object".to_owned()))
     }
 
-    /// The value of `key`, unless it is null. Of a repeated key the last counts, as it does for the agents.
+    /// The value of `key`, unless it is null. Of a repeated key the last counts, as it does for the
+    /// agents.
     pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {
         let value = self.0.iter().rev().find_map(|(name, value)| (name.0 == key).then_some(*value));
         value.filter(|value| value.get() != "null")
     }
 
     pub(crate) fn optional(&self, key: &str) -> Result<Option<Cow<'a, str>>, Malformed> {
-        let text = self.raw(key).map(|value| serde_json::from_str(value.get()).map(|Text(text)| text));
+        let text =
+            self.raw(key).map(|value| serde_json::from_str(value.get()).map(|Text(text)| text));
         text.transpose().map_err(|_| Malformed(format!("`{key}` is not a valid string")))
     }
 
@@ -68,7 +73,10 @@ impl<'a> Fields<'a> {
 
     /// A field that holds one string or a list of them.
     pub(crate) fn strings(&self, key: &str) -> Result<Vec<Cow<'a, str>>, Malformed> {
-        match self.raw(key).and_then(|value| serde_json::from_str::<Vec<Text<'a>>>(value.get()).ok()) {
+        match self
+            .raw(key)
+            .and_then(|value| serde_json::from_str::<Vec<Text<'a>>>(value.get()).ok())
+        {
             Some(list) => Ok(list.into_iter().map(|Text(text)| text).collect()),
             None => Ok(self.optional(key)?.into_iter().collect()),
         }
@@ -87,7 +95,9 @@ impl<'de> Deserialize<'de> for Fields<'de> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Fields)
+                std::iter::from_fn(|| map.next_entry().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Fields)
             }
         }
 
@@ -107,10 +117,17 @@ mod tests {
 
     #[test]
     fn a_field_that_is_not_read_cannot_be_at_fault() {
-        let json =
-            format!(r#"{{"a": "\ud800", "b": 1e999, "c": {}{}, "path": "x"}}"#, "[".repeat(999), "]".repeat(999));
+        let json = format!(
+            r#"{{"a": "\ud800", "b": 1e999, "c": {}{}, "path": "x"}}"#,
+            "[".repeat(999),
+            "]".repeat(999)
+        );
         let fields = Fields::parse(json.as_bytes()).unwrap();
         assert_eq!(fields.required("path").unwrap(), "x");
-        assert!(fields.required("a").is_err() && fields.optional("b").is_err() && fields.strings("c").is_err());
+        assert!(
+            fields.required("a").is_err()
+                && fields.optional("b").is_err()
+                && fields.strings("c").is_err()
+        );
     }
 }

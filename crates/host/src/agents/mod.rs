@@ -55,7 +55,9 @@ impl CodingAgent {
 
     /// The same agent, unless it loads askgate as an extension and not as a hook.
     pub(crate) fn as_hook(self) -> Option<HookAgent> {
-        [HookAgent::Claude, HookAgent::Codex, HookAgent::Gemini].into_iter().find(|agent| Self::from(*agent) == self)
+        [HookAgent::Claude, HookAgent::Codex, HookAgent::Gemini]
+            .into_iter()
+            .find(|agent| Self::from(*agent) == self)
     }
 
     /// The files that load askgate into this agent, or could keep it from loading.

@@ -14,11 +14,14 @@ use crate::preview::preview;
 use crate::{Environment, PermissionSession, SessionOptions};
 
 /// What names a subagent's parent under Pi.
-const PARENT_VARIABLES: [&str; 2] = ["PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
+const PARENT_VARIABLES: [&str; 2] =
+    ["PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
 
 #[derive(clap::Args)]
-#[command(after_help = "An ask goes to the parent session, to the session itself if it has a prompt, or to a running \
-    `askgate watch`. With none of them it is denied.\n\nExit status: 0 allow, 4 deny; 1 error, 2 usage.")]
+#[command(
+    after_help = "An ask goes to the parent session, to the session itself if it has a prompt, or to a running \
+    `askgate watch`. With none of them it is denied.\n\nExit status: 0 allow, 4 deny; 1 error, 2 usage."
+)]
 pub(super) struct Args {
     /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
     #[arg(value_parser = super::options::tool_name)]
@@ -66,7 +69,9 @@ impl<'a> Authorized<'a> {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let mut options = SessionOptions::new(args.session.id.as_deref());
-    let inherited = || PARENT_VARIABLES.into_iter().find_map(|name| environment.variable(name)).map(str::to_owned);
+    let inherited = || {
+        PARENT_VARIABLES.into_iter().find_map(|name| environment.variable(name)).map(str::to_owned)
+    };
     options.parent_id = args.parent.clone().or_else(inherited);
     options.observer = Arc::new(StandardError(environment.clone()));
     let session = PermissionSession::new(environment, args.project.open(environment)?, options);
@@ -74,10 +79,17 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     session.refresh();
 
     let resolver = session.gate().resolver();
-    let call = named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let call =
+        named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
     let runner = session.runner();
-    let outcome =
-        runner.settle(&call, &details).unwrap_or_else(|| wait_unless_stopped(runner.authorize(&call, &details)));
-    output::verdict(environment, &args.json, (outcome.action(), &outcome.reason()), &Authorized::of(&outcome))
+    let outcome = runner
+        .settle(&call, &details)
+        .unwrap_or_else(|| wait_unless_stopped(runner.authorize(&call, &details)));
+    output::verdict(
+        environment,
+        &args.json,
+        (outcome.action(), &outcome.reason()),
+        &Authorized::of(&outcome),
+    )
 }

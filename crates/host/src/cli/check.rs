@@ -7,14 +7,17 @@ use super::{batch, output};
 use crate::Environment;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage. With --batch it is 0 for any verdicts.")]
+#[command(
+    after_help = "Exit status: 0 allow, 3 ask, 4 deny; 1 error, 2 usage. With --batch it is 0 for any verdicts."
+)]
 pub(super) struct Args {
     /// bash, read, write, edit, grep, find, ls, skill, mcp, or another tool's name
     #[arg(required_unless_present = "batch", value_parser = super::options::tool_name)]
     tool: Option<String>,
     /// The command in quotes, the path, the skill's name or the MCP server:tool
     value: Option<String>,
-    /// Judge each {"tool", "input", "agent"?, "cwd"?} line of standard input, and write a line of JSON for it
+    /// Judge each {"tool", "input", "agent"?, "cwd"?} line of standard input, and write a line of
+    /// JSON for it
     #[arg(long, conflicts_with = "tool")]
     batch: bool,
     #[command(flatten)]
@@ -33,6 +36,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let Some(tool) = &args.tool else { return batch::run(&host, &gate, &args.agent, environment) };
     let resolver = gate.resolver();
     output::report_issues(environment, resolver.config_issues());
-    let decision = resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
-    output::verdict(environment, &args.json, (decision.action(), &decision.reason()), &Verdict::of(&decision))
+    let decision =
+        resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
+    output::verdict(
+        environment,
+        &args.json,
+        (decision.action(), &decision.reason()),
+        &Verdict::of(&decision),
+    )
 }

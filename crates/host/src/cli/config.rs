@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use askgate_config_store::{ConfigStore, SaveError, Trust};
-use askgate_core::{Config, ConfigIssue, ConfigReader, Layer, LayerKind, Rule, Severity, escape_controls};
+use askgate_core::{
+    Config, ConfigIssue, ConfigReader, Layer, LayerKind, Rule, Severity, escape_controls,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -48,9 +50,12 @@ enum Command {
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
     let (store, as_json) = (host.config(), args.json.wanted);
-    let (mut out, style) = (BufWriter::new(io::stdout().lock()), Style::of(&io::stdout(), environment));
+    let (mut out, style) =
+        (BufWriter::new(io::stdout().lock()), Style::of(&io::stdout(), environment));
     if args.project.is_given() && matches!(args.command, Command::Set { .. }) {
-        output::warn("this changes your own file, and so every project; --project does not choose the file");
+        output::warn(
+            "this changes your own file, and so every project; --project does not choose the file",
+        );
     }
     match &args.command {
         Command::Show(agent) => {
@@ -59,26 +64,48 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             output::report_issues(environment, &config.issues);
             if as_json { output::json_line(&mut out, &shown) } else { shown.write(&mut out, style) }
         }
-        Command::Path if as_json => output::json_line(&mut out, &json!({"paths": store.log_resolved_paths()})),
+        Command::Path if as_json => {
+            output::json_line(&mut out, &json!({"paths": store.log_resolved_paths()}))
+        }
         Command::Path => write_paths(&mut out, style, store),
         Command::Set { key, value } => match set(store, key, value, environment)? {
-            (file, value) if as_json => output::json_line(&mut out, &json!({"key": key, "value": value, "file": file})),
-            (file, value) => writeln!(out, "{}", escape_controls(&format!("Set {key} to {value} in {file}"))),
+            (file, value) if as_json => {
+                output::json_line(&mut out, &json!({"key": key, "value": value, "file": file}))
+            }
+            (file, value) => {
+                writeln!(out, "{}", escape_controls(&format!("Set {key} to {value} in {file}")))
+            }
         },
     }?;
     out.flush()?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn write_paths(out: &mut impl Write, style: Style, store: &ConfigStore) -> io::Result<()> {
+pub(super) fn write_paths(
+    out: &mut impl Write,
+    style: Style,
+    store: &ConfigStore,
+) -> io::Result<()> {
     store.log_resolved_paths().iter().try_for_each(|place| {
-        let (tone, state) = if place.exists { (Tone::Good, "found  ") } else { (Tone::Faint, "missing") };
-        writeln!(out, "{:13}  {}  {}", place.layer.as_str(), style.paint(tone, state), escape_controls(&place.path))
+        let (tone, state) =
+            if place.exists { (Tone::Good, "found  ") } else { (Tone::Faint, "missing") };
+        writeln!(
+            out,
+            "{:13}  {}  {}",
+            place.layer.as_str(),
+            style.paint(tone, state),
+            escape_controls(&place.path)
+        )
     })
 }
 
 /// Saves a setting, and returns the file and the value as it was understood.
-fn set(store: &ConfigStore, key: &str, text: &str, environment: &Environment) -> anyhow::Result<(String, Value)> {
+fn set(
+    store: &ConfigStore,
+    key: &str,
+    text: &str,
+    environment: &Environment,
+) -> anyhow::Result<(String, Value)> {
     let save = |value: Value| store.save(key, &value).map(|file| (file, value));
     let saved = match serde_json::from_str(text).map(save) {
         // The dialog key 1 is text, although it reads as JSON.
@@ -91,7 +118,11 @@ fn set(store: &ConfigStore, key: &str, text: &str, environment: &Environment) ->
     }
     let (file, value) = saved?;
     if let Some(later) = store.overriding_file(key) {
-        let issue = ConfigIssue::new(Severity::Warning, later, format!("this file sets {key} too, and wins here"));
+        let issue = ConfigIssue::new(
+            Severity::Warning,
+            later,
+            format!("this file sets {key} too, and wins here"),
+        );
         output::report_issues(environment, &[issue]);
     }
     Ok((file, value))
@@ -120,9 +151,13 @@ struct ShownRule<'a> {
 
 impl<'a> Shown<'a> {
     pub(super) fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
-        let is_for_agent = |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
-        let mut layers: Vec<_> = config.layers.iter().map(AsRef::as_ref).filter(is_for_agent).collect();
-        if layers.iter().any(|layer| layer.trusted && !matches!(layer.kind, LayerKind::Preset | LayerKind::Managed)) {
+        let is_for_agent =
+            |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
+        let mut layers: Vec<_> =
+            config.layers.iter().map(AsRef::as_ref).filter(is_for_agent).collect();
+        if layers.iter().any(|layer| {
+            layer.trusted && !matches!(layer.kind, LayerKind::Preset | LayerKind::Managed)
+        }) {
             layers.retain(|layer| layer.kind != LayerKind::Preset);
         }
         let mut rules: Vec<ShownRule<'_>> = Vec::new();
@@ -135,7 +170,8 @@ impl<'a> Shown<'a> {
             };
             for rule in layer.rules() {
                 if only_tightens.is_none()
-                    && let Some(earlier) = positions.insert((&rule.surface, &rule.pattern), rules.len())
+                    && let Some(earlier) =
+                        positions.insert((&rule.surface, &rule.pattern), rules.len())
                     && let Some(earlier) = rules.get_mut(earlier)
                 {
                     earlier.replaced = true;
@@ -154,10 +190,19 @@ impl<'a> Shown<'a> {
             *first_seen.entry(&shown.rule.surface).or_insert(next)
         });
         let widths = rules.iter().map(|shown| shown.rule.pattern.as_str().width());
-        let column = widths.filter(|width| *width <= WIDEST_ALIGNED_PATTERN).max().unwrap_or_default();
+        let column =
+            widths.filter(|width| *width <= WIDEST_ALIGNED_PATTERN).max().unwrap_or_default();
         for group in rules.chunk_by(|one, two| one.rule.surface == two.rule.surface) {
-            let surface = group.first().map(|shown| escape_controls(&shown.rule.surface)).unwrap_or_default();
-            writeln!(out, "{}", style.paint(Tone::Strong, if surface == "*" { "* (the fallback)" } else { &surface }))?;
+            let surface =
+                group.first().map(|shown| escape_controls(&shown.rule.surface)).unwrap_or_default();
+            writeln!(
+                out,
+                "{}",
+                style.paint(
+                    Tone::Strong,
+                    if surface == "*" { "* (the fallback)" } else { &surface }
+                )
+            )?;
             group.iter().try_for_each(|shown| shown.write(out, style, column))?;
         }
         if rules.is_empty() {

@@ -59,7 +59,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let examine = |agent: CodingAgent| {
         let found = doctor::is_found(agent, environment, project);
         let is_examined = found || args.agent.is_some();
-        let problems = if is_examined { doctor::problems(agent, environment, project) } else { Vec::new() };
+        let problems =
+            if is_examined { doctor::problems(agent, environment, project) } else { Vec::new() };
         AgentReport {
             agent: agent.as_str(),
             name: agent.name(),
@@ -68,7 +69,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             problems,
         }
     };
-    let chosen = CodingAgent::ALL.into_iter().filter(|agent| args.agent.is_none_or(|named| named == *agent));
+    let chosen =
+        CodingAgent::ALL.into_iter().filter(|agent| args.agent.is_none_or(|named| named == *agent));
     let agents: Vec<_> = chosen.map(examine).collect();
     let report = Report {
         healthy: agents.iter().all(|agent| agent.problems.is_empty())
@@ -82,20 +84,38 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     if args.json.wanted {
         output::json_line(&mut out, &report)?;
     } else {
-        write_report(&mut out, Style::of(&io::stdout(), environment), &report, host.config().trust())?;
+        write_report(
+            &mut out,
+            Style::of(&io::stdout(), environment),
+            &report,
+            host.config().trust(),
+        )?;
     }
     Ok(if report.healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn policy_report(layer: &Layer) -> PolicyReport<'_> {
-    PolicyReport { layer: layer.kind, file: &layer.file, trusted: layer.trusted, broken: layer.broken.is_some() }
+    PolicyReport {
+        layer: layer.kind,
+        file: &layer.file,
+        trusted: layer.trusted,
+        broken: layer.broken.is_some(),
+    }
 }
 
-fn write_report(out: &mut impl Write, style: Style, report: &Report<'_>, trust: Trust) -> io::Result<()> {
+fn write_report(
+    out: &mut impl Write,
+    style: Style,
+    report: &Report<'_>,
+    trust: Trust,
+) -> io::Result<()> {
     writeln!(
         out,
         "{}",
-        style.paint(Tone::Strong, format_args!("Agents, if started in {}", escape_controls(report.project)))
+        style.paint(
+            Tone::Strong,
+            format_args!("Agents, if started in {}", escape_controls(report.project))
+        )
     )?;
     for agent in &report.agents {
         let state = match agent {
@@ -104,7 +124,10 @@ fn write_report(out: &mut impl Write, style: Style, report: &Report<'_>, trust: 
             _ => style.paint(Tone::Bad, "needs mending"),
         };
         writeln!(out, "  {:13} {state}", agent.name)?;
-        agent.problems.iter().try_for_each(|problem| writeln!(out, "    - {}", escape_controls(problem)))?;
+        agent
+            .problems
+            .iter()
+            .try_for_each(|problem| writeln!(out, "    - {}", escape_controls(problem)))?;
     }
     writeln!(out, "\n{}", style.paint(Tone::Strong, "Policy, lowest layer first"))?;
     for policy in &report.policies {
@@ -116,7 +139,10 @@ fn write_report(out: &mut impl Write, style: Style, report: &Report<'_>, trust: 
         writeln!(out, "  {:13} {}{state}", policy.layer.as_str(), escape_controls(policy.file))?;
     }
     if matches!(trust, Trust::Untrusted | Trust::Changed) {
-        writeln!(out, "    - The project's policy can only tighten until you review it with `askgate trust`.")?;
+        writeln!(
+            out,
+            "    - The project's policy can only tighten until you review it with `askgate trust`."
+        )?;
     }
     report.issues.iter().try_for_each(|issue| write!(out, "\n{}", style.issue(issue)))
 }

@@ -26,7 +26,10 @@ pub(super) fn for_verdict(action: Action) -> ExitCode {
 pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        complain(&format!("internal error at {place}: {}", panic.payload_as_str().unwrap_or("no details")));
+        complain(&format!(
+            "internal error at {place}: {}",
+            panic.payload_as_str().unwrap_or("no details")
+        ));
     }));
     match panic::catch_unwind(AssertUnwindSafe(program)) {
         Ok(Ok(code)) => code,
@@ -41,8 +44,9 @@ pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
 
 /// Runs `work` on one call, so that a panic denies that call and no other.
 pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<T, Malformed> {
-    panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Malformed("askgate met an internal error while judging the call".to_owned())))
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Malformed("askgate met an internal error while judging the call".to_owned()))
+    })
 }
 
 fn complain(message: &str) {

@@ -49,7 +49,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     Ok(exit::for_verdict(decision.action()))
 }
 
-fn write_decision(out: &mut impl Write, style: Style, decision: &Decision, command: Option<&str>) -> io::Result<()> {
+fn write_decision(
+    out: &mut impl Write,
+    style: Style,
+    decision: &Decision,
+    command: Option<&str>,
+) -> io::Result<()> {
     for ruling in decision.rulings.iter().filter(|ruling| is_worth_showing(ruling)) {
         write_ruling(out, style, ruling, command)?;
     }
@@ -57,15 +62,28 @@ fn write_decision(out: &mut impl Write, style: Style, decision: &Decision, comma
     writeln!(out, "{}: {}", style.paint(action, action), decision.reason())
 }
 
-/// Nearly every word of a command could be a path. That is only news when a rule has something to say of it.
+/// Nearly every word of a command could be a path. That is only news when a rule has something to
+/// say of it.
 fn is_worth_showing(ruling: &Ruling) -> bool {
-    !ruling.findings.is_empty() || !matches!(&ruling.access.kind, AccessKind::Path(path) if !path.is_certain())
+    !ruling.findings.is_empty()
+        || !matches!(&ruling.access.kind, AccessKind::Path(path) if !path.is_certain())
 }
 
-fn write_ruling(out: &mut impl Write, style: Style, ruling: &Ruling, command: Option<&str>) -> io::Result<()> {
+fn write_ruling(
+    out: &mut impl Write,
+    style: Style,
+    ruling: &Ruling,
+    command: Option<&str>,
+) -> io::Result<()> {
     let (access, action) = (&ruling.access, ruling.action());
-    let subject = style.paint(Tone::Strong, escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)));
-    writeln!(out, "{}  {} {subject}", style.paint(action, format_args!("{action:5}")), access.verb())?;
+    let subject =
+        style.paint(Tone::Strong, escape_controls(&shorten(&access.subject(), SUBJECT_LENGTH)));
+    writeln!(
+        out,
+        "{}  {} {subject}",
+        style.paint(action, format_args!("{action:5}")),
+        access.verb()
+    )?;
     if let Some((command, span)) = command.zip(access.span) {
         for line in style.underline(action, command, span) {
             writeln!(out, "{INDENT}{} {line}", style.paint(Tone::Faint, "|"))?;

@@ -33,7 +33,8 @@ enum Command {
         /// An id that `askgate grants list` shows
         #[arg(value_name = "ID", required_unless_present = "all")]
         ids: Vec<String>,
-        /// Remove every grant or, with --session or --project, those made for that session or project
+        /// Remove every grant or, with --session or --project, those made for that session or
+        /// project
         #[arg(long, conflicts_with = "ids")]
         all: bool,
     },
@@ -41,29 +42,43 @@ enum Command {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let session = args.session.id.as_deref();
-    let store = FileGrantStore::new(environment.state_dir(), args.project.folder(environment)?, session);
+    let store =
+        FileGrantStore::new(environment.state_dir(), args.project.folder(environment)?, session);
     let is_narrowed = session.is_some() || args.project.is_given();
     let listing = if is_narrowed { store.list() } else { store.list_all() };
     match &args.command {
         Command::List => show(args, &listing.grants, "")?,
         Command::Revoke { all: true, .. } => {
             let is_meant = |grant: &&StoredGrant| {
-                !is_narrowed || grant.session_id.is_some() || grant.project.is_some() && args.project.is_given()
+                !is_narrowed
+                    || grant.session_id.is_some()
+                    || grant.project.is_some() && args.project.is_given()
             };
-            let ids: Vec<_> = listing.grants.iter().filter(is_meant).map(|grant| grant.id.as_str()).collect();
+            let ids: Vec<_> =
+                listing.grants.iter().filter(is_meant).map(|grant| grant.id.as_str()).collect();
             show(args, &store.revoke(&ids)?, "revoked ")?;
         }
         Command::Revoke { ids, .. } => {
             let known = store.list_all().grants;
-            if let Some(unknown) = ids.iter().find(|id| known.iter().all(|grant| grant.id != **id)) {
-                bail!("there is no grant {unknown:?}, so nothing was revoked; `askgate grants list` shows the ids");
+            if let Some(unknown) = ids.iter().find(|id| known.iter().all(|grant| grant.id != **id))
+            {
+                bail!(
+                    "there is no grant {unknown:?}, so nothing was revoked; `askgate grants list` shows the ids"
+                );
             }
-            show(args, &store.revoke(&ids.iter().map(String::as_str).collect::<Vec<_>>())?, "revoked ")?;
+            show(
+                args,
+                &store.revoke(&ids.iter().map(String::as_str).collect::<Vec<_>>())?,
+                "revoked ",
+            )?;
             return Ok(ExitCode::SUCCESS);
         }
     }
     if !listing.problems.is_empty() {
-        bail!("{}", listing.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+        bail!(
+            "{}",
+            listing.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        );
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -61,8 +61,14 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;
     let style = Style::of(&io::stderr(), environment);
     for remark in &imported.remarks {
-        let label = style.paint(Tone::Caution, if remark.carried { "changed" } else { "not carried over" });
-        writeln!(io::stderr(), "{label}: {}: {}", escape_controls(&shorten(&remark.rule, RULE_LENGTH)), remark.reason)?;
+        let label =
+            style.paint(Tone::Caution, if remark.carried { "changed" } else { "not carried over" });
+        writeln!(
+            io::stderr(),
+            "{label}: {}: {}",
+            escape_controls(&shorten(&remark.rule, RULE_LENGTH)),
+            remark.reason
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }

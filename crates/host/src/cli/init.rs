@@ -46,14 +46,18 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         PresetName::ReadOnly => Preset::ReadOnly,
         PresetName::Permissive => Preset::Permissive,
     };
-    let file = Host::open(environment, CodingAgent::Pi, &project).config().create(target, preset)?;
+    let file =
+        Host::open(environment, CodingAgent::Pi, &project).config().create(target, preset)?;
     let mut out = io::stdout().lock();
     if args.json.wanted {
         output::json_line(&mut out, &json!({"file": file, "preset": args.preset}))?;
     } else {
         writeln!(out, "Wrote {}", escape_controls(&file))?;
         if target == Target::Project {
-            writeln!(out, "It can only tighten your own policy until you run `askgate trust` in the project.")?;
+            writeln!(
+                out,
+                "It can only tighten your own policy until you run `askgate trust` in the project."
+            )?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -19,7 +19,8 @@ use crate::{CodingAgent, Environment, doctor};
 pub(super) struct Args {
     #[command(flatten)]
     target: Target,
-    /// For gemini: leave asks to its own prompt, not to `askgate watch`. A headless Gemini then hangs on them
+    /// For gemini: leave asks to its own prompt, not to `askgate watch`. A headless Gemini then
+    /// hangs on them
     #[arg(long)]
     native_ask: bool,
 }
@@ -61,15 +62,24 @@ pub(super) fn install(Args { target, native_ask }: &Args, environment: &Environm
             (package.settings.clone(), package.install()?)
         }
     };
-    let steps_left = doctor::problems(target.agent, environment, project.as_deref().unwrap_or(environment.cwd()));
-    let mut notes = Vec::from_iter(changed.then_some("It takes effect in sessions that start from now on."));
+    let steps_left = doctor::problems(
+        target.agent,
+        environment,
+        project.as_deref().unwrap_or(environment.cwd()),
+    );
+    let mut notes =
+        Vec::from_iter(changed.then_some("It takes effect in sessions that start from now on."));
     notes.extend(match target.agent {
         CodingAgent::Pi => None,
-        CodingAgent::Claude => {
-            Some("With `claude -p`, asks go to `askgate watch`, and are denied when it is not running.")
+        CodingAgent::Claude => Some(
+            "With `claude -p`, asks go to `askgate watch`, and are denied when it is not running.",
+        ),
+        CodingAgent::Gemini if *native_ask => {
+            Some("Gemini now prompts by itself. With `gemini -p`, an ask will hang.")
         }
-        CodingAgent::Gemini if *native_ask => Some("Gemini now prompts by itself. With `gemini -p`, an ask will hang."),
-        _ => Some("Asks go to `askgate watch`: keep it running in another terminal, or they are denied."),
+        _ => Some(
+            "Asks go to `askgate watch`: keep it running in another terminal, or they are denied.",
+        ),
     });
     let summary = if changed { "Installed askgate in" } else { "askgate is already installed in" };
     target.show(environment, summary, &Report { file, changed, steps_left, notes })
@@ -88,9 +98,12 @@ pub(super) fn uninstall(target: &Target, environment: &Environment) -> Outcome {
         }
     };
     let moves_hooks = changed && target.agent == CodingAgent::Codex;
-    let mut notes =
-        Vec::from_iter(moves_hooks.then_some("Codex will ask you to review again any hook that came after it."));
-    if target.agent == CodingAgent::Pi && !doctor::pi::original_removals(environment, environment.cwd()).is_empty() {
+    let mut notes = Vec::from_iter(
+        moves_hooks.then_some("Codex will ask you to review again any hook that came after it."),
+    );
+    if target.agent == CodingAgent::Pi
+        && !doctor::pi::original_removals(environment, environment.cwd()).is_empty()
+    {
         notes.push("pi-permission-system is still installed, and now gates Pi alone. It knows nothing of askgate's own policy files.");
     }
     let summary = if changed { "Removed askgate from" } else { "askgate is not installed in" };
@@ -104,7 +117,9 @@ impl Target {
 
     fn pi_package<'a>(&self, environment: &'a Environment) -> anyhow::Result<Package<'a>> {
         if self.project.is_some() {
-            bail!("--project is not for pi, which skips a project's packages until it trusts the project");
+            bail!(
+                "--project is not for pi, which skips a project's packages until it trusts the project"
+            );
         }
         Ok(Package::of(environment))
     }
@@ -118,7 +133,10 @@ impl Target {
         let step_left = Style::of(&out, environment).paint(Tone::Caution, "Step left:");
         writeln!(out, "{summary} {}", escape_controls(&report.file))?;
         report.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
-        report.steps_left.iter().try_for_each(|step| writeln!(out, "{step_left} {}", escape_controls(step)))?;
+        report
+            .steps_left
+            .iter()
+            .try_for_each(|step| writeln!(out, "{step_left} {}", escape_controls(step)))?;
         Ok(ExitCode::SUCCESS)
     }
 }

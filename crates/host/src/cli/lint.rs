@@ -15,7 +15,9 @@ use super::{named_file, output};
 use crate::Environment;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 nothing found, or only notes; 1 a finding or an error; 2 usage.")]
+#[command(
+    after_help = "Exit status: 0 nothing found, or only notes; 1 a finding or an error; 2 usage."
+)]
 pub(super) struct Args {
     /// Policy or agent files, each checked by itself [default: all that apply in the project]
     #[arg(value_name = "FILE")]
@@ -57,8 +59,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
 
 impl Linted {
     fn check_all(&mut self, config: &Config, workspace: &Workspace) {
-        let layers: Vec<&Layer> =
-            config.layers.iter().map(AsRef::as_ref).filter(|it| it.kind != LayerKind::Preset).collect();
+        let layers: Vec<&Layer> = config
+            .layers
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(|it| it.kind != LayerKind::Preset)
+            .collect();
         for layer in &layers {
             let Ok(text) = named_file::text(&layer.file) else { continue };
             let file = match &layer.agent {
@@ -66,8 +72,9 @@ impl Linted {
                 None => Some(PolicyFile::parse(layer.kind, &layer.file, &text)),
             };
             // A project's file does not excuse the user's, which applies in other projects too.
-            let applies =
-                |other: &&Layer| other.kind <= layer.kind && (other.agent.is_none() || other.agent == layer.agent);
+            let applies = |other: &&Layer| {
+                other.kind <= layer.kind && (other.agent.is_none() || other.agent == layer.agent)
+            };
             let stack: Vec<_> = layers.iter().copied().filter(applies).collect();
             file.iter().for_each(|file| self.check(file, &text, &stack, workspace));
         }
@@ -95,7 +102,9 @@ impl Linted {
         }
         let files = output::counted(self.files.len(), "file");
         match self.findings.len() {
-            0 if self.files.is_empty() => writeln!(out, "There is no policy file, so the built-in preset applies."),
+            0 if self.files.is_empty() => {
+                writeln!(out, "There is no policy file, so the built-in preset applies.")
+            }
             0 => writeln!(out, "No findings in {files}."),
             count => writeln!(out, "{} in {files}.", output::counted(count, "finding")),
         }

@@ -132,10 +132,15 @@ pub fn run_command_line() -> ExitCode {
     })
 }
 
-/// `askgate hook AGENT` runs before every tool call, and building the parser would take longer than judging it.
+/// `askgate hook AGENT` runs before every tool call, and building the parser would take longer than
+/// judging it.
 fn plain_hook() -> Option<Command> {
     let mut args = std::env::args_os().skip(1);
-    let name = args.next().filter(|first| first == "hook").and(args.next()).filter(|_| args.next().is_none())?;
+    let name = args
+        .next()
+        .filter(|first| first == "hook")
+        .and(args.next())
+        .filter(|_| args.next().is_none())?;
     let agent = hook::HookAgent::value_variants().iter().find(|agent| name == agent.as_str())?;
     Some(Command::Hook(hook::Invocation::plain(*agent)))
 }

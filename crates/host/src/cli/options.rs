@@ -1,4 +1,5 @@
-//! Options that several subcommands share. Each takes those that apply to it with `#[command(flatten)]`.
+//! Options that several subcommands share. Each takes those that apply to it with
+//! `#[command(flatten)]`.
 
 use std::fs;
 
@@ -21,9 +22,10 @@ pub(super) struct ProjectOption {
 impl ProjectOption {
     /// The project's absolute path.
     pub(super) fn folder(&self, environment: &Environment) -> anyhow::Result<String> {
-        self.project
-            .as_deref()
-            .map_or_else(|| Ok(environment.cwd().to_owned()), |path| existing_folder(environment, path))
+        self.project.as_deref().map_or_else(
+            || Ok(environment.cwd().to_owned()),
+            |path| existing_folder(environment, path),
+        )
     }
 
     pub(super) fn is_given(&self) -> bool {
@@ -38,12 +40,16 @@ impl ProjectOption {
 
 /// The folder as an agent started in it would know it: absolute, with its links followed.
 pub(crate) fn existing_folder(environment: &Environment, path: &str) -> anyhow::Result<String> {
-    let folder =
-        fs::canonicalize(environment.resolve(path)).with_context(|| format!("cannot use the project {path}"))?;
+    let folder = fs::canonicalize(environment.resolve(path))
+        .with_context(|| format!("cannot use the project {path}"))?;
     if !folder.is_dir() {
         bail!("cannot use the project {path}: it is not a folder");
     }
-    folder.into_os_string().into_string().ok().with_context(|| format!("the path of the project {path} is not UTF-8"))
+    folder
+        .into_os_string()
+        .into_string()
+        .ok()
+        .with_context(|| format!("the path of the project {path} is not UTF-8"))
 }
 
 #[derive(clap::Args)]
@@ -75,7 +81,8 @@ pub(super) fn named_call(
     (tool, value): (&str, Option<&str>),
     agent: &AgentOption,
 ) -> ToolCall {
-    let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }.call_on(tool, value);
+    let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }
+        .call_on(tool, value);
     call.agent.clone_from(&agent.name);
     likely_slip(&call, &host.config().current()).inspect(|slip| output::warn(slip));
     call
@@ -86,9 +93,14 @@ pub(super) fn likely_slip(call: &ToolCall, config: &Config) -> Option<String> {
     let tool = &call.tool;
     let is_named = || {
         config.settings.shell_tools.contains_key(tool)
-            || config.layers.iter().flat_map(|layer| layer.rules()).any(|rule| *rule.surface == **tool)
+            || config
+                .layers
+                .iter()
+                .flat_map(|layer| layer.rules())
+                .any(|rule| *rule.surface == **tool)
     };
-    let has_rules = |agent: &&String| config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent));
+    let has_rules =
+        |agent: &&String| config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent));
     meant_surface(tool)
         .filter(|_| !is_named())
         .map(|meant| format!("{tool:?} is taken for a tool of that name; did you mean {meant:?}?"))
@@ -109,5 +121,6 @@ pub(super) fn tool_name(word: &str) -> Result<String, &'static str> {
 /// Reads a coding agent's word. A derive would make clap a part of the library's API.
 pub(super) fn coding_agent() -> impl TypedValueParser<Value = CodingAgent> {
     let words = CodingAgent::ALL.map(|agent| PossibleValue::new(agent.as_str()).help(agent.name()));
-    PossibleValuesParser::new(words).try_map(|word| CodingAgent::named(&word).ok_or("no such agent"))
+    PossibleValuesParser::new(words)
+        .try_map(|word| CodingAgent::named(&word).ok_or("no such agent"))
 }

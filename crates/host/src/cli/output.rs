@@ -42,7 +42,8 @@ pub(super) fn verdict(
 pub(super) fn report_issues(environment: &Environment, issues: &[ConfigIssue]) {
     for issue in issues {
         // A verdict must not hang on whether its warnings could be shown.
-        let _ = io::stderr().write_all(Style::of(&io::stderr(), environment).issue(issue).as_bytes());
+        let _ =
+            io::stderr().write_all(Style::of(&io::stderr(), environment).issue(issue).as_bytes());
     }
 }
 

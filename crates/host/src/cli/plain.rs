@@ -25,5 +25,6 @@ pub(crate) fn trust_review(review: &TrustReview) -> String {
 
 fn text(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
     let mut out = Vec::new();
-    write(&mut out).map_or_else(|error| error.to_string(), |()| String::from_utf8_lossy(&out).into_owned())
+    write(&mut out)
+        .map_or_else(|error| error.to_string(), |()| String::from_utf8_lossy(&out).into_owned())
 }

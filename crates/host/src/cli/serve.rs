@@ -7,7 +7,9 @@ use super::options::ProjectOption;
 use crate::Environment;
 
 #[derive(clap::Args)]
-#[command(after_help = "The protocol is in docs/protocol.md. The command ends when standard input does.")]
+#[command(
+    after_help = "The protocol is in docs/protocol.md. The command ends when standard input does."
+)]
 pub(super) struct Args {
     #[command(flatten)]
     project: ProjectOption,

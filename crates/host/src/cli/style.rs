@@ -43,7 +43,8 @@ impl Style {
 
     /// Colour on a terminal, unless `NO_COLOR` is set.
     pub(super) fn of(stream: &impl IsTerminal, environment: &Environment) -> Self {
-        let is_refused = environment.variable("NO_COLOR").is_some() || environment.variable("TERM") == Some("dumb");
+        let is_refused = environment.variable("NO_COLOR").is_some()
+            || environment.variable("TERM") == Some("dumb");
         Self { has_colour: !is_refused && stream.is_terminal() }
     }
 
@@ -60,16 +61,20 @@ impl Style {
         format!("{style}{text}{style:#}")
     }
 
-    /// The line of `text` on which `span` starts, escaped and cut to size, and a line of carets to stand under it.
+    /// The line of `text` on which `span` starts, escaped and cut to size, and a line of carets to
+    /// stand under it.
     pub(super) fn underline(self, tone: impl Into<Tone>, text: &str, span: Span) -> [String; 2] {
         let (before, rest) = text.split_at(text.floor_char_boundary(span.start));
         let rest = rest.lines().next().unwrap_or_default();
-        let (marked, after) = rest.split_at(rest.floor_char_boundary(span.end.saturating_sub(span.start)));
+        let (marked, after) =
+            rest.split_at(rest.floor_char_boundary(span.end.saturating_sub(span.start)));
         let [lead, within, trail] = EXCERPT_WIDTHS;
         let shown = |part: &str| escape_controls(&part.replace('\t', "  ")).into_owned();
         let before = shown(&last_characters(before.rsplit('\n').next().unwrap_or_default(), lead));
-        let (marked, after) =
-            (shown(&askgate_core::shorten(marked, within)), shown(&askgate_core::shorten(after, trail)));
+        let (marked, after) = (
+            shown(&askgate_core::shorten(marked, within)),
+            shown(&askgate_core::shorten(after, trail)),
+        );
         let carets = self.paint(tone, "^".repeat(marked.width().max(1)));
         [format!("{before}{marked}{after}"), format!("{}{carets}", " ".repeat(before.width()))]
     }
@@ -83,8 +88,12 @@ impl Style {
         let mut lines = vec![format!("{}: {issue}", self.paint(tone, label))];
         if let Some(location) = &issue.location {
             let [text, carets] = self.underline(tone, &location.excerpt, location.underline);
-            lines.push(format!("{} {text}", self.paint(Tone::Faint, format_args!("{:>5} |", location.line))));
-            lines.push(format!("{} {carets}", self.paint(Tone::Faint, format_args!("{:>5} |", ""))));
+            lines.push(format!(
+                "{} {text}",
+                self.paint(Tone::Faint, format_args!("{:>5} |", location.line))
+            ));
+            lines
+                .push(format!("{} {carets}", self.paint(Tone::Faint, format_args!("{:>5} |", ""))));
         }
         let hint = issue.hint.as_deref().map(escape_controls);
         lines.extend(hint.map(|hint| format!("  {} {hint}", self.paint(Tone::Strong, "hint:"))));
@@ -93,7 +102,8 @@ impl Style {
 }
 
 fn last_characters(text: &str, limit: usize) -> String {
-    match text.char_indices().nth_back(limit).and_then(|(at, cut)| text.get(at + cut.len_utf8()..)) {
+    match text.char_indices().nth_back(limit).and_then(|(at, cut)| text.get(at + cut.len_utf8()..))
+    {
         Some(kept) => format!("…{kept}"),
         None => text.to_owned(),
     }
@@ -124,6 +134,9 @@ mod tests {
     #[test]
     fn only_a_coloured_style_writes_escape_codes() {
         assert_eq!(PLAIN.paint(Action::Deny, "deny"), "deny");
-        assert_eq!(Style { has_colour: true }.paint(Action::Deny, "deny"), "\u{1b}[1m\u{1b}[31mdeny\u{1b}[0m");
+        assert_eq!(
+            Style { has_colour: true }.paint(Action::Deny, "deny"),
+            "\u{1b}[1m\u{1b}[31mdeny\u{1b}[0m"
+        );
     }
 }

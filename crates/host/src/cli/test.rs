@@ -8,8 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use askgate_config_store::PolicyFile;
 use askgate_core::{
-    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, Severity, Span, ToolCall, escape_controls,
-    normalize_path,
+    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, Severity, Span,
+    ToolCall, escape_controls, normalize_path,
 };
 use serde::Serialize;
 
@@ -25,13 +25,16 @@ const TESTS_FILE: &str = "config.tests";
 const LINE_SHAPE: &str = "a line is VERDICT [@AGENT] TOOL [VALUE], such as: deny bash cat .env";
 
 #[derive(clap::Args)]
-#[command(after_help = "Each line is VERDICT [@AGENT] TOOL [VALUE], such as `deny bash cat .env`. Nothing is run.\n\n\
-                        Exit status: 0 all hold; 1 one fails, or there are none; 2 usage.")]
+#[command(
+    after_help = "Each line is VERDICT [@AGENT] TOOL [VALUE], such as `deny bash cat .env`. Nothing is run.\n\n\
+                        Exit status: 0 all hold; 1 one fails, or there are none; 2 usage."
+)]
 pub(super) struct Args {
     /// Files of expectations [default: the config.tests beside each config.json]
     #[arg(value_name = "FILE")]
     files: Vec<String>,
-    /// Judge under this policy alone [default: the config.json beside the file, else the policy in effect]
+    /// Judge under this policy alone [default: the config.json beside the file, else the policy in
+    /// effect]
     #[arg(long, value_name = "FILE")]
     policy: Option<String>,
     /// Judge under the policy in effect, with all its layers
@@ -70,7 +73,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             None if !args.effective && Path::new(&beside).exists() => alone(&host, &beside)?,
             None => host.config().current(),
         };
-        results.errors.extend(config.issues.iter().filter(|issue| issue.severity == Severity::Error).cloned());
+        results.errors.extend(
+            config.issues.iter().filter(|issue| issue.severity == Severity::Error).cloned(),
+        );
         results.run(&path, &named_file::text(&path)?, &host, &config);
     }
     if results.passed + results.failures.len() + results.errors.len() == 0 {
@@ -83,7 +88,11 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         results.write(&mut out, Style::of(&io::stdout(), environment))?;
     }
     out.flush()?;
-    Ok(if results.failures.is_empty() && results.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if results.failures.is_empty() && results.errors.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn files(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<Vec<String>> {
@@ -95,7 +104,8 @@ fn files(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
         Some(policy) => vec![environment.resolve(policy)],
         None => [paths.user_files(), paths.project_files()].concat(),
     };
-    let places: Vec<_> = policies.iter().map(|policy| normalize_path(policy, &format!("../{TESTS_FILE}"))).collect();
+    let places: Vec<_> =
+        policies.iter().map(|policy| normalize_path(policy, &format!("../{TESTS_FILE}"))).collect();
     let found: Vec<_> = places.iter().filter(|place| Path::new(place).exists()).cloned().collect();
     Some(found).filter(|found| !found.is_empty()).with_context(|| {
         format!(
@@ -105,15 +115,17 @@ fn files(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
     })
 }
 
-/// One policy and its owner's agent files, trusted, so that the result is the same on every machine.
+/// One policy and its owner's agent files, trusted, so that the result is the same on every
+/// machine.
 fn alone(host: &Host, path: &str) -> anyhow::Result<Arc<Config>> {
     let mut config = PolicyFile::combine([&named_file::policy(path, &named_file::text(path)?)?]);
     let current = host.config().current();
-    let agent_kind = match current.layers.iter().find(|layer| *layer.file == *path).map(|layer| layer.kind) {
-        Some(LayerKind::User) => Some(LayerKind::UserAgent),
-        Some(LayerKind::Project) => Some(LayerKind::ProjectAgent),
-        _ => None,
-    };
+    let agent_kind =
+        match current.layers.iter().find(|layer| *layer.file == *path).map(|layer| layer.kind) {
+            Some(LayerKind::User) => Some(LayerKind::UserAgent),
+            Some(LayerKind::Project) => Some(LayerKind::ProjectAgent),
+            _ => None,
+        };
     for layer in current.layers.iter().filter(|layer| Some(layer.kind) == agent_kind) {
         let mut layer = Layer::clone(layer);
         layer.trusted = true;
@@ -135,8 +147,12 @@ impl Results {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            match expectation(line, tools, config).map(|(expected, call)| (expected, resolver.judge(&call))) {
-                Ok((expected, decision)) if expected.contains(&decision.action()) => self.passed += 1,
+            match expectation(line, tools, config)
+                .map(|(expected, call)| (expected, resolver.judge(&call)))
+            {
+                Ok((expected, decision)) if expected.contains(&decision.action()) => {
+                    self.passed += 1
+                }
                 Ok((_, decision)) => self.failures.push(Failure {
                     file: path.to_owned(),
                     line: index + 1,
@@ -145,8 +161,11 @@ impl Results {
                     reason: decision.reason(),
                 }),
                 Err(message) => {
-                    self.errors
-                        .push(ConfigIssue::new(Severity::Error, path, message).at(&text, span).with_hint(LINE_SHAPE));
+                    self.errors.push(
+                        ConfigIssue::new(Severity::Error, path, message)
+                            .at(&text, span)
+                            .with_hint(LINE_SHAPE),
+                    );
                 }
             }
         }
@@ -156,7 +175,12 @@ impl Results {
         self.errors.iter().try_for_each(|error| writeln!(out, "{}", style.issue(error)))?;
         for Failure { file, line, expectation, action, reason } in &self.failures {
             let label = style.paint(Tone::Bad, "failed");
-            writeln!(out, "{label}: {}:{line}: {}", escape_controls(file), escape_controls(expectation))?;
+            writeln!(
+                out,
+                "{label}: {}:{line}: {}",
+                escape_controls(file),
+                escape_controls(expectation)
+            )?;
             writeln!(out, "  got {}: {reason}\n", style.paint(*action, action))?;
         }
         write!(out, "{} passed, {} failed", self.passed, self.failures.len())?;
@@ -168,14 +192,23 @@ impl Results {
 }
 
 /// line = verdict ("@" agent)? tool value? | a JSON call with "expect"
-fn expectation(line: &str, tools: pi::Tools<'_>, config: &Config) -> Result<(Vec<Action>, ToolCall), String> {
+fn expectation(
+    line: &str,
+    tools: pi::Tools<'_>,
+    config: &Config,
+) -> Result<(Vec<Action>, ToolCall), String> {
     let (verdict, call) = if line.starts_with('{') {
         let fields = Fields::parse(line.as_bytes()).map_err(|malformed| malformed.0)?;
-        (fields.required("expect").map_err(|it| it.0)?.into_owned(), tools.request(&fields).map_err(|it| it.0)?)
+        (
+            fields.required("expect").map_err(|it| it.0)?.into_owned(),
+            tools.request(&fields).map_err(|it| it.0)?,
+        )
     } else {
         let (verdict, rest) = first_word(line);
-        let (agent, rest) =
-            rest.strip_prefix('@').map(first_word).map_or((None, rest), |(name, rest)| (Some(name), rest));
+        let (agent, rest) = rest
+            .strip_prefix('@')
+            .map(first_word)
+            .map_or((None, rest), |(name, rest)| (Some(name), rest));
         let (tool, value) = first_word(rest);
         let mut call = tools.call_on(tool, Some(value).filter(|value| !value.is_empty()));
         call.agent = agent.map(Into::into);
@@ -198,5 +231,6 @@ fn expectation(line: &str, tools: pi::Tools<'_>, config: &Config) -> Result<(Vec
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }

@@ -53,14 +53,19 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     }
     let project = &host.workspace().project;
     if args.json.wanted {
-        output::json_line(&mut out, &json!({"project": project, "trust": store.trust(), "review": review}))?;
+        output::json_line(
+            &mut out,
+            &json!({"project": project, "trust": store.trust(), "review": review}),
+        )?;
         return Ok(ExitCode::SUCCESS);
     }
     let project = escape_controls(project);
     match (review.trust, store.trust()) {
         (Trust::NoPolicy, _) => writeln!(out, "{project} has no policy to trust."),
         (Trust::Trusted, _) => writeln!(out, "The policy of {project} is already trusted."),
-        (_, Trust::Trusted) => writeln!(out, "The policy of {project} is trusted until it changes."),
+        (_, Trust::Trusted) => {
+            writeln!(out, "The policy of {project} is trusted until it changes.")
+        }
         _ => bail!("the policy changed after it was shown, so it is not trusted: run this again"),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -72,7 +77,11 @@ fn revoke(host: &Host, as_json: bool) -> Outcome {
     if as_json {
         output::json_line(&mut out, &json!({"project": project, "trust": host.config().trust()}))?;
     } else {
-        writeln!(out, "The policy of {} is not trusted: it can only tighten.", escape_controls(project))?;
+        writeln!(
+            out,
+            "The policy of {} is not trusted: it can only tighten.",
+            escape_controls(project)
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -84,17 +93,26 @@ fn confirm() -> io::Result<bool> {
     Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
 }
 
-pub(super) fn write_review(out: &mut impl Write, style: Style, review: &TrustReview) -> io::Result<()> {
+pub(super) fn write_review(
+    out: &mut impl Write,
+    style: Style,
+    review: &TrustReview,
+) -> io::Result<()> {
     let heading = |text| style.paint(Tone::Strong, text);
     writeln!(
         out,
         "{}",
-        heading(if review.trust == Trust::Changed { "Files, changed since they were trusted" } else { "Files" })
+        heading(if review.trust == Trust::Changed {
+            "Files, changed since they were trusted"
+        } else {
+            "Files"
+        })
     )?;
     for file in review.pins.keys() {
         writeln!(out, "  {}", escape_controls(file))?;
     }
-    let (loosening, others): (Vec<_>, Vec<_>) = review.rules.iter().partition(|it| it.replaces > it.rule.action);
+    let (loosening, others): (Vec<_>, Vec<_>) =
+        review.rules.iter().partition(|it| it.replaces > it.rule.action);
     for (title, rules) in [("Rules that loosen yours", loosening), ("Other allows", others)] {
         if !rules.is_empty() {
             writeln!(out, "\n{}", heading(title))?;
@@ -119,10 +137,18 @@ pub(super) fn write_review(out: &mut impl Write, style: Style, review: &TrustRev
 
 fn write_rule(out: &mut impl Write, style: Style, loosening: &Loosening) -> io::Result<()> {
     let Loosening { rule, agent, replaces, overrides, .. } = loosening;
-    let was = if *replaces > rule.action { format!("{} -> ", style.paint(*replaces, replaces)) } else { String::new() };
-    let whom = agent.as_deref().map(|agent| format!(", for the agent {}", escape_controls(agent))).unwrap_or_default();
+    let was = if *replaces > rule.action {
+        format!("{} -> ", style.paint(*replaces, replaces))
+    } else {
+        String::new()
+    };
+    let whom = agent
+        .as_deref()
+        .map(|agent| format!(", for the agent {}", escape_controls(agent)))
+        .unwrap_or_default();
     writeln!(out, "  {was}{}  {rule}{whom}", style.paint(rule.action, rule.action))?;
-    let specific: Vec<_> = overrides.iter().filter(|earlier| !earlier.pattern.is_catch_all()).collect();
+    let specific: Vec<_> =
+        overrides.iter().filter(|earlier| !earlier.pattern.is_catch_all()).collect();
     for earlier in specific.iter().take(OVERRIDES_SHOWN) {
         writeln!(out, "      overrides {earlier}")?;
     }

@@ -1,4 +1,5 @@
-//! A decision as JSON. Programs rely on these fields, so they are spelled out apart from the engine's types.
+//! A decision as JSON. Programs rely on these fields, so they are spelled out apart from the
+//! engine's types.
 
 use std::borrow::Cow;
 
@@ -36,7 +37,10 @@ impl<'a> Verdict<'a> {
 
     /// With every access and every finding.
     pub(super) fn in_full(decision: &'a Decision) -> Self {
-        Self { accesses: Some(decision.rulings.iter().map(AccessView::of).collect()), ..Self::of(decision) }
+        Self {
+            accesses: Some(decision.rulings.iter().map(AccessView::of).collect()),
+            ..Self::of(decision)
+        }
     }
 }
 
@@ -90,7 +94,11 @@ impl<'a> AccessView<'a> {
             subject: access.subject(),
             span: access.span,
             action: ruling.action(),
-            findings: ruling.findings.iter().map(|finding| FindingView::of(access, finding)).collect(),
+            findings: ruling
+                .findings
+                .iter()
+                .map(|finding| FindingView::of(access, finding))
+                .collect(),
         }
     }
 }

@@ -11,8 +11,12 @@ use crate::hook::HookAgent;
 use crate::install::hook_settings::file;
 
 pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> {
-    let drop_ins = std::fs::read_dir(format!("{MANAGED_DIR}/managed-settings.d")).into_iter().flatten().flatten();
-    let drop_ins: BTreeSet<_> = drop_ins.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect();
+    let drop_ins = std::fs::read_dir(format!("{MANAGED_DIR}/managed-settings.d"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let drop_ins: BTreeSet<_> =
+        drop_ins.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect();
     let places = [
         (file(HookAgent::Claude, environment, None), None),
         (file(HookAgent::Claude, environment, Some(project)), Some(project)),
@@ -22,25 +26,40 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let files: Vec<_> = places
         .into_iter()
         .chain(drop_ins.into_iter().filter(|path| path.ends_with(".json")).map(|path| (path, None)))
-        .map(|(path, project)| Settings::load(path, project, |text| strict_json(text.trim_start_matches('\u{feff}'))))
+        .map(|(path, project)| {
+            Settings::load(path, project, |text| strict_json(text.trim_start_matches('\u{feff}')))
+        })
         .collect();
     let is_on = |name: &&str| {
-        environment.variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
+        environment
+            .variable(name)
+            .is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
     };
     let hookless_mode = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"].into_iter().find(is_on);
-    let switched_on =
-        |pointer| last_set(&files, pointer).filter(|(value, _)| **value == Value::Bool(true)).map(|(_, path)| path);
+    let switched_on = |pointer| {
+        last_set(&files, pointer)
+            .filter(|(value, _)| **value == Value::Bool(true))
+            .map(|(_, path)| path)
+    };
     examine(HookAgent::Claude, environment, &files, |hook| {
         let is_managed = hook.file.path.starts_with(MANAGED_DIR);
-        let disabled = switched_on("/disableAllHooks").filter(|path| !is_managed || path.starts_with(MANAGED_DIR));
-        let shut_out =
-            switched_on("/allowManagedHooksOnly").filter(|path| !is_managed && path.starts_with(MANAGED_DIR));
+        let disabled = switched_on("/disableAllHooks")
+            .filter(|path| !is_managed || path.starts_with(MANAGED_DIR));
+        let shut_out = switched_on("/allowManagedHooksOnly")
+            .filter(|path| !is_managed && path.starts_with(MANAGED_DIR));
         let problems = [
             hook.fails_open(),
-            hookless_mode.filter(|_| !is_managed).map(|name| format!("{name} switches the hook off. Unset it.")),
-            disabled.map(|path| format!("\"disableAllHooks\" in {path} switches the hook off. Remove it.")),
-            shut_out
-                .map(|path| format!("\"allowManagedHooksOnly\" in {path} shuts the hook out. Have it added there.")),
+            hookless_mode
+                .filter(|_| !is_managed)
+                .map(|name| format!("{name} switches the hook off. Unset it.")),
+            disabled.map(|path| {
+                format!("\"disableAllHooks\" in {path} switches the hook off. Remove it.")
+            }),
+            shut_out.map(|path| {
+                format!(
+                    "\"allowManagedHooksOnly\" in {path} shuts the hook out. Have it added there."
+                )
+            }),
         ];
         problems.into_iter().flatten().collect()
     })

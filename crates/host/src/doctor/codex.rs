@@ -14,9 +14,13 @@ use crate::hook::HookAgent;
 
 pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> {
     let user_dir = user_dir(environment);
+    let folders = [
+        (MANAGED_DIR.to_owned(), None),
+        (user_dir.clone(), None),
+        (normalize_path(project, ".codex"), Some(project)),
+    ];
     let folders =
-        [(MANAGED_DIR.to_owned(), None), (user_dir.clone(), None), (normalize_path(project, ".codex"), Some(project))];
-    let folders = folders.iter().filter(|(folder, project)| project.is_none() || *folder != user_dir);
+        folders.iter().filter(|(folder, project)| project.is_none() || *folder != user_dir);
     let names: [(&str, Reader); 2] = [("hooks.json", strict_json), ("config.toml", toml)];
     let files: Vec<_> = folders
         .flat_map(|(folder, project)| {
@@ -24,7 +28,8 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
         })
         .collect();
     let config = Settings::load(format!("{user_dir}/config.toml"), None, toml);
-    let feature = last_set(&files, "/features/hooks").or_else(|| last_set(&files, "/features/codex_hooks"));
+    let feature =
+        last_set(&files, "/features/hooks").or_else(|| last_set(&files, "/features/codex_hooks"));
     let disabled = feature.filter(|(is_on, _)| **is_on == Value::Bool(false));
     let requirements = Settings::load(format!("{MANAGED_DIR}/requirements.toml"), None, toml);
     let is_shut = requirements.value.get("allow_managed_hooks_only") == Some(&Value::Bool(true));
@@ -59,15 +64,19 @@ fn toml(text: &str) -> anyhow::Result<Value> {
 
 /// Codex takes the trust of the folder itself, or else of the repository around it.
 fn is_trusted(config: &Value, project: &str) -> bool {
-    let repository = Path::new(project).ancestors().find(|folder| folder.join(".git").exists()).and_then(Path::to_str);
+    let repository = Path::new(project)
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .and_then(Path::to_str);
     let level = |folder| config.get("projects")?.get(folder)?.get("trust_level");
     level(project).or_else(|| level(repository?)).is_some_and(|level| level == "trusted")
 }
 
 fn review_problem(hook: &Hook<'_>, config: &Value) -> Option<String> {
     let (path, (group, index)) = (&hook.file.path, hook.position);
-    let state =
-        config.pointer("/hooks/state").and_then(|states| states.get(format!("{path}:pre_tool_use:{group}:{index}")));
+    let state = config
+        .pointer("/hooks/state")
+        .and_then(|states| states.get(format!("{path}:pre_tool_use:{group}:{index}")));
     let field = |name| state.and_then(|state| state.get(name));
     let problem = match field("trusted_hash") {
         _ if path.starts_with(MANAGED_DIR) => return None,
@@ -81,13 +90,16 @@ fn review_problem(hook: &Hook<'_>, config: &Value) -> Option<String> {
     ))
 }
 
-/// What Codex records of a hook that a person has reviewed: a hash of its definition, with the defaults filled in.
+/// What Codex records of a hook that a person has reviewed: a hash of its definition, with the
+/// defaults filled in.
 fn fingerprint(hook: &Hook<'_>) -> String {
     let mut handler = hook.handler.as_object().cloned().unwrap_or_default();
     handler.entry("async").or_insert(false.into());
     handler.entry("timeout").or_insert(HookAgent::Codex.default_timeout_seconds().into());
     let mut definition = json!({"event_name": "pre_tool_use", "hooks": [handler]});
-    if let (Some(definition), Some(matcher)) = (definition.as_object_mut(), hook.group.get("matcher")) {
+    if let (Some(definition), Some(matcher)) =
+        (definition.as_object_mut(), hook.group.get("matcher"))
+    {
         definition.insert("matcher".to_owned(), matcher.clone());
     }
     definition.sort_all_objects();

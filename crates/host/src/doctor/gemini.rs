@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::hooks::{Hook, Settings, examine, json_with_comments, last_set};
 use crate::Environment;
-use crate::agents::gemini::folders::{blanked_variables, managed_settings, system_defaults, trusted_folders};
+use crate::agents::gemini::folders::{
+    blanked_variables, managed_settings, system_defaults, trusted_folders,
+};
 use crate::hook::{HookAgent, Invocation};
 use crate::install::hook_settings::file;
 
@@ -19,7 +21,8 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
         (managed_settings(environment), None),
     ];
     let files = places.map(|(path, project)| Settings::load(path, project, json_with_comments));
-    let switched_off = last_set(&files, "/hooksConfig/enabled").filter(|(is_on, _)| **is_on == Value::Bool(false));
+    let switched_off =
+        last_set(&files, "/hooksConfig/enabled").filter(|(is_on, _)| **is_on == Value::Bool(false));
     let is_trusted = is_trusted(environment, &files, project);
     let in_container = runs_in_container(environment, &files);
     examine(HookAgent::Gemini, environment, &files, |hook| {
@@ -54,7 +57,12 @@ fn runs_in_container(environment: &Environment, files: &[Settings]) -> bool {
         _ => value,
     });
     let set = set.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-    match environment.variable("GEMINI_SANDBOX").map(|name| name.trim().to_lowercase()).or(set).as_deref() {
+    match environment
+        .variable("GEMINI_SANDBOX")
+        .map(|name| name.trim().to_lowercase())
+        .or(set)
+        .as_deref()
+    {
         Some("1" | "true") => !cfg!(target_os = "macos"),
         choice => matches!(choice, Some("docker" | "podman" | "runsc")),
     }
@@ -69,17 +77,27 @@ fn is_trusted(environment: &Environment, files: &[Settings], project: &str) -> b
         return choice == "true";
     }
     let mut outside_project = files.iter().rev().filter(|file| !file.is_the_projects());
-    if outside_project.find_map(|file| file.value.pointer("/security/folderTrust/enabled")) == Some(&Value::Bool(false))
+    if outside_project.find_map(|file| file.value.pointer("/security/folderTrust/enabled"))
+        == Some(&Value::Bool(false))
     {
         return true;
     }
     let entries = Settings::load(trusted_folders(environment), None, json_with_comments).value;
     let covers = |(folder, level): &(&String, &Value)| {
-        let folder = if *level == "TRUST_PARENT" { Path::new(folder).parent() } else { Some(Path::new(folder)) };
+        let folder = if *level == "TRUST_PARENT" {
+            Path::new(folder).parent()
+        } else {
+            Some(Path::new(folder))
+        };
         folder
             .and_then(|folder| folder.canonicalize().ok())
             .is_some_and(|folder| Path::new(project).starts_with(folder))
     };
-    let deciding = entries.as_object().into_iter().flatten().filter(covers).max_by_key(|(folder, _)| folder.len());
+    let deciding = entries
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(covers)
+        .max_by_key(|(folder, _)| folder.len());
     deciding.is_some_and(|(_, level)| level == "TRUST_FOLDER" || level == "TRUST_PARENT")
 }

@@ -40,7 +40,8 @@ pub(super) fn json_with_comments(text: &str) -> anyhow::Result<Value> {
 impl Settings {
     pub(super) fn load(path: String, project: Option<&str>, reader: Reader) -> Self {
         let read = || {
-            let Some(text) = settings_file::read(&path)?.filter(|text| !text.trim().is_empty()) else {
+            let Some(text) = settings_file::read(&path)?.filter(|text| !text.trim().is_empty())
+            else {
                 return Ok(Value::Null);
             };
             let value = reader(&text)?;
@@ -76,15 +77,24 @@ pub(super) struct Hook<'a> {
 impl Hook<'_> {
     /// A problem that installing again mends.
     pub(super) fn needs_installing(&self, problem: &str) -> String {
-        let project = self.file.project.as_deref().and_then(|project| shlex::try_quote(project).ok());
+        let project =
+            self.file.project.as_deref().and_then(|project| shlex::try_quote(project).ok());
         let option = project.map(|project| format!(" --project {project}")).unwrap_or_default();
-        format!("The hook in {} {problem}. Run `askgate install {}{option}`.", self.file.path, self.agent.as_str())
+        format!(
+            "The hook in {} {problem}. Run `askgate install {}{option}`.",
+            self.file.path,
+            self.agent.as_str()
+        )
     }
 
     /// For the agents that have a switch for it.
     pub(super) fn fails_open(&self) -> Option<String> {
         let is_closed = self.handler.get("onFailure").is_some_and(|choice| choice == "block");
-        (!is_closed).then(|| self.needs_installing("lacks \"onFailure\": \"block\", so a call goes ahead if it fails"))
+        (!is_closed).then(|| {
+            self.needs_installing(
+                "lacks \"onFailure\": \"block\", so a call goes ahead if it fails",
+            )
+        })
     }
 
     fn problems(&self, environment: &Environment) -> impl Iterator<Item = String> {
@@ -96,16 +106,21 @@ impl Hook<'_> {
         };
         let problems = [
             (!is_reachable).then(|| format!("runs {program}, which is missing or not executable")),
-            self.command.invocation.is_none().then(|| "has options that askgate refuses".to_owned()),
+            self.command
+                .invocation
+                .is_none()
+                .then(|| "has options that askgate refuses".to_owned()),
             (!matches_every_tool(self.group) || self.handler.get("if").is_some())
                 .then(|| "sees only some tools".to_owned()),
-            (self.handler.get("async") == Some(&Value::Bool(true))).then(|| "is async, so it cannot block".to_owned()),
+            (self.handler.get("async") == Some(&Value::Bool(true)))
+                .then(|| "is async, so it cannot block".to_owned()),
         ];
         problems.into_iter().flatten().map(|problem| self.needs_installing(&problem))
     }
 }
 
-/// What is wrong with `files`, and with each of askgate's tool hooks in them. `own` adds the agent's own checks.
+/// What is wrong with `files`, and with each of askgate's tool hooks in them. `own` adds the
+/// agent's own checks.
 pub(super) fn examine(
     agent: HookAgent,
     environment: &Environment,
@@ -115,7 +130,8 @@ pub(super) fn examine(
     let mut problems: Vec<_> = files.iter().filter_map(|file| file.fault.clone()).collect();
     let hooks: Vec<_> = files.iter().flat_map(|file| hooks_in(file, agent, environment)).collect();
     if hooks.is_empty() && problems.is_empty() {
-        problems.push(format!("The hook is not installed. Run `askgate install {}`.", agent.as_str()));
+        problems
+            .push(format!("The hook is not installed. Run `askgate install {}`.", agent.as_str()));
     }
     problems.extend(hooks.iter().flat_map(|hook| hook.problems(environment).chain(own(hook))));
     // In the home folder, the user's files are the project's too.
@@ -125,7 +141,8 @@ pub(super) fn examine(
 }
 
 fn hooks_in<'a>(file: &'a Settings, agent: HookAgent, environment: &Environment) -> Vec<Hook<'a>> {
-    let items = |list: Option<&'a Value>| list.and_then(Value::as_array).into_iter().flatten().enumerate();
+    let items =
+        |list: Option<&'a Value>| list.and_then(Value::as_array).into_iter().flatten().enumerate();
     let groups = items(file.value.get("hooks").and_then(|hooks| hooks.get(agent.tool_event())));
     let hooks = groups.flat_map(|(group_index, group)| {
         items(group.get("hooks")).filter_map(move |(index, handler)| {

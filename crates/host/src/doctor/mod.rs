@@ -1,4 +1,5 @@
-//! Finds out whether the gate will really run in an agent. Each has states in which it skips a hook without a word.
+//! Finds out whether the gate will really run in an agent. Each has states in which it skips a hook
+//! without a word.
 
 mod claude;
 mod codex;
@@ -16,7 +17,8 @@ use crate::{CodingAgent, Environment};
 pub(crate) fn is_found(agent: CodingAgent, environment: &Environment, project: &str) -> bool {
     let has_settings = match agent.as_hook() {
         Some(agent) => {
-            let [user, project] = [None, Some(project)].map(|place| hook_settings::file(agent, environment, place));
+            let [user, project] =
+                [None, Some(project)].map(|place| hook_settings::file(agent, environment, place));
             Path::new(&user).parent().is_some_and(Path::is_dir) || Path::new(&project).exists()
         }
         // The folder alone is no sign, since a policy may be all that is in it.
@@ -25,9 +27,13 @@ pub(crate) fn is_found(agent: CodingAgent, environment: &Environment, project: &
     has_settings || environment.find_program(agent.as_str()).is_some()
 }
 
-/// What keeps the gate from running in `agent`, or from failing closed, when it is started in `project`. Each says how
-/// to mend it.
-pub(crate) fn problems(agent: CodingAgent, environment: &Environment, project: &str) -> Vec<String> {
+/// What keeps the gate from running in `agent`, or from failing closed, when it is started in
+/// `project`. Each says how to mend it.
+pub(crate) fn problems(
+    agent: CodingAgent,
+    environment: &Environment,
+    project: &str,
+) -> Vec<String> {
     match agent.as_hook() {
         Some(HookAgent::Claude) => claude::problems(environment, project),
         Some(HookAgent::Codex) => codex::problems(environment, project),

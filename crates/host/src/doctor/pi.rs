@@ -17,27 +17,41 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
     let package = Package::of(environment);
     let [users, projects] = Scope::both(environment, project);
     let install = |fault: &str| format!("{fault}. Run `askgate install pi`.");
-    let is_filtered =
-        |entry: &Value| entry.get("extensions").is_some() || entry.get("autoload") == Some(&Value::Bool(false));
+    let is_filtered = |entry: &Value| {
+        entry.get("extensions").is_some() || entry.get("autoload") == Some(&Value::Bool(false))
+    };
     let filters = |scope: &Scope| scope.own_entry(&package).is_some_and(is_filtered);
     let loading = match (&users.settings, package.program()) {
-        (Err(error), _) => {
-            Some(format!("Pi cannot read {} ({error:#}), and so runs without askgate. Mend it.", users.file))
+        (Err(error), _) => Some(format!(
+            "Pi cannot read {} ({error:#}), and so runs without askgate. Mend it.",
+            users.file
+        )),
+        _ if users.own_entry(&package).is_none() => {
+            Some(install(&format!("{} does not list askgate", users.file)))
         }
-        _ if users.own_entry(&package).is_none() => Some(install(&format!("{} does not list askgate", users.file))),
-        _ if filters(&users) => Some(install(&format!("{} filters askgate's extension", users.file))),
+        _ if filters(&users) => {
+            Some(install(&format!("{} filters askgate's extension", users.file)))
+        }
         (_, None) => Some(install(&format!("The extension is missing from {}", package.folder))),
         (_, Some(program)) if !is_executable(Path::new(&program)) => {
             Some(install(&format!("The extension cannot run {program}, so it blocks every call")))
         }
-        _ if !package.is_current() => Some(install("The extension is not the one that this askgate carries")),
-        _ if !users.list("packages").last().is_some_and(|last| package.is_entry(last, &users.folder)) => {
-            Some(install("A package that loads after askgate could change a call once it has been judged"))
+        _ if !package.is_current() => {
+            Some(install("The extension is not the one that this askgate carries"))
+        }
+        _ if !users
+            .list("packages")
+            .last()
+            .is_some_and(|last| package.is_entry(last, &users.folder)) =>
+        {
+            Some(install(
+                "A package that loads after askgate could change a call once it has been judged",
+            ))
         }
         _ => None,
     };
-    let filtered =
-        filters(&projects).then(|| format!("{} filters askgate's extension. Remove that entry.", projects.file));
+    let filtered = filters(&projects)
+        .then(|| format!("{} filters askgate's extension. Remove that entry.", projects.file));
     loading.into_iter().chain(filtered).chain(original_removals(environment, project)).collect()
 }
 
@@ -54,13 +68,18 @@ pub(crate) fn original_removals(environment: &Environment, project: &str) -> Vec
         let added = sources("extensions").filter(|source| !source.starts_with(['!', '-']));
         steps.extend(added.map(|source| format!("take {source} out of {}", scope.file)));
         let clone = normalize_path(&scope.folder, &format!("extensions/{ORIGINAL}"));
-        if ["package.json", "index.ts", "index.js"].iter().any(|name| Path::new(&clone).join(name).exists()) {
+        if ["package.json", "index.ts", "index.js"]
+            .iter()
+            .any(|name| Path::new(&clone).join(name).exists())
+        {
             steps.push(format!("remove all but config.json and logs from {clone}"));
         }
     }
     steps
         .iter()
-        .map(|step| format!("{ORIGINAL} is still installed, and gates every call too. To end that, {step}."))
+        .map(|step| {
+            format!("{ORIGINAL} is still installed, and gates every call too. To end that, {step}.")
+        })
         .collect()
 }
 
@@ -84,7 +103,11 @@ impl Scope {
     }
 
     fn list(&self, key: &str) -> &[Value] {
-        self.settings.as_ref().ok().and_then(|settings| settings.get(key)?.as_array()).map_or(&[], Vec::as_slice)
+        self.settings
+            .as_ref()
+            .ok()
+            .and_then(|settings| settings.get(key)?.as_array())
+            .map_or(&[], Vec::as_slice)
     }
 
     fn own_entry(&self, package: &Package<'_>) -> Option<&Value> {

@@ -13,7 +13,8 @@ use askgate_adapters_fs::LogFile;
 /// A log and its rotated files, with how far each has been read.
 pub(crate) struct Log {
     path: PathBuf,
-    /// Whether a last line without its newline is left for later, since its writer may not have finished.
+    /// Whether a last line without its newline is left for later, since its writer may not have
+    /// finished.
     waits_for_whole_lines: bool,
     /// What came through a pipe, which can be read only once.
     piped: Option<Arc<File>>,
@@ -64,13 +65,19 @@ impl Log {
     /// All that was written since the last call.
     fn advance(&mut self) -> anyhow::Result<Vec<Stretch>> {
         let present = self.open_steadily()?;
-        let is_present = |seen: &&Stretch| present.iter().any(|file| file.identity == seen.identity);
+        let is_present =
+            |seen: &&Stretch| present.iter().any(|file| file.identity == seen.identity);
         let removed: Vec<_> = self.seen.iter().filter(|seen| !is_present(seen)).cloned().collect();
         let mut news = [removed.as_slice(), &present].concat();
         for stretch in &mut news {
-            let read = self.seen.iter().find(|seen| seen.identity == stretch.identity).map_or(0, |seen| seen.bytes.end);
-            stretch.bytes =
-                self.unread(&stretch.file, read).with_context(|| format!("cannot read {}", stretch.name))?;
+            let read = self
+                .seen
+                .iter()
+                .find(|seen| seen.identity == stretch.identity)
+                .map_or(0, |seen| seen.bytes.end);
+            stretch.bytes = self
+                .unread(&stretch.file, read)
+                .with_context(|| format!("cannot read {}", stretch.name))?;
         }
         self.seen = news.iter().skip(removed.len()).cloned().collect();
         Ok(news)
@@ -108,7 +115,9 @@ impl Log {
         if let Some(piped) = &self.piped {
             return Ok(vec![Stretch::of(&self.path, piped.clone())?]);
         }
-        let open = |path: PathBuf| match open_regular(&path).and_then(|file| Stretch::of(&path, Arc::new(file))) {
+        let open = |path: PathBuf| match open_regular(&path)
+            .and_then(|file| Stretch::of(&path, Arc::new(file)))
+        {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             opened => Some(opened.with_context(|| format!("cannot read {}", path.display()))),
         };
@@ -117,27 +126,38 @@ impl Log {
 }
 
 fn open_regular(path: &Path) -> io::Result<File> {
-    if path.metadata()?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a regular file")) }
+    if path.metadata()?.is_file() {
+        File::open(path)
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 impl Stretch {
     fn of(path: &Path, file: Arc<File>) -> io::Result<Self> {
         let metadata = file.metadata()?;
-        Ok(Self { name: path.to_string_lossy().into(), identity: (metadata.dev(), metadata.ino()), file, bytes: 0..0 })
+        Ok(Self {
+            name: path.to_string_lossy().into(),
+            identity: (metadata.dev(), metadata.ino()),
+            file,
+            bytes: 0..0,
+        })
     }
 }
 
 impl Read for Stretch {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = (buffer.len() as u64).min(self.bytes.end - self.bytes.start) as usize;
-        let count = self.file.read_at(buffer.get_mut(..wanted).unwrap_or_default(), self.bytes.start)?;
+        let count =
+            self.file.read_at(buffer.get_mut(..wanted).unwrap_or_default(), self.bytes.start)?;
         self.bytes.start += count as u64;
         Ok(count)
     }
 }
 
 impl Snapshot {
-    /// What `logs` have gained since the last snapshot of them. A file that several of them name is taken once.
+    /// What `logs` have gained since the last snapshot of them. A file that several of them name is
+    /// taken once.
     pub(crate) fn take(logs: &mut [Log]) -> anyhow::Result<Self> {
         let mut logs = logs.iter_mut().map(Log::advance).collect::<anyhow::Result<Vec<_>>>()?;
         let mut taken = std::collections::HashSet::new();

@@ -28,7 +28,10 @@ pub(super) struct Judge {
 }
 
 impl<'a> Judges<'a> {
-    pub(super) fn new(environment: &'a Environment, policy_of: &'a dyn Fn(&Host) -> Config) -> Self {
+    pub(super) fn new(
+        environment: &'a Environment,
+        policy_of: &'a dyn Fn(&Host) -> Config,
+    ) -> Self {
         Self { environment, policy_of, by_place: HashMap::default(), calls: 0 }
     }
 
@@ -40,7 +43,8 @@ impl<'a> Judges<'a> {
         } else if self.calls.is_multiple_of(CALLS_PER_LOOK) {
             self.by_place.values_mut().for_each(|judge| judge.resolver = None);
         }
-        let agent = record.coding_agent.as_deref().and_then(CodingAgent::named).unwrap_or(CodingAgent::Pi);
+        let agent =
+            record.coding_agent.as_deref().and_then(CodingAgent::named).unwrap_or(CodingAgent::Pi);
         let project = record.project.as_deref().unwrap_or(self.environment.cwd());
         self.by_place.entry((project.to_owned(), agent.as_str())).or_insert_with(|| {
             let host = Host::open(self.environment, agent, project);

@@ -16,7 +16,11 @@ pub(crate) use reader::{Entry, Reader, Unread};
 pub(crate) use record::{Ending, Gap, Record};
 
 /// Once `map` has over `most` entries, forgets all but the commoner half. Returns whether it did.
-fn keep_commonest<K, V>(map: &mut foldhash::HashMap<K, V>, most: usize, count: impl Fn(&V) -> usize) -> bool {
+fn keep_commonest<K, V>(
+    map: &mut foldhash::HashMap<K, V>,
+    most: usize,
+    count: impl Fn(&V) -> usize,
+) -> bool {
     if map.len() <= most {
         return false;
     }

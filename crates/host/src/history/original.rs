@@ -1,4 +1,5 @@
-//! Recovers calls from pi-permission-system's records, which keep much of a call only in the prompt's wording.
+//! Recovers calls from pi-permission-system's records, which keep much of a call only in the
+//! prompt's wording.
 
 use askgate_core::{FileTool, Operation, ToolCall};
 use serde_json::value::RawValue;
@@ -8,17 +9,24 @@ use crate::agents::pi;
 
 const PROJECT_CONFIG: &str = "/.pi/extensions/pi-permission-system/config.json";
 
-/// Moves what the wording holds into the fields that askgate has for it. `project` is that of the session which started
-/// last, since the records do not name their own.
+/// Moves what the wording holds into the fields that askgate has for it. `project` is that of the
+/// session which started last, since the records do not name their own.
 pub(super) fn complete(record: &mut Record, project: &mut Option<String>) {
-    if let Some(started) = record.project_config_path.as_deref().and_then(|path| path.strip_suffix(PROJECT_CONFIG)) {
+    if let Some(started) =
+        record.project_config_path.as_deref().and_then(|path| path.strip_suffix(PROJECT_CONFIG))
+    {
         *project = Some(started.to_owned());
     }
     let message = record.message.as_deref().unwrap_or_default();
-    let named = message.rsplit_once(" outside working directory '").and_then(|(_, rest)| up_to_closing_quote(rest));
+    let named = message
+        .rsplit_once(" outside working directory '")
+        .and_then(|(_, rest)| up_to_closing_quote(rest));
     if let Some(folder) = named {
-        let outside = message.rsplit_once(&format!("'{folder}': ")).and_then(|(_, list)| list.rsplit_once(". Allow "));
-        record.path = record.path.take().or_else(|| Some(outside?.0.split(", ").next()?.to_owned()));
+        let outside = message
+            .rsplit_once(&format!("'{folder}': "))
+            .and_then(|(_, list)| list.rsplit_once(". Allow "));
+        record.path =
+            record.path.take().or_else(|| Some(outside?.0.split(", ").next()?.to_owned()));
         record.surface = Some("external_directory".to_owned());
     }
     record.project = record.project.take().or(named.map(str::to_owned)).or_else(|| project.clone());
@@ -30,7 +38,10 @@ pub(super) fn complete(record: &mut Record, project: &mut Option<String>) {
     }
     if record.path.is_none() {
         let tool = FileTool::named(record.tool());
-        record.path = tool.zip(record.tool_input_preview.as_deref()).and_then(path_in_preview).map(str::to_owned);
+        record.path = tool
+            .zip(record.tool_input_preview.as_deref())
+            .and_then(path_in_preview)
+            .map(str::to_owned);
     }
 }
 
@@ -51,29 +62,39 @@ fn path_in_preview((tool, preview): (FileTool, &str)) -> Option<&str> {
 
 /// Quotes within the text are not escaped, so the closing one is told by what follows it.
 fn up_to_closing_quote(text: &str) -> Option<&str> {
-    let closes = |rest: &str| rest.is_empty() || [", ", ": ", ". ", " ("].iter().any(|next| rest.starts_with(next));
-    let (end, _) = text.match_indices('\'').find(|(at, _)| text.get(at + 1..).is_some_and(closes))?;
+    let closes = |rest: &str| {
+        rest.is_empty() || [", ", ": ", ". ", " ("].iter().any(|next| rest.starts_with(next))
+    };
+    let (end, _) =
+        text.match_indices('\'').find(|(at, _)| text.get(at + 1..).is_some_and(closes))?;
     text.get(..end)
 }
 
 pub(super) fn call(record: &Record, tools: pi::Tools<'_>) -> Option<ToolCall> {
     let tool = record.tool();
-    let input = record.tool_input_preview.as_deref().and_then(|preview| preview.strip_prefix("input "));
+    let input =
+        record.tool_input_preview.as_deref().and_then(|preview| preview.strip_prefix("input "));
     let call = match (&record.command, &record.path, &record.skill_name) {
-        (Some(command), ..) => ToolCall::new(tool, [Operation::Shell { command: command.clone(), workdir: None }]),
+        (Some(command), ..) => {
+            ToolCall::new(tool, [Operation::Shell { command: command.clone(), workdir: None }])
+        }
         (_, _, Some(skill)) => tools.call_on("skill", Some(skill)),
         // Its target is one of a call's several names, and does not show where the server's ends.
         _ if tool == "mcp" || tool.is_empty() => return None,
         (_, Some(path), _) => tools.call_on(tool, Some(path)),
         _ => tools.call(tool, Some(serde_json::from_str::<&RawValue>(input?).ok()?), None),
     };
-    call.operations.iter().all(|operation| !matches!(operation, Operation::Malformed { .. })).then_some(call)
+    call.operations
+        .iter()
+        .all(|operation| !matches!(operation, Operation::Malformed { .. }))
+        .then_some(call)
 }
 
 /// Whether `next` is another of the records that one call leaves, one for each gate that it meets.
 pub(super) fn continues(first: &Record, next: &Record) -> bool {
     next.version.is_none()
         && next.tool_call_id.is_some()
-        && (&first.tool_call_id, first.tool(), first.subject()) == (&next.tool_call_id, next.tool(), next.subject())
+        && (&first.tool_call_id, first.tool(), first.subject())
+            == (&next.tool_call_id, next.tool(), next.subject())
         && first.message != next.message
 }

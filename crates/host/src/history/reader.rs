@@ -69,14 +69,24 @@ impl<'a> Reader<'a> {
     }
 
     /// Visits every record.
-    pub(crate) fn records(mut self, mut visit: impl FnMut(Entry) -> anyhow::Result<()>) -> anyhow::Result<Unread> {
+    pub(crate) fn records(
+        mut self,
+        mut visit: impl FnMut(Entry) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Unread> {
         let mut unread = Unread::default();
         loop {
             for cursor in self.cursors.iter_mut().filter(|cursor| cursor.next.is_none()) {
                 cursor.next = cursor.read(&mut unread, self.on_progress)?;
             }
-            let waiting = self.cursors.iter_mut().map(|cursor| &mut cursor.next).filter(|next| next.is_some());
-            match waiting.min_by_key(|next| next.as_ref().map(|entry| entry.record.timestamp)).and_then(Option::take) {
+            let waiting = self
+                .cursors
+                .iter_mut()
+                .map(|cursor| &mut cursor.next)
+                .filter(|next| next.is_some());
+            match waiting
+                .min_by_key(|next| next.as_ref().map(|entry| entry.record.timestamp))
+                .and_then(Option::take)
+            {
                 Some(entry) => visit(entry)?,
                 None => return Ok(unread),
             }
@@ -84,7 +94,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Visits one record for each call: that of its strictest ending, where it left several.
-    pub(super) fn calls(self, mut visit: impl FnMut(Entry) -> anyhow::Result<()>) -> anyhow::Result<Unread> {
+    pub(super) fn calls(
+        self,
+        mut visit: impl FnMut(Entry) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Unread> {
         let mut held: Option<Entry> = None;
         let unread = self.records(|entry| match held.take() {
             first if !entry.record.is_of_a_call() => {
@@ -105,11 +118,16 @@ impl<'a> Reader<'a> {
 }
 
 impl Cursor<'_> {
-    fn read(&mut self, unread: &mut Unread, on_progress: &dyn Fn(u64)) -> anyhow::Result<Option<Entry>> {
+    fn read(
+        &mut self,
+        unread: &mut Unread,
+        on_progress: &dyn Fn(u64),
+    ) -> anyhow::Result<Option<Entry>> {
         loop {
             let Some((lines, name)) = &mut self.open else {
                 let Some(file) = self.files.next() else { return Ok(None) };
-                (self.open, self.line) = (Some((Lines::new(file.clone(), MAX_CALL_BYTES), &file.name)), 0);
+                (self.open, self.line) =
+                    (Some((Lines::new(file.clone(), MAX_CALL_BYTES), &file.name)), 0);
                 self.is_from_start = file.bytes.start == 0;
                 continue;
             };
@@ -120,7 +138,8 @@ impl Cursor<'_> {
             };
             self.line += 1;
             on_progress(bytes.as_ref().map_or(MAX_CALL_BYTES, |bytes| bytes.len() + 1) as u64);
-            let text = bytes.ok().and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Fault::Damaged);
+            let text =
+                bytes.ok().and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Fault::Damaged);
             let json = text.as_ref().map(|text| text.trim_start_matches('\u{feff}').trim_ascii());
             match json.map(|json| (json, parse(json))) {
                 Ok(("", _)) => continue,
@@ -128,7 +147,12 @@ impl Cursor<'_> {
                     if record.version.is_none() {
                         original::complete(&mut record, &mut self.project);
                     }
-                    return Ok(Some(Entry { record, json: json.to_owned(), file: Arc::clone(name), line: self.line }));
+                    return Ok(Some(Entry {
+                        record,
+                        json: json.to_owned(),
+                        file: Arc::clone(name),
+                        line: self.line,
+                    }));
                 }
                 Ok((_, Err(Fault::Newer))) => unread.newer += 1,
                 _ => unread.damaged += 1,
@@ -147,7 +171,9 @@ fn parse(json: &str) -> Result<Record, Fault> {
     }
     match serde_json::from_str::<Record>(json) {
         Ok(record) if record.version <= Some(KNOWN_VERSION) => Ok(record),
-        _ if serde_json::from_str(json).is_ok_and(|it: Versioned| it.version > KNOWN_VERSION) => Err(Fault::Newer),
+        _ if serde_json::from_str(json).is_ok_and(|it: Versioned| it.version > KNOWN_VERSION) => {
+            Err(Fault::Newer)
+        }
         _ => Err(Fault::Damaged),
     }
 }

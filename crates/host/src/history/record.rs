@@ -102,7 +102,8 @@ impl Record {
         self.verdict.or_else(|| self.ending().map(Ending::verdict))
     }
 
-    /// Whether it is the verdict on a call that the policy judged, and not another program's own question.
+    /// Whether it is the verdict on a call that the policy judged, and not another program's own
+    /// question.
     pub(super) fn is_of_a_call(&self) -> bool {
         self.ending().is_some() && self.source.as_deref() != Some("rpc_prompt")
     }
@@ -119,7 +120,8 @@ impl Record {
 
     /// What the tool was called on. It is the agent's text: escape it before showing it.
     pub(crate) fn subject(&self) -> &str {
-        let fields = [&self.command, &self.target, &self.path, &self.skill_name, &self.tool_input_preview];
+        let fields =
+            [&self.command, &self.target, &self.path, &self.skill_name, &self.tool_input_preview];
         let subject = fields.into_iter().find_map(Option::as_deref).unwrap_or_default();
         // A target such as `webfetch URL` starts with its tool.
         let is_target = self.command.is_none() && self.target.is_some();
@@ -144,7 +146,8 @@ impl Record {
     pub(super) fn call(&self, workspace: &Workspace, settings: &Settings) -> Option<ToolCall> {
         let mut call = match &self.call {
             Some(json) => {
-                let LoggedCall { operations, cwd, skills } = serde_json::from_str(json.get()).ok()?;
+                let LoggedCall { operations, cwd, skills } =
+                    serde_json::from_str(json.get()).ok()?;
                 let mut call = ToolCall::new(self.tool(), operations);
                 (call.cwd, call.skills) = (cwd, skills);
                 call

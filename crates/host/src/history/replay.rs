@@ -13,7 +13,8 @@ pub(crate) enum Replayed {
     Skipped(Gap),
 }
 
-/// Judges the calls that `filter` admits, each under the policy that `policy_of` gives for its project.
+/// Judges the calls that `filter` admits, each under the policy that `policy_of` gives for its
+/// project.
 pub(crate) fn replay(
     reader: Reader<'_>,
     filter: &Filter,
@@ -38,13 +39,16 @@ pub(crate) fn replay(
     })
 }
 
-/// Grants come and go, so a call that one allowed is compared as the ask that the policy made of it.
+/// Grants come and go, so a call that one allowed is compared as the ask that the policy made of
+/// it.
 fn compare(record: &Record, mut now: Decision) -> Replayed {
     if record.is_free_read() {
-        // Some folders are free only in the session that named them. Such a read yields only to a specific deny.
+        // Some folders are free only in the session that named them. Such a read yields only to a
+        // specific deny.
         now.rulings.iter_mut().for_each(|ruling| {
             ruling.findings.retain(|finding| {
-                let is_specific = finding.rule.as_ref().is_some_and(|rule| !rule.pattern.is_catch_all());
+                let is_specific =
+                    finding.rule.as_ref().is_some_and(|rule| !rule.pattern.is_catch_all());
                 finding.surface != "external_directory"
                     || finding.needs_person
                     || finding.action == Action::Deny && is_specific && finding.cause == Cause::Rule

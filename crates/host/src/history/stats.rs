@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use askgate_core::{
-    AccessKind, Action, Config, Coverage, EmptyDisk, Gate, SessionRules, ToolCall, Workspace, normalize_path, shorten,
+    AccessKind, Action, Config, Coverage, EmptyDisk, Gate, SessionRules, ToolCall, Workspace,
+    normalize_path, shorten,
 };
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -47,7 +48,8 @@ pub(crate) struct Kind<'a> {
 
 impl Stats {
     pub(crate) fn new(home: &str) -> Self {
-        let (config, grants) = (Arc::new(Arc::new(Config::default())), Arc::new(SessionRules::in_memory()));
+        let (config, grants) =
+            (Arc::new(Arc::new(Config::default())), Arc::new(SessionRules::in_memory()));
         let gate = Gate::new(config, grants, Arc::new(EmptyDisk), Workspace::new(home, home));
         Self { first: None, last: None, endings: BTreeMap::new(), kinds: HashMap::default(), gate }
     }
@@ -60,7 +62,8 @@ impl Stats {
         if ending.verdict() != Action::Ask {
             return;
         }
-        let kind = [surface(record), &self.subject(record)].map(|text| shorten(text, LONGEST_NAME).into_owned());
+        let kind = [surface(record), &self.subject(record)]
+            .map(|text| shorten(text, LONGEST_NAME).into_owned());
         let answers = self.kinds.entry(kind.into()).or_default();
         answers.prompts += 1;
         answers.approved += usize::from(ending == Ending::Approved);
@@ -73,20 +76,31 @@ impl Stats {
     }
 
     pub(crate) fn prompts(&self) -> usize {
-        self.endings.iter().filter(|(ending, _)| ending.verdict() == Action::Ask).map(|(_, count)| count).sum()
+        self.endings
+            .iter()
+            .filter(|(ending, _)| ending.verdict() == Action::Ask)
+            .map(|(_, count)| count)
+            .sum()
     }
 
     /// What prompted most, first.
     pub(crate) fn commonest(&self, limit: usize) -> Vec<Kind<'_>> {
-        let kinds = self.kinds.iter().map(|((surface, subject), &answers)| Kind { surface, subject, answers });
+        let kinds = self.kinds.iter().map(|((surface, subject), &answers)| Kind {
+            surface,
+            subject,
+            answers,
+        });
         let mut kinds: Vec<_> = kinds.collect();
-        kinds.sort_unstable_by_key(|kind| (Reverse(kind.answers.prompts), kind.surface, kind.subject));
+        kinds.sort_unstable_by_key(|kind| {
+            (Reverse(kind.answers.prompts), kind.surface, kind.subject)
+        });
         kinds.truncate(limit);
         kinds
     }
 
     fn subject(&self, record: &Record) -> String {
-        let is_on_command = record.surface.as_deref().map_or(record.path.is_none(), |surface| surface == "bash");
+        let is_on_command =
+            record.surface.as_deref().map_or(record.path.is_none(), |surface| surface == "bash");
         match (record.part.as_ref().or(record.command.as_ref()), &record.path) {
             (Some(command), _) if is_on_command => self.subcommand(command),
             (_, Some(path)) if record.target.is_none() && record.skill_name.is_none() => {
@@ -103,13 +117,20 @@ impl Stats {
 
     /// As in `git commit`, or the program alone where its words are no subcommand.
     fn subcommand(&self, command: &str) -> String {
-        let is_simple = |word: &&str| !word.contains(['\'', '"', '`', '$', '(', '<', '>', '|', '&', ';', '{', '\\']);
-        let words: Vec<_> = command.split_whitespace().take_while(is_simple).take(LEADING_WORDS).collect();
+        let is_simple = |word: &&str| {
+            !word.contains(['\'', '"', '`', '$', '(', '<', '>', '|', '&', ';', '{', '\\'])
+        };
+        let words: Vec<_> =
+            command.split_whitespace().take_while(is_simple).take(LEADING_WORDS).collect();
         let accesses = self.gate.resolver().accesses(&ToolCall::bash(words.join(" ")));
-        let named = accesses.iter().find_map(|access| match (&access.kind, Coverage::suggested(access, "/")) {
-            (AccessKind::Command(_), Some(Coverage::Words(words))) => Some(words),
-            (AccessKind::Command(command), _) if !command.program().is_empty() => Some(command.program().to_owned()),
-            _ => None,
+        let named = accesses.iter().find_map(|access| {
+            match (&access.kind, Coverage::suggested(access, "/")) {
+                (AccessKind::Command(_), Some(Coverage::Words(words))) => Some(words),
+                (AccessKind::Command(command), _) if !command.program().is_empty() => {
+                    Some(command.program().to_owned())
+                }
+                _ => None,
+            }
         });
         named.unwrap_or_else(|| command.split_whitespace().next().unwrap_or_default().to_owned())
     }

@@ -104,7 +104,8 @@ impl HookAgent {
         }
     }
 
-    /// Whether an answer of "ask" reaches a person. Codex would run the call, and a headless Gemini would hang.
+    /// Whether an answer of "ask" reaches a person. Codex would run the call, and a headless Gemini
+    /// would hang.
     pub(super) fn prompts_natively(self, environment: &Environment, is_opted_in: bool) -> bool {
         match self {
             Self::Claude => environment.variable("CLAUDE_CODE_SESSION_ATTENDED") == Some("1"),
@@ -113,11 +114,14 @@ impl HookAgent {
         }
     }
 
-    /// The whole of standard output. It has no key of askgate's own, which would make Codex ignore a deny.
+    /// The whole of standard output. It has no key of askgate's own, which would make Codex ignore
+    /// a deny.
     pub(super) fn render(self, answer: &Answer) -> String {
         let json = match (self, answer) {
             // Codex counts an allow as a failure of the hook.
-            (_, Answer::None) | (Self::Codex, Answer::Tool(Action::Allow, _)) => return String::new(),
+            (_, Answer::None) | (Self::Codex, Answer::Tool(Action::Allow, _)) => {
+                return String::new();
+            }
             (Self::Gemini, Answer::Tool(Action::Ask, why)) => {
                 json!({"decision": "ask", "reason": why, "systemMessage": why})
             }

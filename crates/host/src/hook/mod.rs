@@ -29,7 +29,8 @@ const BLOCKING_STATUS: u8 = 2;
 pub(crate) struct Invocation {
     /// The agent whose payload is on standard input
     pub agent: HookAgent,
-    /// The timeout that the agent gives this hook, which answers before then [default: 600; for gemini, 60]
+    /// The timeout that the agent gives this hook, which answers before then [default: 600; for
+    /// gemini, 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub timeout: Option<u32>,
     /// Leave asks to Gemini CLI's own prompt. A headless Gemini then hangs on them
@@ -50,14 +51,19 @@ impl Invocation {
 }
 
 /// Reads a payload and writes the agent's own answer. Whatever goes wrong, that answer is a deny.
-pub(crate) fn run(invocation: Invocation, environment: Result<&Environment, EnvironmentError>) -> ExitCode {
+pub(crate) fn run(
+    invocation: Invocation,
+    environment: Result<&Environment, EnvironmentError>,
+) -> ExitCode {
     let agent = invocation.agent;
     let refuse = |why: &str| agent.render(&Answer::refusing(Event::BeforeTool, why));
-    let deadline =
-        match Deadline::start(JUDGING_TIME.min(invocation.timeout() / 2), refuse("no verdict was reached in time")) {
-            Ok(deadline) => deadline,
-            Err(error) => return deliver(&refuse(&format!("no timer can be started: {error}"))),
-        };
+    let deadline = match Deadline::start(
+        JUDGING_TIME.min(invocation.timeout() / 2),
+        refuse("no verdict was reached in time"),
+    ) {
+        Ok(deadline) => deadline,
+        Err(error) => return deliver(&refuse(&format!("no timer can be started: {error}"))),
+    };
     let answer = contain(|| {
         let input = read_payload()?;
         let payload = Payload::parse(agent, &input)?;
@@ -84,7 +90,9 @@ fn read_payload() -> Result<Vec<u8>, Malformed> {
 
 fn deliver(answer: &str) -> ExitCode {
     let mut out = io::stdout().lock();
-    let Err(error) = out.write_all(answer.as_bytes()).and_then(|()| out.flush()) else { return ExitCode::SUCCESS };
+    let Err(error) = out.write_all(answer.as_bytes()).and_then(|()| out.flush()) else {
+        return ExitCode::SUCCESS;
+    };
     let _ = writeln!(io::stderr(), "askgate: cannot write the answer: {error}");
     BLOCKING_STATUS.into()
 }
@@ -101,7 +109,9 @@ fn answer(
             let session = open();
             let outcome = authorize(invocation, payload, &session, environment, deadline);
             match outcome.action() {
-                Action::Allow if payload.needs_the_agents_own_consent(&outcome.decision) => Answer::None,
+                Action::Allow if payload.needs_the_agents_own_consent(&outcome.decision) => {
+                    Answer::None
+                }
                 action => Answer::Tool(action, outcome.reason()),
             }
         }
@@ -109,13 +119,20 @@ fn answer(
         Event::PermissionRequest => {
             let session = open();
             let decision = session.gate().judge(&payload.call(session.host()));
-            if decision.action() == Action::Deny { Answer::RefusePermission(decision.reason()) } else { Answer::None }
+            if decision.action() == Action::Deny {
+                Answer::RefusePermission(decision.reason())
+            } else {
+                Answer::None
+            }
         }
-        // The person who typed it has been asked enough. It may be no skill at all, so the fallback has no say.
+        // The person who typed it has been asked enough. It may be no skill at all, so the fallback
+        // has no say.
         Event::TypedCommand => {
             let name = payload.typed_command()?;
-            let decision = open().gate().judge(&ToolCall::new("skill", [Operation::Skill { name }]));
-            let is_named = decision.principal().is_some_and(|(_, finding)| finding.cause == Cause::Rule);
+            let decision =
+                open().gate().judge(&ToolCall::new("skill", [Operation::Skill { name }]));
+            let is_named =
+                decision.principal().is_some_and(|(_, finding)| finding.cause == Cause::Rule);
             if is_named && decision.action() == Action::Deny {
                 Answer::RefusePrompt(decision.reason())
             } else {
@@ -124,7 +141,10 @@ fn answer(
         }
         Event::SessionEnd => {
             if let Err(error) = open().shutdown() {
-                let _ = writeln!(io::stderr(), "askgate: the session's grants could not be ended: {error}");
+                let _ = writeln!(
+                    io::stderr(),
+                    "askgate: the session's grants could not be ended: {error}"
+                );
             }
             Answer::None
         }
@@ -132,7 +152,11 @@ fn answer(
     })
 }
 
-fn open_session(invocation: Invocation, payload: &Payload<'_>, environment: &Environment) -> PermissionSession {
+fn open_session(
+    invocation: Invocation,
+    payload: &Payload<'_>,
+    environment: &Environment,
+) -> PermissionSession {
     let agent = invocation.agent;
     let project = agent.project(environment);
     let host = Host::open_for(environment, agent.into(), &project, payload.subagent.as_deref());

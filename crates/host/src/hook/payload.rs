@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{AccessKind, CallDetails, ConfigReader, Decision, Operation, ToolCall, normalize_path};
+use askgate_core::{
+    AccessKind, CallDetails, ConfigReader, Decision, Operation, ToolCall, normalize_path,
+};
 
 use super::agent::{Event, HookAgent};
 use crate::Host;
@@ -24,7 +26,13 @@ impl<'a> Payload<'a> {
     pub(super) fn parse(agent: HookAgent, json: &'a [u8]) -> Result<Self, Malformed> {
         let fields = Fields::parse(json)?;
         let event = agent.event(&fields.required("hook_event_name")?)?;
-        Ok(Self { agent, event, session: fields.filled("session_id")?, subagent: fields.filled("agent_type")?, fields })
+        Ok(Self {
+            agent,
+            event,
+            session: fields.filled("session_id")?,
+            subagent: fields.filled("agent_type")?,
+            fields,
+        })
     }
 
     /// The tool call. If it cannot be read, it is one that will be denied.
@@ -44,7 +52,8 @@ impl<'a> Payload<'a> {
 
     /// What a prompt and the log show beside `call`.
     pub(super) fn details(&self, call: &ToolCall, host: &Host) -> CallDetails {
-        let preview = preview(call, self.fields.raw("tool_input"), &host.config().current().settings);
+        let preview =
+            preview(call, self.fields.raw("tool_input"), &host.config().current().settings);
         CallDetails::new(self.text("tool_use_id").map(Cow::into_owned), preview)
     }
 
@@ -57,20 +66,26 @@ impl<'a> Payload<'a> {
     pub(super) fn read_back(&self) -> Vec<String> {
         match (self.agent, self.text("transcript_path").filter(|path| path.starts_with('/'))) {
             (HookAgent::Claude, Some(path)) => claude::folders::read_back(&path),
-            (HookAgent::Gemini, Some(path)) => gemini::folders::read_back(&path, self.session.as_deref().unwrap_or("")),
+            (HookAgent::Gemini, Some(path)) => {
+                gemini::folders::read_back(&path, self.session.as_deref().unwrap_or(""))
+            }
             _ => Vec::new(),
         }
     }
 
-    /// Claude Code takes an allow for the user's consent to anything that it would have asked. No rule here speaks for
-    /// leaving its sandbox, for acting in plan mode, or for a question put to the user.
+    /// Claude Code takes an allow for the user's consent to anything that it would have asked. No
+    /// rule here speaks for leaving its sandbox, for acting in plan mode, or for a question put to
+    /// the user.
     pub(super) fn needs_the_agents_own_consent(&self, decision: &Decision) -> bool {
         let leaves_sandbox = || {
             let input = Fields::of_input(self.fields.raw("tool_input")).unwrap_or_default();
             input.raw("dangerouslyDisableSandbox").is_some_and(|wish| wish.get() != "false")
         };
         self.agent == HookAgent::Claude
-            && (decision.rulings.iter().all(|ruling| matches!(ruling.access.kind, AccessKind::Incidental { .. }))
+            && (decision
+                .rulings
+                .iter()
+                .all(|ruling| matches!(ruling.access.kind, AccessKind::Incidental { .. }))
                 || self.text("permission_mode").is_some_and(|mode| mode == "plan")
                 || leaves_sandbox())
     }
@@ -91,7 +106,8 @@ impl<'a> Payload<'a> {
             Operation::Mcp(call) => call.native_name.as_deref() == Some(tool),
             _ => false,
         });
-        operations.extend((!is_judged_by_name).then(|| Operation::Incidental { name: tool.to_owned() }));
+        operations
+            .extend((!is_judged_by_name).then(|| Operation::Incidental { name: tool.to_owned() }));
         Ok(operations)
     }
 

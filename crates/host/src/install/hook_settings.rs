@@ -1,4 +1,5 @@
-//! The `hooks` of an agent's settings, which have the same shape in Claude Code, Codex and Gemini CLI.
+//! The `hooks` of an agent's settings, which have the same shape in Claude Code, Codex and Gemini
+//! CLI.
 
 use std::path::Path;
 
@@ -16,7 +17,8 @@ use crate::hook::{HookAgent, Invocation};
 /// Long enough for a person to answer an ask.
 const TIMEOUT_SECONDS: u32 = 600;
 /// Gemini has no switch for failing closed, but blocks a call on this status with a message.
-const GEMINI_FALLBACK: &str = " || { echo 'askgate failed, so the call is blocked: run askgate doctor' >&2; exit 2; }";
+const GEMINI_FALLBACK: &str =
+    " || { echo 'askgate failed, so the call is blocked: run askgate doctor' >&2; exit 2; }";
 
 /// The file that holds `agent`'s hooks, for `project` or else for the user.
 pub(crate) fn file(agent: HookAgent, environment: &Environment, project: Option<&str>) -> String {
@@ -25,7 +27,10 @@ pub(crate) fn file(agent: HookAgent, environment: &Environment, project: Option<
         HookAgent::Codex => (codex::folders::user_dir(environment), "hooks.json"),
         HookAgent::Gemini => (gemini::folders::user_dir(environment), "settings.json"),
     };
-    normalize_path(&project.map_or(user_dir, |project| format!("{project}/.{}", agent.as_str())), name)
+    normalize_path(
+        &project.map_or(user_dir, |project| format!("{project}/.{}", agent.as_str())),
+        name,
+    )
 }
 
 /// A hook's command line that runs askgate.
@@ -36,7 +41,8 @@ pub(crate) struct OwnCommand {
 }
 
 impl OwnCommand {
-    /// Reads `handler` as `PROGRAM hook AGENT ...`, where the program has askgate's name or is `executable`.
+    /// Reads `handler` as `PROGRAM hook AGENT ...`, where the program has askgate's name or is
+    /// `executable`.
     pub(crate) fn of(handler: &Value, agent: HookAgent, executable: Option<&str>) -> Option<Self> {
         #[derive(Parser)]
         struct Options {
@@ -45,24 +51,28 @@ impl OwnCommand {
         }
         let words = shlex::split(handler.get("command")?.as_str()?)?;
         let [program, hook, name, ..] = words.as_slice() else { return None };
-        let is_askgate =
-            Path::new(program).file_name()?.to_str()?.starts_with("askgate") || Some(&**program) == executable;
+        let is_askgate = Path::new(program).file_name()?.to_str()?.starts_with("askgate")
+            || Some(&**program) == executable;
         (is_askgate && hook == "hook" && name == agent.as_str()).then(|| Self {
             program: program.clone(),
-            invocation: Options::try_parse_from(words.iter().skip(1).take_while(|word| *word != "||"))
-                .ok()
-                .map(|options| options.invocation),
+            invocation: Options::try_parse_from(
+                words.iter().skip(1).take_while(|word| *word != "||"),
+            )
+            .ok()
+            .map(|options| options.invocation),
         })
     }
 }
 
 /// Whether a group's `matcher` lets every tool through to its handlers.
 pub(crate) fn matches_every_tool(group: &Value) -> bool {
-    group.get("matcher").is_none_or(|matcher| matcher.is_null() || ["", "*", ".*"].iter().any(|all| matcher == all))
+    group
+        .get("matcher")
+        .is_none_or(|matcher| matcher.is_null() || ["", "*", ".*"].iter().any(|all| matcher == all))
 }
 
-/// Gives each event that askgate needs one handler that runs this binary. One that is there already keeps its place,
-/// since Codex trusts a hook by its position.
+/// Gives each event that askgate needs one handler that runs this binary. One that is there already
+/// keeps its place, since Codex trusts a hook by its position.
 pub(super) fn add(
     root: &CstObject,
     agent: HookAgent,
@@ -74,11 +84,15 @@ pub(super) fn add(
     for (event, handler) in handlers(agent, &program, environment, native_ask)? {
         let groups = list_under(&hooks, event)?;
         let mut own = own_handlers(&groups, agent, Some(&program));
-        let is_open = |group: &CstObject| group.to_serde_value().is_some_and(|group| matches_every_tool(&group));
-        let wanted =
-            CstInputValue::Object(handler.iter().map(|(key, value)| ((*key).to_owned(), input(value))).collect());
+        let is_open = |group: &CstObject| {
+            group.to_serde_value().is_some_and(|group| matches_every_tool(&group))
+        };
+        let wanted = CstInputValue::Object(
+            handler.iter().map(|(key, value)| ((*key).to_owned(), input(value))).collect(),
+        );
         match own.iter().position(|(group, _)| is_open(group)).map(|at| own.remove(at)) {
-            Some((_, present)) if present.to_serde_value() == Some(handler.into_iter().collect()) => {}
+            Some((_, present))
+                if present.to_serde_value() == Some(handler.into_iter().collect()) => {}
             Some((_, present)) => drop(present.replace_with(wanted)),
             None => {
                 let matcher = (agent, event) == (HookAgent::Claude, agent.tool_event());
@@ -98,7 +112,10 @@ pub(super) fn remove(root: &CstObject, agent: HookAgent, executable: Option<&str
     let Some(hooks) = entry.object_value() else { return };
     let had_events = !hooks.properties().is_empty();
     for event in hooks.properties() {
-        let Some(groups) = event.array_value().filter(|groups| !groups.elements().is_empty()) else { continue };
+        let Some(groups) = event.array_value().filter(|groups| !groups.elements().is_empty())
+        else {
+            continue;
+        };
         own_handlers(&groups, agent, executable).into_iter().for_each(remove_handler);
         if groups.elements().is_empty() && !holds_comment(&groups.children()) {
             event.remove();
@@ -124,49 +141,78 @@ fn handlers(
     if agent == HookAgent::Gemini && program.contains('$') {
         bail!("Gemini CLI would expand the `$` in {program}: move askgate to another folder");
     }
-    let command =
-        format!("{} hook {}", shlex::try_quote(program).context("cannot quote askgate's path")?, agent.as_str());
-    let variables = (agent == HookAgent::Gemini).then(|| ("env", gemini::folders::blanked_variables(environment)));
+    let command = format!(
+        "{} hook {}",
+        shlex::try_quote(program).context("cannot quote askgate's path")?,
+        agent.as_str()
+    );
+    let variables = (agent == HookAgent::Gemini)
+        .then(|| ("env", gemini::folders::blanked_variables(environment)));
     let run = |command: String| -> Handler {
-        [("type", "command".into()), ("command", command.into())].into_iter().chain(variables.clone()).collect()
+        [("type", "command".into()), ("command", command.into())]
+            .into_iter()
+            .chain(variables.clone())
+            .collect()
     };
     let gate = match agent {
         HookAgent::Gemini => {
             let asking = if native_ask { " --native-ask" } else { "" };
             let command = format!("{command} --timeout {TIMEOUT_SECONDS}{asking}{GEMINI_FALLBACK}");
-            [vec![("name", "askgate".into())], run(command), vec![("timeout", (TIMEOUT_SECONDS * 1000).into())]]
-                .concat()
+            [
+                vec![("name", "askgate".into())],
+                run(command),
+                vec![("timeout", (TIMEOUT_SECONDS * 1000).into())],
+            ]
+            .concat()
         }
-        _ => [run(command.clone()), vec![("timeout", TIMEOUT_SECONDS.into()), ("onFailure", "block".into())]].concat(),
+        _ => [
+            run(command.clone()),
+            vec![("timeout", TIMEOUT_SECONDS.into()), ("onFailure", "block".into())],
+        ]
+        .concat(),
     };
     let typed_skills = (agent == HookAgent::Claude).then(|| ("UserPromptExpansion", gate.clone()));
-    Ok([(agent.tool_event(), gate), ("SessionEnd", run(command))].into_iter().chain(typed_skills).collect())
+    Ok([(agent.tool_event(), gate), ("SessionEnd", run(command))]
+        .into_iter()
+        .chain(typed_skills)
+        .collect())
 }
 
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::String(text) => text.as_str().into(),
-        Value::Object(map) => {
-            CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(map) => CstInputValue::Object(
+            map.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
         number => CstInputValue::Number(number.to_string()),
     }
 }
 
 /// Each handler in `groups` that runs askgate, with its group.
-fn own_handlers(groups: &CstArray, agent: HookAgent, executable: Option<&str>) -> Vec<(CstObject, CstObject)> {
+fn own_handlers(
+    groups: &CstArray,
+    agent: HookAgent,
+    executable: Option<&str>,
+) -> Vec<(CstObject, CstObject)> {
     let is_own = |handler: &CstObject| {
-        handler.to_serde_value().is_some_and(|handler| OwnCommand::of(&handler, agent, executable).is_some())
+        handler
+            .to_serde_value()
+            .is_some_and(|handler| OwnCommand::of(&handler, agent, executable).is_some())
     };
     let groups = groups.elements().into_iter().filter_map(|group| group.as_object());
     let handlers = groups.flat_map(|group| {
-        handlers_of(&group).into_iter().filter_map(move |handler| Some((group.clone(), handler.as_object()?)))
+        handlers_of(&group)
+            .into_iter()
+            .filter_map(move |handler| Some((group.clone(), handler.as_object()?)))
     });
     handlers.filter(|(_, handler)| is_own(handler)).collect()
 }
 
 fn handlers_of(group: &CstObject) -> Vec<CstNode> {
-    property(group, "hooks").and_then(|hooks| hooks.array_value()).map(|hooks| hooks.elements()).unwrap_or_default()
+    property(group, "hooks")
+        .and_then(|hooks| hooks.array_value())
+        .map(|hooks| hooks.elements())
+        .unwrap_or_default()
 }
 
 fn remove_handler((group, handler): (CstObject, CstObject)) {

@@ -20,17 +20,23 @@ pub(crate) fn add_hooks(
 }
 
 /// Takes askgate's hooks out of `file`, and says whether it changed.
-pub(crate) fn remove_hooks(agent: HookAgent, environment: &Environment, file: &str) -> anyhow::Result<bool> {
+pub(crate) fn remove_hooks(
+    agent: HookAgent,
+    environment: &Environment,
+    file: &str,
+) -> anyhow::Result<bool> {
     settings_file::edit(file, |root| {
         hook_settings::remove(root, agent, environment.executable());
         Ok(())
     })
 }
 
-/// The path by which an agent is to run askgate. A link to it on `PATH` outlasts an upgrade, so that comes first.
+/// The path by which an agent is to run askgate. A link to it on `PATH` outlasts an upgrade, so
+/// that comes first.
 pub(crate) fn program(environment: &Environment) -> anyhow::Result<String> {
     let running = environment.executable().context("askgate cannot find its own path")?;
-    let on_path =
-        environment.find_program("askgate").filter(|path| path.canonicalize().is_ok_and(|real| real == *running));
+    let on_path = environment
+        .find_program("askgate")
+        .filter(|path| path.canonicalize().is_ok_and(|real| real == *running));
     Ok(on_path.as_deref().and_then(|path| path.to_str()).unwrap_or(running).to_owned())
 }

@@ -1,7 +1,7 @@
 //! Installs the Pi extension, which the binary carries, as a local package.
 //!
-//! Packages load after `extensions/`, and in the order listed. Listed last, the gate judges a call as every other
-//! extension has left it.
+//! Packages load after `extensions/`, and in the order listed. Listed last, the gate judges a call
+//! as every other extension has left it.
 
 use std::path::Path;
 use std::{fs, io};
@@ -48,8 +48,8 @@ pub(crate) struct Package<'a> {
 
 impl<'a> Package<'a> {
     pub(crate) fn of(environment: &'a Environment) -> Self {
-        let [folder, settings] =
-            [EXTENSION_FOLDER, "settings.json"].map(|name| normalize_path(&environment.agent_dir(), name));
+        let [folder, settings] = [EXTENSION_FOLDER, "settings.json"]
+            .map(|name| normalize_path(&environment.agent_dir(), name));
         Self { environment, folder, settings }
     }
 
@@ -61,7 +61,10 @@ impl<'a> Package<'a> {
             // Pi runs without a word when a listed package is missing, so the files come first.
             wrote = self.write_files()?;
             let (own, last) = (self.entries(root), packages.elements().pop());
-            if own.len() != 1 || !last.is_some_and(|last| last.as_string_lit().is_some() && self.is_named_by(&last)) {
+            if own.len() != 1
+                || !last
+                    .is_some_and(|last| last.as_string_lit().is_some() && self.is_named_by(&last))
+            {
                 own.into_iter().for_each(CstNode::remove);
                 packages.append(format!("./{EXTENSION_FOLDER}").into());
             }
@@ -78,7 +81,8 @@ impl<'a> Package<'a> {
         })?;
         let is_there = self.program().is_some();
         if is_there {
-            fs::remove_dir_all(&self.folder).with_context(|| format!("cannot remove {}", self.folder))?;
+            fs::remove_dir_all(&self.folder)
+                .with_context(|| format!("cannot remove {}", self.folder))?;
         }
         Ok(unlisted || is_there)
     }
@@ -96,22 +100,33 @@ impl<'a> Package<'a> {
 
     /// Whether `entry`, of `packages` in the settings in `folder`, is this package.
     pub(crate) fn is_entry(&self, entry: &Value, folder: &str) -> bool {
-        source_of(entry)
-            .is_some_and(|source| resolve_with_tilde(self.environment.home(), folder, source) == self.folder)
+        source_of(entry).is_some_and(|source| {
+            resolve_with_tilde(self.environment.home(), folder, source) == self.folder
+        })
     }
 
     fn is_named_by(&self, entry: &CstNode) -> bool {
-        entry.to_serde_value().is_some_and(|entry| self.is_entry(&entry, &self.environment.agent_dir()))
+        entry
+            .to_serde_value()
+            .is_some_and(|entry| self.is_entry(&entry, &self.environment.agent_dir()))
     }
 
     fn entries(&self, root: &CstObject) -> Vec<CstNode> {
         let packages = property(root, "packages").and_then(|packages| packages.array_value());
-        packages.into_iter().flat_map(|list| list.elements()).filter(|entry| self.is_named_by(entry)).collect()
+        packages
+            .into_iter()
+            .flat_map(|list| list.elements())
+            .filter(|entry| self.is_named_by(entry))
+            .collect()
     }
 
     fn write_files(&self) -> anyhow::Result<bool> {
         let is_free = fs::read_dir(&self.folder).map_or(true, |mut files| files.next().is_none());
-        ensure!(is_free || self.program().is_some(), "{} holds other files: move it away", self.folder);
+        ensure!(
+            is_free || self.program().is_some(),
+            "{} holds other files: move it away",
+            self.folder
+        );
         let manifest = json!({
             "name": "askgate",
             "version": env!("CARGO_PKG_VERSION"),
@@ -126,7 +141,10 @@ impl<'a> Package<'a> {
         let write = |(name, text): &(&str, &str)| -> io::Result<()> {
             atomic::write_private(Path::new(&self.path(name)), text.as_bytes(), Durability::Synced)
         };
-        stale.iter().try_for_each(write).with_context(|| format!("cannot write to {}", self.folder))?;
+        stale
+            .iter()
+            .try_for_each(write)
+            .with_context(|| format!("cannot write to {}", self.folder))?;
         Ok(!stale.is_empty())
     }
 
@@ -151,7 +169,8 @@ mod tests {
     #[test]
     fn every_source_file_is_embedded() {
         let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/pi")).unwrap();
-        let mut names: Vec<_> = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
         names.retain(|name| name.ends_with(".ts"));
         names.sort();
         assert_eq!(names, SOURCES.iter().map(|(name, _)| *name).collect::<Vec<_>>());

@@ -27,8 +27,12 @@ pub(crate) fn parse(text: &str) -> anyhow::Result<CstRootNode> {
     Ok(CstRootNode::parse(text.trim_start_matches('\u{feff}'), &options)?)
 }
 
-/// Passes the file's object through `change`, and says whether that changed it. On any error the file stays as it was.
-pub(crate) fn edit(path: &str, change: impl FnOnce(&CstObject) -> anyhow::Result<()>) -> anyhow::Result<bool> {
+/// Passes the file's object through `change`, and says whether that changed it. On any error the
+/// file stays as it was.
+pub(crate) fn edit(
+    path: &str,
+    change: impl FnOnce(&CstObject) -> anyhow::Result<()>,
+) -> anyhow::Result<bool> {
     let edit = || {
         let text = read(path)?.unwrap_or_default();
         let document = parse(&text)?;
@@ -52,12 +56,14 @@ pub(crate) fn property(map: &CstObject, key: &str) -> Option<CstObjectProp> {
 
 /// The object under `key`, made if there is nothing there.
 pub(crate) fn map_under(map: &CstObject, key: &str) -> anyhow::Result<CstObject> {
-    let entry = property(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Object(Vec::new())));
+    let entry =
+        property(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Object(Vec::new())));
     entry.object_value().with_context(|| format!("\"{key}\" is not an object"))
 }
 
 /// The list under `key`, made if there is nothing there.
 pub(crate) fn list_under(map: &CstObject, key: &str) -> anyhow::Result<CstArray> {
-    let entry = property(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Array(Vec::new())));
+    let entry =
+        property(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Array(Vec::new())));
     entry.array_value().with_context(|| format!("\"{key}\" is not a list"))
 }

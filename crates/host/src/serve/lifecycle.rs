@@ -50,8 +50,9 @@ impl Start {
             Some(folder) => environment.clone().with_agent_dir(folder),
             None => environment.clone(),
         };
-        let project = existing_folder(&environment, filled(&self.project).unwrap_or(default_project))
-            .map_err(|error| RpcError::invalid_params(format!("{error:#}")))?;
+        let project =
+            existing_folder(&environment, filled(&self.project).unwrap_or(default_project))
+                .map_err(|error| RpcError::invalid_params(format!("{error:#}")))?;
         let free_reads = self.free_reads.iter().flatten().filter(|folder| !folder.is_empty());
         let host = Host::open(&environment, CodingAgent::Pi, &project)
             .with_free_reads(free_reads.map(|folder| environment.resolve(folder)));

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use askgate_core::{Action, CallDetails, Operation, Outcome, PermissionResolver, Resolution, Subject, ToolCall};
+use askgate_core::{
+    Action, CallDetails, Operation, Outcome, PermissionResolver, Resolution, Subject, ToolCall,
+};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde::Deserialize;
@@ -23,7 +25,11 @@ pub(super) enum Handled {
     Later(LocalBoxFuture<'static, Value>),
 }
 
-pub(super) fn handle(session: &Arc<PermissionSession>, method: &str, params: Params<'_>) -> Result<Handled, RpcError> {
+pub(super) fn handle(
+    session: &Arc<PermissionSession>,
+    method: &str,
+    params: Params<'_>,
+) -> Result<Handled, RpcError> {
     Ok(Handled::Now(match method {
         "authorize" => return authorize(session.clone(), &params.fields()?),
         "authorizeSkill" => return Ok(authorize_skill(session.clone(), params.parse()?)),
@@ -43,7 +49,10 @@ pub(super) fn handle(session: &Arc<PermissionSession>, method: &str, params: Par
         }
         "grants.list" => json!({"grants": session.grants().list().grants}),
         "grants.revoke" => {
-            let revoked = session.grants().revoke(&[&params.fields()?.required("id")?]).map_err(RpcError::failed)?;
+            let revoked = session
+                .grants()
+                .revoke(&[&params.fields()?.required("id")?])
+                .map_err(RpcError::failed)?;
             json!({"revoked": !revoked.is_empty()})
         }
         "reload" => {
@@ -68,8 +77,11 @@ fn authorize(session: Arc<PermissionSession>, params: &Fields<'_>) -> Result<Han
     if let Some(outcome) = session.runner().settle(&call, &details) {
         return Ok(Handled::Now(result(&outcome)));
     }
-    details.preview = details.preview.or_else(|| preview(&call, params.raw("input"), resolver.settings()));
-    Ok(Handled::Later(async move { result(&session.runner().authorize(&call, &details).await) }.boxed_local()))
+    details.preview =
+        details.preview.or_else(|| preview(&call, params.raw("input"), resolver.settings()));
+    Ok(Handled::Later(
+        async move { result(&session.runner().authorize(&call, &details).await) }.boxed_local(),
+    ))
 }
 
 #[derive(Deserialize)]
@@ -78,8 +90,13 @@ struct SkillParams {
     agent: Option<String>,
 }
 
-fn authorize_skill(session: Arc<PermissionSession>, SkillParams { name, agent }: SkillParams) -> Handled {
-    let waiting = async move { result(&session.runner().authorize_skill_input(&name, agent.as_deref()).await) };
+fn authorize_skill(
+    session: Arc<PermissionSession>,
+    SkillParams { name, agent }: SkillParams,
+) -> Handled {
+    let waiting = async move {
+        result(&session.runner().authorize_skill_input(&name, agent.as_deref()).await)
+    };
     Handled::Later(waiting.boxed_local())
 }
 
@@ -91,7 +108,10 @@ struct AskParams {
     agent: Option<String>,
 }
 
-fn ask(session: Arc<PermissionSession>, AskParams { message, surface, value, agent }: AskParams) -> Handled {
+fn ask(
+    session: Arc<PermissionSession>,
+    AskParams { message, surface, value, agent }: AskParams,
+) -> Handled {
     let waiting = async move {
         let surface = surface.as_deref().unwrap_or("extension");
         result(&session.runner().ask(&message, surface, value.as_deref(), agent.as_deref()).await)
@@ -103,7 +123,8 @@ fn check(session: &PermissionSession, params: &Fields<'_>) -> Result<Value, RpcE
     let resolver = session.gate().resolver();
     let call = read_call(session, &resolver, params)?;
     let decision = resolver.judge(&call);
-    let Subject { surface, value, origin, matched_pattern, .. } = Subject::of(&decision, &call.tool, call.command());
+    let Subject { surface, value, origin, matched_pattern, .. } =
+        Subject::of(&decision, &call.tool, call.command());
     Ok(json!({
         "action": decision.action(), "reason": decision.reason(), "needsPerson": decision.needs_person(),
         "surface": surface, "value": value, "origin": origin, "matchedPattern": matched_pattern,
@@ -117,7 +138,10 @@ struct HiddenParams {
     agent: Option<String>,
 }
 
-fn hidden(resolver: &PermissionResolver, HiddenParams { tools, skills, agent }: HiddenParams) -> Value {
+fn hidden(
+    resolver: &PermissionResolver,
+    HiddenParams { tools, skills, agent }: HiddenParams,
+) -> Value {
     let (mut tools, mut skills) = (tools.unwrap_or_default(), skills.unwrap_or_default());
     tools.retain(|tool| tool_permission(resolver, tool, agent.as_deref()) == Action::Deny);
     skills.retain(|name| {
@@ -142,8 +166,9 @@ fn read_call(
     let mut call = tools.request(params)?;
     tools.also_touching(&mut call, params);
     if let Some(skills) = params.raw("skills") {
-        call.skills = serde_json::from_str(skills.get())
-            .map_err(|error| RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}")))?;
+        call.skills = serde_json::from_str(skills.get()).map_err(|error| {
+            RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}"))
+        })?;
     }
     Ok(call)
 }

@@ -1,4 +1,5 @@
-//! `askgate serve`: one session as JSON-RPC lines on the standard streams. `docs/protocol.md` describes it.
+//! `askgate serve`: one session as JSON-RPC lines on the standard streams. `docs/protocol.md`
+//! describes it.
 //!
 //! One thread reads lines, and the main thread does all else.
 
@@ -41,13 +42,16 @@ type Round = io::Result<Vec<Result<Vec<u8>, Outsize>>>;
 pub(crate) fn run(environment: &Environment, project: &str) -> io::Result<()> {
     let output = Arc::new(Output::new());
     let prompts = Arc::new(ClientPrompts::new(output.clone()));
-    let mut server = Server { environment, project, output, prompts, jobs: Jobs::default(), started: None };
+    let mut server =
+        Server { environment, project, output, prompts, jobs: Jobs::default(), started: None };
     let mut rounds = pin!(read_in_background()?);
     let served = pollster::block_on(poll_fn(|context| {
         loop {
             server.jobs.advance(context, &server.output);
             server.output.flush()?;
-            let Some(lines) = std::task::ready!(rounds.poll_next_unpin(context)) else { return Poll::Ready(Ok(())) };
+            let Some(lines) = std::task::ready!(rounds.poll_next_unpin(context)) else {
+                return Poll::Ready(Ok(()));
+            };
             // These lines were all written before this look at the policy, so it is fresh for each.
             server.started.iter().for_each(|(session, _)| session.refresh());
             for line in lines? {
@@ -95,15 +99,19 @@ impl Server<'_> {
         let message = match &line {
             Ok(line) if line.trim_ascii().is_empty() => return,
             Ok(line) => Message::parse(line),
-            Err(Outsize) => {
-                Message::Invalid { id: Value::Null, error: RpcError::invalid_request(Malformed::outsize()) }
-            }
+            Err(Outsize) => Message::Invalid {
+                id: Value::Null,
+                error: RpcError::invalid_request(Malformed::outsize()),
+            },
         };
         match message {
             Message::Invalid { id, error } => self.output.respond(&id, Err(error)),
             Message::Response { id, result } => self.prompts.settle(&id, result),
             Message::Request { id: Some(id), .. } if self.jobs.has(&id) => {
-                self.output.respond(&id, Err(RpcError::invalid_request("a request with this id is in flight")));
+                self.output.respond(
+                    &id,
+                    Err(RpcError::invalid_request("a request with this id is in flight")),
+                );
             }
             Message::Request { id, method, params } => {
                 let handled = catch_unwind(AssertUnwindSafe(|| self.handle(&method, params)));
@@ -122,7 +130,9 @@ impl Server<'_> {
     fn handle(&mut self, method: &str, params: Params<'_>) -> Result<Handled, RpcError> {
         match (method, &self.started) {
             ("start", None) => return self.start(&params.parse()?).map(Handled::Now),
-            ("start", Some(_)) => return Err(RpcError::wrong_state("a session has started; send `shutdown` first")),
+            ("start", Some(_)) => {
+                return Err(RpcError::wrong_state("a session has started; send `shutdown` first"));
+            }
             ("cancel", _) => self.jobs.cancel(&params.parse::<Cancel>()?.id),
             ("shutdown", Some((session, _))) => {
                 self.jobs.end(&self.output);
@@ -136,7 +146,9 @@ impl Server<'_> {
                     None => methods::handle(session, method, params),
                 };
             }
-            (_, None) => return Err(RpcError::wrong_state("there is no session; send `start` first")),
+            (_, None) => {
+                return Err(RpcError::wrong_state("there is no session; send `start` first"));
+            }
         }
         Ok(Handled::Now(Value::Null))
     }
@@ -147,7 +159,8 @@ impl Server<'_> {
         if !start.is_for_queries() {
             session.start();
             if start.takes_asks() {
-                self.jobs.add(None, session.serve_subagents().map(|never| match never {}).boxed_local());
+                self.jobs
+                    .add(None, session.serve_subagents().map(|never| match never {}).boxed_local());
             }
         }
         let result = start.result(&session);

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use askgate_core::{
-    Answer, ApprovalRequest, ApprovalRequester, Direction, Grant, GrantScope, RequestSource, RequestText, Subject,
+    Answer, ApprovalRequest, ApprovalRequester, Direction, Grant, GrantScope, RequestSource,
+    RequestText, Subject,
 };
 use async_channel::Sender;
 use async_trait::async_trait;
@@ -71,7 +72,9 @@ impl ClientPrompts {
     /// Takes the client's response to the prompt `id`, unless that is no longer open.
     pub(super) fn settle(&self, id: &Value, result: Option<&RawValue>) {
         let sender = id.as_str().and_then(|id| self.open().remove(id));
-        if let (Some(sender), Some(Ok(reply))) = (sender, result.map(|result| serde_json::from_str(result.get()))) {
+        if let (Some(sender), Some(Ok(reply))) =
+            (sender, result.map(|result| serde_json::from_str(result.get())))
+        {
             // The ask waits for as long as its prompt is open.
             let _ = sender.try_send(reply);
         }
@@ -85,13 +88,18 @@ impl ClientPrompts {
 #[async_trait]
 impl ApprovalRequester for ClientPrompts {
     async fn request(&self, request: &ApprovalRequest) -> Answer {
-        let prompt = Open { prompts: self, id: format!("prompt-{}", self.sent.fetch_add(1, Ordering::Relaxed) + 1) };
+        let prompt = Open {
+            prompts: self,
+            id: format!("prompt-{}", self.sent.fetch_add(1, Ordering::Relaxed) + 1),
+        };
         let (sender, reply) = async_channel::bounded(1);
         self.open().insert(prompt.id.clone(), sender);
         self.output.request(&prompt.id, "prompt", Prompt::of(request));
         match reply.recv().await {
             Ok(reply) => reply.into_answer(request),
-            Err(_) => Answer::Unavailable { why: "the agent's prompt failed or gave no valid answer".to_owned() },
+            Err(_) => Answer::Unavailable {
+                why: "the agent's prompt failed or gave no valid answer".to_owned(),
+            },
         }
     }
 }
@@ -115,8 +123,9 @@ impl<'a> Prompt<'a> {
             tool_call_id: request.tool_call_id.as_deref(),
             agent_name: request.agent.as_deref(),
             subject: Subject::of(&request.decision, &request.tool, request.command.as_deref()),
-            forwarding: forwarding
-                .map(|it| json!({"requesterSessionId": it.session_id, "requesterAgentName": it.agent})),
+            forwarding: forwarding.map(
+                |it| json!({"requesterSessionId": it.session_id, "requesterAgentName": it.agent}),
+            ),
             message: text.to_string(),
             text,
             answers: choices(request),
@@ -126,7 +135,8 @@ impl<'a> Prompt<'a> {
 
 fn choices(request: &ApprovalRequest) -> Vec<Choice> {
     let can_grant = !request.grants.is_empty();
-    let has_one_way = |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
+    let has_one_way =
+        |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
     let offers = [
         (Choice::Once, true),
         (Choice::Session, can_grant),

@@ -29,14 +29,20 @@ pub(super) fn check_surface(
         (Some((_, tool)), _) => tools.call_on(tool.as_str(), Some(value.as_deref().unwrap_or("/"))),
         (None, Some(value)) => tools.call_on(&surface, Some(value)),
         (None, None) if surface.starts_with("mcp") => tools.call_on(&surface, None),
-        (None, None) => ToolCall::new(&surface, [Operation::Tool { name: surface.clone(), value: None }]),
+        (None, None) => {
+            ToolCall::new(&surface, [Operation::Tool { name: surface.clone(), value: None }])
+        }
     };
     call.agent = agent;
     let mut decision = resolver.judge(&call);
     if let Some((plain, tool)) = on_paths {
         for ruling in &mut decision.rulings {
-            let is_elsewhere = |name: &str| name != plain && (name == tool.as_str() || PATH_SURFACES.contains(&name));
-            ruling.findings.retain(|finding| finding.needs_person || !is_elsewhere(&finding.surface));
+            let is_elsewhere = |name: &str| {
+                name != plain && (name == tool.as_str() || PATH_SURFACES.contains(&name))
+            };
+            ruling
+                .findings
+                .retain(|finding| finding.needs_person || !is_elsewhere(&finding.surface));
         }
     }
     let subject = Subject::of(&decision, &surface, call.command());

@@ -69,7 +69,9 @@ impl<'a> Params<'a> {
 
     fn object(self) -> Result<&'a str, RpcError> {
         let text = self.0.map_or("{}", RawValue::get);
-        text.starts_with('{').then_some(text).ok_or_else(|| RpcError::invalid_params("`params` is not an object"))
+        text.starts_with('{')
+            .then_some(text)
+            .ok_or_else(|| RpcError::invalid_params("`params` is not an object"))
     }
 }
 
@@ -94,34 +96,54 @@ pub(super) enum Message<'a> {
 
 impl<'a> Message<'a> {
     pub(super) fn parse(line: &'a [u8]) -> Self {
-        let invalid = |id: Option<Value>, error| Self::Invalid { id: id.unwrap_or_default(), error };
+        let invalid =
+            |id: Option<Value>, error| Self::Invalid { id: id.unwrap_or_default(), error };
         let Ok(fields) = Fields::parse(line) else {
             return match serde_json::from_slice::<IgnoredAny>(line) {
-                Ok(_) => invalid(None, RpcError::invalid_request("a message is one JSON object, in UTF-8")),
-                Err(error) => invalid(None, RpcError::new(-32700, format!("the line is not JSON: {error}"))),
+                Ok(_) => invalid(
+                    None,
+                    RpcError::invalid_request("a message is one JSON object, in UTF-8"),
+                ),
+                Err(error) => {
+                    invalid(None, RpcError::new(-32700, format!("the line is not JSON: {error}")))
+                }
             };
         };
         let id = match fields.raw("id").map(|id| serde_json::from_str(id.get())) {
             None => None,
             Some(Ok(id @ (Value::String(_) | Value::Number(_)))) => Some(id),
-            Some(_) => return invalid(None, RpcError::invalid_request("`id` is not a string or a number")),
+            Some(_) => {
+                return invalid(
+                    None,
+                    RpcError::invalid_request("`id` is not a string or a number"),
+                );
+            }
         };
         let has_failed = fields.raw("error").is_some();
         match (fields.optional("method"), id) {
-            (Ok(Some(_)), id) if !fields.required("jsonrpc").is_ok_and(|version| version == "2.0") => {
+            (Ok(Some(_)), id)
+                if !fields.required("jsonrpc").is_ok_and(|version| version == "2.0") =>
+            {
                 invalid(id, RpcError::invalid_request("`jsonrpc` is not \"2.0\""))
             }
-            (Ok(Some(method)), id) => Self::Request { id, method: method.into(), params: Params(fields.raw("params")) },
+            (Ok(Some(method)), id) => {
+                Self::Request { id, method: method.into(), params: Params(fields.raw("params")) }
+            }
             // A null result looks like none, and must still settle its prompt.
-            (Ok(None), Some(id)) if has_failed || id.is_string() || fields.raw("result").is_some() => {
+            (Ok(None), Some(id))
+                if has_failed || id.is_string() || fields.raw("result").is_some() =>
+            {
                 Self::Response { id, result: fields.raw("result").filter(|_| !has_failed) }
             }
-            (_, id) => invalid(id, RpcError::invalid_request("`method` is missing or not a string")),
+            (_, id) => {
+                invalid(id, RpcError::invalid_request("`method` is missing or not a string"))
+            }
         }
     }
 }
 
-/// Standard output. What is sent waits for [`flush`](Self::flush), which also reports a failure to send it.
+/// Standard output. What is sent waits for [`flush`](Self::flush), which also reports a failure to
+/// send it.
 pub(super) struct Output(Mutex<Buffered>);
 
 struct Buffered {
@@ -140,7 +162,10 @@ struct Outgoing<'a, P> {
 
 impl Output {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(Buffered { out: BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout()), failure: None }))
+        Self(Mutex::new(Buffered {
+            out: BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout()),
+            failure: None,
+        }))
     }
 
     pub(super) fn respond(&self, id: &Value, reply: Reply) {

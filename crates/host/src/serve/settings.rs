@@ -38,14 +38,20 @@ pub(super) fn handle(
     let store = session.host().config();
     let failed = |error: anyhow::Error| RpcError::failed(format!("{error:#}"));
     let text = match method {
-        "config.show" => {
-            params.fields().and_then(|params| Ok(plain::config(store, params.filled("agent")?.as_deref())))
-        }
+        "config.show" => params
+            .fields()
+            .and_then(|params| Ok(plain::config(store, params.filled("agent")?.as_deref()))),
         "config.paths" => Ok(plain::config_paths(store)),
         "config.set" => params.parse().and_then(|change| set(session, &change).map_err(failed)),
         "config.reset" => reset(session).map_err(failed),
-        "trust.offer" => return Some(Ok(Offer::of(environment, session).map_or(Value::Null, |offer| offer.shown()))),
-        "trust.answer" => params.parse().and_then(|answer| settle(environment, session, &answer).map_err(failed)),
+        "trust.offer" => {
+            return Some(Ok(
+                Offer::of(environment, session).map_or(Value::Null, |offer| offer.shown())
+            ));
+        }
+        "trust.answer" => {
+            params.parse().and_then(|answer| settle(environment, session, &answer).map_err(failed))
+        }
         _ => return None,
     };
     session.refresh();
@@ -59,16 +65,24 @@ fn lines(text: &str) -> Vec<&str> {
 fn set(session: &PermissionSession, Change { key, value }: &Change) -> anyhow::Result<String> {
     let store = session.host().config();
     let mut text = format!("Set {key} to {value} in {}.", store.save(key, value)?);
-    text.extend(store.overriding_file(key).map(|later| format!(" But {later} sets it too, and wins here.")));
+    text.extend(
+        store.overriding_file(key).map(|later| format!(" But {later} sets it too, and wins here.")),
+    );
     Ok(escape_controls(&text).into_owned())
 }
 
 fn reset(session: &PermissionSession) -> anyhow::Result<String> {
-    let (now, defaults) = (json!(session.host().config().current().settings), json!(Settings::default()));
+    let (now, defaults) =
+        (json!(session.host().config().current().settings), json!(Settings::default()));
     let changed = SWITCHES.into_iter().filter(|key| now.get(key) != defaults.get(key));
-    let changes = changed.filter_map(|key| Some(Change { key: key.to_owned(), value: defaults.get(key)?.clone() }));
+    let changes = changed
+        .filter_map(|key| Some(Change { key: key.to_owned(), value: defaults.get(key)?.clone() }));
     let said = changes.map(|change| set(session, &change)).collect::<anyhow::Result<Vec<_>>>()?;
-    Ok(if said.is_empty() { "The switches are at their defaults.".to_owned() } else { said.join("\n") })
+    Ok(if said.is_empty() {
+        "The switches are at their defaults.".to_owned()
+    } else {
+        said.join("\n")
+    })
 }
 
 /// An untrusted project policy that would loosen something.
@@ -87,7 +101,8 @@ impl Offer {
             return None;
         }
         let review = store.review_trust(workspace);
-        let loosens = review.rules.iter().any(|it| it.replaces > it.rule.action) || !review.settings.is_empty();
+        let loosens = review.rules.iter().any(|it| it.replaces > it.rule.action)
+            || !review.settings.is_empty();
         let digest = digest(&json!([workspace.project, review.pins]).to_string());
         let declined_mark = [&environment.state_dir(), "trust-declined", &digest].iter().collect();
         loosens.then_some(Self { review, digest, declined_mark })
@@ -99,11 +114,18 @@ impl Offer {
     }
 }
 
-fn settle(environment: &Environment, session: &PermissionSession, answer: &TrustAnswer) -> anyhow::Result<String> {
+fn settle(
+    environment: &Environment,
+    session: &PermissionSession,
+    answer: &TrustAnswer,
+) -> anyhow::Result<String> {
     let changed = "the project's policy changed after it was shown, so it is not trusted";
-    let offer = Offer::of(environment, session).filter(|offer| offer.digest == answer.digest).context(changed)?;
+    let offer = Offer::of(environment, session)
+        .filter(|offer| offer.digest == answer.digest)
+        .context(changed)?;
     if !answer.trusted {
-        atomic::write_private(&offer.declined_mark, b"", Durability::Cached).context("cannot remember the answer")?;
+        atomic::write_private(&offer.declined_mark, b"", Durability::Cached)
+            .context("cannot remember the answer")?;
         return Ok("This project's policy can only tighten yours.".to_owned());
     }
     let store = session.host().config();

@@ -1,10 +1,13 @@
-//! Time passes around an ask, so the policy is read again wherever the runner is about to judge one.
+//! Time passes around an ask, so the policy is read again wherever the runner is about to judge
+//! one.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_adapters_fs::SystemClock;
-use askgate_core::{Access, Answer, ApprovalRequest, ApprovalRequester, ConfigReader, GateRunner, Route, ToolCall};
+use askgate_core::{
+    Access, Answer, ApprovalRequest, ApprovalRequester, ConfigReader, GateRunner, Route, ToolCall,
+};
 use askgate_forwarding::{Approver, Clock};
 use async_trait::async_trait;
 use futures_lite::future::or;
@@ -24,7 +27,10 @@ impl FreshRequester {
     }
 
     /// It also withdraws an ask after `promptTimeoutMs`.
-    pub(super) fn with_prompt_timeout(inner: Arc<dyn ApprovalRequester>, config: Arc<ConfigWatch>) -> Self {
+    pub(super) fn with_prompt_timeout(
+        inner: Arc<dyn ApprovalRequester>,
+        config: Arc<ConfigWatch>,
+    ) -> Self {
         Self { inner, config, is_timed: true }
     }
 }
@@ -34,7 +40,9 @@ impl ApprovalRequester for FreshRequester {
     async fn request(&self, request: &ApprovalRequest) -> Answer {
         let timeout = self.config.current().settings.prompt_timeout_ms.filter(|_| self.is_timed);
         let timed_out = async {
-            let Some(timeout) = timeout.map(Duration::from_millis) else { return std::future::pending().await };
+            let Some(timeout) = timeout.map(Duration::from_millis) else {
+                return std::future::pending().await;
+            };
             SystemClock.sleep(timeout).await;
             Answer::Unavailable { why: format!("the prompt got no answer in {timeout:?}") }
         };

@@ -5,7 +5,8 @@ use askgate_core::{Config, ConfigReader};
 
 use super::SessionObserver;
 
-/// Refreshes a session's config, so that its observer hears of each change and each problem whoever asked for the look.
+/// Refreshes a session's config, so that its observer hears of each change and each problem whoever
+/// asked for the look.
 pub(super) struct ConfigWatch {
     store: Arc<ConfigStore>,
     observer: Arc<dyn SessionObserver>,
@@ -33,14 +34,16 @@ impl ConfigWatch {
     fn look(&self, always: bool) {
         let problems = self.store.refresh();
         let config = self.store.current();
-        let has_changed = std::mem::replace(&mut *self.last_seen(), config.clone()).stamp != config.stamp;
+        let has_changed =
+            std::mem::replace(&mut *self.last_seen(), config.clone()).stamp != config.stamp;
         if always || has_changed || !problems.is_empty() {
             self.observer.config_loaded(&config.settings, &problems);
         }
     }
 }
 
-/// The config as of the last look. The debug log reads this one, since the store emits events while it is locked.
+/// The config as of the last look. The debug log reads this one, since the store emits events while
+/// it is locked.
 impl ConfigReader for ConfigWatch {
     fn current(&self) -> Arc<Config> {
         self.last_seen().clone()

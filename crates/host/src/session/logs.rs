@@ -20,21 +20,26 @@ pub(super) struct Logs {
 impl Logs {
     pub(super) fn new(environment: &Environment, host: &Host, options: &SessionOptions) -> Self {
         let (review_path, debug_path) = environment.log_files(options.logs_in_agent_dir);
-        let (file, project) = (log_file(&review_path, &options.observer), &host.workspace().project);
+        let (file, project) =
+            (log_file(&review_path, &options.observer), &host.workspace().project);
         let review = ReviewLog::new(file, host.config().clone(), project, options.id.as_deref())
             .of_coding_agent(host.coding_agent().as_str());
         Self { review, debug_path, observer: options.observer.clone() }
     }
 
     pub(super) fn keep_debug_log(&self, config: Arc<dyn ConfigReader>) -> DefaultGuard {
-        tracing::subscriber::set_default(DebugLog::new(log_file(&self.debug_path, &self.observer), config))
+        tracing::subscriber::set_default(DebugLog::new(
+            log_file(&self.debug_path, &self.observer),
+            config,
+        ))
     }
 
     pub(super) fn warn(&self, message: &str) {
         self.observer.warning(&askgate_core::escape_controls(message));
     }
 
-    /// Records every place that is looked at, and the four that pi-permission-system knows under its own names too.
+    /// Records every place that is looked at, and the four that pi-permission-system knows under
+    /// its own names too.
     pub(super) fn resolved_paths(&self, config: &ConfigStore) {
         let paths = config.log_resolved_paths();
         let mut fields = Map::new();

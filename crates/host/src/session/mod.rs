@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
-use askgate_core::{ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules};
+use askgate_core::{
+    ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules,
+};
 use askgate_forwarding::{InboxProcessor, PermissionForwarder};
 use asking::{FreshApprover, FreshRequester};
 use config_watch::ConfigWatch;
@@ -20,8 +22,8 @@ use tracing::dispatcher::DefaultGuard;
 
 use crate::{Environment, Host};
 
-/// The one owner of a session's context. Calls go to its [`runner`](Self::runner), and queries to its
-/// [`gate`](Self::gate). Its futures run on any executor.
+/// The one owner of a session's context. Calls go to its [`runner`](Self::runner), and queries to
+/// its [`gate`](Self::gate). Its futures run on any executor.
 ///
 /// ```
 /// use askgate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
@@ -52,8 +54,8 @@ pub struct PermissionSession {
 }
 
 impl PermissionSession {
-    /// Wires a session to `host`. This touches no file and starts no thread, so a process that judges one call needs
-    /// nothing more.
+    /// Wires a session to `host`. This touches no file and starts no thread, so a process that
+    /// judges one call needs nothing more.
     pub fn new(environment: &Environment, host: Host, options: SessionOptions) -> Self {
         let grants = Arc::new(host.grant_store(options.id.as_deref()));
         let rules = Arc::new(SessionRules::new(grants.clone()));
@@ -73,7 +75,8 @@ impl PermissionSession {
         Self { host, gate, runner, forwarder, rules, grants, config, logs }
     }
 
-    /// Reads the policy's files, tells the observer of the settings and of any problem, and logs where it looked.
+    /// Reads the policy's files, tells the observer of the settings and of any problem, and logs
+    /// where it looked.
     pub fn start(&self) {
         self.config.announce();
         self.logs.resolved_paths(self.host.config());
@@ -94,7 +97,8 @@ impl PermissionSession {
         self.rules.end_session()
     }
 
-    /// Answers the asks of this session's subagents until the future is dropped. They find it from this call on.
+    /// Answers the asks of this session's subagents until the future is dropped. They find it from
+    /// this call on.
     pub fn serve_subagents(&self) -> impl Future<Output = Infallible> + Send + use<> {
         if let Err(error) = self.forwarder.open_inbox() {
             self.logs.warn(&format!("subagents cannot ask this session: {error}"));
@@ -104,7 +108,8 @@ impl PermissionSession {
         async move { forwarder.process_inbox(Arc::new(approver)).await }
     }
 
-    /// Sends this thread's `tracing` events to the debug log, while `debugLog` is on, until the guard is dropped.
+    /// Sends this thread's `tracing` events to the debug log, while `debugLog` is on, until the
+    /// guard is dropped.
     pub fn keep_debug_log(&self) -> DefaultGuard {
         self.logs.keep_debug_log(self.config.clone())
     }
@@ -138,14 +143,21 @@ fn forwarder(
     process: &str,
 ) -> PermissionForwarder {
     let mailbox = Arc::new(FileMailbox::new(environment.agent_dir(), environment.state_dir()));
-    let (config, deadline, has_parent) = (host.config().clone(), options.longest_wait, options.parent_id.is_some());
+    let (config, deadline, has_parent) =
+        (host.config().clone(), options.longest_wait, options.parent_id.is_some());
     let timeout = move || {
         let settings = &config.current().settings;
         // A parent times its own prompt, from when it is shown.
         let prompt = settings.prompt_timeout_ms.filter(|_| !has_parent).unwrap_or(u64::MAX);
-        Duration::from_millis(settings.forwarding_timeout_ms.min(prompt)).min(deadline.unwrap_or(Duration::MAX))
+        Duration::from_millis(settings.forwarding_timeout_ms.min(prompt))
+            .min(deadline.unwrap_or(Duration::MAX))
     };
-    PermissionForwarder::new(mailbox, Arc::new(SystemClock), logs, options.id.as_deref().unwrap_or(process))
-        .with_parent(options.parent_id.clone())
-        .with_timeout(timeout)
+    PermissionForwarder::new(
+        mailbox,
+        Arc::new(SystemClock),
+        logs,
+        options.id.as_deref().unwrap_or(process),
+    )
+    .with_parent(options.parent_id.clone())
+    .with_timeout(timeout)
 }

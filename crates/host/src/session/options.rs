@@ -7,9 +7,11 @@ use askgate_core::{ApprovalRequester, ConfigIssue, LogEvent, Settings};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct SessionOptions {
-    /// Processes that share it share their session grants. Without one, only saved grants can be made.
+    /// Processes that share it share their session grants. Without one, only saved grants can be
+    /// made.
     pub id: Option<String>,
-    /// The agent's own prompt. Without one, an ask goes to the parent session, or else to `askgate watch`.
+    /// The agent's own prompt. Without one, an ask goes to the parent session, or else to
+    /// `askgate watch`.
     pub requester: Option<Arc<dyn ApprovalRequester>>,
     /// The session that started this one.
     pub parent_id: Option<String>,

@@ -6,14 +6,17 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { PermissionsService } from "../../../../crates/host/pi/service.ts";
 
-const service = (): PermissionsService => Reflect.get(globalThis, Symbol.for("@gotgenes/pi-permission-system:service"));
+const service = (): PermissionsService =>
+  Reflect.get(globalThis, Symbol.for("@gotgenes/pi-permission-system:service"));
 
 export default function (pi: ExtensionAPI): void {
   const report = (channel: string, data: unknown) => {
     appendFileSync("heard.jsonl", `${JSON.stringify({ channel, data })}\n`);
   };
   const command = <T>(name: string, run: (args: T) => unknown) => {
-    pi.registerCommand(name, { handler: async (json) => report(name, await run(JSON.parse(json))) });
+    pi.registerCommand(name, {
+      handler: async (json) => report(name, await run(JSON.parse(json))),
+    });
   };
   const done = { content: [{ type: "text" as const, text: "ok" }], details: {} };
 

@@ -36,7 +36,10 @@ async function inProcess(task: string, ctx: ExtensionContext, pi: ExtensionAPI):
   const sessionManager = SessionManager.inMemory(ctx.cwd);
   const { session } = await createAgentSession({ cwd: ctx.cwd, resourceLoader, sessionManager });
   const sessionId = sessionManager.getSessionId();
-  pi.events.emit("subagents:child:session-created", { sessionId, parentSessionId: ctx.sessionManager.getSessionId() });
+  pi.events.emit("subagents:child:session-created", {
+    sessionId,
+    parentSessionId: ctx.sessionManager.getSessionId(),
+  });
   await session.bindExtensions({});
   await session.prompt(task);
   const during = service();

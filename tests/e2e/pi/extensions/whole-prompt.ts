@@ -3,5 +3,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
 export default function (pi: ExtensionAPI): void {
-  pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: `${systemPrompt}\nBe brief.` }));
+  pi.on("before_agent_start", ({ systemPrompt }) => ({
+    systemPrompt: `${systemPrompt}\nBe brief.`,
+  }));
 }

@@ -15,21 +15,51 @@ fn check(setup: &Setup, rows: &[(Verdict, &[&str])]) {
 
 #[test]
 fn some_spellings_match_any_rule_and_others_only_a_restriction() {
-    let for_any_rule = ["git log", "A=1 git log 2>&1", "'git'  l\"o\"g -3", "g=git; $g log", "git --no-pager -C . log"];
+    let for_any_rule = [
+        "git log",
+        "A=1 git log 2>&1",
+        "'git'  l\"o\"g -3",
+        "g=git; $g log",
+        "git --no-pager -C . log",
+    ];
     let for_restrictions = ["/usr/bin/git log", "./git log", "git -c a=b log"];
-    check(&Setup::new("bash: git log * = allow"), &[(Allow, &for_any_rule), (Ask, &for_restrictions)]);
-    check(&Setup::new("* = allow; bash: git log * = deny"), &[(Deny, &for_any_rule), (Deny, &for_restrictions)]);
+    check(
+        &Setup::new("bash: git log * = allow"),
+        &[(Allow, &for_any_rule), (Ask, &for_restrictions)],
+    );
+    check(
+        &Setup::new("* = allow; bash: git log * = deny"),
+        &[(Deny, &for_any_rule), (Deny, &for_restrictions)],
+    );
 }
 
 #[test]
 fn a_restriction_finds_its_options_in_any_order_cluster_or_place() {
     check(
-        &Setup::new("* = allow; bash: rm -rf * = deny; bash: git push --force * = deny; bash: chmod -R 777 * = deny"),
+        &Setup::new(
+            "* = allow; bash: rm -rf * = deny; bash: git push --force * = deny; bash: chmod -R 777 * = deny",
+        ),
         &[
-            (Deny, &["rm -fr", "rm a -f -r", "rm -vfr a", "/bin/rm -r a -f", "chmod 777 -vR a", "chmod 777 -R"]),
+            (
+                Deny,
+                &[
+                    "rm -fr",
+                    "rm a -f -r",
+                    "rm -vfr a",
+                    "/bin/rm -r a -f",
+                    "chmod 777 -vR a",
+                    "chmod 777 -R",
+                ],
+            ),
             (Deny, &["git push a --force", "git -c a=b push -v a --force b"]),
-            (Allow, &["rm -r a", "rm -r -- -f", "rm --force -r a", "rmdir -rf a", "chmod -R 755 777"]),
-            (Allow, &["git push --force-with-lease", "git log push --force", "git push -- --force"]),
+            (
+                Allow,
+                &["rm -r a", "rm -r -- -f", "rm --force -r a", "rmdir -rf a", "chmod -R 755 777"],
+            ),
+            (
+                Allow,
+                &["git push --force-with-lease", "git log push --force", "git push -- --force"],
+            ),
         ],
     );
     check(&Setup::new("bash: ls -la * = allow"), &[(Allow, &["ls -la"]), (Ask, &["ls -al"])]);
@@ -47,7 +77,10 @@ fn an_ask_that_matches_only_when_rearranged_does_not_replace_a_deny() {
 fn operands_outside_the_project_are_also_tried_absolute() {
     check(
         &Setup::new("* = allow; bash: rm -rf /* = deny"),
-        &[(Allow, &["rm -rf build"]), (Deny, &["rm -rf ../a", "rm -fr ~/a", "cd /opt && rm a -r -f"])],
+        &[
+            (Allow, &["rm -rf build"]),
+            (Deny, &["rm -rf ../a", "rm -fr ~/a", "cd /opt && rm a -r -f"]),
+        ],
     );
 }
 
@@ -81,19 +114,37 @@ fn after_a_change_to_what_runs_no_specific_allow_vouches() {
 fn an_unknown_word_satisfies_an_allow_only_inside_its_trailing_star() {
     check(
         &Setup::new("bash: git log * = allow; bash: make ? = allow; bash: npm * --dry-run = allow"),
-        &[(Allow, &["git log $x", "git log -n$x a"]), (Ask, &["git $x", "git log$x", "make $1", "npm $x --dry-run"])],
+        &[
+            (Allow, &["git log $x", "git log -n$x a"]),
+            (Ask, &["git $x", "git log$x", "make $1", "npm $x --dry-run"]),
+        ],
     );
 }
 
 #[test]
 fn an_unknown_word_asks_where_it_could_complete_a_restriction() {
     check(
-        &Setup::new("* = allow; bash: git push * = ask; bash: gh repo delete * = deny; bash: npm publish = deny"),
+        &Setup::new(
+            "* = allow; bash: git push * = ask; bash: gh repo delete * = deny; bash: npm publish = deny",
+        ),
         &[
             (Ask, &["git $x", "git \"$x\" a", "git pu\"$x\"", "git -C . $x"]),
-            (Person, &["gh $x", "gh repo \"$x\"", "gh \"$x\" delete", "gh \"$option\" repo delete"]),
+            (
+                Person,
+                &["gh $x", "gh repo \"$x\"", "gh \"$x\" delete", "gh \"$option\" repo delete"],
+            ),
             (Person, &["npm \"$x\"", "npm publish $x"]),
-            (Allow, &["git log $x", "git l$x", "git \"$x\".c", "gh pr $x", "gh \"$x\"", "gh \"$x\" view"]),
+            (
+                Allow,
+                &[
+                    "git log $x",
+                    "git l$x",
+                    "git \"$x\".c",
+                    "gh pr $x",
+                    "gh \"$x\"",
+                    "gh \"$x\" view",
+                ],
+            ),
             (Allow, &["npm \"$x\" a", "npm publish a$x"]),
         ],
     );
@@ -104,21 +155,53 @@ fn an_unknown_word_could_be_a_missing_option_or_the_subcommand_before_one() {
     check(
         &Setup::new("* = allow; bash: rm -rf * = deny; bash: git push --force * = deny"),
         &[
-            (Person, &["rm \"$x\"", "rm a -r $x", "rm ./$x", "git push a \"$x\"", "git \"$x\" a --force"]),
+            (
+                Person,
+                &[
+                    "rm \"$x\"",
+                    "rm a -r $x",
+                    "rm ./$x",
+                    "git push a \"$x\"",
+                    "git \"$x\" a --force",
+                ],
+            ),
             (Person, &["git \"$option\" push --force", "git \"$x\" a \"$y\""]),
-            (Allow, &["rm -- \"$x\"", "rm \"./$x\"", "git push \"a$x\"", "git \"$x\" a", "git log \"$x\" --force"]),
+            (
+                Allow,
+                &[
+                    "rm -- \"$x\"",
+                    "rm \"./$x\"",
+                    "git push \"a$x\"",
+                    "git \"$x\" a",
+                    "git log \"$x\" --force",
+                ],
+            ),
         ],
     );
 }
 
 #[test]
 fn a_restriction_that_would_not_win_is_no_reason_to_ask() {
-    for later in ["bash: git * = allow", "bash: git push * = allow", "bash = allow", "[project]; bash: git p* = allow"]
-    {
-        check(&Setup::new(&format!("* = allow; bash: git push * = deny; {later}")), &[(Allow, &["git $x"])]);
+    for later in [
+        "bash: git * = allow",
+        "bash: git push * = allow",
+        "bash = allow",
+        "[project]; bash: git p* = allow",
+    ] {
+        check(
+            &Setup::new(&format!("* = allow; bash: git push * = deny; {later}")),
+            &[(Allow, &["git $x"])],
+        );
     }
-    for later in ["bash: git push a * = allow", "[project]; bash = allow", "[project untrusted]; bash: git * = allow"] {
-        check(&Setup::new(&format!("* = allow; bash: git push * = deny; {later}")), &[(Person, &["git $x"])]);
+    for later in [
+        "bash: git push a * = allow",
+        "[project]; bash = allow",
+        "[project untrusted]; bash: git * = allow",
+    ] {
+        check(
+            &Setup::new(&format!("* = allow; bash: git push * = deny; {later}")),
+            &[(Person, &["git $x"])],
+        );
     }
 }
 
@@ -147,14 +230,26 @@ fn a_hidden_write_meets_write_or_else_the_looser_of_the_fallback_and_the_shell()
 
 #[test]
 fn a_grant_vouches_for_no_more_than_an_allow_rule_would() {
-    for coverage in [Coverage::Words("git log".into()), Coverage::Pattern(Pattern::new("git log *"))] {
+    for coverage in
+        [Coverage::Words("git log".into()), Coverage::Pattern(Pattern::new("git log *"))]
+    {
         let setup = Setup::new("bash: git log -p * = ask; bash: git log --all * = deny");
         grant(&setup, "bash git log", &coverage);
         check(
             &setup,
             &[
                 (Allow, &["git log -3", "'git' --no-pager log", "git log -- \"$x\""]),
-                (Ask, &["git logs", "./git log", "PATH=. git log", "git -c a=b log", "git log -p", "git log; git gc"]),
+                (
+                    Ask,
+                    &[
+                        "git logs",
+                        "./git log",
+                        "PATH=. git log",
+                        "git -c a=b log",
+                        "git log -p",
+                        "git log; git gc",
+                    ],
+                ),
                 (Person, &["git log $x"]),
                 (Deny, &["git log --all"]),
             ],
@@ -167,5 +262,11 @@ fn an_exact_grant_tells_apart_commands_that_differ() {
     let setup = Setup::new("external_directory = allow");
     let line = "bash rm 'a b' '*'";
     grant(&setup, line, &Coverage::exactly(&super::judge(&setup, line).rulings[0].access));
-    check(&setup, &[(Allow, &["rm a\\ b \"*\""]), (Ask, &["rm a b '*'", "rm 'a b' c", "cd /etc && rm 'a b' '*'"])]);
+    check(
+        &setup,
+        &[
+            (Allow, &["rm a\\ b \"*\""]),
+            (Ask, &["rm a b '*'", "rm 'a b' c", "cd /etc && rm 'a b' '*'"]),
+        ],
+    );
 }

@@ -7,7 +7,9 @@ use crate::{Action, Coverage, Grant, GrantScope, Pattern};
 #[track_caller]
 pub(super) fn grant(setup: &Setup, text: &str, coverage: &Coverage) {
     let decision = judge(setup, text);
-    let grants = decision.deciding().map(|(_, finding)| Grant::answering(finding, coverage.clone()).unwrap());
+    let grants = decision
+        .deciding()
+        .map(|(_, finding)| Grant::answering(finding, coverage.clone()).unwrap());
     setup.session.grant(GrantScope::Session, &grants.collect::<Vec<_>>()).unwrap();
 }
 
@@ -17,7 +19,9 @@ fn folder(path: &str) -> Coverage {
 
 #[test]
 fn a_grant_answers_only_the_rule_that_asked() {
-    let setup = Setup::new("* = allow; external_directory = ask; external_directory: *.key = ask; path: *.env = deny");
+    let setup = Setup::new(
+        "* = allow; external_directory = ask; external_directory: *.key = ask; path: *.env = deny",
+    );
     grant(&setup, "read /srv/a", &folder("/srv"));
     check(
         &setup,
@@ -37,7 +41,10 @@ fn a_grant_holds_in_the_direction_shown() {
     grant(&setup, "edit /e/a", &folder("/e"));
     check(
         &setup,
-        &[(Allow, &["read /e/a", "write /e/a"]), (Ask, &["write /r/a", "edit /r/a", "read /w/a", "touch /w/a"])],
+        &[
+            (Allow, &["read /e/a", "write /e/a"]),
+            (Ask, &["write /r/a", "edit /r/a", "read /w/a", "touch /w/a"]),
+        ],
     );
     grant(&setup, "write /r/a", &folder("/r"));
     check(&setup, &[(Allow, &["edit /r/a"])]);
@@ -62,7 +69,10 @@ fn a_grant_does_not_answer_what_needs_a_person() {
     let mut setup = Setup::new("write = ask; [managed]; write: *.lock = ask");
     setup.workspace.protected = vec!["/home/me/project/.askgate".into()];
     grant(&setup, "write a", &folder("/"));
-    check(&setup, &[(Allow, &["write b"]), (Person, &["write .askgate/config.json", "write a.lock"])]);
+    check(
+        &setup,
+        &[(Allow, &["write b"]), (Person, &["write .askgate/config.json", "write a.lock"])],
+    );
 }
 
 #[test]
@@ -101,7 +111,10 @@ fn a_check_leaves_grants_out() {
     grant(&setup, "fetch", &Coverage::Tool);
     let resolver = setup.gate().resolver();
     assert_eq!(resolver.judge(&call("fetch")).action(), Action::Allow);
-    assert_eq!(resolver.check(resolver.accesses(&call("fetch")).remove(0), None).action(), Action::Ask);
+    assert_eq!(
+        resolver.check(resolver.accesses(&call("fetch")).remove(0), None).action(),
+        Action::Ask
+    );
 }
 
 #[test]

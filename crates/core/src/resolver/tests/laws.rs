@@ -9,10 +9,32 @@ use crate::{Action, AskedBy, Coverage, Direction, Grant, GrantScope, Pattern, su
 
 const SURFACES: [(&[&str], &[&str]); 4] = [
     (&["*", "mcp__a__b", "mcp__*", "b*", "skill"], &["*"]),
-    (&["bash"], &["*", "rm *", "rm -rf *", "git *", "git push *", "git push --force *", "sudo *", "cd *", "* a"]),
+    (
+        &["bash"],
+        &[
+            "*",
+            "rm *",
+            "rm -rf *",
+            "git *",
+            "git push *",
+            "git push --force *",
+            "sudo *",
+            "cd *",
+            "* a",
+        ],
+    ),
     (&["mcp"], &["*", "a", "a:b", "b", "mcp_*"]),
     (
-        &["path", "path_read", "path_write", "external_directory", "external_directory_write", "read", "write", "edit"],
+        &[
+            "path",
+            "path_read",
+            "path_write",
+            "external_directory",
+            "external_directory_write",
+            "read",
+            "write",
+            "edit",
+        ],
         &["*", "*.env", "src/*", "link", "/etc/*", "~/*"],
     ),
 ];
@@ -43,7 +65,8 @@ const CALLS: &[&str] = &[
 ];
 
 fn rules() -> impl Strategy<Value = String> {
-    let key = select(&SURFACES[..]).prop_flat_map(|(surfaces, patterns)| (select(surfaces), select(patterns)));
+    let key = select(&SURFACES[..])
+        .prop_flat_map(|(surfaces, patterns)| (select(surfaces), select(patterns)));
     let rule = (key, select(&["allow", "ask", "deny"][..]))
         .prop_map(|((surface, pattern), action)| format!("{surface}: {pattern} = {action};"));
     prop::collection::vec(rule, 0..7).prop_map(|rules| rules.concat())
@@ -51,14 +74,16 @@ fn rules() -> impl Strategy<Value = String> {
 
 /// The user's layer, then up to two more.
 fn layers() -> impl Strategy<Value = Vec<String>> {
-    let heading = select(&["project", "project", "project untrusted", "project broken", "managed"][..]);
+    let heading =
+        select(&["project", "project", "project untrusted", "project broken", "managed"][..]);
     let later = (heading, rules()).prop_map(|(heading, rules)| format!("[{heading}];{rules}"));
     (rules(), prop::collection::vec(later, 0..3))
         .prop_map(|(user, later)| [vec![format!("[user];{user}")], later].concat())
 }
 
 fn setup(layers: &[String]) -> Setup {
-    let mut setup = Setup::new(&layers.concat()).on_disk(&[".env", "src/a", "link -> /etc/a", "loop -> loop"]);
+    let mut setup =
+        Setup::new(&layers.concat()).on_disk(&[".env", "src/a", "link -> /etc/a", "loop -> loop"]);
     setup.workspace.protected = vec!["/home/me/project/.askgate".into()];
     setup.workspace.free_reads = vec!["/free".into()];
     setup
@@ -75,10 +100,19 @@ fn widest_grants(setup: &Setup) -> Vec<Grant> {
         for mut finding in ruling.findings {
             (finding.action, finding.needs_person) = (Action::Ask, false);
             let asked_by = AskedBy::of(&finding).unwrap_or(AskedBy::Fallback);
-            grants.extend([Coverage::exactly(&ruling.access), Coverage::Pattern(Pattern::new("*"))].map(|coverage| {
-                let direction = finding.direction.map(|_| Direction::Both);
-                Grant { surface: finding.surface.to_string(), direction, coverage, asked_by: asked_by.clone() }
-            }));
+            grants.extend(
+                [Coverage::exactly(&ruling.access), Coverage::Pattern(Pattern::new("*"))].map(
+                    |coverage| {
+                        let direction = finding.direction.map(|_| Direction::Both);
+                        Grant {
+                            surface: finding.surface.to_string(),
+                            direction,
+                            coverage,
+                            asked_by: asked_by.clone(),
+                        }
+                    },
+                ),
+            );
         }
     }
     grants

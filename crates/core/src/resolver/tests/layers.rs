@@ -16,7 +16,10 @@ fn a_later_catch_all_tightens_a_specific_rule_and_never_loosens_it() {
     let under = |later: &str| Setup::new(&format!("{user}; [project]; {later}"));
     check(&under("x = allow"), &[(Allow, &["x a", "x d"]), (Ask, &["x b"]), (Deny, &["x c"])]);
     check(&under("x = ask"), &[(Ask, &["x a", "x b", "x d"]), (Deny, &["x c"])]);
-    check(&under("x = deny; [user_agent]; x = allow"), &[(Allow, &["x a"]), (Ask, &["x b"]), (Deny, &["x c"])]);
+    check(
+        &under("x = deny; [user_agent]; x = allow"),
+        &[(Allow, &["x a"]), (Ask, &["x b"]), (Deny, &["x c"])],
+    );
     check(&under("x: c = allow; x = allow"), &[(Deny, &["x c"])]);
     check(&under("* = allow"), &[(Deny, &["x c", "x d"]), (Allow, &["y"])]);
 }
@@ -24,7 +27,9 @@ fn a_later_catch_all_tightens_a_specific_rule_and_never_loosens_it() {
 #[test]
 fn an_agents_layer_applies_to_that_agent_alone() {
     check(
-        &Setup::new("* = allow; [user_agent shy]; x = deny; y = deny; [project_agent shy]; y = ask"),
+        &Setup::new(
+            "* = allow; [user_agent shy]; x = deny; y = deny; [project_agent shy]; y = ask",
+        ),
         &[(Allow, &["x", "@bold x"]), (Ask, &["@shy y"]), (Deny, &["@shy x"])],
     );
 }
@@ -37,7 +42,10 @@ fn the_preset_applies_only_where_there_is_no_file() {
     check(&under("[user]"), &[(Ask, &["x", "y"])]);
     check(&under("[user broken]"), &[(Person, &["x", "y"])]);
     check(&under("[user_agent shy]"), &[(Allow, &["x"]), (Ask, &["@shy x"])]);
-    check(&under("[project untrusted]; * = allow"), &[(Allow, &["x"]), (Ask, &["z"]), (Deny, &["y"])]);
+    check(
+        &under("[project untrusted]; * = allow"),
+        &[(Allow, &["x"]), (Ask, &["z"]), (Deny, &["y"])],
+    );
     check(&under("[project untrusted broken]"), &[(Person, &["x"]), (Deny, &["y"])]);
 }
 
@@ -55,15 +63,22 @@ fn an_untrusted_layer_only_tightens() {
 #[test]
 fn a_broken_layer_keeps_its_restrictions_and_makes_all_else_wait_for_a_person() {
     check(
-        &Setup::new("* = allow; x: a = deny; z = ask; [project broken]; x: a = allow; y = deny").yolo(),
+        &Setup::new("* = allow; x: a = deny; z = ask; [project broken]; x: a = allow; y = deny")
+            .yolo(),
         &[(Person, &["x b", "z", "read a", "touch a", "incidental notes"]), (Deny, &["x a", "y"])],
     );
-    check(&Setup::new("* = allow; [user_agent shy broken]"), &[(Allow, &["x"]), (Person, &["@shy x"])]);
+    check(
+        &Setup::new("* = allow; [user_agent shy broken]"),
+        &[(Allow, &["x"]), (Person, &["@shy x"])],
+    );
 }
 
 #[test]
 fn one_broken_layer_does_not_lift_what_another_denies() {
-    check(&Setup::new("[user broken]; x: a = deny; [project broken]; x: a = allow"), &[(Deny, &["x a"])]);
+    check(
+        &Setup::new("[user broken]; x: a = deny; [project broken]; x: a = allow"),
+        &[(Deny, &["x a"])],
+    );
 }
 
 #[test]
@@ -74,14 +89,20 @@ fn a_managed_rule_only_tightens_and_nothing_lifts_it() {
              [managed]; x: a = deny; x: b = ask; y: b = ask; z = allow; path: *.env = deny",
         )
         .yolo(),
-        &[(Allow, &["x c", "y c", "read /a"]), (Person, &["x b", "y b"]), (Deny, &["x a", "z", "read .env"])],
+        &[
+            (Allow, &["x c", "y c", "read /a"]),
+            (Person, &["x b", "y b"]),
+            (Deny, &["x a", "z", "read .env"]),
+        ],
     );
 }
 
 #[test]
 fn a_managed_fallback_tightens_the_fallback() {
     for own in ["* = allow", "* = ask", ""] {
-        let under = |managed: &str| Setup::new(&format!("{own}; x = allow; [managed]; * = {managed}")).yolo();
+        let under = |managed: &str| {
+            Setup::new(&format!("{own}; x = allow; [managed]; * = {managed}")).yolo()
+        };
         check(&under("allow"), &[(Allow, &["x", "y"])]);
         check(&under("ask"), &[(Allow, &["x"]), (Person, &["y"])]);
         check(&under("deny"), &[(Allow, &["x"]), (Deny, &["y"])]);

@@ -4,12 +4,24 @@ use crate::testing::Setup;
 
 #[test]
 fn a_call_has_five_names() {
-    for name in ["my-docs", "my_docs", "my-docs:get-page", "my_docs:get*", "my-docs_get-page", "get-page", "mcp_call"] {
-        let calls = ["mcp_call my-docs get-page", "mcp__my_docs__get-page", "mcp__my-docs__get-page"];
+    for name in [
+        "my-docs",
+        "my_docs",
+        "my-docs:get-page",
+        "my_docs:get*",
+        "my-docs_get-page",
+        "get-page",
+        "mcp_call",
+    ] {
+        let calls =
+            ["mcp_call my-docs get-page", "mcp__my_docs__get-page", "mcp__my-docs__get-page"];
         check(&Setup::new(&format!("mcp: {name} = allow")), &[(Allow, &calls)]);
     }
     for name in ["my", "my-docs:get_page", "get_page", "my-docs:", "docs:get-page"] {
-        check(&Setup::new(&format!("mcp: {name} = allow")), &[(Ask, &["mcp_call my-docs get-page"])]);
+        check(
+            &Setup::new(&format!("mcp: {name} = allow")),
+            &[(Ask, &["mcp_call my-docs get-page"])],
+        );
     }
 }
 
@@ -68,7 +80,9 @@ fn any_allow_opens_the_other_operations_unless_a_rule_matches() {
             (Deny, &["mcp_list files"]),
         ],
     );
-    for policy in ["mcp: a = deny", "mcp = ask; mcp: a = allow", "mcp: a = allow; [project]; mcp: a = deny"] {
+    for policy in
+        ["mcp: a = deny", "mcp = ask; mcp: a = allow", "mcp: a = allow; [project]; mcp: a = deny"]
+    {
         check(&Setup::new(policy), &[(Ask, &["mcp_status"])]);
     }
 }

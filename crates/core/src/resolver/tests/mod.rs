@@ -37,8 +37,9 @@ impl Verdict {
 
 /// Reads `[@agent] tool [value]`.
 ///
-/// Besides real tools there are `touch PATH` for a use of unknown direction, `filter FOLDER GLOB`, `incidental NAME`,
-/// and the proxy's `mcp_call SERVER TOOL` and its kin, in which `-` leaves a name out.
+/// Besides real tools there are `touch PATH` for a use of unknown direction, `filter FOLDER GLOB`,
+/// `incidental NAME`, and the proxy's `mcp_call SERVER TOOL` and its kin, in which `-` leaves a
+/// name out.
 fn call(text: &str) -> ToolCall {
     let (tool, value) = text.split_once(' ').unwrap_or((text, ""));
     if let Some(agent) = tool.strip_prefix('@') {
@@ -46,7 +47,8 @@ fn call(text: &str) -> ToolCall {
     }
     let (first, second) = value.split_once(' ').unwrap_or((value, ""));
     let proxy = |operation| {
-        let [server, tool] = [first, second].map(|name| Some(name).filter(|name| !matches!(*name, "" | "-")));
+        let [server, tool] =
+            [first, second].map(|name| Some(name).filter(|name| !matches!(*name, "" | "-")));
         Operation::Mcp(McpCall::new(operation, server, tool))
     };
     let operation = match (tool, FileTool::named(tool), McpCall::native(tool)) {
@@ -62,7 +64,9 @@ fn call(text: &str) -> ToolCall {
         ("mcp_list", ..) => proxy(McpOperation::List),
         ("mcp_search", ..) => proxy(McpOperation::Search),
         ("mcp_status", ..) => proxy(McpOperation::Status),
-        _ => Operation::Tool { name: tool.into(), value: (!value.is_empty()).then(|| value.into()) },
+        _ => {
+            Operation::Tool { name: tool.into(), value: (!value.is_empty()).then(|| value.into()) }
+        }
     };
     ToolCall::new(tool, [operation])
 }

@@ -5,9 +5,14 @@ use crate::testing::Setup;
 #[test]
 fn a_path_is_judged_on_three_surfaces() {
     check(
-        &Setup::new("* = allow; path: *.env = deny; external_directory = ask; write: *.lock = deny"),
+        &Setup::new(
+            "* = allow; path: *.env = deny; external_directory = ask; write: *.lock = deny",
+        ),
         &[
-            (Allow, &["read a.lock", "edit a.lock", "touch a.lock", "ls .", "ls ", "grep ../project/a"]),
+            (
+                Allow,
+                &["read a.lock", "edit a.lock", "touch a.lock", "ls .", "ls ", "grep ../project/a"],
+            ),
             (Ask, &["read ../a", "find ..", "read /home/me/project-2/a", "touch /a"]),
             (Deny, &["read .env", "touch a/.env", "ls /a/.env", "write a.lock", "write /a.lock"]),
         ],
@@ -16,7 +21,10 @@ fn a_path_is_judged_on_three_surfaces() {
 
 #[test]
 fn the_fallback_is_no_rule_on_path_but_is_one_outside() {
-    check(&Setup::new("* = deny; read = allow"), &[(Allow, &["read a", "touch a"]), (Deny, &["read /a", "touch /a"])]);
+    check(
+        &Setup::new("* = deny; read = allow"),
+        &[(Allow, &["read a", "touch a"]), (Deny, &["read /a", "touch /a"])],
+    );
 }
 
 #[test]
@@ -26,12 +34,24 @@ fn streams_are_not_files() {
         &[
             (
                 Allow,
-                &["write /dev/null", "read /dev/stdin", "touch /dev/stderr", "touch /dev/fd/12", "touch /dev//null"],
+                &[
+                    "write /dev/null",
+                    "read /dev/stdin",
+                    "touch /dev/stderr",
+                    "touch /dev/fd/12",
+                    "touch /dev//null",
+                ],
             ),
             (Ask, &["edit /dev/null"]),
             (
                 Deny,
-                &["read /dev/fd", "read /dev/fd/3/a", "write /dev/nullx", "write /dev/null/../sda", "read dev/null"],
+                &[
+                    "read /dev/fd",
+                    "read /dev/fd/3/a",
+                    "write /dev/nullx",
+                    "write /dev/null/../sda",
+                    "read dev/null",
+                ],
             ),
         ],
     );
@@ -50,7 +70,10 @@ fn a_directed_surface_follows_the_plain_one_as_a_later_layer_would() {
             (Deny, &["write a.lock", "edit a.lock", "touch a.lock", "write a.env", "edit a.env", "read /etc/a"]),
         ],
     );
-    check(&Setup::new("* = allow; path_read: a = deny"), &[(Allow, &["write a"]), (Deny, &["edit a", "touch a"])]);
+    check(
+        &Setup::new("* = allow; path_read: a = deny"),
+        &[(Allow, &["write a"]), (Deny, &["edit a", "touch a"])],
+    );
 }
 
 #[test]
@@ -98,13 +121,22 @@ fn where_the_disk_ignores_case_restrictions_do_and_allows_do_not() {
         &[
             (Allow, &["write src/A"]),
             (Ask, &["write SRC/a"]),
-            (Deny, &["read .ENV", "read keys/É", "read /HOME/me/.SSH/id", "read /home/me/PROJECT/keys/a"]),
+            (
+                Deny,
+                &[
+                    "read .ENV",
+                    "read keys/É",
+                    "read /HOME/me/.SSH/id",
+                    "read /home/me/PROJECT/keys/a",
+                ],
+            ),
         ],
     );
 }
 
 fn with_free_reads(policy: &str) -> Setup {
-    let mut setup = Setup::new(policy).on_disk(&["/pi/out -> /etc", "/pi/key -> auth.json", "sdk -> /etc"]);
+    let mut setup =
+        Setup::new(policy).on_disk(&["/pi/out -> /etc", "/pi/key -> auth.json", "sdk -> /etc"]);
     setup.workspace.free_reads = vec!["/pi".into(), "/home/me/project/sdk".into()];
     setup.workspace.private = vec!["/pi/auth.json".into(), "/pi/sessions".into()];
     setup.config.settings.pi_infrastructure_read_paths = vec!["~/docs/".into(), "/opt/*.h".into()];
@@ -116,9 +148,28 @@ fn read_only_tools_read_the_agents_own_folders_freely() {
     check(
         &with_free_reads("* = allow; external_directory = deny; external_directory: /pi/b = ask"),
         &[
-            (Allow, &["read /pi/a", "read /pi/b", "ls /pi", "grep /pi/skills", "find ../docs", "read /opt/a/b.h"]),
+            (
+                Allow,
+                &[
+                    "read /pi/a",
+                    "read /pi/b",
+                    "ls /pi",
+                    "grep /pi/skills",
+                    "find ../docs",
+                    "read /opt/a/b.h",
+                ],
+            ),
             (Deny, &["write /pi/a", "edit /pi/a", "touch /pi/a", "read /pi2/a", "read /opt/a.c"]),
-            (Deny, &["read /pi/auth.json", "read /pi/key", "ls /pi/sessions", "read /pi/sessions/a", "grep /pi"]),
+            (
+                Deny,
+                &[
+                    "read /pi/auth.json",
+                    "read /pi/key",
+                    "ls /pi/sessions",
+                    "read /pi/sessions/a",
+                    "grep /pi",
+                ],
+            ),
             (Deny, &["read /pi/out/hosts", "read sdk/hosts"]),
         ],
     );
@@ -126,9 +177,12 @@ fn read_only_tools_read_the_agents_own_folders_freely() {
 
 #[test]
 fn a_free_read_yields_to_a_specific_deny_to_other_surfaces_and_to_a_managed_rule() {
-    for rule in
-        ["external_directory: /pi/a = deny", "path = deny", "read = deny", "[managed]; external_directory = deny"]
-    {
+    for rule in [
+        "external_directory: /pi/a = deny",
+        "path = deny",
+        "read = deny",
+        "[managed]; external_directory = deny",
+    ] {
         check(&with_free_reads(&format!("* = allow; {rule}")), &[(Deny, &["read /pi/a"])]);
     }
 }
@@ -143,10 +197,34 @@ fn a_search_filter_that_matches_only_denied_files_is_denied() {
         &[
             (
                 Deny,
-                &["filter . .env", "filter . **/*.env", "filter . {a,b}.env", "filter . keys/**", "filter keys *.x"],
+                &[
+                    "filter . .env",
+                    "filter . **/*.env",
+                    "filter . {a,b}.env",
+                    "filter . keys/**",
+                    "filter keys *.x",
+                ],
             ),
-            (Deny, &["filter . .en[v]", "filter . .e*", "filter . *.pem", "filter .. private/*", "filter .. *.doc"]),
-            (Allow, &["filter . *", "filter . *.rs", "filter . *.txt", "filter . *.{env,rs}", "filter . !*.env"]),
+            (
+                Deny,
+                &[
+                    "filter . .en[v]",
+                    "filter . .e*",
+                    "filter . *.pem",
+                    "filter .. private/*",
+                    "filter .. *.doc",
+                ],
+            ),
+            (
+                Allow,
+                &[
+                    "filter . *",
+                    "filter . *.rs",
+                    "filter . *.txt",
+                    "filter . *.{env,rs}",
+                    "filter . !*.env",
+                ],
+            ),
             (Allow, &["filter . *.none", "filter . [", "filter . {"]),
         ],
     );
@@ -159,12 +237,29 @@ fn changing_the_gate_needs_a_person_and_a_deny_still_holds() {
         "/state -> /mnt/state",
         "/etc/masked.json -> /dev/null",
     ]);
-    setup.workspace.protected = vec!["/home/me/project/.askgate".into(), "/state".into(), "/etc/masked.json".into()];
+    setup.workspace.protected =
+        vec!["/home/me/project/.askgate".into(), "/state".into(), "/etc/masked.json".into()];
     check(
         &setup,
         &[
-            (Allow, &["read .askgate/config.json", "write .askgate2", "write .ASKGATE/config.json", "write /dev/null"]),
-            (Person, &["write .askgate/config.json", "touch .askgate", "write to-policy", "write a/../.askgate/b"]),
+            (
+                Allow,
+                &[
+                    "read .askgate/config.json",
+                    "write .askgate2",
+                    "write .ASKGATE/config.json",
+                    "write /dev/null",
+                ],
+            ),
+            (
+                Person,
+                &[
+                    "write .askgate/config.json",
+                    "touch .askgate",
+                    "write to-policy",
+                    "write a/../.askgate/b",
+                ],
+            ),
             (Person, &["write /state/trust", "write /mnt/state/trust", "write /etc/masked.json"]),
             (Deny, &["edit .askgate/config.json"]),
         ],

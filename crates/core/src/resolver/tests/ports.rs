@@ -9,7 +9,8 @@ use super::call;
 use crate::mock::{MockConfigReader, MockGrantStore, MockPathProbe, MockScopedPermissionResolver};
 use crate::testing::{Setup, layers};
 use crate::{
-    Access, AccessKind, Action, Cause, Config, EmptyDisk, Entry, Finding, Gate, Ruling, SessionRules, Workspace, decide,
+    Access, AccessKind, Action, Cause, Config, EmptyDisk, Entry, Finding, Gate, Ruling,
+    SessionRules, Workspace, decide,
 };
 
 fn config(policy: &str) -> Arc<Config> {
@@ -19,14 +20,20 @@ fn config(policy: &str) -> Arc<Config> {
 #[test]
 fn the_pipeline_rules_on_every_access_for_the_agent_and_keeps_the_strictest() {
     let mut resolver = MockScopedPermissionResolver::new();
-    resolver.expect_resolve().withf(|_, agent| *agent == Some("shy")).times(3).returning(|access, _| {
-        let action = access.subject().parse().unwrap();
-        Ruling::new(access, vec![Finding::new("skill", action, Cause::Fallback)])
-    });
-    let accesses = ["ask", "deny", "allow"].map(|name| Access::from(AccessKind::Skill { name: name.into() }));
+    resolver.expect_resolve().withf(|_, agent| *agent == Some("shy")).times(3).returning(
+        |access, _| {
+            let action = access.subject().parse().unwrap();
+            Ruling::new(access, vec![Finding::new("skill", action, Cause::Fallback)])
+        },
+    );
+    let accesses =
+        ["ask", "deny", "allow"].map(|name| Access::from(AccessKind::Skill { name: name.into() }));
     let decision = decide(&resolver, accesses.into(), Some("shy"));
     assert_eq!(decision.action(), Action::Deny);
-    assert_eq!(Vec::from_iter(decision.rulings.iter().map(Ruling::action)), [Action::Ask, Action::Deny, Action::Allow]);
+    assert_eq!(
+        Vec::from_iter(decision.rulings.iter().map(Ruling::action)),
+        [Action::Ask, Action::Deny, Action::Allow]
+    );
 }
 
 #[test]
@@ -46,7 +53,8 @@ fn grants_are_read_once_and_only_for_an_ask() {
     for (policy, reads) in [("* = allow", 0), ("* = deny", 0), ("* = ask", 1)] {
         let mut store = MockGrantStore::new();
         store.expect_grants().times(3 * reads).returning(|_| Vec::new());
-        let setup = Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new(policy) };
+        let setup =
+            Setup { session: Arc::new(SessionRules::new(Arc::new(store))), ..Setup::new(policy) };
         assert_eq!(setup.gate().judge(&call("edit /a")).rulings[0].findings.len(), 2);
     }
 }
@@ -54,11 +62,18 @@ fn grants_are_read_once_and_only_for_an_ask() {
 #[test]
 fn the_disk_is_asked_once_about_each_place_and_not_past_what_is_missing() {
     let mut probe = MockPathProbe::new();
-    for (path, entry) in [("/p", Entry::Folder), ("/p/src", Entry::Folder), ("/p/src/new", Entry::Missing)] {
+    for (path, entry) in
+        [("/p", Entry::Folder), ("/p/src", Entry::Folder), ("/p/src/new", Entry::Missing)]
+    {
         probe.expect_entry().with(eq(path)).times(1).return_const(entry);
     }
     let policy = config("* = allow; path: /p/src/*.key = deny; path_write: /p/src/*.lock = deny");
-    let gate = Gate::new(Arc::new(policy), Setup::new("").session, Arc::new(probe), Workspace::new("/p", "/h"));
+    let gate = Gate::new(
+        Arc::new(policy),
+        Setup::new("").session,
+        Arc::new(probe),
+        Workspace::new("/p", "/h"),
+    );
     assert_eq!(gate.judge(&call("edit src/../src/new/a/b")).action(), Action::Allow);
     assert_eq!(gate.judge(&call("fetch")).action(), Action::Allow);
 }

@@ -6,13 +6,41 @@ use crate::{Action, Config, Layer, LayerKind};
 fn a_reason_names_the_access_and_what_decided_it() {
     for (policy, text, expected) in [
         ("", "fetch a", "use `fetch a`: held for approval by default, as no fetch rule matches"),
-        ("* = deny", "skill a", "load skill `a`: denied by the fallback (user.json:1), as no skill rule matches"),
-        ("* = allow; path: /a = deny", "edit /a", "read and write `/a`: denied by the path rule \"/a\" (user.json:2)"),
-        ("* = allow; read: /a = allow", "read /a", "read `/a`: allowed by the read rule \"/a\" (user.json:2)"),
-        ("x = allow; [managed]; x = ask", "x", "use `x`: held for a person by the x rule \"*\" (managed.json:3)"),
-        ("x = ask; [managed]; x = ask", "x", "use `x`: held for a person by the x rule \"*\" (managed.json:3)"),
-        ("[user broken]", "x", "use `x`: held for a person, as a policy file is broken: user.json: it is cut short"),
-        ("mcp: a = allow", "mcp_status", "use `mcp_status`: allowed, as a rule allows something on mcp"),
+        (
+            "* = deny",
+            "skill a",
+            "load skill `a`: denied by the fallback (user.json:1), as no skill rule matches",
+        ),
+        (
+            "* = allow; path: /a = deny",
+            "edit /a",
+            "read and write `/a`: denied by the path rule \"/a\" (user.json:2)",
+        ),
+        (
+            "* = allow; read: /a = allow",
+            "read /a",
+            "read `/a`: allowed by the read rule \"/a\" (user.json:2)",
+        ),
+        (
+            "x = allow; [managed]; x = ask",
+            "x",
+            "use `x`: held for a person by the x rule \"*\" (managed.json:3)",
+        ),
+        (
+            "x = ask; [managed]; x = ask",
+            "x",
+            "use `x`: held for a person by the x rule \"*\" (managed.json:3)",
+        ),
+        (
+            "[user broken]",
+            "x",
+            "use `x`: held for a person, as a policy file is broken: user.json: it is cut short",
+        ),
+        (
+            "mcp: a = allow",
+            "mcp_status",
+            "use `mcp_status`: allowed, as a rule allows something on mcp",
+        ),
         ("", "read \0", "denied: a path holds a NUL character"),
         ("", "touch a", "nothing in the call is restricted"),
         (

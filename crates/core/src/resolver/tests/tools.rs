@@ -5,7 +5,10 @@ use crate::{Action, Operation, ShellTool, ToolCall};
 
 #[test]
 fn the_fallback_applies_only_where_no_rule_matches() {
-    check(&Setup::new("fetch = allow"), &[(Allow, &["fetch"]), (Ask, &["deploy", "read a", "skill a"])]);
+    check(
+        &Setup::new("fetch = allow"),
+        &[(Allow, &["fetch"]), (Ask, &["deploy", "read a", "skill a"])],
+    );
     check(
         &Setup::new("fetch: a* = allow; * = deny; deploy = ask"),
         &[(Allow, &["fetch ab"]), (Ask, &["deploy"]), (Deny, &["fetch b", "fetch", "other"])],
@@ -15,8 +18,14 @@ fn the_fallback_applies_only_where_no_rule_matches() {
 #[test]
 fn the_last_matching_rule_wins() {
     check(
-        &Setup::new("fetch = deny; fetch: a* = allow; fetch: ab* = ask; fetch: ab? = deny; x: a = deny; x = allow"),
-        &[(Allow, &["fetch a", "x a"]), (Ask, &["fetch ab", "fetch abcd"]), (Deny, &["fetch abé", "fetch b"])],
+        &Setup::new(
+            "fetch = deny; fetch: a* = allow; fetch: ab* = ask; fetch: ab? = deny; x: a = deny; x = allow",
+        ),
+        &[
+            (Allow, &["fetch a", "x a"]),
+            (Ask, &["fetch ab", "fetch abcd"]),
+            (Deny, &["fetch abé", "fetch b"]),
+        ],
     );
 }
 
@@ -24,7 +33,11 @@ fn the_last_matching_rule_wins() {
 fn a_key_may_hold_wildcards_but_never_stands_for_a_path_surface() {
     check(
         &Setup::new("* = allow; ask_* = ask; ask_?ser = deny; p* = deny; e*y = deny"),
-        &[(Allow, &["asking", "read a", "read /a"]), (Ask, &["ask_me"]), (Deny, &["ask_user", "ping"])],
+        &[
+            (Allow, &["asking", "read a", "read /a"]),
+            (Ask, &["ask_me"]),
+            (Deny, &["ask_user", "ping"]),
+        ],
     );
     check(&Setup::new("path = allow"), &[(Ask, &["path"])]);
 }
@@ -33,13 +46,20 @@ fn a_key_may_hold_wildcards_but_never_stands_for_a_path_surface() {
 fn an_incidental_tool_passes_unless_a_rule_names_it() {
     check(
         &Setup::new("* = deny; plan = ask; todo* = deny"),
-        &[(Allow, &["incidental notes"]), (Ask, &["incidental plan"]), (Deny, &["incidental todo_write"])],
+        &[
+            (Allow, &["incidental notes"]),
+            (Ask, &["incidental plan"]),
+            (Deny, &["incidental todo_write"]),
+        ],
     );
 }
 
 #[test]
 fn yolo_answers_asks_and_no_deny() {
-    check(&Setup::new("write = deny").yolo(), &[(Allow, &["read /a", "fetch"]), (Deny, &["write a"])]);
+    check(
+        &Setup::new("write = deny").yolo(),
+        &[(Allow, &["read /a", "fetch"]), (Deny, &["write a"])],
+    );
 }
 
 #[test]
@@ -100,15 +120,25 @@ fn a_tool_is_hidden_only_when_no_call_to_it_could_pass() {
         let mut setup = Setup::new(policy);
         let exec = ShellTool { command_argument: "cmd".into(), workdir_argument: None };
         setup.config.settings.shell_tools.insert("exec".into(), exec);
-        assert_eq!(setup.gate().resolver().tool_permission(tool, None), expected, "{tool} under {policy:?}");
+        assert_eq!(
+            setup.gate().resolver().tool_permission(tool, None),
+            expected,
+            "{tool} under {policy:?}"
+        );
     }
 }
 
 #[test]
 fn yolo_opens_a_tool_unless_its_ask_needs_a_person() {
-    for (policy, expected) in
-        [("", Action::Allow), ("[managed]; bash = ask", Action::Ask), ("[user broken]", Action::Ask)]
-    {
-        assert_eq!(Setup::new(policy).yolo().gate().resolver().tool_permission("bash", None), expected, "{policy:?}");
+    for (policy, expected) in [
+        ("", Action::Allow),
+        ("[managed]; bash = ask", Action::Ask),
+        ("[user broken]", Action::Ask),
+    ] {
+        assert_eq!(
+            Setup::new(policy).yolo().gate().resolver().tool_permission("bash", None),
+            expected,
+            "{policy:?}"
+        );
     }
 }

@@ -31,9 +31,11 @@ impl Analysis<'_> {
             "readonly" => on.push('r'),
             _ => {}
         }
-        let is_local = !matches!(builtin, "export" | "readonly") && !on.contains('g') && self.is_in_function();
+        let is_local =
+            !matches!(builtin, "export" | "readonly") && !on.contains('g') && self.is_in_function();
         // With any other option, or as `local` outside a function, it may assign nothing.
-        let is_sure = on.chars().all(|letter| "aAirx".contains(letter)) && (builtin != "local" || is_local);
+        let is_sure =
+            on.chars().all(|letter| "aAirx".contains(letter)) && (builtin != "local" || is_local);
         for operand in operands {
             if on.contains(['f', 'F']) {
                 self.declare_function(&operand.value.text, &on, &off);
@@ -58,14 +60,16 @@ impl Analysis<'_> {
         let Field { value: word, span, origin } = operand;
         let start = word.known_start();
         let equals = match start.find(['=', '[']) {
-            Some(open) if start.get(open..).is_some_and(|rest| rest.starts_with('[')) => {
-                start.rfind("]=").map(|close| close + 1).or_else(|| start.rfind("]+=").map(|close| close + 2))
-            }
+            Some(open) if start.get(open..).is_some_and(|rest| rest.starts_with('[')) => start
+                .rfind("]=")
+                .map(|close| close + 1)
+                .or_else(|| start.rfind("]+=").map(|close| close + 2)),
             found => found,
         };
         let target = equals.and_then(|end| start.get(..end));
         let appends = target.is_some_and(|target| target.ends_with('+'));
-        let target = target.map_or_else(|| word.clone(), |target| Value::known(target.trim_end_matches('+')));
+        let target = target
+            .map_or_else(|| word.clone(), |target| Value::known(target.trim_end_matches('+')));
         let Some(name) = self.variable_named(&target, *span) else { return };
         if on.contains('n') || word.splits() {
             self.unknown(*span, "it could make one variable's name stand for another");
@@ -82,16 +86,20 @@ impl Analysis<'_> {
         }
         let was_list = self.state.variables.get(&name).is_some_and(|binding| binding.is_list);
         match (origin, equals.map(|equals| word.after(equals + 1))) {
-            (Origin::Array(elements), _) => self.assign_list(&name, elements.clone(), appends, *span),
+            (Origin::Array(elements), _) => {
+                self.assign_list(&name, elements.clone(), appends, *span)
+            }
             (_, Some(value)) => {
                 // Given to an array, `( … )` is parsed anew, however it was quoted.
-                let could_be_list =
-                    value.text.starts_with('(') || value.known_start().is_empty() && value.doubt >= Doubt::Any;
+                let could_be_list = value.text.starts_with('(')
+                    || value.known_start().is_empty() && value.doubt >= Doubt::Any;
                 if could_be_list && (on.contains(['a', 'A']) || was_list && !is_local) {
                     self.unknown(*span, EVALUATED_AGAIN);
                 }
                 match (target.text == name, appends) {
-                    (true, false) if is_local => self.assign(&name, Binding::of(vec![value]), *span),
+                    (true, false) if is_local => {
+                        self.assign(&name, Binding::of(vec![value]), *span)
+                    }
                     (true, false) => self.assign_scalar(&name, value, *span),
                     (true, true) => self.append_scalar(&name, &value, *span),
                     (false, _) => self.assign_element(&name, &value, *span),
@@ -127,7 +135,10 @@ impl Analysis<'_> {
             if self.is_in_function() {
                 // It may uncover a caller's variable.
                 self.state.variables.set(&name, Binding::unknown(Doubt::Any));
-            } else if name != value.text || self.attributes.contains_key(&name) || on.contains(|letter| letter != 'v') {
+            } else if name != value.text
+                || self.attributes.contains_key(&name)
+                || on.contains(|letter| letter != 'v')
+            {
                 self.state.variables.maybe_restore(&name, Some(Binding::default().into()));
             } else {
                 self.state.variables.set(&name, Binding::default());

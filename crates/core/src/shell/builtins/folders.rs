@@ -15,7 +15,8 @@ const PATH_MAX: usize = 4096;
 
 fn operands(fields: &[Field]) -> &[Field] {
     let mut rest = fields.get(1..).unwrap_or_default();
-    while let Some((first, after)) = rest.split_first().filter(|(first, _)| first.value.known_start().starts_with('-'))
+    while let Some((first, after)) =
+        rest.split_first().filter(|(first, _)| first.value.known_start().starts_with('-'))
     {
         match first.value.as_known() {
             Some("--") => return after,
@@ -34,23 +35,30 @@ impl Analysis<'_> {
                 let home = self.scalar("HOME", "~").unwrap_or_else(|| Value::known("."));
                 self.place_at(&home, span)
             }
-            [only] if only.value.is("-") => match (self.state.variables.get("OLDPWD"), &self.state.folders.previous) {
-                (None, Some(previous)) => (previous.clone(), previous.as_known().is_some()),
-                _ => {
-                    let previous = self.scalar("OLDPWD", "$OLDPWD").unwrap_or_else(|| Value::unknown("-", Doubt::Any));
-                    self.place_at(&previous, span)
+            [only] if only.value.is("-") => {
+                match (self.state.variables.get("OLDPWD"), &self.state.folders.previous) {
+                    (None, Some(previous)) => (previous.clone(), previous.as_known().is_some()),
+                    _ => {
+                        let previous = self
+                            .scalar("OLDPWD", "$OLDPWD")
+                            .unwrap_or_else(|| Value::unknown("-", Doubt::Any));
+                        self.place_at(&previous, span)
+                    }
                 }
-            },
+            }
             [only] => self.place_at(&only.value, only.span),
             several => {
                 let mut any = self.state.folders.current.clone();
-                several.iter().for_each(|operand| any.join(&self.place_at(&operand.value, operand.span).0));
+                several
+                    .iter()
+                    .for_each(|operand| any.join(&self.place_at(&operand.value, operand.span).0));
                 (any, false)
             }
         };
-        let has_odd_option = fields
-            .iter()
-            .any(|field| field.value.text.starts_with('-') && !matches!(&*field.value.text, "-" | "--" | "-P" | "-L"));
+        let has_odd_option = fields.iter().any(|field| {
+            field.value.text.starts_with('-')
+                && !matches!(&*field.value.text, "-" | "--" | "-P" | "-L")
+        });
         self.move_to(place, is_sure && !has_odd_option)
     }
 
@@ -63,7 +71,9 @@ impl Analysis<'_> {
                 return failed;
             }
             _ => {
-                for operand in operands(fields).iter().filter(|operand| !operand.value.text.starts_with('+')) {
+                for operand in
+                    operands(fields).iter().filter(|operand| !operand.value.text.starts_with('+'))
+                {
                     let place = self.place_at(&operand.value, operand.span).0;
                     self.state.folders.push(place);
                 }
@@ -93,7 +103,8 @@ impl Analysis<'_> {
         failed
     }
 
-    /// Judges `target` as a read, and gives where a move to it ends, and whether that folder is there.
+    /// Judges `target` as a read, and gives where a move to it ends, and whether that folder is
+    /// there.
     pub(in crate::shell) fn place_at(&mut self, target: &Value, span: Span) -> (Place, bool) {
         self.touch(target, Role::Read, span);
         let current = self.state.folders.current.clone();
@@ -114,12 +125,13 @@ impl Analysis<'_> {
                 return (Place::at(self.disk.project()).lost(), false);
             }
             let found = self.disk.resolve(&logical);
-            is_sure &=
-                found.entry == Entry::Folder && !self.disturbed.iter().any(|folder| is_within(folder, &found.target));
+            is_sure &= found.entry == Entry::Folder
+                && !self.disturbed.iter().any(|folder| is_within(folder, &found.target));
             // Bash takes `..` off the name that it came by, and the kernel off the real one.
             let physical = text.contains("..").then(|| self.disk.resolve(&join(base, text)));
             is_sure &= physical.as_ref().is_none_or(|physical| physical.entry == Entry::Folder);
-            let physical = physical.map(|physical| physical.target).filter(|target| *target != found.target);
+            let physical =
+                physical.map(|physical| physical.target).filter(|target| *target != found.target);
             if physical.is_some() {
                 self.touch(&Value::known(&logical), Role::Read, span);
             }

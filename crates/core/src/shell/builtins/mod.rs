@@ -1,4 +1,5 @@
-//! The builtins that steer the shell itself. Those that only take arguments are in the program table.
+//! The builtins that steer the shell itself. Those that only take arguments are in the program
+//! table.
 
 mod declare;
 mod folders;
@@ -17,16 +18,19 @@ impl Analysis<'_> {
         let needs_no_allow = match name {
             // Alone, these print the environment.
             "set" => arguments.iter().any(is_sure),
-            "export" | "declare" => {
-                arguments.iter().any(|field| is_sure(field) && !field.value.text.starts_with(['-', '+']))
-            }
+            "export" | "declare" => arguments
+                .iter()
+                .any(|field| is_sure(field) && !field.value.text.starts_with(['-', '+'])),
             "trap" => !arguments.is_empty(),
-            "cd" | "pushd" | "popd" | "local" | "readonly" | "unset" | "shift" | "break" | "continue" | "return"
-            | "exit" => true,
+            "cd" | "pushd" | "popd" | "local" | "readonly" | "unset" | "shift" | "break"
+            | "continue" | "return" | "exit" => true,
             "typeset" | "shopt" | "dirs" => false,
             _ => return None,
         };
-        self.report_plain(fields, if needs_no_allow { Standing::NeedsNoAllow } else { Standing::Ordinary });
+        self.report_plain(
+            fields,
+            if needs_no_allow { Standing::NeedsNoAllow } else { Standing::Ordinary },
+        );
         let count = match arguments {
             [] => Some(1),
             [only] => only.value.as_known().and_then(|text| text.parse().ok()),
@@ -38,12 +42,18 @@ impl Analysis<'_> {
             "popd" => return Some(self.popd(arguments)),
             "dirs" if !arguments.is_empty() => self.state.folders.shuffle(),
             "set" => self.set(arguments),
-            "shopt" => arguments.iter().for_each(|option| self.turn_option(&option.value, option.span)),
+            "shopt" => {
+                arguments.iter().for_each(|option| self.turn_option(&option.value, option.span))
+            }
             "shift" => self.shift(count),
             "unset" => self.unset(arguments),
             "trap" => self.trap(arguments),
-            "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(name, arguments),
-            "break" | "continue" => self.leave_loop(name == "break", count.filter(|levels| *levels > 0)),
+            "export" | "declare" | "local" | "readonly" | "typeset" => {
+                self.declare(name, arguments)
+            }
+            "break" | "continue" => {
+                self.leave_loop(name == "break", count.filter(|levels| *levels > 0))
+            }
             // Given `--help` or too many operands, they do not leave.
             "return" if count.is_some() => self.leave_function(),
             "return" => self.maybe(Self::leave_function),
@@ -54,12 +64,17 @@ impl Analysis<'_> {
     }
 
     fn trap(&mut self, arguments: &[Field]) {
-        let operands =
-            arguments.split_first().filter(|(first, _)| first.value.is("--")).map_or(arguments, |(_, rest)| rest);
+        let operands = arguments
+            .split_first()
+            .filter(|(first, _)| first.value.is("--"))
+            .map_or(arguments, |(_, rest)| rest);
         let Some((action, signals)) = operands.split_first() else { return };
         let sets_nothing = matches!(action.value.as_known(), Some("" | "-" | "-p" | "-l" | "-P"));
         if !sets_nothing && (!signals.is_empty() || action.value.splits()) {
-            self.set_trap(action, !signals.iter().all(|signal| signal.value.is("EXIT") || signal.value.is("0")));
+            self.set_trap(
+                action,
+                !signals.iter().all(|signal| signal.value.is("EXIT") || signal.value.is("0")),
+            );
         }
     }
 }

@@ -23,7 +23,9 @@ impl Analysis<'_> {
                             'H' => Some(Value::known("histexpand")),
                             _ => None,
                         };
-                        name.iter().filter(|_| text.starts_with('-')).for_each(|name| self.turn_option(name, *span));
+                        name.iter()
+                            .filter(|_| text.starts_with('-'))
+                            .for_each(|name| self.turn_option(name, *span));
                     }
                 }
                 Some(_) => return self.set_positionals(operands),
@@ -34,7 +36,10 @@ impl Analysis<'_> {
 
     fn set_positionals(&mut self, operands: &[Field]) {
         operands.iter().for_each(|operand| self.feed(&operand.value, operand.span));
-        self.state.variables.set(POSITIONALS, Binding::of(operands.iter().map(|field| field.value.clone()).collect()));
+        self.state.variables.set(
+            POSITIONALS,
+            Binding::of(operands.iter().map(|field| field.value.clone()).collect()),
+        );
     }
 
     /// Notes that a shell option may be on.
@@ -54,7 +59,9 @@ impl Analysis<'_> {
         let is_paid = self.budget.spend(elements.len() * 4);
         let shifted = match count.map(|count| elements.split_at_checked(count)) {
             _ if !is_paid => Binding::unknown(Doubt::Unfollowed),
-            Some(Some((dropped, kept))) if !dropped.iter().any(Value::splits) => Binding::of(kept.to_vec()),
+            Some(Some((dropped, kept))) if !dropped.iter().any(Value::splits) => {
+                Binding::of(kept.to_vec())
+            }
             _ => Binding::unknown(positionals.blurred()),
         };
         self.state.variables.set(POSITIONALS, shifted);

@@ -51,11 +51,22 @@ impl Analysis<'_> {
         self.assign_scalar(name, value.splitting(false), span);
     }
 
-    pub(in crate::shell) fn assign_list(&mut self, name: &str, mut elements: Vec<Value>, appends: bool, span: Span) {
+    pub(in crate::shell) fn assign_list(
+        &mut self,
+        name: &str,
+        mut elements: Vec<Value>,
+        appends: bool,
+        span: Span,
+    ) {
         if appends {
             let old = self.binding(name);
-            let is_paid = self.budget.spend(old.elements.iter().map(|value| value.text.len() + 4).sum());
-            let kept = if is_paid { old.elements.clone() } else { Binding::unknown(Doubt::Unfollowed).elements };
+            let is_paid =
+                self.budget.spend(old.elements.iter().map(|value| value.text.len() + 4).sum());
+            let kept = if is_paid {
+                old.elements.clone()
+            } else {
+                Binding::unknown(Doubt::Unfollowed).elements
+            };
             elements.splice(..0, kept);
         }
         self.assign(name, Binding { is_list: true, ..Binding::of(elements) }, span);
@@ -64,7 +75,8 @@ impl Analysis<'_> {
     /// Notes that some element of `name` may now be `value`.
     pub(in crate::shell) fn assign_element(&mut self, name: &str, value: &Value, span: Span) {
         let old = self.binding(name);
-        let doubt = if self.budget.spend(old.elements.len()) { old.blurred() } else { Doubt::Unfollowed };
+        let doubt =
+            if self.budget.spend(old.elements.len()) { old.blurred() } else { Doubt::Unfollowed };
         self.assign(name, Binding::of(vec![value.clone()]), span);
         let new = self.binding(name);
         let is_list = old.is_list || value.doubt != Doubt::Number;
@@ -74,8 +86,11 @@ impl Analysis<'_> {
 
     pub(in crate::shell) fn assign(&mut self, name: &str, mut binding: Binding, span: Span) {
         let meaning = meaning_of(name);
-        let attribute =
-            self.attributes.get(name).copied().max((meaning == Meaning::Number).then_some(Attribute::Integer));
+        let attribute = self
+            .attributes
+            .get(name)
+            .copied()
+            .max((meaning == Meaning::Number).then_some(Attribute::Integer));
         for value in &binding.elements {
             self.feed(value, span);
             if attribute == Some(Attribute::Integer) {
@@ -87,7 +102,9 @@ impl Analysis<'_> {
         }
         let old = self.state.variables.get(name);
         match attribute {
-            Some(Attribute::Integer) => binding = Binding::unknown(binding.blurred().min(Doubt::Inherited)),
+            Some(Attribute::Integer) => {
+                binding = Binding::unknown(binding.blurred().min(Doubt::Inherited))
+            }
             Some(Attribute::Recased) => binding = Binding::unknown(Doubt::Unfollowed),
             Some(Attribute::ReadOnly) | None => {}
         }
@@ -109,7 +126,8 @@ impl Analysis<'_> {
     }
 
     fn follow_meaning(&mut self, name: &str, meaning: Meaning, value: &Value, span: Span) {
-        let could_expand = value.doubt >= Doubt::Any || value.known_start().contains(['$', '`', '\\']);
+        let could_expand =
+            value.doubt >= Doubt::Any || value.known_start().contains(['$', '`', '\\']);
         match meaning {
             Meaning::Redefines if name != "CDPATH" || !value.is("") => {
                 self.unknown(span, "it changes what the words after it mean");
@@ -123,20 +141,28 @@ impl Analysis<'_> {
                 self.change_environment(name, value, span);
             }
             Meaning::ChangesWhatRuns => self.change_environment(name, value, span),
-            Meaning::Options(words) if value.gap.is_some() || words.iter().any(|word| value.text.contains(word)) => {
+            Meaning::Options(words)
+                if value.gap.is_some() || words.iter().any(|word| value.text.contains(word)) =>
+            {
                 self.change_environment(name, value, span);
             }
             Meaning::ShellOptions => {
                 self.state.has_odd_globs = true;
-                value.text.split(':').for_each(|option| self.turn_option(&Value::known(option), span));
+                value
+                    .text
+                    .split(':')
+                    .for_each(|option| self.turn_option(&Value::known(option), span));
                 self.change_environment(name, value, span);
             }
             Meaning::ChangesGlobs => self.state.has_odd_globs = true,
-            Meaning::Output if value.blurred() > Doubt::Number && !value.is("true") && !value.is("false") => {
+            Meaning::Output
+                if value.blurred() > Doubt::Number && !value.is("true") && !value.is("false") =>
+            {
                 self.touch(value, Role::Output, span);
             }
             Meaning::Command => {
-                let marks = value.known_start().len() - value.known_start().trim_start_matches(['|', '-']).len();
+                let marks = value.known_start().len()
+                    - value.known_start().trim_start_matches(['|', '-']).len();
                 self.run_handed_text(&value.after(marks), span);
             }
             _ => {}
@@ -151,7 +177,11 @@ impl Analysis<'_> {
     }
 
     fn change_environment(&mut self, name: &str, value: &Value, span: Span) {
-        let earlier = self.state.environment.as_ref().map_or_else(String::new, |earlier| format!("{earlier} "));
+        let earlier = self
+            .state
+            .environment
+            .as_ref()
+            .map_or_else(String::new, |earlier| format!("{earlier} "));
         let all = format!("{earlier}{name}={}", value.text);
         if all.len() > MAX_ENVIRONMENT {
             self.too_much(span);
@@ -167,9 +197,17 @@ impl Analysis<'_> {
     }
 
     pub(in crate::shell) fn set_exported(&mut self, name: &str, is_exported: bool) {
-        if let Some(binding) = self.state.variables.get(name).filter(|binding| binding.is_exported != is_exported) {
-            let is_paid = self.budget.spend(binding.elements.iter().map(|value| value.text.len() / 8 + 1).sum());
-            let binding = if is_paid { Binding::clone(&binding) } else { Binding::unknown(Doubt::Unfollowed) };
+        if let Some(binding) =
+            self.state.variables.get(name).filter(|binding| binding.is_exported != is_exported)
+        {
+            let is_paid = self
+                .budget
+                .spend(binding.elements.iter().map(|value| value.text.len() / 8 + 1).sum());
+            let binding = if is_paid {
+                Binding::clone(&binding)
+            } else {
+                Binding::unknown(Doubt::Unfollowed)
+            };
             self.state.variables.set(name, Binding { is_exported, ..binding });
         }
     }

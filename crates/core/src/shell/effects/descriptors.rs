@@ -1,4 +1,5 @@
-//! On Linux, writing to `/dev/fd/3` opens the file behind it anew, even if the line had opened it only to read.
+//! On Linux, writing to `/dev/fd/3` opens the file behind it anew, even if the line had opened it
+//! only to read.
 
 use crate::Span;
 use crate::path::file_name;
@@ -13,7 +14,8 @@ pub(in crate::shell) struct Descriptors {
     pub reads_a_file: bool,
     /// Whether such a file could be behind a descriptor that is usually an output.
     pub are_rearranged: bool,
-    /// Where in the line one that is usually an output is written by its path, and where any other is.
+    /// Where in the line one that is usually an output is written by its path, and where any other
+    /// is.
     usual_write: Option<Span>,
     odd_write: Option<Span>,
 }
@@ -39,8 +41,13 @@ impl Analysis<'_> {
 
     pub(in crate::shell) fn judge_descriptors(&mut self) {
         let Descriptors { reads_a_file, are_rearranged, usual_write, odd_write } = self.descriptors;
-        if let Some(span) = odd_write.or(usual_write.filter(|_| are_rearranged)).filter(|_| reads_a_file) {
-            self.unknown(span, "writing to this descriptor could write a file that the line opened to read");
+        if let Some(span) =
+            odd_write.or(usual_write.filter(|_| are_rearranged)).filter(|_| reads_a_file)
+        {
+            self.unknown(
+                span,
+                "writing to this descriptor could write a file that the line opened to read",
+            );
         }
     }
 }

@@ -42,7 +42,8 @@ pub(in crate::shell) struct Feeds {
 }
 
 pub(super) fn holds_subscript_code(text: &str) -> bool {
-    text.split_once('[').is_some_and(|(_, subscript)| subscript.contains("$(") || subscript.contains('`'))
+    text.split_once('[')
+        .is_some_and(|(_, subscript)| subscript.contains("$(") || subscript.contains('`'))
 }
 
 /// To sed, any name or message that starts with `e`, `r` or `w` would be a command.
@@ -77,7 +78,11 @@ impl Analysis<'_> {
 
     pub(super) fn note_unknown_operand(&mut self, direction: Direction, extent: Extent) {
         let place = &self.state.folders.current;
-        let consumer = self.feeds.consumer.get_or_insert_with(|| Consumer { place: place.clone(), direction, extent });
+        let consumer = self.feeds.consumer.get_or_insert_with(|| Consumer {
+            place: place.clone(),
+            direction,
+            extent,
+        });
         consumer.place.join(place);
         if consumer.direction != direction {
             consumer.direction = Direction::Both;
@@ -101,10 +106,12 @@ impl Analysis<'_> {
         }
     }
 
-    /// The unknown folder before `tail` could be the home folder, or one that the line passes along.
+    /// The unknown folder before `tail` could be the home folder, or one that the line passes
+    /// along.
     pub(super) fn note_below_unknown_folder(&mut self, tail: &str, span: Span) {
         self.add_feed(format!("~{tail}"), span, false);
-        if self.feeds.tails.len() < MAX_TAILS && self.feeds.tails.iter().all(|known| known != tail) {
+        if self.feeds.tails.len() < MAX_TAILS && self.feeds.tails.iter().all(|known| known != tail)
+        {
             self.feeds.tails.push(tail.to_owned());
         }
     }
@@ -119,44 +126,63 @@ impl Analysis<'_> {
                 return;
             }
             if texts.any(|feed| effects_of(&script.filled_with(&feed.text)).len() > own) {
-                self.unknown(*span, "the line could add to its script something that runs or names a file");
+                self.unknown(
+                    *span,
+                    "the line could add to its script something that runs or names a file",
+                );
             }
         }
     }
 
     fn judge_fed_options(&mut self, words: &[Feed], commands: &[(Program, Span)]) {
-        let parts =
-            words.iter().filter(|_| !commands.is_empty()).flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
-        let options: Vec<&str> =
-            parts.filter(|word| word.starts_with('-') && word.contains(char::is_alphabetic)).collect();
+        let parts = words
+            .iter()
+            .filter(|_| !commands.is_empty())
+            .flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
+        let options: Vec<&str> = parts
+            .filter(|word| word.starts_with('-') && word.contains(char::is_alphabetic))
+            .collect();
         for (program, span) in commands.iter().filter(|_| !options.is_empty()) {
-            if self.afford(options.len(), *span) && options.iter().any(|option| program.is_armed_by(option)) {
-                self.unknown(*span, "the line could hand it an option that writes or runs something");
+            if self.afford(options.len(), *span)
+                && options.iter().any(|option| program.is_armed_by(option))
+            {
+                self.unknown(
+                    *span,
+                    "the line could hand it an option that writes or runs something",
+                );
             }
         }
     }
 
     pub(in crate::shell) fn judge_feeds(&mut self) {
-        let Feeds { words, consumer, tested, open_to_options, open_scripts, tails } = std::mem::take(&mut self.feeds);
+        let Feeds { words, consumer, tested, open_to_options, open_scripts, tails } =
+            std::mem::take(&mut self.feeds);
         self.judge_fed_scripts(&words, &open_scripts);
         self.judge_fed_options(&words, &open_to_options);
-        if let Some(span) = tested.filter(|_| words.iter().any(|feed| holds_subscript_code(&feed.text))) {
+        if let Some(span) =
+            tested.filter(|_| words.iter().any(|feed| holds_subscript_code(&feed.text)))
+        {
             self.unknown(span, EVALUATED_AGAIN);
         }
         let Some(consumer) = consumer else { return };
         let mut seen = foldhash::HashSet::default();
         for feed in &words {
             let spaced = feed.text.replace("\\n", " ").replace("\\t", " ").replace("\\0", " ");
-            let parts = spaced.split(|c: char| c.is_whitespace() || matches!(c, '\'' | '"' | ',' | ':' | '=' | ';'));
+            let parts = spaced.split(|c: char| {
+                c.is_whitespace() || matches!(c, '\'' | '"' | ',' | ':' | '=' | ';')
+            });
             for word in parts.chain([feed.text.as_str()]).filter(|word| !word.is_empty()) {
                 if !seen.insert((word.to_owned(), feed.is_name_pattern)) {
                     continue;
                 }
                 let could_be_folder = !feed.is_name_pattern && word.contains(['/', '.']);
-                let mut below = tails.iter().filter(|_| could_be_folder).map(|tail| [word, tail].concat());
+                let mut below =
+                    tails.iter().filter(|_| could_be_folder).map(|tail| [word, tail].concat());
                 if !self.judge_feed(word, feed, &consumer)
-                    || !below
-                        .all(|path| self.budget.spend(path_cost(path.len())) && self.judge_feed(&path, feed, &consumer))
+                    || !below.all(|path| {
+                        self.budget.spend(path_cost(path.len()))
+                            && self.judge_feed(&path, feed, &consumer)
+                    })
                 {
                     return self.too_much(feed.span);
                 }
@@ -166,23 +192,40 @@ impl Analysis<'_> {
 
     /// Whether there was budget for it.
     fn judge_feed(&mut self, word: &str, feed: &Feed, consumer: &Consumer) -> bool {
-        let word = word
-            .strip_prefix("~/")
-            .map_or_else(|| word.to_owned(), |rest| format!("{}/{rest}", self.disk.workspace().home));
+        let word = word.strip_prefix("~/").map_or_else(
+            || word.to_owned(),
+            |rest| format!("{}/{rest}", self.disk.workspace().home),
+        );
         for (index, base) in consumer.place.candidates.iter().enumerate() {
-            if (index > 0 || base.len() > 256) && !self.budget.spend(LOOKUP_COST + (base.len() + word.len()) / 8) {
+            if (index > 0 || base.len() > 256)
+                && !self.budget.spend(LOOKUP_COST + (base.len() + word.len()) / 8)
+            {
                 return false;
             }
             let globbing = if feed.is_name_pattern { Globbing::Widest } else { Globbing::Plain };
             let is_glob = word.contains(['*', '?', '[']) && !word.contains("**");
-            let matched =
-                if is_glob { matches_on_disk(self.disk, &mut self.budget, base, &word, globbing) } else { None };
+            let matched = if is_glob {
+                matches_on_disk(self.disk, &mut self.budget, base, &word, globbing)
+            } else {
+                None
+            };
             for path in matched.iter().flatten().chain([&word]) {
-                if let Some((path, _)) = PathAccess::locate(self.disk, base, path, consumer.direction) {
-                    // A stray `.` or `/` in a message is not worth a prompt about all that lies below it.
-                    let extent = if word.contains(char::is_alphanumeric) { consumer.extent } else { Extent::Itself };
+                if let Some((path, _)) =
+                    PathAccess::locate(self.disk, base, path, consumer.direction)
+                {
+                    // A stray `.` or `/` in a message is not worth a prompt about all that lies
+                    // below it.
+                    let extent = if word.contains(char::is_alphanumeric) {
+                        consumer.extent
+                    } else {
+                        Extent::Itself
+                    };
                     self.found(
-                        AccessKind::Path(PathAccess { certainty: Certainty::Feeding, extent, ..path }),
+                        AccessKind::Path(PathAccess {
+                            certainty: Certainty::Feeding,
+                            extent,
+                            ..path
+                        }),
                         feed.span,
                     );
                 }

@@ -22,9 +22,13 @@ impl Invocation<'_> {
 
     /// The folders that a search starts from.
     fn starts(&self) -> Vec<Value> {
-        let operands =
-            self.reading.arguments.iter().filter(|argument| argument.is_operand && argument.role == Role::Read);
-        let starts: Vec<Value> = operands.map(|argument| self.value(argument).into_owned()).collect();
+        let operands = self
+            .reading
+            .arguments
+            .iter()
+            .filter(|argument| argument.is_operand && argument.role == Role::Read);
+        let starts: Vec<Value> =
+            operands.map(|argument| self.value(argument).into_owned()).collect();
         if starts.is_empty() { vec![Value::known(".")] } else { starts }
     }
 }
@@ -39,7 +43,9 @@ impl Analysis<'_> {
         for argument in &invocation.reading.arguments {
             let span = span_of(invocation.words(argument));
             match argument.role {
-                Role::Folder => self.state.folders.current = self.place_at(&invocation.value(argument), span).0,
+                Role::Folder => {
+                    self.state.folders.current = self.place_at(&invocation.value(argument), span).0
+                }
                 Role::Beside => {
                     let place = self.place_at(&invocation.value(argument), span).0;
                     self.state.folders.current.join(&place);
@@ -47,12 +53,19 @@ impl Analysis<'_> {
                 Role::Assignment => {
                     let word = invocation.value(argument);
                     if let Some((name, _)) = word.known_start().split_once('=') {
-                        self.assign(name, Binding::of(vec![word.after(name.len() + 1).splitting(false)]), span);
+                        self.assign(
+                            name,
+                            Binding::of(vec![word.after(name.len() + 1).splitting(false)]),
+                            span,
+                        );
                         self.set_exported(name, true);
                     }
                 }
                 Role::Unset => match invocation.value(argument).as_known() {
-                    Some(name) => self.state.variables.set(name, Binding { is_exported: true, ..Binding::default() }),
+                    Some(name) => self
+                        .state
+                        .variables
+                        .set(name, Binding { is_exported: true, ..Binding::default() }),
                     None => self.state.variables.blur(|_| true),
                 },
                 Role::ShellOption => self.turn_option(&invocation.value(argument), span),
@@ -62,7 +75,11 @@ impl Analysis<'_> {
     }
 
     /// Gives the state on failure, if the command runs inside this shell.
-    pub(super) fn launch(&mut self, invocation: &Invocation<'_>, argument: &Argument) -> Option<State> {
+    pub(super) fn launch(
+        &mut self,
+        invocation: &Invocation<'_>,
+        argument: &Argument,
+    ) -> Option<State> {
         let words = invocation.words(argument);
         let span = span_of(words);
         match (argument.role, invocation.program.kind) {
@@ -75,7 +92,9 @@ impl Analysis<'_> {
                 self.run_handed_text(&text, span);
             }
             (Role::ShellText, Kind::Shell(_)) => {
-                self.in_shell_of(invocation, 1, |this| drop(this.run_text(&invocation.value(argument), span)));
+                self.in_shell_of(invocation, 1, |this| {
+                    drop(this.run_text(&invocation.value(argument), span))
+                });
             }
             (Role::ShellText, _) => self.run_handed_text(&invocation.value(argument), span),
             (Role::SplitText, _) => self.launch_split(invocation, argument),
@@ -100,8 +119,17 @@ impl Analysis<'_> {
     }
 
     /// The first `skipped` of the shell's arguments are not among its positional parameters.
-    fn in_shell_of(&mut self, invocation: &Invocation<'_>, skipped: usize, inner: impl FnOnce(&mut Self)) {
-        let dialect = if let Kind::Shell(dialect) = invocation.program.kind { dialect } else { Dialect::Posix };
+    fn in_shell_of(
+        &mut self,
+        invocation: &Invocation<'_>,
+        skipped: usize,
+        inner: impl FnOnce(&mut Self),
+    ) {
+        let dialect = if let Kind::Shell(dialect) = invocation.program.kind {
+            dialect
+        } else {
+            Dialect::Posix
+        };
         let arguments: Vec<Value> =
             invocation.with_role(Role::Feed).map(|it| invocation.value(it).into_owned()).collect();
         let positionals = match arguments.split_at_checked(skipped) {
@@ -110,7 +138,8 @@ impl Analysis<'_> {
             None => Binding::default(),
         };
         let name = arguments.first().filter(|name| skipped > 0 && !name.splits());
-        let name = name.map_or_else(|| Binding::unknown(Doubt::Any), |name| Binding::of(vec![name.clone()]));
+        let name = name
+            .map_or_else(|| Binding::unknown(Doubt::Any), |name| Binding::of(vec![name.clone()]));
         self.in_new_shell(dialect, positionals, |this| {
             this.state.variables.set("0", name);
             inner(this);
@@ -139,33 +168,53 @@ impl Analysis<'_> {
         if text.gap.is_some() || text.text.contains(['\\', '$', '\'', '"', '#']) {
             self.unknown(span, "`env -S` reads this text by rules that are not followed");
         }
-        let split = text.text.split_ascii_whitespace().map(|word| Field::new(Value::known(word), span));
+        let split =
+            text.text.split_ascii_whitespace().map(|word| Field::new(Value::known(word), span));
         let rest = invocation.fields.get(argument.index + 1..).unwrap_or_default();
-        let words: Vec<Field> =
-            invocation.fields.iter().take(1).cloned().chain(split).chain(rest.iter().cloned()).collect();
+        let words: Vec<Field> = invocation
+            .fields
+            .iter()
+            .take(1)
+            .cloned()
+            .chain(split)
+            .chain(rest.iter().cloned())
+            .collect();
         self.descend(span, |this| this.run(&words, Via::Exec));
     }
 
-    /// What `uv run` or `npx` starts needs no rule of its own, but its files are judged, and a script that it is given.
+    /// What `uv run` or `npx` starts needs no rule of its own, but its files are judged, and a
+    /// script that it is given.
     fn launch_carried(&mut self, words: &[Field]) {
         let span = span_of(words);
-        self.descend(span, |this| match words.first().and_then(|program| program.value.as_known()) {
-            Some(name) if !matches!(program_named(file_name(name)).kind, Kind::Privileged | Kind::Gate) => {
-                this.apply(name, &this.invocation(name, words, Via::Exec))
+        self.descend(span, |this| {
+            match words.first().and_then(|program| program.value.as_known()) {
+                Some(name)
+                    if !matches!(
+                        program_named(file_name(name)).kind,
+                        Kind::Privileged | Kind::Gate
+                    ) =>
+                {
+                    this.apply(name, &this.invocation(name, words, Via::Exec))
+                }
+                _ => this.run(words, Via::Exec),
             }
-            _ => this.run(words, Via::Exec),
         });
     }
 
     fn launch_with_input(&mut self, invocation: &Invocation<'_>, words: &[Field]) {
         let span = span_of(words);
-        let placeholder = invocation.with_role(Role::Placeholder).last().map(|argument| invocation.value(argument));
+        let placeholder = invocation
+            .with_role(Role::Placeholder)
+            .last()
+            .map(|argument| invocation.value(argument));
         let words = match placeholder.as_deref().map(Value::as_known) {
             Some(Some(mark)) => {
                 let mark = if mark.is_empty() { "{}" } else { mark };
                 with_placeholder(words, mark, &Value::unknown(mark, Doubt::Any))
             }
-            Some(None) => return self.unknown(span, "the text that it replaces is only known at run time"),
+            Some(None) => {
+                return self.unknown(span, "the text that it replaces is only known at run time");
+            }
             None => with_supplied(words, Value::unknown("…", Doubt::Any).splitting(true)),
         };
         self.descend(span, |this| this.run(&words, Via::Exec));
@@ -177,17 +226,22 @@ impl Analysis<'_> {
         let option = argument.index.checked_sub(1).and_then(|index| invocation.fields.get(index));
         let moves = option.is_some_and(|option| option.value.text.ends_with("dir"));
         for (index, start) in invocation.starts().iter().enumerate() {
-            if !self.afford(if index == 0 { invocation.reading.arguments.len() } else { span.len() + 32 }, span) {
+            if !self.afford(
+                if index == 0 { invocation.reading.arguments.len() } else { span.len() + 32 },
+                span,
+            ) {
                 return;
             }
             let found = self.found_below(start);
             let words = match invocation.program.kind {
-                Kind::Fd if !words.iter().any(|word| word.value.text.contains('{')) => with_supplied(words, found),
-                Kind::Fd => {
-                    ["{/}", "{//}", "{.}", "{/.}"].iter().fold(with_placeholder(words, "{}", &found), |words, mark| {
-                        with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any))
-                    })
+                Kind::Fd if !words.iter().any(|word| word.value.text.contains('{')) => {
+                    with_supplied(words, found)
                 }
+                Kind::Fd => ["{/}", "{//}", "{.}", "{/.}"]
+                    .iter()
+                    .fold(with_placeholder(words, "{}", &found), |words, mark| {
+                        with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any))
+                    }),
                 _ => with_placeholder(words, "{}", &found),
             };
             self.in_subshell(|this| {
@@ -203,8 +257,9 @@ impl Analysis<'_> {
     /// Any path that a search from `start` could print.
     fn found_below(&self, start: &Value) -> Value {
         let mut found = start.clone().splitting(false);
-        if start.as_known().is_none_or(|text| !self.could_be(text, &Entry::File) || self.could_be(text, &Entry::Folder))
-        {
+        if start.as_known().is_none_or(|text| {
+            !self.could_be(text, &Entry::File) || self.could_be(text, &Entry::Folder)
+        }) {
             found.text.push_str(if found.text.ends_with('/') { "" } else { "/" });
             found.push(&Value::unknown("{}", Doubt::Any));
         }
@@ -219,16 +274,25 @@ impl Analysis<'_> {
         }
         for start in invocation.starts() {
             match argument.role {
-                Role::Found(is_all) => {
-                    self.touch(&if is_all { start } else { self.found_below(&start) }, Role::Delete, span)
-                }
+                Role::Found(is_all) => self.touch(
+                    &if is_all { start } else { self.found_below(&start) },
+                    Role::Delete,
+                    span,
+                ),
                 _ => {
                     let pattern = invocation.value(argument);
                     let name = pattern.text.rsplit('/').next().unwrap_or_default();
                     self.feed(&pattern, span);
-                    // `-path '*/src/*'` says nothing about names. Any other search may ignore letter case.
-                    for name in [name, &name.to_lowercase()].iter().filter(|_| name != "*" || name == pattern.text) {
-                        self.feed_name_pattern(format!("{}/{name}", start.as_known().unwrap_or(".")), span);
+                    // `-path '*/src/*'` says nothing about names. Any other search may ignore
+                    // letter case.
+                    for name in [name, &name.to_lowercase()]
+                        .iter()
+                        .filter(|_| name != "*" || name == pattern.text)
+                    {
+                        self.feed_name_pattern(
+                            format!("{}/{name}", start.as_known().unwrap_or(".")),
+                            span,
+                        );
                     }
                 }
             }
@@ -247,8 +311,10 @@ fn with_placeholder(words: &[Field], mark: &str, replacement: &Value) -> Vec<Fie
             return word.clone();
         }
         let mut value = Value::default();
-        if word.value.gap.is_some() || word.value.text.len() > 4096 || replacement.text.len() > 4096 {
-            value = Value::unknown(&word.value.text, word.value.doubt.max(Doubt::Any)).splitting(word.value.splits());
+        if word.value.gap.is_some() || word.value.text.len() > 4096 || replacement.text.len() > 4096
+        {
+            value = Value::unknown(&word.value.text, word.value.doubt.max(Doubt::Any))
+                .splitting(word.value.splits());
         } else {
             for (index, text) in word.value.text.split(mark).enumerate() {
                 if index > 0 {

@@ -4,7 +4,9 @@ use super::feeds::holds_subscript_code;
 use crate::path::file_name;
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
-use crate::shell::programs::{Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects};
+use crate::shell::programs::{
+    Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects,
+};
 use crate::shell::state::Binding;
 use crate::shell::value::{Doubt, Field, Value};
 use crate::{Entry, Span};
@@ -21,7 +23,9 @@ impl Analysis<'_> {
             Role::Feed => self.feed(value, span),
             Role::Guess | Role::MaybeRead | Role::Revision if is_exclusion(value) => {}
             Role::Guess | Role::MaybeRead => self.guess(value, role, span),
-            Role::IfThere(is_edited) if value.as_known().is_none_or(|text| self.could_be(text, &Entry::File)) => {
+            Role::IfThere(is_edited)
+                if value.as_known().is_none_or(|text| self.could_be(text, &Entry::File)) =>
+            {
                 self.touch(value, if is_edited { Role::Edit } else { Role::MaybeRead }, span);
             }
             Role::Lines => self.touch_after_last(value, ':', Role::MaybeRead, span),
@@ -30,9 +34,11 @@ impl Analysis<'_> {
                 self.touch_url(value, Role::Both, span);
                 let path = value.known_end().split(['?', '#']).next().unwrap_or_default();
                 match path.rsplit_once('/').map(|(_, name)| name) {
-                    Some(name) => {
-                        self.touch(&Value::known(if name.is_empty() { "index.html" } else { name }), Role::Output, span)
-                    }
+                    Some(name) => self.touch(
+                        &Value::known(if name.is_empty() { "index.html" } else { name }),
+                        Role::Output,
+                        span,
+                    ),
                     None => self.judge_argument(value, Role::UnnamedOutput, span),
                 }
             }
@@ -48,10 +54,15 @@ impl Analysis<'_> {
                 match marked {
                     Some(at) => {
                         let file = value.after(at + 1);
-                        let name = file.as_known().and_then(|text| text.split(';').next()).map(Value::known);
+                        let name = file
+                            .as_known()
+                            .and_then(|text| text.split(';').next())
+                            .map(Value::known);
                         self.touch(&name.unwrap_or(file), Role::Read, span);
                     }
-                    None if value.known_start().is_empty() => self.touch(value, Role::MaybeRead, span),
+                    None if value.known_start().is_empty() => {
+                        self.touch(value, Role::MaybeRead, span)
+                    }
                     None => {}
                 }
             }
@@ -67,12 +78,17 @@ impl Analysis<'_> {
             Role::Sed => self.judge_embedded(sed_effects, value, span),
             Role::Awk => self.judge_embedded(awk_effects, value, span),
             Role::AwkFile
-                if value.known_start().split_once('=').is_some_and(|(name, _)| crate::shell::value::is_name(name)) => {}
+                if value
+                    .known_start()
+                    .split_once('=')
+                    .is_some_and(|(name, _)| crate::shell::value::is_name(name)) => {}
             Role::AwkFile => self.touch(value, Role::Read, span),
             Role::ShellText => self.run_handed_text(value, span),
             Role::Setting => match value.known_start().split_once(['=', ' ']) {
                 Some((key, _)) => self.judge_setting(key, &value.after(key.len() + 1), span),
-                None if value.gap.is_some() => self.unknown(span, "the setting could be one that holds a command"),
+                None if value.gap.is_some() => {
+                    self.unknown(span, "the setting could be one that holds a command")
+                }
                 None => {}
             },
             Role::Variable => {
@@ -87,12 +103,18 @@ impl Analysis<'_> {
             }
             Role::List => {
                 if let Some(name) = self.variable_named(value, span) {
-                    self.assign(&name, Binding { is_list: true, ..Binding::unknown(Doubt::Any) }, span);
+                    self.assign(
+                        &name,
+                        Binding { is_list: true, ..Binding::unknown(Doubt::Any) },
+                        span,
+                    );
                 }
             }
             Role::TestedVariable => drop(self.variable_named(value, span)),
             Role::Tested if value.doubt >= Doubt::Any => self.note_unknown_test(span),
-            Role::Tested if value.as_known().is_some_and(holds_subscript_code) => self.unknown(span, EVALUATED_AGAIN),
+            Role::Tested if value.as_known().is_some_and(holds_subscript_code) => {
+                self.unknown(span, EVALUATED_AGAIN)
+            }
             Role::Arithmetic => self.evaluate_text(value, span),
             Role::Alias if value.gap.is_some() || value.text.contains('=') => {
                 self.unknown(span, "it changes what a command's name means");
@@ -107,10 +129,9 @@ impl Analysis<'_> {
     /// A word of a program that is not known to take a file there.
     fn guess(&mut self, word: &Value, role: Role, span: Span) {
         let start = word.known_start();
-        if start
-            .split_once("://")
-            .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+'))
-        {
+        if start.split_once("://").is_some_and(|(scheme, _)| {
+            scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+')
+        }) {
             return self.touch_url(word, role, span);
         }
         self.touch(word, role, span);
@@ -120,7 +141,8 @@ impl Analysis<'_> {
         if !start.contains(char::is_whitespace) {
             self.touch_after_last(word, '=', Role::Mention, span);
             // Each but the last of a list such as `src=.env,id=a`.
-            for (_, file) in start.rsplit(',').skip(1).filter_map(|setting| setting.split_once('=')) {
+            for (_, file) in start.rsplit(',').skip(1).filter_map(|setting| setting.split_once('='))
+            {
                 self.touch(&Value::known(file), Role::Mention, span);
             }
             // The host's side of a mount, as in `-v .env:/app/config`.
@@ -133,8 +155,9 @@ impl Analysis<'_> {
     /// The host's side of `folder:/inside` or of `type=bind,source=folder,target=/inside`.
     fn judge_mount(&mut self, mount: &Value, span: Span) {
         let Some(text) = mount.as_known() else { return self.guess(mount, Role::Guess, span) };
-        let named =
-            text.split(',').filter_map(|setting| setting.strip_prefix("source=").or(setting.strip_prefix("src=")));
+        let named = text
+            .split(',')
+            .filter_map(|setting| setting.strip_prefix("source=").or(setting.strip_prefix("src=")));
         for source in named.chain(text.split_once(':').map(|(source, _)| source)) {
             self.touch(&Value::known(source), Role::Guess, span);
         }
@@ -163,8 +186,13 @@ impl Analysis<'_> {
     fn judge_embedded(&mut self, effects_of: ScriptReader, script: &Value, span: Span) {
         self.note_open_script(effects_of, script, span);
         // With a part unknown, what seems a file's name may not be one.
-        let named =
-            |text: String| if script.gap.is_some() { Value::unknown(&text, Doubt::Any) } else { Value::known(text) };
+        let named = |text: String| {
+            if script.gap.is_some() {
+                Value::unknown(&text, Doubt::Any)
+            } else {
+                Value::known(text)
+            }
+        };
         for effect in effects_of(&script.filled_with("1")) {
             match effect {
                 Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
@@ -191,21 +219,30 @@ impl Analysis<'_> {
     }
 
     /// Where `cp`, `mv` or `ln` puts `sources`.
-    pub(super) fn judge_destination(&mut self, target: &Field, argument: &Argument, sources: &[&Field]) {
+    pub(super) fn judge_destination(
+        &mut self,
+        target: &Field,
+        argument: &Argument,
+        sources: &[&Field],
+    ) {
         let destination = target.value.after(argument.offset);
         if argument.role == Role::Target && is_remote(&destination) {
             return;
         }
-        let must_be_folder = sources.len() > 1 || !argument.is_operand || destination.text.ends_with('/');
-        let could_be = |entry| destination.as_known().is_some_and(|text| self.could_be(text, &entry));
-        let (is_folder, is_file) = (could_be(Entry::Folder), could_be(Entry::File) || could_be(Entry::Missing));
+        let must_be_folder =
+            sources.len() > 1 || !argument.is_operand || destination.text.ends_with('/');
+        let could_be =
+            |entry| destination.as_known().is_some_and(|text| self.could_be(text, &entry));
+        let (is_folder, is_file) =
+            (could_be(Entry::Folder), could_be(Entry::File) || could_be(Entry::Missing));
         if sources.is_empty() || !must_be_folder && (is_file || !is_folder) {
             self.touch(&destination, Role::Replace, target.span);
         }
         if !must_be_folder && !is_folder {
             return;
         }
-        if !self.afford(sources.len().saturating_sub(1) * (destination.text.len() / 8), target.span) {
+        if !self.afford(sources.len().saturating_sub(1) * (destination.text.len() / 8), target.span)
+        {
             return;
         }
         for Field { value: source, .. } in sources {
@@ -227,15 +264,21 @@ impl Analysis<'_> {
 
 /// A git pathspec that leaves files out, such as `:!.env`.
 fn is_exclusion(word: &Value) -> bool {
-    [":!", ":^", ":(exclude"].iter().any(|mark| word.known_start().starts_with(mark)) && !word.splits()
+    [":!", ":^", ":(exclude"].iter().any(|mark| word.known_start().starts_with(mark))
+        && !word.splits()
 }
 
 /// What may come before the `@` of `name=@file` and `name@file`.
 fn is_field_name(text: &str) -> bool {
-    text.strip_suffix('=').unwrap_or(text).chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
+    text.strip_suffix('=')
+        .unwrap_or(text)
+        .chars()
+        .all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
 }
 
 /// Whether `scp` and `rsync` take it for `host:path`.
 fn is_remote(word: &Value) -> bool {
-    word.known_start().split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
+    word.known_start()
+        .split_once(':')
+        .is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
 }

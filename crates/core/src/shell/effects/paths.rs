@@ -33,11 +33,17 @@ impl Use {
             Role::Both => plain(Direction::Both),
             Role::MaybeRead => Self { certainty: None, ..plain(Direction::Read) },
             Role::Guess => Self { certainty: None, ..plain(Direction::Both) },
-            Role::Mention => Self { certainty: Some(Certainty::Possible), ..plain(Direction::Read) },
+            Role::Mention => {
+                Self { certainty: Some(Certainty::Possible), ..plain(Direction::Read) }
+            }
             Role::Output => Self { user: PathUser::HiddenWrite, ..plain(Direction::Write) },
             Role::Edit => Self { user: PathUser::HiddenWrite, ..plain(Direction::Both) },
             Role::Remove => Self { extent: Extent::Removed, ..plain(Direction::Write) },
-            Role::Delete => Self { extent: Extent::Removed, user: PathUser::HiddenWrite, ..plain(Direction::Write) },
+            Role::Delete => Self {
+                extent: Extent::Removed,
+                user: PathUser::HiddenWrite,
+                ..plain(Direction::Write)
+            },
             Role::Move => Self { extent: Extent::Removed, ..plain(Direction::Both) },
             Role::Replace => Self { extent: Extent::Replaced, ..plain(Direction::Write) },
             _ => return None,
@@ -46,7 +52,10 @@ impl Use {
 }
 
 pub(super) fn starts_like_path(text: &str) -> bool {
-    text.starts_with('/') || text.starts_with("./") || text == "." || components(text).any(|name| name == "..")
+    text.starts_with('/')
+        || text.starts_with("./")
+        || text == "."
+        || components(text).any(|name| name == "..")
 }
 
 impl Analysis<'_> {
@@ -57,7 +66,9 @@ impl Analysis<'_> {
             Some("" | "-") => {}
             Some(text) => match text.strip_prefix("~/").filter(|_| usage.certainty.is_none()) {
                 // Bash left it, but many programs expand it themselves.
-                Some(rest) => self.touch_path(&join(&self.disk.workspace().home, rest), usage, role, span),
+                Some(rest) => {
+                    self.touch_path(&join(&self.disk.workspace().home, rest), usage, role, span)
+                }
                 None => self.touch_path(text, usage, role, span),
             },
             None => self.touch_unknown(word, usage, role, span),
@@ -73,24 +84,42 @@ impl Analysis<'_> {
         if is_relative && place.is_lost && usage.certainty == Some(Certainty::Certain) {
             self.touch_unnamed(text, usage, span);
         }
-        for (index, base) in place.candidates.iter().take(if is_relative { usize::MAX } else { 1 }).enumerate() {
-            if (index > 0 || base.len() > 256) && !self.afford(path_cost(base.len() + text.len()), span) {
+        for (index, base) in
+            place.candidates.iter().take(if is_relative { usize::MAX } else { 1 }).enumerate()
+        {
+            if (index > 0 || base.len() > 256)
+                && !self.afford(path_cost(base.len() + text.len()), span)
+            {
                 return;
             }
-            let Some((path, exists)) = PathAccess::locate(self.disk, base, text, usage.direction) else {
+            let Some((path, exists)) = PathAccess::locate(self.disk, base, text, usage.direction)
+            else {
                 if usage.direction != Direction::Read {
                     self.note_stream_write(text, span);
                 }
                 continue;
             };
-            let guessed = || if exists || starts_like_path(text) { Certainty::Certain } else { Certainty::Possible };
+            let guessed = || {
+                if exists || starts_like_path(text) {
+                    Certainty::Certain
+                } else {
+                    Certainty::Possible
+                }
+            };
             let certainty = usage.certainty.unwrap_or_else(guessed);
             if path.is_folder && (usage.extent == Extent::Removed || role == Role::Restrict) {
                 self.disturb(&path.target);
             }
             // A name that is too long for the disk is no link that could not be followed.
-            let is_unfollowable = path.is_unfollowable && components(text).all(|name| name.len() < 256);
-            let path = PathAccess { user: usage.user, extent: usage.extent, certainty, is_unfollowable, ..path };
+            let is_unfollowable =
+                path.is_unfollowable && components(text).all(|name| name.len() < 256);
+            let path = PathAccess {
+                user: usage.user,
+                extent: usage.extent,
+                certainty,
+                is_unfollowable,
+                ..path
+            };
             self.found(AccessKind::Path(path), span);
         }
     }
@@ -117,10 +146,12 @@ impl Analysis<'_> {
         let is_placed = start.contains('/') || word.doubt == Doubt::Number;
         let certainty = if is_placed { usage.certainty } else { Some(Certainty::Possible) };
         self.touch_path(&text, Use { certainty, extent: Extent::Itself, ..usage }, role, span);
-        if let Some((folder, _)) =
-            start.rsplit_once('/').filter(|_| usage.direction != Direction::Read && word.doubt > Doubt::Number)
+        if let Some((folder, _)) = start
+            .rsplit_once('/')
+            .filter(|_| usage.direction != Direction::Read && word.doubt > Doubt::Number)
         {
-            let anywhere_below = Use { certainty: Some(Certainty::Possible), extent: Extent::Replaced, ..usage };
+            let anywhere_below =
+                Use { certainty: Some(Certainty::Possible), extent: Extent::Replaced, ..usage };
             if usage.certainty.is_some() {
                 self.touch_path(&format!("{folder}/"), anywhere_below, Role::Replace, span);
             }
@@ -130,11 +161,13 @@ impl Analysis<'_> {
         if start.is_empty() && known.starts_with('/') && word.doubt > Doubt::Number {
             self.note_below_unknown_folder(&known, span);
         }
-        let without = if start.is_empty() { known.trim_start_matches('/') } else { &known }.to_owned();
+        let without =
+            if start.is_empty() { known.trim_start_matches('/') } else { &known }.to_owned();
         match word.doubt {
             _ if start.ends_with('/') && word.between.is_empty() || without.is_empty() => {}
             Doubt::Number => {
-                let possible = Use { certainty: Some(Certainty::Possible), extent: Extent::Itself, ..usage };
+                let possible =
+                    Use { certainty: Some(Certainty::Possible), extent: Extent::Itself, ..usage };
                 self.touch_path(&without, possible, role, span);
             }
             _ => self.feed(&Value::known(without), span),
@@ -143,7 +176,10 @@ impl Analysis<'_> {
 
     fn touch_unnamed(&mut self, text: &str, usage: Use, span: Span) {
         if usage.direction != Direction::Read {
-            let path = PathAccess { user: usage.user, ..PathAccess::unnamed(text.to_owned(), Direction::Write) };
+            let path = PathAccess {
+                user: usage.user,
+                ..PathAccess::unnamed(text.to_owned(), Direction::Write)
+            };
             self.found(AccessKind::Path(path), span);
         }
     }
@@ -158,18 +194,33 @@ impl Analysis<'_> {
 
     /// What is at `text` as seen from any folder that the shell may be in.
     pub(super) fn could_be(&self, text: &str, entry: &Entry) -> bool {
-        self.state.folders.current.candidates.iter().any(|base| self.disk.resolve(&join(base, text)).entry == *entry)
+        self.state
+            .folders
+            .current
+            .candidates
+            .iter()
+            .any(|base| self.disk.resolve(&join(base, text)).entry == *entry)
     }
 
-    /// `word` as an absolute path from `base`, if that is outside the project and reads differently.
-    pub(in crate::shell) fn absolute_outside(&self, word: &Value, role: Role, base: &str) -> Option<String> {
+    /// `word` as an absolute path from `base`, if that is outside the project and reads
+    /// differently.
+    pub(in crate::shell) fn absolute_outside(
+        &self,
+        word: &Value,
+        role: Role,
+        base: &str,
+    ) -> Option<String> {
         let text = word.text.as_str();
-        let is_sure_inside = !text.contains("..") && (text.starts_with('/') || is_within(self.disk.project(), base));
+        let is_sure_inside =
+            !text.contains("..") && (text.starts_with('/') || is_within(self.disk.project(), base));
         if is_sure_inside || word.known_start().is_empty() || text.starts_with('-') {
             return None;
         }
-        let usage =
-            Use::of(if matches!(role, Role::Destination | Role::Target | Role::Folder) { Role::Write } else { role })?;
+        let usage = Use::of(if matches!(role, Role::Destination | Role::Target | Role::Folder) {
+            Role::Write
+        } else {
+            role
+        })?;
         let absolute = normalize_path(base, text);
         let is_path = usage.certainty.is_some()
             || text.contains('/')

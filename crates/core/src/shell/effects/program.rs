@@ -6,7 +6,9 @@ use crate::access::Standing;
 use crate::path::{file_name, parent};
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
-use crate::shell::programs::{Argument, Kind, Program, Reading, Role, changes_the_gate, is_listed, program_named};
+use crate::shell::programs::{
+    Argument, Kind, Program, Reading, Role, changes_the_gate, is_listed, program_named,
+};
 use crate::shell::state::State;
 use crate::shell::syntax::MAX_DEPTH;
 use crate::shell::value::{Field, Value, span_of};
@@ -26,13 +28,17 @@ pub(super) struct Invocation<'a> {
 impl<'a> Invocation<'a> {
     /// The command that it starts as a project's tool does.
     fn carried(&self) -> Option<&'a [Field]> {
-        self.with_role(Role::Carried).next().and_then(|argument| self.fields.get(argument.index..argument.end))
+        self.with_role(Role::Carried)
+            .next()
+            .and_then(|argument| self.fields.get(argument.index..argument.end))
     }
 
     pub(super) fn value(&self, argument: &Argument) -> Cow<'_, Value> {
         match self.fields.get(argument.index) {
             Some(field) if argument.offset == 0 => Cow::Borrowed(&field.value),
-            field => Cow::Owned(field.map(|field| field.value.after(argument.offset)).unwrap_or_default()),
+            field => Cow::Owned(
+                field.map(|field| field.value.after(argument.offset)).unwrap_or_default(),
+            ),
         }
     }
 
@@ -46,38 +52,63 @@ impl<'a> Invocation<'a> {
 }
 
 impl Analysis<'_> {
-    pub(in crate::shell) fn run_program<'f>(&mut self, name: &str, fields: &'f [Field], via: Via) -> State {
+    pub(in crate::shell) fn run_program<'f>(
+        &mut self,
+        name: &str,
+        fields: &'f [Field],
+        via: Via,
+    ) -> State {
         let invocation = self.invocation(name, fields, via);
         let standing = self.standing(name, &invocation);
-        let within =
-            |words: &&'f [Field]| self.invocation(words.first()?.value.as_known()?, words, Via::Exec).carried();
-        let carried: Vec<_> = std::iter::successors(invocation.carried(), within).take(MAX_DEPTH).collect();
+        let within = |words: &&'f [Field]| {
+            self.invocation(words.first()?.value.as_known()?, words, Via::Exec).carried()
+        };
+        let carried: Vec<_> =
+            std::iter::successors(invocation.carried(), within).take(MAX_DEPTH).collect();
         self.report_command(fields, &invocation.reading, standing, &carried);
         self.apply(name, &invocation)
     }
 
-    pub(super) fn invocation<'f>(&self, name: &str, fields: &'f [Field], via: Via) -> Invocation<'f> {
+    pub(super) fn invocation<'f>(
+        &self,
+        name: &str,
+        fields: &'f [Field],
+        via: Via,
+    ) -> Invocation<'f> {
         let base = file_name(name);
-        let base = if self.disk.workspace().ignores_case { base.to_lowercase().into() } else { Cow::Borrowed(base) };
+        let base = if self.disk.workspace().ignores_case {
+            base.to_lowercase().into()
+        } else {
+            Cow::Borrowed(base)
+        };
         let program = program_named(&base);
         let mut reading = Reading::of(program, fields);
         if let Some(declared) = self.declared_effects.get(base.as_ref()) {
             reading.follow_declaration(declared, fields);
         }
-        Invocation { fields, program, reading, is_in_shell: program.is_builtin && via != Via::Exec && base == name }
+        Invocation {
+            fields,
+            program,
+            reading,
+            is_in_shell: program.is_builtin && via != Via::Exec && base == name,
+        }
     }
 
     fn standing(&self, name: &str, invocation: &Invocation<'_>) -> Standing {
         let Invocation { fields, program, reading, is_in_shell } = invocation;
         let is_itself = *is_in_shell
-            || self.state.environment.is_none() && (!name.contains('/') || is_listed(SYSTEM_FOLDERS, parent(name)));
+            || self.state.environment.is_none()
+                && (!name.contains('/') || is_listed(SYSTEM_FOLDERS, parent(name)));
         let runs_text = || matches!(self.frame.input, Input::Text(_)) && invocation.runs_input();
-        let runs_something = || reading.arguments.iter().any(|argument| argument.role.is_command()) || runs_text();
+        let runs_something =
+            || reading.arguments.iter().any(|argument| argument.role.is_command()) || runs_text();
         match program.kind {
             Kind::Privileged => Standing::Privileged,
             Kind::Gate if changes_the_gate(fields, reading) => Standing::ChangesTheGate,
             Kind::Passes if is_itself => Standing::NeedsNoAllow,
-            Kind::Wrapper | Kind::Shell(_) | Kind::Xargs if is_itself && runs_something() => Standing::NeedsNoAllow,
+            Kind::Wrapper | Kind::Shell(_) | Kind::Xargs if is_itself && runs_something() => {
+                Standing::NeedsNoAllow
+            }
             _ => Standing::Ordinary,
         }
     }
@@ -94,8 +125,13 @@ impl Analysis<'_> {
         if let Some(why) = reading.obscurity {
             self.unknown(span_of(fields), why);
         }
-        if matches!(self.frame.input, Input::Script) && is_listed("read mapfile readarray dd head", name) {
-            self.unknown(span_of(fields), "it takes part of the script that is running as its input");
+        if matches!(self.frame.input, Input::Script)
+            && is_listed("read mapfile readarray dd head", name)
+        {
+            self.unknown(
+                span_of(fields),
+                "it takes part of the script that is running as its input",
+            );
         }
         if invocation.is_in_shell {
             return self.apply_arguments(invocation).unwrap_or_else(|| self.state.clone());
@@ -127,9 +163,14 @@ impl Analysis<'_> {
                     }
                 }
                 Role::SettingKey => {
-                    let next = invocation.reading.arguments.get(position + 1).filter(|next| next.is_operand);
-                    next.iter()
-                        .for_each(|next| self.judge_setting(&field.value.text, &invocation.value(next), field.span));
+                    let next = invocation
+                        .reading
+                        .arguments
+                        .get(position + 1)
+                        .filter(|next| next.is_operand);
+                    next.iter().for_each(|next| {
+                        self.judge_setting(&field.value.text, &invocation.value(next), field.span)
+                    });
                 }
                 Role::NamePattern | Role::Found(_) => self.judge_search(invocation, argument),
                 role => self.judge_argument(&invocation.value(argument), role, field.span),

@@ -1,4 +1,5 @@
-//! Arithmetic evaluates the value of each name in it, and runs the commands in any subscript that it meets there.
+//! Arithmetic evaluates the value of each name in it, and runs the commands in any subscript that
+//! it meets there.
 
 use super::fields::Mode;
 use crate::Span;
@@ -12,7 +13,8 @@ pub(in crate::shell) const EVALUATED_AGAIN: &str =
 /// How many variables may name one another in turn.
 const MAX_INDIRECTION: usize = 8;
 
-const UPDATES: [&str; 12] = ["++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
+const UPDATES: [&str; 12] =
+    ["++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 
 impl Analysis<'_> {
     pub(in crate::shell) fn evaluate(&mut self, expression: &Word) {
@@ -29,20 +31,26 @@ impl Analysis<'_> {
 
     /// Whether evaluating `value` can run no command. Notes the variables that it assigns.
     fn is_inert(&mut self, value: &Value, span: Span, indirection: usize) -> bool {
-        let (start, end) = (value.known_start(), if value.gap.is_some() { value.known_end() } else { "" });
-        let joins_a_name = value.gap.is_some() && start.ends_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        let (start, end) =
+            (value.known_start(), if value.gap.is_some() { value.known_end() } else { "" });
+        let joins_a_name =
+            value.gap.is_some() && start.ends_with(|c: char| c.is_ascii_alphabetic() || c == '_');
         value.doubt < Doubt::Any
             && !joins_a_name
             && indirection <= MAX_INDIRECTION
-            && [start, end]
-                .into_iter()
-                .all(|text| !text.contains(['$', '`']) && self.are_names_inert(text, span, indirection))
+            && [start, end].into_iter().all(|text| {
+                !text.contains(['$', '`']) && self.are_names_inert(text, span, indirection)
+            })
     }
 
     fn are_names_inert(&mut self, text: &str, span: Span, indirection: usize) -> bool {
         let mut rest = text;
-        while let Some((before, from)) = rest.find(continues_name).and_then(|start| rest.split_at_checked(start)) {
-            let end = from.find(|character| !continues_name(character) && character != '#').unwrap_or(from.len());
+        while let Some((before, from)) =
+            rest.find(continues_name).and_then(|start| rest.split_at_checked(start))
+        {
+            let end = from
+                .find(|character| !continues_name(character) && character != '#')
+                .unwrap_or(from.len());
             let (name, after) = from.split_at_checked(end).unwrap_or_default();
             rest = after;
             if !is_name(name) {
@@ -51,8 +59,10 @@ impl Analysis<'_> {
             let after = after.trim_start();
             let is_replaced = after.starts_with('=') && !after.starts_with("==");
             let binding = self.binding(name);
-            let mut is_inert =
-                |value: &Value| self.budget.spend(value.text.len() + 1) && self.is_inert(value, span, indirection + 1);
+            let mut is_inert = |value: &Value| {
+                self.budget.spend(value.text.len() + 1)
+                    && self.is_inert(value, span, indirection + 1)
+            };
             let looked_at = if after.starts_with('[') { usize::MAX } else { 1 };
             if !is_replaced && !binding.elements.iter().take(looked_at).all(&mut is_inert) {
                 return false;
@@ -63,7 +73,10 @@ impl Analysis<'_> {
             // Nothing can fail or be skipped before the assignment in `i = 0; …`.
             let is_first = indirection == 0 && from.len() == text.trim_start().len();
             let number = Value::unknown(name, Doubt::Number);
-            if is_first && is_replaced && after.trim_start_matches(['=', ' ', '0', '1']).starts_with(';') {
+            if is_first
+                && is_replaced
+                && after.trim_start_matches(['=', ' ', '0', '1']).starts_with(';')
+            {
                 self.assign_scalar(name, number, span);
             } else if is_replaced || is_updated {
                 self.assign_element(name, &number, span);

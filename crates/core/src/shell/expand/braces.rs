@@ -24,11 +24,14 @@ impl Atom<'_> {
 type Words<'a> = Vec<Vec<Atom<'a>>>;
 
 pub(super) fn could_expand(word: &Word) -> bool {
-    let has = |test: fn(&str) -> bool| word.parts.iter().any(|part| matches!(part, Part::Bare(text) if test(text)));
+    let has = |test: fn(&str) -> bool| {
+        word.parts.iter().any(|part| matches!(part, Part::Bare(text) if test(text)))
+    };
     has(|text| text.contains('{')) && has(|text| text.contains(',') || text.contains(".."))
 }
 
-/// Whether `typed` has a range such as `{Z..a}`. A backtick and a backslash lie in it, and bash goes on to act on them.
+/// Whether `typed` has a range such as `{Z..a}`. A backtick and a backslash lie in it, and bash
+/// goes on to act on them.
 pub(super) fn spans_both_cases(typed: &str) -> bool {
     let typed = typed.replace("\\\n", "");
     typed.as_bytes().windows(5).any(|window| match window {
@@ -76,11 +79,15 @@ fn all<'a>(mut rest: &[Atom<'a>], budget: &mut Budget, depth: usize) -> Option<W
             let text: String = inside.iter().map(Atom::as_bare).collect::<Option<_>>()?;
             sequence(&text)?.iter().map(|item| item.chars().map(Atom::Bare).collect()).collect()
         };
-        let size = |words: &Words<'_>| words.iter().map(|word| word.len() + before.len() + 1).sum::<usize>();
+        let size = |words: &Words<'_>| {
+            words.iter().map(|word| word.len() + before.len() + 1).sum::<usize>()
+        };
         let cost = size(&words) * choices.len() + size(&choices) * words.len();
         (words.len() * choices.len() <= MAX_EXPANSIONS && budget.spend(cost / 4)).then_some(())?;
-        words =
-            words.iter().flat_map(|word| choices.iter().map(move |choice| [word, before, choice].concat())).collect();
+        words = words
+            .iter()
+            .flat_map(|word| choices.iter().map(move |choice| [word, before, choice].concat()))
+            .collect();
         rest = rest.get(close + 1..)?;
     }
     budget.spend(words.len() * rest.len() / 4).then_some(())?;
@@ -88,7 +95,8 @@ fn all<'a>(mut rest: &[Atom<'a>], budget: &mut Budget, depth: usize) -> Option<W
     Some(words)
 }
 
-/// The first `{` that a `}` closes after a comma or `..` of its own. The outer `None` is for running out of budget.
+/// The first `{` that a `}` closes after a comma or `..` of its own. The outer `None` is for
+/// running out of budget.
 fn first_braces(atoms: &[Atom<'_>], budget: &mut Budget) -> Option<Option<(usize, usize)>> {
     let is_at = |index: usize, character| atoms.get(index).is_some_and(|atom| atom.is(character));
     for open in (0..atoms.len()).filter(|&open| is_at(open, '{') && !(open == 0 && is_at(1, '}'))) {
@@ -132,19 +140,27 @@ fn sequence(text: &str) -> Option<Vec<String>> {
     let Ok(step) = step.map(|step| i128::from(step).abs().max(1)) else { return literal };
     let range = |first: i128, last: i128| {
         let count = (last - first).abs() / step + 1;
-        (count <= MAX_EXPANSIONS as i128).then(|| (0..count).map(move |n| first + n * step * (last - first).signum()))
+        (count <= MAX_EXPANSIONS as i128)
+            .then(|| (0..count).map(move |n| first + n * step * (last - first).signum()))
     };
     match (first.parse::<i64>(), last.parse::<i64>(), first.as_bytes(), last.as_bytes()) {
         (Ok(low), Ok(high), ..) => {
-            let is_padded =
-                |end: &str| end.trim_start_matches('-').starts_with('0') && end.trim_start_matches('-').len() > 1;
-            let width = if is_padded(first) || is_padded(last) { first.len().max(last.len()) } else { 0 };
+            let is_padded = |end: &str| {
+                end.trim_start_matches('-').starts_with('0')
+                    && end.trim_start_matches('-').len() > 1
+            };
+            let width =
+                if is_padded(first) || is_padded(last) { first.len().max(last.len()) } else { 0 };
             (width <= 32).then_some(())?;
-            Some(range(low.into(), high.into())?.map(|number| format!("{number:0width$}")).collect())
+            Some(
+                range(low.into(), high.into())?.map(|number| format!("{number:0width$}")).collect(),
+            )
         }
         (.., &[low], &[high]) if low.is_ascii_alphabetic() && high.is_ascii_alphabetic() => {
             (low.is_ascii_lowercase() == high.is_ascii_lowercase()).then_some(())?;
-            range(low.into(), high.into())?.map(|code| Some(char::from(u8::try_from(code).ok()?).into())).collect()
+            range(low.into(), high.into())?
+                .map(|code| Some(char::from(u8::try_from(code).ok()?).into()))
+                .collect()
         }
         _ => literal,
     }

@@ -26,7 +26,11 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(super) fn is_glob(&self) -> bool {
-        let mut live = self.live.iter().filter_map(|range| self.value.text.get(range.clone())).flat_map(str::bytes);
+        let mut live = self
+            .live
+            .iter()
+            .filter_map(|range| self.value.text.get(range.clone()))
+            .flat_map(str::bytes);
         let mut is_open = false;
         live.any(|byte| {
             is_open |= byte == b'[';
@@ -97,9 +101,14 @@ impl Drafts {
         if self.mode == Mode::Arithmetic && value.doubt < Doubt::Any && !extends_a_name {
             current.text.push('0');
         } else {
-            let splits = self.mode == Mode::Words && value.doubt > Doubt::Number && (gap.splits || !is_quoted);
+            let splits = self.mode == Mode::Words
+                && value.doubt > Doubt::Number
+                && (gap.splits || !is_quoted);
             let doubt = if self.mode == Mode::Arithmetic { Doubt::Any } else { value.doubt };
-            current.push(&Value { between: value.between.clone(), ..Value::unknown(typed, doubt).splitting(splits) });
+            current.push(&Value {
+                between: value.between.clone(),
+                ..Value::unknown(typed, doubt).splitting(splits)
+            });
         }
         add_known(self, value.known_end());
     }

@@ -16,7 +16,8 @@ pub(in crate::shell) enum Globbing {
     Widest,
 }
 
-/// The paths that `pattern` matches from `base`, written as bash would write them. `None` if they are too many.
+/// The paths that `pattern` matches from `base`, written as bash would write them. `None` if they
+/// are too many.
 pub(in crate::shell) fn matches_on_disk(
     disk: &Disk,
     budget: &mut Budget,
@@ -52,7 +53,11 @@ pub(in crate::shell) fn matches_on_disk(
         search.pay(paths.len() * LISTING_COST)?;
         paths.retain(|path| {
             let found = disk.resolve(&join(base, path));
-            if path.ends_with('/') { found.entry == Entry::Folder } else { found.entry != Entry::Missing }
+            if path.ends_with('/') {
+                found.entry == Entry::Folder
+            } else {
+                found.entry != Entry::Missing
+            }
         });
     }
     Some(paths)
@@ -71,7 +76,13 @@ impl Search<'_> {
     }
 
     /// The names in each of `folders` that match, after that folder and before `separator`.
-    fn step(&mut self, folders: &[String], pattern: &GlobPattern, size: usize, separator: &str) -> Option<Vec<String>> {
+    fn step(
+        &mut self,
+        folders: &[String],
+        pattern: &GlobPattern,
+        size: usize,
+        separator: &str,
+    ) -> Option<Vec<String>> {
         let is_widest = self.globbing == Globbing::Widest;
         let mut found = Vec::new();
         for folder in folders {
@@ -84,8 +95,14 @@ impl Search<'_> {
             self.pay(names.len() * (1 + size / 16))?;
             // Before bash 5.2, and in dash, `.?` also matches `..`.
             let parent = (pattern.starts_with_dot() && !separator.is_empty()).then_some("..");
-            let visible = names.iter().filter(|name| is_widest || pattern.starts_with_dot() || !name.starts_with('.'));
-            for name in visible.map(String::as_str).chain(parent).filter(|name| pattern.matches(name, is_widest)) {
+            let visible = names
+                .iter()
+                .filter(|name| is_widest || pattern.starts_with_dot() || !name.starts_with('.'));
+            for name in visible
+                .map(String::as_str)
+                .chain(parent)
+                .filter(|name| pattern.matches(name, is_widest))
+            {
                 found.push([folder, name, separator].concat());
             }
             if found.len() > MAX_EXPANSIONS {
@@ -103,8 +120,10 @@ impl Search<'_> {
             level = self.step(&level, &GlobPattern::new("*"), 1, "/")?;
             self.pay(level.len() * 8)?;
             level.retain(|path| {
-                let (folder, name) =
-                    path.trim_end_matches('/').rsplit_once('/').unwrap_or((".", path.trim_end_matches('/')));
+                let (folder, name) = path
+                    .trim_end_matches('/')
+                    .rsplit_once('/')
+                    .unwrap_or((".", path.trim_end_matches('/')));
                 let folder = self.disk.resolve(&join(self.base, &format!("{folder}/"))).target;
                 self.disk.entry(&join(&folder, name)) == Entry::Folder
             });

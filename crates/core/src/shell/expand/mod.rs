@@ -33,14 +33,20 @@ enum Piece<'a> {
 fn pieces(word: &Word) -> Vec<Piece<'_>> {
     word.parts
         .iter()
-        .map(|part| if let Part::Bare(text) = part { Piece::Bare(text.into()) } else { Piece::Other(part) })
+        .map(|part| {
+            if let Part::Bare(text) = part { Piece::Bare(text.into()) } else { Piece::Other(part) }
+        })
         .collect()
 }
 
 /// The text of a word that has nothing to expand, as most have not.
 fn plain_text(word: &Word) -> Option<&str> {
     match word.parts.as_slice() {
-        [Part::Bare(text)] if !text.bytes().any(|byte| matches!(byte, b'{' | b'~' | b'*' | b'?' | b'[')) => Some(text),
+        [Part::Bare(text)]
+            if !text.bytes().any(|byte| matches!(byte, b'{' | b'~' | b'*' | b'?' | b'[')) =>
+        {
+            Some(text)
+        }
         [Part::Quoted(text)] => Some(text),
         [Part::DoubleQuoted(parts)] => {
             if let [Part::Quoted(text)] = parts.as_slice() {
@@ -56,7 +62,8 @@ fn plain_text(word: &Word) -> Option<&str> {
 /// Whether `word` starts with an unquoted `name=`, `name+=` or `name[`.
 pub(super) fn looks_like_assignment(word: &Word) -> bool {
     let Some(Part::Bare(text)) = word.parts.first() else { return false };
-    text.split_once(['=', '[']).is_some_and(|(name, _)| is_name(name.strip_suffix('+').unwrap_or(name)))
+    text.split_once(['=', '['])
+        .is_some_and(|(name, _)| is_name(name.strip_suffix('+').unwrap_or(name)))
 }
 
 impl Analysis<'_> {
@@ -65,8 +72,11 @@ impl Analysis<'_> {
         if let Some(text) = plain_text(word) {
             return fields.push(Field::new(Value::known(text), word.span));
         }
-        let alternatives =
-            if braces::could_expand(word) { braces::expand(word, &mut self.budget) } else { Some(vec![pieces(word)]) };
+        let alternatives = if braces::could_expand(word) {
+            braces::expand(word, &mut self.budget)
+        } else {
+            Some(vec![pieces(word)])
+        };
         let Some(alternatives) = alternatives else {
             self.expand_single(word);
             if braces::spans_both_cases(self.source.slice(word.span)) {
@@ -74,7 +84,9 @@ impl Analysis<'_> {
             }
             return fields.push(self.unfollowed(word.span));
         };
-        if alternatives.len() > 1 && alternatives.iter().any(|pieces| self.forms_new_expansion(pieces)) {
+        if alternatives.len() > 1
+            && alternatives.iter().any(|pieces| self.forms_new_expansion(pieces))
+        {
             self.unknown(word.span, "its braces put together a `$` expansion");
         }
         for pieces in alternatives {
@@ -118,7 +130,8 @@ impl Analysis<'_> {
                 } else {
                     self.evaluate_text(&Value::known(key), word.span);
                 }
-                let value = element.after(element.known_start().rfind("]=").map_or(0, |end| end + 2));
+                let value =
+                    element.after(element.known_start().rfind("]=").map_or(0, |end| end + 2));
                 fields.push(Field::new(value, word.span));
                 is_keyed = true;
             } else {
@@ -143,8 +156,11 @@ impl Analysis<'_> {
         for (index, piece) in pieces.iter().enumerate() {
             match piece {
                 Piece::Bare(text) if text.contains('~') => {
-                    let place =
-                        tilde::Place { starts_word: index == 0, ends_word: index + 1 == pieces.len(), is_assignment };
+                    let place = tilde::Place {
+                        starts_word: index == 0,
+                        ends_word: index + 1 == pieces.len(),
+                        is_assignment,
+                    };
                     self.add_with_tildes(text, place, drafts);
                 }
                 Piece::Bare(text) => drafts.bare(text),
@@ -159,11 +175,17 @@ impl Analysis<'_> {
             Part::Bare(text) | Part::Quoted(text) => return drafts.quoted(text),
             Part::Bytes(span) => Value::unknown(self.source.slice(*span), Doubt::Unfollowed),
             Part::DoubleQuoted(parts) if parts.is_empty() => return drafts.quoted(""),
-            Part::DoubleQuoted(parts) => return parts.iter().for_each(|part| self.add_part(part, true, drafts)),
-            Part::Parameter(parameter) => return self.deeper(|this| this.add_parameter(parameter, is_quoted, drafts)),
+            Part::DoubleQuoted(parts) => {
+                return parts.iter().for_each(|part| self.add_part(part, true, drafts));
+            }
+            Part::Parameter(parameter) => {
+                return self.deeper(|this| this.add_parameter(parameter, is_quoted, drafts));
+            }
             Part::Substitution { body, span } => self.substitute(body, *span),
             Part::Backticks { text, span } => self.substitute_backticks(text, *span),
-            Part::Process { body, output } => return drafts.quoted(self.substitute_process(body, *output)),
+            Part::Process { body, output } => {
+                return drafts.quoted(self.substitute_process(body, *output));
+            }
             Part::Arithmetic { expression, span } => {
                 self.deeper(|this| this.evaluate(expression));
                 Value::unknown(self.source.slice(*span), Doubt::Number)
@@ -180,11 +202,13 @@ impl Analysis<'_> {
 
     /// Braces are expanded as text, so `$a{b,c}` reads `$ab`, and `{$,}x` reads `$x`.
     fn forms_new_expansion(&self, pieces: &[Piece<'_>]) -> bool {
-        let has_dollar = |piece: &Piece<'_>| matches!(piece, Piece::Bare(text) if text.contains('$'));
+        let has_dollar =
+            |piece: &Piece<'_>| matches!(piece, Piece::Bare(text) if text.contains('$'));
         pieces.iter().any(has_dollar)
             || pieces.windows(2).any(|pair| match pair {
                 [Piece::Other(Part::Parameter(parameter)), Piece::Bare(next)] => {
-                    !self.source.slice(parameter.span).ends_with('}') && next.starts_with(continues_name)
+                    !self.source.slice(parameter.span).ends_with('}')
+                        && next.starts_with(continues_name)
                 }
                 _ => false,
             })
@@ -211,7 +235,9 @@ impl Analysis<'_> {
         paths.dedup();
         // It may also stay as it is, or under `nullglob` vanish.
         let rest = match globbing {
-            Globbing::Widest => Some(Value::unknown(&draft.value.text, Doubt::Inherited).splitting(true)),
+            Globbing::Widest => {
+                Some(Value::unknown(&draft.value.text, Doubt::Inherited).splitting(true))
+            }
             Globbing::Plain => None,
         };
         let unmatched = paths.is_empty().then_some(draft.value);

@@ -40,7 +40,8 @@ impl Analysis<'_> {
         parameter: &Parameter,
         is_list: bool,
     ) -> Vec<Value> {
-        let is_list = is_list && (parameter.subscript.is_some() || matches!(parameter.name.as_str(), "@" | "*"));
+        let is_list = is_list
+            && (parameter.subscript.is_some() || matches!(parameter.name.as_str(), "@" | "*"));
         let edit = match modifier {
             Modifier::Trim { suffix, longest, pattern } => {
                 self.pattern_text(pattern).map_or(Edit::Unknown, |pattern| Edit::Trim {
@@ -50,12 +51,18 @@ impl Analysis<'_> {
                 })
             }
             Modifier::Rewrite(word) => {
-                let operator = self.source.slice(Span::new(parameter.span.start, word.span.start)).chars().next_back();
+                let operator = self
+                    .source
+                    .slice(Span::new(parameter.span.start, word.span.start))
+                    .chars()
+                    .next_back();
                 self.pattern_text(word).map_or(Edit::Unknown, |text| rewrite(operator, &text))
             }
             Modifier::Substring(word) => {
                 self.evaluate(word);
-                substring(self.source.slice(word.span)).filter(|_| !is_list).unwrap_or(Edit::Unfollowed)
+                substring(self.source.slice(word.span))
+                    .filter(|_| !is_list)
+                    .unwrap_or(Edit::Unfollowed)
             }
             Modifier::Transform('U') => Edit::Case { is_upper: true, count: usize::MAX },
             Modifier::Transform('L') => Edit::Case { is_upper: false, count: usize::MAX },
@@ -70,11 +77,13 @@ impl Analysis<'_> {
         let source = self.source.clone();
         let typed = source.slice(parameter.span);
         let apply = |value: Value| {
-            let edited = value
-                .as_known()
-                .filter(|text| self.budget.spend(text.len().saturating_mul(text.len() + typed.len()) / 16));
+            let edited = value.as_known().filter(|text| {
+                self.budget.spend(text.len().saturating_mul(text.len() + typed.len()) / 16)
+            });
             let doubt = match (&edit, value.gap) {
-                (Edit::Trim { .. } | Edit::Substring { .. } | Edit::Case { .. }, Some(_)) => value.blurred(),
+                (Edit::Trim { .. } | Edit::Substring { .. } | Edit::Case { .. }, Some(_)) => {
+                    value.blurred()
+                }
                 (Edit::Unknown, _) | (_, Some(_)) => value.doubt.max(Doubt::Any),
                 _ => Doubt::Unfollowed,
             };
@@ -86,7 +95,11 @@ impl Analysis<'_> {
 
     fn pattern_text(&mut self, word: &Word) -> Option<String> {
         let draft = self.maybe(|this| this.draft(word, Mode::Single, false));
-        draft.value.gap.is_none().then(|| draft.pattern(|character| character.is_ascii_punctuation()))
+        draft
+            .value
+            .gap
+            .is_none()
+            .then(|| draft.pattern(|character| character.is_ascii_punctuation()))
     }
 }
 
@@ -95,7 +108,9 @@ fn rewrite(operator: Option<char>, text: &str) -> Edit {
     let doubled = operator.and_then(|operator| text.strip_prefix(operator));
     let (text, count) = doubled.map_or((text, 1), |rest| (rest, usize::MAX));
     match operator {
-        Some(operator @ ('^' | ',')) if text.is_empty() => Edit::Case { is_upper: operator == '^', count },
+        Some(operator @ ('^' | ',')) if text.is_empty() => {
+            Edit::Case { is_upper: operator == '^', count }
+        }
         Some('/') if !text.starts_with(['#', '%', '/']) && !text.contains(['&', '~']) => {
             let mut is_quoted = false;
             let ends_pattern = |character: char| {
@@ -105,7 +120,9 @@ fn rewrite(operator: Option<char>, text: &str) -> Edit {
             };
             let (pattern, with) = text.split_once(ends_pattern).unwrap_or((text, ""));
             match (GlobPattern::new(pattern).as_literal(), GlobPattern::new(with).as_literal()) {
-                (Some(text), Some(with)) if !text.is_empty() && with.len() < 256 => Edit::Replace { text, with, count },
+                (Some(text), Some(with)) if !text.is_empty() && with.len() < 256 => {
+                    Edit::Replace { text, with, count }
+                }
                 _ => Edit::Unfollowed,
             }
         }
@@ -115,11 +132,14 @@ fn rewrite(operator: Option<char>, text: &str) -> Edit {
 
 fn substring(typed: &str) -> Option<Edit> {
     // A leading zero makes a number octal.
-    let number = |text: &str| text.trim().parse::<i64>().ok().filter(|number| number.to_string() == text.trim());
+    let number = |text: &str| {
+        text.trim().parse::<i64>().ok().filter(|number| number.to_string() == text.trim())
+    };
     Some(match typed.split_once(':') {
-        Some((offset, length)) => {
-            Edit::Substring { offset: number(offset)?, length: Some(number(length)?.try_into().ok()?) }
-        }
+        Some((offset, length)) => Edit::Substring {
+            offset: number(offset)?,
+            length: Some(number(length)?.try_into().ok()?),
+        },
         None => Edit::Substring { offset: number(typed)?, length: None },
     })
 }
@@ -134,13 +154,18 @@ impl Edit {
                     let (trimmed, kept) = if *is_suffix { (tail, head) } else { (head, tail) };
                     pattern.matches(trimmed, false).then_some(kept)
                 });
-                Some(if is_suffix == is_longest { left.next() } else { left.next_back() }.unwrap_or(text).to_owned())
+                Some(
+                    if is_suffix == is_longest { left.next() } else { left.next_back() }
+                        .unwrap_or(text)
+                        .to_owned(),
+                )
             }
             Self::Replace { text: old, with, count } => Some(text.replacen(old, with, *count)),
             // What a character is depends on the locale.
             Self::Substring { .. } | Self::Case { .. } if !text.is_ascii() => None,
             Self::Substring { offset, length } => {
-                let start = if *offset < 0 { i64::try_from(text.len()).ok()? + offset } else { *offset };
+                let start =
+                    if *offset < 0 { i64::try_from(text.len()).ok()? + offset } else { *offset };
                 Some(
                     text.chars()
                         .skip(start.try_into().unwrap_or(usize::MAX))
@@ -150,7 +175,10 @@ impl Edit {
             }
             Self::Case { is_upper, count } => {
                 let (head, tail) = text.split_at_checked(text.len().min(*count))?;
-                Some(if *is_upper { head.to_ascii_uppercase() } else { head.to_ascii_lowercase() } + tail)
+                Some(
+                    if *is_upper { head.to_ascii_uppercase() } else { head.to_ascii_lowercase() }
+                        + tail,
+                )
             }
             Self::Unknown | Self::Unfollowed => None,
         }

@@ -27,15 +27,19 @@ impl Analysis<'_> {
     /// What `name` holds, whether the line has set it or not.
     pub(in crate::shell) fn binding(&self, name: &str) -> Rc<Binding> {
         let doubt = match name {
-            "#" | "?" | "$" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO" | "BASHPID" | "PPID"
-            | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL" | "HISTCMD" => Some(Doubt::Number),
+            "#" | "?" | "$" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO"
+            | "BASHPID" | "PPID" | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL"
+            | "HISTCMD" => Some(Doubt::Number),
             // Bash fills these with text from the line, whatever the line assigns to them.
-            "_" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "DIRSTACK" | "GROUPS" => Some(Doubt::Any),
+            "_" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "DIRSTACK" | "GROUPS" => {
+                Some(Doubt::Any)
+            }
             _ if name.starts_with("BASH_") => Some(Doubt::Any),
             _ => None,
         };
         if let Some(set) = self.state.variables.get(name) {
-            return doubt.map_or(set.clone(), |doubt| Binding::unknown(doubt.max(set.blurred())).into());
+            return doubt
+                .map_or(set.clone(), |doubt| Binding::unknown(doubt.max(set.blurred())).into());
         }
         let folders = &self.state.folders;
         let (known, doubt) = match name {
@@ -44,7 +48,12 @@ impl Analysis<'_> {
             "OLDPWD" => (folders.previous.as_ref().and_then(|place| place.as_known()), Doubt::Any),
             _ => (None, doubt.unwrap_or(Doubt::Inherited)),
         };
-        Rc::new(known.map_or_else(|| Binding::unknown(doubt), |text| Binding::of(vec![Value::known(text)])))
+        Rc::new(
+            known.map_or_else(
+                || Binding::unknown(doubt),
+                |text| Binding::of(vec![Value::known(text)]),
+            ),
+        )
     }
 
     /// The value of `$name`, shown as `typed` if it is unknown. `None` if it is unset.
@@ -52,17 +61,26 @@ impl Analysis<'_> {
         self.select(&self.binding(name), Selection::Index(0), typed).pop()
     }
 
-    pub(super) fn add_parameter(&mut self, parameter: &Parameter, is_quoted: bool, drafts: &mut Drafts) {
+    pub(super) fn add_parameter(
+        &mut self,
+        parameter: &Parameter,
+        is_quoted: bool,
+        drafts: &mut Drafts,
+    ) {
         let source = self.source.clone();
         let typed = source.slice(parameter.span);
         let (binding, selection) = self.subject(parameter);
         let mut values = self.select(&binding, selection, typed);
-        if let Some(folder) = usual_folder(&parameter.name).filter(|_| values.iter().all(Value::is_wholly_unknown)) {
+        if let Some(folder) =
+            usual_folder(&parameter.name).filter(|_| values.iter().all(Value::is_wholly_unknown))
+        {
             self.feed(&Value::known(folder), parameter.span);
         }
         match parameter.prefix {
             Some(Prefix::Length) => values = vec![Value::unknown(typed, Doubt::Number)],
-            Some(Prefix::Indirect) => values = self.follow_indirection(parameter, selection, &values, typed),
+            Some(Prefix::Indirect) => {
+                values = self.follow_indirection(parameter, selection, &values, typed)
+            }
             None => {}
         }
         if parameter.modifier.is_some() || parameter.prefix.is_some() {
@@ -71,7 +89,8 @@ impl Analysis<'_> {
         match &parameter.modifier {
             Some(Modifier::Default { operator, or_empty, word }) => {
                 let all = Value::joined(&values);
-                let is_set = all.as_known().map(|text| !(values.is_empty() || *or_empty && text.is_empty()));
+                let is_set =
+                    all.as_known().map(|text| !(values.is_empty() || *or_empty && text.is_empty()));
                 let is_set = is_set.or((!all.is_wholly_unknown()).then_some(true));
                 let uses_word = is_set.map(|is_set| is_set == (*operator == '+'));
                 if uses_word == Some(true) && matches!(operator, '-' | '+') {
@@ -81,13 +100,16 @@ impl Analysis<'_> {
                 if uses_word != Some(false) && *operator != '?' {
                     self.feed(&other, word.span);
                     let doubt = all.blurred().max(other.blurred());
-                    values = vec![Value::unknown(typed, doubt).splitting(selection == Selection::Each)];
+                    values =
+                        vec![Value::unknown(typed, doubt).splitting(selection == Selection::Each)];
                     if *operator == '=' {
                         self.assign_element(&parameter.name, &other, parameter.span);
                     }
                 }
             }
-            Some(modifier) => values = self.modify(values, modifier, parameter, selection != Selection::Index(0)),
+            Some(modifier) => {
+                values = self.modify(values, modifier, parameter, selection != Selection::Index(0))
+            }
             None => {}
         }
         if selection != Selection::Each && (is_quoted || selection != Selection::Joined) {
@@ -108,10 +130,14 @@ impl Analysis<'_> {
         for (index, part) in word.parts.iter().enumerate() {
             match part {
                 Part::Bare(text) if index == 0 && text.starts_with('~') => {
-                    let place =
-                        tilde::Place { starts_word: true, ends_word: word.parts.len() == 1, is_assignment: false };
-                    let (first, rest) =
-                        text.split_at_checked(text.find([' ', '\t', '\n']).unwrap_or(text.len())).unwrap_or_default();
+                    let place = tilde::Place {
+                        starts_word: true,
+                        ends_word: word.parts.len() == 1,
+                        is_assignment: false,
+                    };
+                    let (first, rest) = text
+                        .split_at_checked(text.find([' ', '\t', '\n']).unwrap_or(text.len()))
+                        .unwrap_or_default();
                     self.add_with_tildes(first, place, drafts);
                     drafts.split(rest);
                 }
@@ -130,7 +156,9 @@ impl Analysis<'_> {
         };
         let Some(subscript) = &parameter.subscript else { return (self.binding(name), selection) };
         let is_map = self.binding(name).is_map;
-        let key = self.draft(subscript, if is_map { Mode::Single } else { Mode::Arithmetic }, false).value;
+        let key = self
+            .draft(subscript, if is_map { Mode::Single } else { Mode::Arithmetic }, false)
+            .value;
         let selection = match self.source.slice(subscript.span) {
             "@" => Selection::Each,
             "*" => Selection::Joined,
@@ -165,7 +193,10 @@ impl Analysis<'_> {
             _ if self.budget.spend(elements.len()) => return unknown(binding.blurred()),
             _ => return unknown(Doubt::Unfollowed),
         };
-        if !self.budget.spend(chosen.iter().map(|value| value.text.len() + value.between.len()).sum()) {
+        if !self
+            .budget
+            .spend(chosen.iter().map(|value| value.text.len() + value.between.len()).sum())
+        {
             return unknown(Doubt::Unfollowed);
         }
         let shown = |value: &Value| {
@@ -191,14 +222,19 @@ impl Analysis<'_> {
             return vec![Value::unknown(typed, Doubt::Any).splitting(true)];
         }
         if is_list && parameter.subscript.is_some() && parameter.modifier.is_none() {
-            let doubt = if self.binding(&parameter.name).is_map { Doubt::Any } else { Doubt::Inherited };
+            let doubt =
+                if self.binding(&parameter.name).is_map { Doubt::Any } else { Doubt::Inherited };
             return vec![Value::unknown(typed, doubt).splitting(true)];
         }
         let name = Value::joined(names);
         let assigns = matches!(parameter.modifier, Some(Modifier::Default { operator: '=', .. }));
         match name.as_known() {
-            Some(name) if is_name(name) && !assigns => return self.scalar(name, typed).into_iter().collect(),
-            _ if assigns || name.blurred() >= Doubt::Any => self.unknown(parameter.span, EVALUATED_AGAIN),
+            Some(name) if is_name(name) && !assigns => {
+                return self.scalar(name, typed).into_iter().collect();
+            }
+            _ if assigns || name.blurred() >= Doubt::Any => {
+                self.unknown(parameter.span, EVALUATED_AGAIN)
+            }
             _ => {}
         }
         vec![Value::unknown(typed, Doubt::Any).splitting(true)]

@@ -1,4 +1,5 @@
-//! Bash's patterns. A file-glob library reads `?` as one byte and lacks `[[:alpha:]]`, and would miss files.
+//! Bash's patterns. A file-glob library reads `?` as one byte and lacks `[[:alpha:]]`, and would
+//! miss files.
 
 use std::str::Chars;
 
@@ -40,7 +41,12 @@ impl GlobPattern {
 
     /// The one text that it matches, if it has no wildcard.
     pub(in crate::shell) fn as_literal(&self) -> Option<String> {
-        self.0.iter().map(|token| if let Token::Literal(character) = token { Some(*character) } else { None }).collect()
+        self.0
+            .iter()
+            .map(
+                |token| if let Token::Literal(character) = token { Some(*character) } else { None },
+            )
+            .collect()
     }
 
     pub(in crate::shell) fn starts_with_dot(&self) -> bool {
@@ -59,7 +65,10 @@ impl GlobPattern {
                 Some(token) => rest.next().is_some_and(|character| {
                     token.accepts(character)
                         || ignores_case
-                            && character.to_lowercase().chain(character.to_uppercase()).any(|it| token.accepts(it))
+                            && character
+                                .to_lowercase()
+                                .chain(character.to_uppercase())
+                                .any(|it| token.accepts(it))
                 }),
                 None if rest.as_str().is_empty() => return true,
                 None => false,
@@ -108,7 +117,8 @@ fn set(text: &mut Chars<'_>) -> Option<Token> {
             continue;
         }
         let (low, after) = set_character(rest)?;
-        let range_end = after.strip_prefix('-').filter(|end| !end.starts_with(']')).and_then(set_character);
+        let range_end =
+            after.strip_prefix('-').filter(|end| !end.starts_with(']')).and_then(set_character);
         let (high, after) = range_end.unwrap_or((low, after));
         members.push(Member::Range(low, high));
         rest = after;

@@ -42,12 +42,18 @@ impl Analysis<'_> {
     /// The text of `cat <<'END' … END`.
     fn quoted_document<'l>(&self, body: &'l List) -> Option<&'l str> {
         let [command] = sole_pipeline(body)? else { return None };
-        let [Redirect { descriptor: None, kind: RedirectKind::HereDocument { expands: false, body }, .. }] =
-            command.redirects.as_slice()
+        let [
+            Redirect {
+                descriptor: None,
+                kind: RedirectKind::HereDocument { expands: false, body },
+                ..
+            },
+        ] = command.redirects.as_slice()
         else {
             return None;
         };
-        matches!(self.plain_command(command)?, ("cat", [])).then(|| body.get().map(String::as_str))?
+        matches!(self.plain_command(command)?, ("cat", []))
+            .then(|| body.get().map(String::as_str))?
     }
 
     /// What `body` prints, as far as that can be told from its last program.
@@ -80,17 +86,22 @@ impl Analysis<'_> {
                 return self.state.folders.current.as_known().map(Value::known).ok_or(Doubt::Any);
             }
             ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => number,
-            ("date", [format]) if matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N") => number,
-            ("grep", ["-c", operands @ ..]) if operands.len() <= 2 && operands.iter().all(is_operand) => {
+            ("date", [format])
+                if matches!(format.trim_matches(['"', '\'']), "+%s" | "+%s%N" | "+%s%3N") =>
+            {
+                number
+            }
+            ("grep", ["-c", operands @ ..])
+                if operands.len() <= 2 && operands.iter().all(is_operand) =>
+            {
                 Doubt::Inherited
             }
             ("git", ["rev-list", "--count", operands @ ..])
             | ("jq", ["length" | "'length'", operands @ ..])
-            | ("stat", ["-c%s" | "-f%z", operands @ ..] | ["-c" | "-f", "%s" | "%z", operands @ ..])
-                if operands.iter().all(is_operand) =>
-            {
-                Doubt::Inherited
-            }
+            | (
+                "stat",
+                ["-c%s" | "-f%z", operands @ ..] | ["-c" | "-f", "%s" | "%z", operands @ ..],
+            ) if operands.iter().all(is_operand) => Doubt::Inherited,
             ("tr", ["-d", "' '" | "\" \""]) | ("xargs", []) if is_plain && earlier.len() < 4 => {
                 self.output_of_pipeline(earlier).err().unwrap_or(Doubt::Any)
             }
@@ -104,12 +115,14 @@ impl Analysis<'_> {
         let CommandKind::Simple { assignments, words } = &command.kind else { return None };
         let (program, arguments) = words.split_first()?;
         let [Part::Bare(name)] = program.parts.as_slice() else { return None };
-        let is_itself = self.state.environment.is_none() && self.state.functions.bodies(name).is_empty();
+        let is_itself =
+            self.state.environment.is_none() && self.state.functions.bodies(name).is_empty();
         (is_itself && assignments.is_empty()).then_some((name, arguments))
     }
 }
 
 fn sole_pipeline(body: &List) -> Option<&[Command]> {
     let [only] = body.as_slice() else { return None };
-    (only.rest.is_empty() && !only.background && only.first.timed.is_none()).then_some(&only.first.commands)
+    (only.rest.is_empty() && !only.background && only.first.timed.is_none())
+        .then_some(&only.first.commands)
 }

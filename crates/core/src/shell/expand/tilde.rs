@@ -14,8 +14,12 @@ pub(super) struct Place {
 impl Analysis<'_> {
     pub(super) fn add_with_tildes(&mut self, text: &str, place: Place, drafts: &mut Drafts) {
         let mut is_live = place.starts_word;
-        for stretch in text.split_inclusive(|character| place.is_assignment && matches!(character, '=' | ':')) {
-            let prefix = stretch.strip_prefix('~').filter(|_| is_live).and_then(|rest| match rest.find(['/', ':']) {
+        for stretch in
+            text.split_inclusive(|character| place.is_assignment && matches!(character, '=' | ':'))
+        {
+            let prefix = stretch.strip_prefix('~').filter(|_| is_live).and_then(|rest| match rest
+                .find(['/', ':'])
+            {
                 Some(end) => rest.split_at_checked(end),
                 None => place.ends_word.then_some((rest, "")),
             });
@@ -40,12 +44,16 @@ impl Analysis<'_> {
             _ if user.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit()) => {
                 Value::unknown(&format!("~{user}"), Doubt::Unfollowed)
             }
-            _ if !user.chars().all(|character| character.is_alphanumeric() || "_-.".contains(character)) => {
+            _ if !user
+                .chars()
+                .all(|character| character.is_alphanumeric() || "_-.".contains(character)) =>
+            {
                 return None;
             }
             _ if user == file_name(home) => Value::known(home),
             "root" => Value::known("/root"),
-            // The user database is out of reach. What matters most is that the folder is outside the project.
+            // The user database is out of reach. What matters most is that the folder is outside
+            // the project.
             _ => Value::known(join(parent(home), user)),
         })
     }

@@ -15,7 +15,9 @@ impl Analysis<'_> {
             return self.run_simple(command, assignments, words);
         }
         self.with_redirects(&command.redirects, |this| {
-            this.deeper(|this| this.with_shared_input(|this| this.run_compound(&command.kind, command.span)))
+            this.deeper(|this| {
+                this.with_shared_input(|this| this.run_compound(&command.kind, command.span))
+            })
         })
     }
 
@@ -25,14 +27,20 @@ impl Analysis<'_> {
             CommandKind::Simple { .. } => {}
             CommandKind::Subshell(body) => drop(self.in_subshell(|this| this.run_list(body))),
             CommandKind::If { branches, otherwise } => self.run_if(branches, otherwise.as_ref()),
-            CommandKind::While { until, condition, body } => self.run_while(*until, condition, body, span),
+            CommandKind::While { until, condition, body } => {
+                self.run_while(*until, condition, body, span)
+            }
             CommandKind::For { select, variable, words, body } => {
                 self.run_for(*select, variable, words.as_deref(), body, span)
             }
-            CommandKind::ArithmeticFor { header, body } => self.run_arithmetic_for(header, body, span),
+            CommandKind::ArithmeticFor { header, body } => {
+                self.run_arithmetic_for(header, body, span)
+            }
             CommandKind::Case { subject, arms } => self.run_case(subject, arms),
             CommandKind::Arithmetic(expression) => self.evaluate(expression),
-            CommandKind::Conditional(tests) => tests.iter().for_each(|test| self.maybe(|this| this.run_test(test))),
+            CommandKind::Conditional(tests) => {
+                tests.iter().for_each(|test| self.maybe(|this| this.run_test(test)))
+            }
             CommandKind::Function { name, body } => self.define(name, body, span),
             CommandKind::Coproc { name, body } => self.run_coproc(name.as_ref(), body),
         }
@@ -62,7 +70,9 @@ impl Analysis<'_> {
         self.expand_single(subject);
         for arm in arms {
             self.maybe(|this| {
-                arm.patterns.iter().for_each(|pattern| drop(this.maybe(|this| this.expand_single(pattern))));
+                arm.patterns
+                    .iter()
+                    .for_each(|pattern| drop(this.maybe(|this| this.expand_single(pattern))));
             });
             self.maybe(|this| this.run_settled(&arm.body));
         }
@@ -72,7 +82,9 @@ impl Analysis<'_> {
         let (operator, words) = match test {
             Test::NotEmpty(word) => ("", [Some(word), None]),
             Test::Unary { operator, operand } => (operator.as_str(), [Some(operand), None]),
-            Test::Binary { left, operator, right } => (operator.as_str(), [Some(left), Some(right)]),
+            Test::Binary { left, operator, right } => {
+                (operator.as_str(), [Some(left), Some(right)])
+            }
         };
         for word in words.into_iter().flatten() {
             if is_listed("-eq -ne -lt -le -gt -ge", operator) {

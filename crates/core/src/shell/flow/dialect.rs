@@ -7,7 +7,8 @@ use crate::shell::syntax::parse;
 const READ_DIFFERENTLY: &str = "`sh` may read this differently from bash";
 
 /// The builtins that change the shell and that a plain one lacks.
-pub(super) const BASH_BUILTINS: &str = "builtin declare dirs let popd printf pushd shopt source typeset";
+pub(super) const BASH_BUILTINS: &str =
+    "builtin declare dirs let popd printf pushd shopt source typeset";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::shell) enum Dialect {
@@ -20,7 +21,8 @@ pub(in crate::shell) enum Dialect {
 impl Analysis<'_> {
     /// A plain shell ends `$'a\'` at its second quote, and has no `$[`.
     pub(super) fn check_dialect_of_quotes(&mut self) {
-        let has_escaped_quote = |inside: &str| inside.split_once('\'').is_some_and(|(text, _)| text.ends_with('\\'));
+        let has_escaped_quote =
+            |inside: &str| inside.split_once('\'').is_some_and(|(text, _)| text.ends_with('\\'));
         let text = &self.source.text;
         if self.frame.dialect == Dialect::Posix
             && (text.split("$'").skip(1).any(has_escaped_quote) || text.contains("$["))
@@ -42,7 +44,10 @@ impl Analysis<'_> {
                 true
             }
             CommandKind::Simple { words, .. }
-                if words.iter().enumerate().any(|(index, word)| has_bash_brackets(word, index == 0)) =>
+                if words
+                    .iter()
+                    .enumerate()
+                    .any(|(index, word)| has_bash_brackets(word, index == 0)) =>
             {
                 true
             }
@@ -57,7 +62,9 @@ impl Analysis<'_> {
             CommandKind::Arithmetic(expression) => {
                 let inside = expression.span;
                 if parse(source.slice(inside), self.depth).is_ok() {
-                    self.in_subshell(|this| this.with_text(source.slice(inside), inside, Self::run_source));
+                    self.in_subshell(|this| {
+                        this.with_text(source.slice(inside), inside, Self::run_source)
+                    });
                 }
                 false
             }
@@ -69,7 +76,8 @@ impl Analysis<'_> {
     }
 }
 
-/// A plain shell takes the `^` of `[^a]` for a member, and ends the first word `a[ b ]` at the blank.
+/// A plain shell takes the `^` of `[^a]` for a member, and ends the first word `a[ b ]` at the
+/// blank.
 fn has_bash_brackets(word: &Word, is_first: bool) -> bool {
     word.parts.iter().any(
         |part| matches!(part, Part::Bare(text) if text.contains("[^") || is_first && text != "[" && text.contains('[')),

@@ -40,7 +40,8 @@ impl Analysis<'_> {
     /// Runs each body that the called name could have.
     pub(super) fn call(&mut self, bodies: &[Rc<Definition>], arguments: &[Field], span: Span) {
         arguments.iter().for_each(|argument| self.feed(&argument.value, argument.span));
-        let positionals = Rc::new(Binding::of(arguments.iter().map(|argument| argument.value.clone()).collect()));
+        let positionals =
+            Rc::new(Binding::of(arguments.iter().map(|argument| argument.value.clone()).collect()));
         let (before, mut ends) = (self.state.clone(), None);
         for definition in bodies {
             if definition.is_running.get() {
@@ -60,10 +61,12 @@ impl Analysis<'_> {
         self.state.variables.set(POSITIONALS, positionals);
         let (outer_call, outer_loops) =
             (self.frame.call.replace(Call::default()), std::mem::take(&mut self.frame.loops));
-        let failed = self.with_source(definition.source.clone(), |this| this.run_command(&definition.body));
+        let failed =
+            self.with_source(definition.source.clone(), |this| this.run_command(&definition.body));
         self.state.join(&failed);
         self.frame.loops = outer_loops;
-        let Call { returned, hidden } = std::mem::replace(&mut self.frame.call, outer_call).unwrap_or_default();
+        let Call { returned, hidden } =
+            std::mem::replace(&mut self.frame.call, outer_call).unwrap_or_default();
         self.settle(returned);
         for (name, binding) in hidden {
             self.state.variables.maybe_restore(&name, binding);
@@ -100,7 +103,8 @@ impl Analysis<'_> {
             }
             self.run_body(
                 &definition,
-                Binding::unknown(if is_called_by_bash { Doubt::Any } else { Doubt::Inherited }).into(),
+                Binding::unknown(if is_called_by_bash { Doubt::Any } else { Doubt::Inherited })
+                    .into(),
             );
         }
         true

@@ -41,21 +41,36 @@ impl Analysis<'_> {
         });
     }
 
-    pub(super) fn run_for(&mut self, is_select: bool, variable: &str, words: Option<&[Word]>, body: &List, span: Span) {
+    pub(super) fn run_for(
+        &mut self,
+        is_select: bool,
+        variable: &str,
+        words: Option<&[Word]>,
+        body: &List,
+        span: Span,
+    ) {
         let mut items = Vec::new();
         match words {
             Some(words) => words.iter().for_each(|word| self.expand_word(word, &mut items)),
             None => {
                 let positionals = self.binding(POSITIONALS);
-                if self.afford(positionals.elements.iter().map(|value| value.text.len() + 1).sum(), span) {
-                    items.extend(positionals.elements.iter().map(|value| Field::new(value.clone(), span)));
+                if self.afford(
+                    positionals.elements.iter().map(|value| value.text.len() + 1).sum(),
+                    span,
+                ) {
+                    items.extend(
+                        positionals.elements.iter().map(|value| Field::new(value.clone(), span)),
+                    );
                 }
             }
         }
         let body_start = words.and_then(<[Word]>::last).map_or(span.start, |word| word.span.end);
         let span = Span::new(body_start, span.end);
         let cost = items.len().saturating_sub(1).saturating_mul(span.len() + PASS_COST);
-        if items.is_empty() || is_select || !(cost == 0 || self.budget.can_spare(cost) && self.budget.spend(cost)) {
+        if items.is_empty()
+            || is_select
+            || !(cost == 0 || self.budget.can_spare(cost) && self.budget.spend(cost))
+        {
             items.iter().for_each(|item| self.feed(&item.value, item.span));
             let is_numeric = items.iter().all(|item| item.value.blurred() == Doubt::Number);
             let doubt = if is_numeric {
@@ -65,8 +80,10 @@ impl Analysis<'_> {
             } else {
                 Doubt::Unfollowed
             };
-            items =
-                vec![Field::new(Value::unknown(variable, doubt).splitting(true), Span::new(span.start, span.start))];
+            items = vec![Field::new(
+                Value::unknown(variable, doubt).splitting(true),
+                Span::new(span.start, span.start),
+            )];
         }
         self.in_loop(|this| {
             for item in items {

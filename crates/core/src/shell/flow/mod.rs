@@ -1,6 +1,7 @@
 //! Follows every route through lists, conditions, loops and functions.
 //!
-//! Running something leaves the state on success in `Analysis::state`, and returns the state on failure.
+//! Running something leaves the state on success in `Analysis::state`, and returns the state on
+//! failure.
 
 mod compound;
 mod dialect;
@@ -145,12 +146,14 @@ impl Analysis<'_> {
         outcome
     }
 
-    /// Notes that an error here, such as a division by zero, would make bash go on at the script's next line.
+    /// Notes that an error here, such as a division by zero, would make bash go on at the script's
+    /// next line.
     pub(super) fn may_abort(&mut self) {
         self.state.add_to(&mut self.frame.aborted);
     }
 
-    /// Runs `inner`, which may hold several commands, so that none of them is sure to see the start of the input.
+    /// Runs `inner`, which may hold several commands, so that none of them is sure to see the start
+    /// of the input.
     fn with_shared_input<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let input = self.frame.input.clone();
         if matches!(input, Input::File | Input::Text(_)) {

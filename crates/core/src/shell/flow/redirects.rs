@@ -11,7 +11,11 @@ use crate::shell::syntax::parse_expansions;
 use crate::shell::value::{Doubt, Field, Value};
 
 impl Analysis<'_> {
-    pub(super) fn with_redirects(&mut self, redirects: &[Redirect], inner: impl FnOnce(&mut Self) -> State) -> State {
+    pub(super) fn with_redirects(
+        &mut self,
+        redirects: &[Redirect],
+        inner: impl FnOnce(&mut Self) -> State,
+    ) -> State {
         if redirects.is_empty() {
             return inner(self);
         }
@@ -25,13 +29,18 @@ impl Analysis<'_> {
                 Some(Descriptor::Number(_)) => {}
                 Some(Descriptor::Variable(name)) => {
                     if let Some(name) = self.variable_named(&Value::known(name), redirect.span) {
-                        self.assign_element(&name, &Value::unknown(&name, Doubt::Number), redirect.span);
+                        self.assign_element(
+                            &name,
+                            &Value::unknown(&name, Doubt::Number),
+                            redirect.span,
+                        );
                     }
                 }
             }
         }
         // When a redirect fails, the command does not run: not even `exit`.
-        let not_run = redirects.iter().any(|redirect| self.can_fail(redirect)).then(|| self.state.clone());
+        let not_run =
+            redirects.iter().any(|redirect| self.can_fail(redirect)).then(|| self.state.clone());
         let mut failed = inner(self);
         not_run.iter().for_each(|state| failed.join(state));
         self.frame.input = outer_input;
@@ -45,7 +54,8 @@ impl Analysis<'_> {
                 self.descriptors.are_rearranged |= redirect.descriptor.is_some();
             }
             RedirectKind::DuplicateInput(word) | RedirectKind::DuplicateOutput(word) => {
-                self.descriptors.are_rearranged |= !matches!(self.source.slice(word.span), "1" | "2" | "-");
+                self.descriptors.are_rearranged |=
+                    !matches!(self.source.slice(word.span), "1" | "2" | "-");
             }
             _ => {}
         }
@@ -54,7 +64,9 @@ impl Analysis<'_> {
     fn can_fail(&self, redirect: &Redirect) -> bool {
         match &redirect.kind {
             RedirectKind::Write(word) => self.source.slice(word.span) != "/dev/null",
-            RedirectKind::DuplicateOutput(word) => !matches!(self.source.slice(word.span), "1" | "2"),
+            RedirectKind::DuplicateOutput(word) => {
+                !matches!(self.source.slice(word.span), "1" | "2")
+            }
             _ => true,
         }
     }
@@ -63,8 +75,14 @@ impl Analysis<'_> {
     fn redirect(&mut self, kind: &RedirectKind, span: Span) -> Option<Input> {
         match kind {
             RedirectKind::Read(word) => {
-                let is_file = |file: &Field| file.value.as_known().is_some_and(|path| !is_descriptor_path(path));
-                Some(if self.open(word, Role::Read).iter().all(is_file) { Input::File } else { Input::Pipe })
+                let is_file = |file: &Field| {
+                    file.value.as_known().is_some_and(|path| !is_descriptor_path(path))
+                };
+                Some(if self.open(word, Role::Read).iter().all(is_file) {
+                    Input::File
+                } else {
+                    Input::Pipe
+                })
             }
             RedirectKind::Write(word) => {
                 self.open(word, Role::Output);
@@ -88,7 +106,8 @@ impl Analysis<'_> {
                 Some(Input::Text(Rc::new(Field::new(text, word.span))))
             }
             RedirectKind::HereDocument { expands, body } => {
-                let text = self.here_document(body.get().map_or("", String::as_str), *expands, span);
+                let text =
+                    self.here_document(body.get().map_or("", String::as_str), *expands, span);
                 self.feed_lines(&text, span);
                 Some(Input::Text(Rc::new(Field::new(text, span))))
             }
@@ -100,7 +119,11 @@ impl Analysis<'_> {
         self.expand_word(word, &mut files);
         for file in &files {
             // To a redirect, `-` is a name like any other.
-            self.touch(&if file.value.is("-") { Value::known("./-") } else { file.value.clone() }, role, word.span);
+            self.touch(
+                &if file.value.is("-") { Value::known("./-") } else { file.value.clone() },
+                role,
+                word.span,
+            );
         }
         files
     }
@@ -109,13 +132,16 @@ impl Analysis<'_> {
         let mut targets = Vec::new();
         self.expand_word(word, &mut targets);
         for Field { value, .. } in targets {
-            let number = Value { text: value.text.trim_end_matches('-').to_owned(), ..value.clone() };
+            let number =
+                Value { text: value.text.trim_end_matches('-').to_owned(), ..value.clone() };
             if number.blurred() == Doubt::Number {
                 continue;
             }
             // Bash expands the name of such a file once more.
             if value.doubt >= Doubt::Any
-                || value.known_start().contains(['$', '`', '\\', '\'', '"', '*', '?', '[', '{', '~', '('])
+                || value
+                    .known_start()
+                    .contains(['$', '`', '\\', '\'', '"', '*', '?', '[', '{', '~', '('])
             {
                 self.unknown(word.span, crate::shell::expand::EVALUATED_AGAIN);
             }
@@ -138,6 +164,8 @@ impl Analysis<'_> {
                 None
             }
         };
-        self.with_text(body, span, expand).flatten().unwrap_or_else(|| Value::unknown("…", Doubt::Any))
+        self.with_text(body, span, expand)
+            .flatten()
+            .unwrap_or_else(|| Value::unknown("…", Doubt::Any))
     }
 }

@@ -16,7 +16,9 @@ impl Analysis<'_> {
         for item in &self.parse_source() {
             self.settle(failed.take());
             let mut after = self.run_item(item);
-            if let Some(aborted) = self.frame.aborted.take_if(|_| ends_line(item, &self.source.text)) {
+            if let Some(aborted) =
+                self.frame.aborted.take_if(|_| ends_line(item, &self.source.text))
+            {
                 after.join(&aborted);
             }
             failed = Some(after);
@@ -35,7 +37,10 @@ impl Analysis<'_> {
             self.too_deep(self.source.whole());
         } else {
             let (line, column) = self.source.position(error.offset);
-            self.unknown(self.source.whole(), &format!("it does not parse at line {line}, column {column}: {error}"));
+            self.unknown(
+                self.source.whole(),
+                &format!("it does not parse at line {line}, column {column}: {error}"),
+            );
         }
         error.before
     }
@@ -47,8 +52,10 @@ impl Analysis<'_> {
         span: Span,
         inner: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        // Text that is no longer than what was typed for it is paid for once, unless it is nested many times.
-        let cost = if self.depth < 4 { text.len().saturating_sub(span.len()) } else { text.len() / 2 };
+        // Text that is no longer than what was typed for it is paid for once, unless it is nested
+        // many times.
+        let cost =
+            if self.depth < 4 { text.len().saturating_sub(span.len()) } else { text.len() / 2 };
         self.afford(cost, span).then_some(())?;
         let source = self.source.nested(text, span);
         self.descend(span, |this| this.with_source(source, inner))
@@ -60,15 +67,21 @@ impl Analysis<'_> {
             self.unknown(span, "the text that it runs is only known at run time");
         }
         let (start, end) = (text.known_start(), text.known_end());
-        let is_in_word = start.ends_with(|last: char| !last.is_whitespace()) || end.starts_with(char::is_alphabetic);
+        let is_in_word = start.ends_with(|last: char| !last.is_whitespace())
+            || end.starts_with(char::is_alphabetic);
         if text.doubt == Doubt::Number && is_in_word {
-            // What is a number on one route may be empty on another, and then the text round it joins up.
+            // What is a number on one route may be empty on another, and then the text round it
+            // joins up.
             self.maybe(|this| drop(this.run_text(&Value::known([start, end].concat()), span)));
         }
         // What is known of it may still hold a denied command.
-        let is_worth_running = text.gap.is_none() || text.text.contains([' ', ';', '\n']) && !text.is_wholly_unknown();
+        let is_worth_running =
+            text.gap.is_none() || text.text.contains([' ', ';', '\n']) && !text.is_wholly_unknown();
         let run = |this: &mut Self| this.with_shared_input(Self::run_source);
-        is_worth_running.then(|| self.with_text(&text.text, span, run)).flatten().unwrap_or_else(|| self.state.clone())
+        is_worth_running
+            .then(|| self.with_text(&text.text, span, run))
+            .flatten()
+            .unwrap_or_else(|| self.state.clone())
     }
 
     /// Runs `inner` in a new shell, which is handed only what is exported.
@@ -89,7 +102,9 @@ impl Analysis<'_> {
 
     /// Runs `text` as a program does that hands it to `sh -c`.
     pub(in crate::shell) fn run_handed_text(&mut self, text: &Value, span: Span) {
-        self.in_new_shell(Dialect::Posix, Binding::unknown(Doubt::Any), |this| drop(this.run_text(text, span)));
+        self.in_new_shell(Dialect::Posix, Binding::unknown(Doubt::Any), |this| {
+            drop(this.run_text(text, span))
+        });
     }
 
     /// Runs this command's input as a script.
@@ -102,7 +117,8 @@ impl Analysis<'_> {
                 self.frame.input = input;
             }
             Input::File => {}
-            _ => self.unknown(span, "it runs commands from its input, which is only known at run time"),
+            _ => self
+                .unknown(span, "it runs commands from its input, which is only known at run time"),
         }
     }
 }

@@ -25,7 +25,12 @@ pub(in crate::shell) enum Via {
 }
 
 impl Analysis<'_> {
-    pub(super) fn run_simple(&mut self, command: &Command, assignments: &[Assignment], words: &[Word]) -> State {
+    pub(super) fn run_simple(
+        &mut self,
+        command: &Command,
+        assignments: &[Assignment],
+        words: &[Word],
+    ) -> State {
         self.follow_for_traps();
         let fields = self.expand_command(words);
         let failed = if fields.is_empty() {
@@ -33,7 +38,9 @@ impl Analysis<'_> {
             assignments.iter().for_each(|assignment| self.run_assignment(assignment));
             self.with_redirects(&command.redirects, |this| this.state.clone())
         } else {
-            self.with_redirects(&command.redirects, |this| this.run_with_assignments(assignments, &fields))
+            self.with_redirects(&command.redirects, |this| {
+                this.run_with_assignments(assignments, &fields)
+            })
         };
         self.follow_for_traps();
         failed
@@ -41,16 +48,25 @@ impl Analysis<'_> {
 
     fn expand_command(&mut self, words: &[Word]) -> Vec<Field> {
         let declares = words.first().is_some_and(|word| {
-            matches!(self.source.slice(word.span), "declare" | "export" | "local" | "readonly" | "typeset")
+            matches!(
+                self.source.slice(word.span),
+                "declare" | "export" | "local" | "readonly" | "typeset"
+            )
         });
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
             match word.parts.as_slice() {
                 [Part::Bare(target), Part::Array(elements)] if declares => {
                     let origin = Origin::Array(self.expand_array(elements));
-                    fields.push(Field { value: Value::known(format!("{target}(…)")), span: word.span, origin });
+                    fields.push(Field {
+                        value: Value::known(format!("{target}(…)")),
+                        span: word.span,
+                        origin,
+                    });
                 }
-                _ if declares && looks_like_assignment(word) => self.expand_declared(word, &mut fields),
+                _ if declares && looks_like_assignment(word) => {
+                    self.expand_declared(word, &mut fields)
+                }
                 _ => self.expand_word(word, &mut fields),
             }
         }
@@ -75,7 +91,8 @@ impl Analysis<'_> {
             self.set_exported(&assignment.name, true);
             replaced.push((&assignment.name, outer));
         }
-        let (variables, environment) = (self.state.variables.clone(), self.state.environment.clone());
+        let (variables, environment) =
+            (self.state.variables.clone(), self.state.environment.clone());
         let mut failed = self.run(fields, Via::Shell);
         let may_last = is_listed(SPECIAL_BUILTINS, program);
         for state in [&mut self.state, &mut failed] {
@@ -100,7 +117,9 @@ impl Analysis<'_> {
             self.unknown(span_of(fields), "the program's name is only known at run time");
         }
         let Some(name) = program.value.as_known() else {
-            arguments.iter().for_each(|argument| self.touch(&argument.value, Role::Guess, argument.span));
+            arguments
+                .iter()
+                .for_each(|argument| self.touch(&argument.value, Role::Guess, argument.span));
             return self.state.clone();
         };
         let bodies = if via == Via::Shell { self.state.functions.bodies(name) } else { Vec::new() };
@@ -121,8 +140,8 @@ impl Analysis<'_> {
     }
 
     fn run_named(&mut self, name: &str, fields: &[Field], via: Via) -> State {
-        let skipped =
-            (self.frame.dialect == Dialect::Posix && is_listed(BASH_BUILTINS, name)).then(|| self.state.clone());
+        let skipped = (self.frame.dialect == Dialect::Posix && is_listed(BASH_BUILTINS, name))
+            .then(|| self.state.clone());
         let as_builtin = if via == Via::Exec { None } else { self.run_builtin(name, fields) };
         let mut failed = as_builtin.unwrap_or_else(|| self.run_program(name, fields, via));
         if let Some(skipped) = skipped {

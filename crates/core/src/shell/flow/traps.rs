@@ -22,8 +22,14 @@ pub(super) struct Trap {
 impl Analysis<'_> {
     pub(in crate::shell) fn set_trap(&mut self, action: &Field, interrupts: bool) {
         let (source, state) = (self.source.clone(), self.state.clone());
-        let trap =
-            Trap { action: action.clone(), source, dialect: self.frame.dialect, depth: self.depth, state, interrupts };
+        let trap = Trap {
+            action: action.clone(),
+            source,
+            dialect: self.frame.dialect,
+            depth: self.depth,
+            state,
+            interrupts,
+        };
         self.deferred.traps.push(trap);
     }
 
@@ -36,10 +42,13 @@ impl Analysis<'_> {
 
     /// False if none is left.
     pub(super) fn run_next_trap(&mut self) -> bool {
-        let Some(Trap { action, source, dialect, depth, state, interrupts }) = self.deferred.traps.pop() else {
+        let Some(Trap { action, source, dialect, depth, state, interrupts }) =
+            self.deferred.traps.pop()
+        else {
             return false;
         };
-        (self.state, self.frame, self.depth) = (state.clone(), Frame { dialect, ..Frame::default() }, depth);
+        (self.state, self.frame, self.depth) =
+            (state.clone(), Frame { dialect, ..Frame::default() }, depth);
         self.with_source(source, |this| {
             let failed = this.run_text(&action.value, action.span);
             this.state.join(&failed);

@@ -21,26 +21,39 @@ pub(in crate::shell) fn awk_effects(program: &str) -> Vec<Embedded> {
     let at = |index: usize| tokens.get(index);
     // A string that is all of an expression, and not the start of a longer one.
     let literal = |index: usize| match (at(index), at(index + 1)) {
-        (Some(Token::Text(text)), None | Some(Token::Sign(')' | ';' | '}' | '\n' | '>'))) => text.map(str::to_owned),
+        (Some(Token::Text(text)), None | Some(Token::Sign(')' | ';' | '}' | '\n' | '>'))) => {
+            text.map(str::to_owned)
+        }
         _ => None,
     };
     let (mut depth, mut printing_at, mut is_getting) = (0_usize, None, false);
     for (index, token) in tokens.iter().enumerate() {
         match token {
             Token::Name("system") if at(index + 1) == Some(&Token::Sign('(')) => {
-                effects.push(literal(index + 2).map_or(Embedded::UnknownCommand, Embedded::Command));
+                effects
+                    .push(literal(index + 2).map_or(Embedded::UnknownCommand, Embedded::Command));
             }
             Token::Name("print" | "printf") => printing_at = Some(depth),
             Token::Name("getline") => is_getting = true,
             Token::Sign('(' | '[') => depth += 1,
             Token::Sign(')' | ']') => (depth, is_getting) = (depth.saturating_sub(1), false),
-            Token::Sign('\n') if matches!(index.checked_sub(1).and_then(at), Some(Token::Sign(',' | '&' | 'o'))) => {}
+            Token::Sign('\n')
+                if matches!(
+                    index.checked_sub(1).and_then(at),
+                    Some(Token::Sign(',' | '&' | 'o'))
+                ) => {}
             Token::Sign(';' | '\n' | '{' | '}') => (printing_at, is_getting) = (None, false),
-            Token::Sign('|') => effects.push(literal(index + 1).map_or(Embedded::UnknownCommand, Embedded::Command)),
-            Token::Sign('>') if printing_at == Some(depth) && at(index + 1) != Some(&Token::Sign('>')) => {
+            Token::Sign('|') => {
+                effects.push(literal(index + 1).map_or(Embedded::UnknownCommand, Embedded::Command))
+            }
+            Token::Sign('>')
+                if printing_at == Some(depth) && at(index + 1) != Some(&Token::Sign('>')) =>
+            {
                 effects.push(literal(index + 1).map_or(Embedded::UnknownWrite, Embedded::Write));
             }
-            Token::Sign('<') if is_getting => effects.extend(literal(index + 1).map(Embedded::Read)),
+            Token::Sign('<') if is_getting => {
+                effects.extend(literal(index + 1).map(Embedded::Read))
+            }
             _ => {}
         }
     }
@@ -54,7 +67,9 @@ fn tokens(program: &str) -> Vec<Token<'_>> {
     while let Some(first) = rest.chars().next() {
         let after = rest.get(first.len_utf8()..).unwrap_or_default();
         let follows_operand = match tokens.last() {
-            Some(Token::Name(name)) => !matches!(*name, "print" | "printf" | "return" | "in" | "case" | "else" | "do"),
+            Some(Token::Name(name)) => {
+                !matches!(*name, "print" | "printf" | "return" | "in" | "case" | "else" | "do")
+            }
             Some(Token::Text(_) | Token::Regex | Token::Sign(')' | ']' | '+' | '-')) => true,
             _ => false,
         };
@@ -67,9 +82,9 @@ fn tokens(program: &str) -> Vec<Token<'_>> {
                 (Some(Token::Text(Some(inside).filter(|text| !text.contains('\\')))), next)
             }
             '/' if !follows_operand => (Some(Token::Regex), delimited(after, '/').1),
-            '|' => {
-                after.strip_prefix('|').map_or((Some(Token::Sign('|')), after), |next| (Some(Token::Sign('o')), next))
-            }
+            '|' => after
+                .strip_prefix('|')
+                .map_or((Some(Token::Sign('|')), after), |next| (Some(Token::Sign('o')), next)),
             _ if continues_name(first) => {
                 let next = rest.trim_start_matches(continues_name);
                 (rest.strip_suffix(next).map(Token::Name), next)

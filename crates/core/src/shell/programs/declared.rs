@@ -7,9 +7,14 @@ use crate::shell::value::Field;
 use crate::{CommandEffects, Effects};
 
 impl Reading {
-    pub(in crate::shell) fn follow_declaration(&mut self, declared: &CommandEffects, fields: &[Field]) {
+    pub(in crate::shell) fn follow_declaration(
+        &mut self,
+        declared: &CommandEffects,
+        fields: &[Field],
+    ) {
         let words = || fields.iter().zip(&self.usages).enumerate().skip(1);
-        let mut operands = words().filter(|(_, (_, usage))| matches!(usage, Usage::Operand | Usage::PlainOperand));
+        let mut operands =
+            words().filter(|(_, (_, usage))| matches!(usage, Usage::Operand | Usage::PlainOperand));
         let (mut entry, mut last_subcommand) = (declared, 0);
         loop {
             if entry
@@ -20,10 +25,12 @@ impl Reading {
                 return;
             }
             let next = operands.next().filter(|_| !entry.subcommands.is_empty());
-            match next
-                .map(|(index, (field, _))| (index, field.value.as_known().map(|name| entry.subcommands.get(name))))
-            {
-                Some((index, Some(Some(subcommand)))) => (entry, last_subcommand) = (subcommand, index),
+            match next.map(|(index, (field, _))| {
+                (index, field.value.as_known().map(|name| entry.subcommands.get(name)))
+            }) {
+                Some((index, Some(Some(subcommand)))) => {
+                    (entry, last_subcommand) = (subcommand, index)
+                }
                 Some((_, None)) => return,
                 _ => break,
             }
@@ -37,11 +44,20 @@ impl Reading {
         };
         for argument in &mut self.arguments {
             match (argument.role, argument.is_operand) {
-                (Role::Guess, true) if argument.index <= last_subcommand => argument.role = Role::Text,
-                (Role::Guess | Role::MaybeRead | Role::Revision | Role::Read | Role::Write | Role::Both, true) => {
-                    argument.role = role
+                (Role::Guess, true) if argument.index <= last_subcommand => {
+                    argument.role = Role::Text
                 }
-                // The value of an option may or may not be a file, but is used no other way than the operands are.
+                (
+                    Role::Guess
+                    | Role::MaybeRead
+                    | Role::Revision
+                    | Role::Read
+                    | Role::Write
+                    | Role::Both,
+                    true,
+                ) => argument.role = role,
+                // The value of an option may or may not be a file, but is used no other way than
+                // the operands are.
                 (Role::Guess, false) if role == Role::Read => argument.role = Role::MaybeRead,
                 _ => {}
             }
@@ -51,13 +67,19 @@ impl Reading {
 
 fn could_be(field: &Field, usage: Usage, option: &str) -> bool {
     let text = field.value.known_start();
-    if field.value.gap.is_some() && usage != Usage::PlainOperand && (field.value.splits() || option.starts_with(text)) {
+    if field.value.gap.is_some()
+        && usage != Usage::PlainOperand
+        && (field.value.splits() || option.starts_with(text))
+    {
         return true;
     }
     let name = text.split('=').next().unwrap_or_default();
-    let is_in_cluster = |letter: &str| !text.starts_with("--") && letter.chars().count() == 1 && name.contains(letter);
+    let is_in_cluster = |letter: &str| {
+        !text.starts_with("--") && letter.chars().count() == 1 && name.contains(letter)
+    };
     let is_abbreviation = name.len() > 2 && name.starts_with("--") && option.starts_with(name);
     usage != Usage::PlainOperand
         && (name == option
-            || text.starts_with('-') && (is_abbreviation || option.strip_prefix('-').is_some_and(is_in_cluster)))
+            || text.starts_with('-')
+                && (is_abbreviation || option.strip_prefix('-').is_some_and(is_in_cluster)))
 }

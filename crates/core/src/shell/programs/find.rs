@@ -16,11 +16,13 @@ const EXECUTES: &str = "-exec -execdir -ok -okdir";
 
 pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
     let word_at = |index: usize| fields.get(index).map(|field| &field.value);
-    let is_at = |index: usize, list: &str| word_at(index).is_some_and(|word| is_listed(list, &word.text));
+    let is_at =
+        |index: usize, list: &str| word_at(index).is_some_and(|word| is_listed(list, &word.text));
     let (mut is_in_expression, mut is_filtered) = (false, false);
     while let Some(word) = word_at(reading.usages.len()) {
         let (index, text) = (reading.usages.len(), word.text.as_str());
-        let is_leading_option = is_listed("-H -L -P -E -X -d -s -x -f -D --", text) || text.starts_with("-O");
+        let is_leading_option =
+            is_listed("-H -L -P -E -X -d -s -x -f -D --", text) || text.starts_with("-O");
         if !is_in_expression && !text.starts_with('-') && !is_listed("( ) ! ,", text) {
             reading.take(Usage::Operand, Role::Read, true);
             continue;
@@ -35,7 +37,8 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
                 None
             }
             _ if is_listed(EXECUTES, text) => {
-                let is_end = |&end: &usize| is_at(end, ";") || is_at(end, "+") && is_at(end - 1, "{}");
+                let is_end =
+                    |&end: &usize| is_at(end, ";") || is_at(end, "+") && is_at(end - 1, "{}");
                 let end = (index + 1..fields.len()).find(is_end);
                 reading.take_until(end.unwrap_or(fields.len()), Role::Command);
                 reading.usages.extend(end.map(|_| Usage::Value));
@@ -52,7 +55,10 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
             }
             _ if is_listed(TAKES_FILE, text) => Some(Role::Read),
             _ if is_listed(WRITES_FILE, text) => Some(Role::Output),
-            _ if is_listed(OTHER_TESTS, text) || is_listed(TAKES_TEXT, text) || text.starts_with("-newer") => {
+            _ if is_listed(OTHER_TESTS, text)
+                || is_listed(TAKES_TEXT, text)
+                || text.starts_with("-newer") =>
+            {
                 Some(Role::Text)
             }
             _ => None,

@@ -1,4 +1,5 @@
-//! What is known about programs: which of their words are files, text or other commands. Knows nothing of the disk.
+//! What is known about programs: which of their words are files, text or other commands. Knows
+//! nothing of the disk.
 
 mod awk;
 mod declared;
@@ -13,7 +14,8 @@ pub(super) use model::{Kind, PLAIN, Program, Role};
 pub(super) use reading::{Argument, Reading};
 pub(super) use sed::sed_effects;
 pub(super) use table::{
-    FILE_TESTS, carried_name, changes_the_gate, git_setting_command, is_language_tool, program_named,
+    FILE_TESTS, carried_name, changes_the_gate, git_setting_command, is_language_tool,
+    program_named,
 };
 
 /// Something that a `sed` or `awk` script does beyond its input and output.
@@ -29,7 +31,8 @@ pub(super) enum Embedded {
 /// Whether `name` is one of the words of `list`.
 pub(super) fn is_listed(list: &str, name: &str) -> bool {
     // The search is vectorised, and nearly always says no.
-    list.contains(name) && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
+    list.contains(name)
+        && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
 }
 
 /// Finds what a script in some small language does.

@@ -38,7 +38,8 @@ pub(in crate::shell) enum Role {
     /// A folder that some of its operands are relative to.
     Beside,
 
-    /// A file of unknown direction if it exists or starts like a path, and otherwise a possible one.
+    /// A file of unknown direction if it exists or starts like a path, and otherwise a possible
+    /// one.
     Guess,
     /// The same, for a program that only reads.
     MaybeRead,
@@ -198,7 +199,8 @@ pub(in crate::shell) struct Program {
     pub(super) operands: &'static [Role],
     /// The role of the final operand, if there are several.
     pub(super) last: Option<Role>,
-    /// Each effect, with the options that have it. Under the name `*` stand effects that it always has.
+    /// Each effect, with the options that have it. Under the name `*` stand effects that it always
+    /// has.
     pub(super) options: Options,
     /// The entry for the word after the global options.
     pub(super) subcommands: Option<fn(&str) -> Program>,
@@ -249,14 +251,20 @@ impl Program {
 
     /// Whether `word`, as an option, would make it write a file, run a command or set a variable.
     pub(in crate::shell) fn is_armed_by(&self, word: &str) -> bool {
-        let is_arming =
-            |role| matches!(role, Role::Output | Role::Edit | Role::Variable | Role::Setting) || role.is_command();
+        let is_arming = |role| {
+            matches!(role, Role::Output | Role::Edit | Role::Variable | Role::Setting)
+                || role.is_command()
+        };
         let mut arming = self.options.iter().filter(|(effect, _)| match *effect {
-            Effect::Takes(role) | Effect::Attached(role) | Effect::Operands(_, role) => is_arming(role),
+            Effect::Takes(role) | Effect::Attached(role) | Effect::Operands(_, role) => {
+                is_arming(role)
+            }
             other => matches!(other, Effect::Executes | Effect::Obscures | Effect::WritesUnnamed),
         });
         let is_meant = |option: &str| match (word.strip_prefix('-'), option.strip_prefix('-')) {
-            (Some(letters), Some(letter)) if letter.len() == 1 => !letters.starts_with('-') && letters.contains(letter),
+            (Some(letters), Some(letter)) if letter.len() == 1 => {
+                !letters.starts_with('-') && letters.contains(letter)
+            }
             _ => word.len() > 3 && option.starts_with(word),
         };
         arming.any(|(_, options)| options.split(' ').any(is_meant))

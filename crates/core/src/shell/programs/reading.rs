@@ -10,7 +10,8 @@ const ALWAYS: &str = "*";
 
 const NOT_UNDERSTOOD: &str = "it runs a command, and one of its options is not understood";
 const NOT_FOLLOWED: &str = "it runs something in a way that is not followed";
-pub(super) const HIDDEN_BY_WORD: &str = "a word that is only known at run time could change what it runs";
+pub(super) const HIDDEN_BY_WORD: &str =
+    "a word that is only known at run time could change what it runs";
 
 /// A word, or the end of one, that a program does something with.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +37,8 @@ pub(in crate::shell) struct Reading {
     pub starts_shell: bool,
     /// The entry under which an unknown word could be an option.
     pub could_take_option: Option<Program>,
-    /// The words that follow an option which is not in the table, and so could be its value. In order.
+    /// The words that follow an option which is not in the table, and so could be its value. In
+    /// order.
     pub after_unlisted: Vec<usize>,
 }
 
@@ -46,10 +48,18 @@ impl Reading {
         reading.usages.push(Usage::Operand);
         if program.kind == Kind::Find {
             find::read(&mut reading, fields);
-            reading.could_take_option = fields.iter().any(|field| could_be_option(&field.value)).then_some(program);
+            reading.could_take_option =
+                fields.iter().any(|field| could_be_option(&field.value)).then_some(program);
             return reading;
         }
-        let mut reader = Reader { fields, program, reading, operands: 0, recasts: Vec::new(), options: Options::Open };
+        let mut reader = Reader {
+            fields,
+            program,
+            reading,
+            operands: 0,
+            recasts: Vec::new(),
+            options: Options::Open,
+        };
         reader.apply_effects(ALWAYS, None);
         while let Some(word) = reader.next_word() {
             reader.read_word(word);
@@ -129,7 +139,10 @@ impl<'a> Reader<'a> {
             return self.enter(subcommands(word.as_known().unwrap_or_default()), word);
         }
         let roles = self.program.operands;
-        let role = self.recast(roles.get(self.operands).or(roles.last()).copied().unwrap_or(Role::Guess), true);
+        let role = self.recast(
+            roles.get(self.operands).or(roles.last()).copied().unwrap_or(Role::Guess),
+            true,
+        );
         if role == Role::Command && word.known_start().contains('=') && self.has("NAME=VALUE") {
             self.doubt_if(word.splits());
             return self.reading.take(Usage::Value, Role::Assignment, false);
@@ -139,7 +152,8 @@ impl<'a> Reader<'a> {
         }
         let is_before_command = roles.last().is_some_and(|last| last.takes_the_rest());
         self.doubt_if(
-            is_before_command && (word.splits() || word.doubt >= Doubt::Any && word.known_start().is_empty()),
+            is_before_command
+                && (word.splits() || word.doubt >= Doubt::Any && word.known_start().is_empty()),
         );
         self.reading.take(
             if self.options == Options::Ended { Usage::PlainOperand } else { Usage::Operand },
@@ -165,7 +179,11 @@ impl<'a> Reader<'a> {
                 Usage::Value => {}
                 Usage::Option | Usage::Cluster { .. } => {
                     let name = field.value.known_start().split('=').next().unwrap_or_default();
-                    let mut harmless = self.program.options.iter().filter(|(effect, _)| *effect == Effect::Harmless);
+                    let mut harmless = self
+                        .program
+                        .options
+                        .iter()
+                        .filter(|(effect, _)| *effect == Effect::Harmless);
                     is_harmless = harmless.any(|(_, names)| is_listed(names, name));
                 }
             }
@@ -175,10 +193,15 @@ impl<'a> Reader<'a> {
         if word.known_start().starts_with('+') {
             return self.reading.usages.push(Usage::Global { harmless: false });
         }
-        let is_known =
-            subcommand.operands != [Role::Guess] || !subcommand.options.is_empty() || subcommand.subcommands.is_some();
+        let is_known = subcommand.operands != [Role::Guess]
+            || !subcommand.options.is_empty()
+            || subcommand.subcommands.is_some();
         let could_be_file = word.gap.is_some() || !is_known && word.text.contains(['/', '.']);
-        self.reading.take(Usage::Operand, if could_be_file { Role::Guess } else { Role::Text }, false);
+        self.reading.take(
+            Usage::Operand,
+            if could_be_file { Role::Guess } else { Role::Text },
+            false,
+        );
         self.program = Program { kind: self.program.kind, ..subcommand };
         self.options = Options::Open;
         self.apply_effects(ALWAYS, None);
@@ -187,18 +210,24 @@ impl<'a> Reader<'a> {
     fn read_option(&mut self, word: &'a Value) {
         let text = word.known_start();
         self.doubt_if(word.splits() || word.gap.is_some() && text.len() < 2);
-        let (name, value_at) = text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
+        let (name, value_at) =
+            text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
         let is_long = name.starts_with("--") || self.program.syntax == Syntax::SingleDash;
         if !is_long && (name.len() == 2 || !self.has(name)) {
             return self.read_cluster(word, 1);
         }
         self.reading.usages.push(Usage::Option);
         let name = match name.strip_prefix('-') {
-            Some(single) if self.program.syntax == Syntax::SingleDash && single.starts_with('-') => single,
+            Some(single)
+                if self.program.syntax == Syntax::SingleDash && single.starts_with('-') =>
+            {
+                single
+            }
             _ => name,
         };
         let is_whole = word.gap.is_none() || value_at.is_some();
-        let listed = if self.has(name) { Some(name) } else { self.abbreviated(name, value_at.is_some()) };
+        let listed =
+            if self.has(name) { Some(name) } else { self.abbreviated(name, value_at.is_some()) };
         match listed.filter(|_| is_whole) {
             Some(name) => drop(self.apply_effects(name, value_at)),
             None if matches!(name, "--help" | "--version") => self.reading.starts_shell = false,
@@ -206,23 +235,25 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The long option that `start` is short for. It only takes the next word where that could hide a write or a command.
+    /// The long option that `start` is short for. It only takes the next word where that could hide
+    /// a write or a command.
     fn abbreviated(&self, start: &str, has_value: bool) -> Option<&'static str> {
         let is_safe = |effect: &Effect| match effect {
-            Effect::Takes(role) => has_value || role.is_command() || matches!(role, Role::Output | Role::Destination),
+            Effect::Takes(role) => {
+                has_value || role.is_command() || matches!(role, Role::Output | Role::Destination)
+            }
             Effect::TakesTwo(..) | Effect::Executes => false,
             _ => true,
         };
-        let rows = self
-            .program
-            .options
-            .iter()
-            .filter(|_| self.options == Options::Open && start.len() > 2 && start.starts_with("--"));
+        let rows = self.program.options.iter().filter(|_| {
+            self.options == Options::Open && start.len() > 2 && start.starts_with("--")
+        });
         let mut longer = rows.flat_map(|(effect, names)| {
             names.split(' ').filter(|name| name.starts_with(start)).map(move |name| (effect, name))
         });
         let (effect, name) = longer.next()?;
-        (is_safe(effect) && longer.all(|(effect, other)| other == name && is_safe(effect))).then_some(name)
+        (is_safe(effect) && longer.all(|(effect, other)| other == name && is_safe(effect)))
+            .then_some(name)
     }
 
     /// One-letter options from byte `first` of `word`.
@@ -236,7 +267,9 @@ impl<'a> Reader<'a> {
             let name = std::str::from_utf8(&name).unwrap_or_default();
             let after = offset + 1;
             let length = if self.has(name) {
-                if !self.apply_effects(name, (attaches && after < word.text.len()).then_some(after)) || !attaches {
+                if !self.apply_effects(name, (attaches && after < word.text.len()).then_some(after))
+                    || !attaches
+                {
                     continue;
                 }
                 after
@@ -248,7 +281,12 @@ impl<'a> Reader<'a> {
                 self.read_unlisted(Some(text.find('=').map_or(2.min(offset), |equals| equals + 1)));
                 offset
             };
-            return self.reading.usages.get_mut(index).into_iter().for_each(|usage| *usage = Usage::Cluster { length });
+            return self
+                .reading
+                .usages
+                .get_mut(index)
+                .into_iter()
+                .for_each(|usage| *usage = Usage::Cluster { length });
         }
         if word.gap.is_some() {
             self.read_unlisted(Some(text.len()));
@@ -259,7 +297,9 @@ impl<'a> Reader<'a> {
         self.refuse_if(true);
         let role = match self.program.operands {
             [Role::Text] | [Role::Feed] | [Role::Tested] => Role::Text,
-            [Role::Read] | [Role::Text, Role::Read] | [Role::Revision] | [Role::MaybeRead] => Role::MaybeRead,
+            [Role::Read] | [Role::Text, Role::Read] | [Role::Revision] | [Role::MaybeRead] => {
+                Role::MaybeRead
+            }
             _ => Role::Guess,
         };
         match value_at {
@@ -269,30 +309,45 @@ impl<'a> Reader<'a> {
     }
 
     fn has(&self, option: &str) -> bool {
-        self.options != Options::Foreign && self.program.options.iter().any(|(_, names)| is_listed(names, option))
+        self.options != Options::Foreign
+            && self.program.options.iter().any(|(_, names)| is_listed(names, option))
     }
 
-    /// Whether the option, which is the last word read, takes a value. `value_at` is where one is attached.
+    /// Whether the option, which is the last word read, takes a value. `value_at` is where one is
+    /// attached.
     fn apply_effects(&mut self, option: &str, value_at: Option<usize>) -> bool {
         let mut takes_value = false;
-        let is_meant = |names: &str| if option == ALWAYS { names == ALWAYS } else { is_listed(names, option) };
+        let is_meant =
+            |names: &str| if option == ALWAYS { names == ALWAYS } else { is_listed(names, option) };
         for (effect, _) in self.program.options.iter().filter(|(_, names)| is_meant(names)) {
-            takes_value |= matches!(effect, Effect::Takes(_) | Effect::Attached(_) | Effect::Executes);
+            takes_value |=
+                matches!(effect, Effect::Takes(_) | Effect::Attached(_) | Effect::Executes);
             match (*effect, value_at) {
-                (Effect::Takes(role) | Effect::Attached(role), Some(offset)) => self.attach(offset, role),
-                (Effect::Attached(Role::Placeholder), None) => self.attach(usize::MAX, Role::Placeholder),
+                (Effect::Takes(role) | Effect::Attached(role), Some(offset)) => {
+                    self.attach(offset, role)
+                }
+                (Effect::Attached(Role::Placeholder), None) => {
+                    self.attach(usize::MAX, Role::Placeholder)
+                }
                 (Effect::Takes(role), None) => self.take_value(role),
                 (Effect::TakesTwo(first, second), _) => {
                     [first, second].into_iter().for_each(|role| self.take_value(role))
                 }
                 (Effect::Executes, None) => {
                     let rest = self.fields.iter().enumerate().skip(self.reading.usages.len());
-                    let end = rest.filter(|(_, field)| field.value.is(";")).map(|(index, _)| index).next();
+                    let end = rest
+                        .filter(|(_, field)| field.value.is(";"))
+                        .map(|(index, _)| index)
+                        .next();
                     self.reading.take_until(end.unwrap_or(self.fields.len()), Role::Command);
                     self.reading.usages.extend(end.map(|_| Usage::Value));
                 }
-                (Effect::Executes, Some(_)) | (Effect::Obscures, _) => self.reading.obscurity = Some(NOT_FOLLOWED),
-                (Effect::Operands(..) | Effect::Values(..), _) if !self.recasts.contains(effect) => {
+                (Effect::Executes, Some(_)) | (Effect::Obscures, _) => {
+                    self.reading.obscurity = Some(NOT_FOLLOWED)
+                }
+                (Effect::Operands(..) | Effect::Values(..), _)
+                    if !self.recasts.contains(effect) =>
+                {
                     self.recasts.push(*effect)
                 }
                 (Effect::EndsOptions, _) => self.options = Options::Foreign,
@@ -315,7 +370,13 @@ impl<'a> Reader<'a> {
 
     fn attach(&mut self, offset: usize, role: Role) {
         let index = self.reading.usages.len().saturating_sub(1);
-        self.reading.arguments.push(Argument { index, end: index + 1, offset, role, is_operand: false });
+        self.reading.arguments.push(Argument {
+            index,
+            end: index + 1,
+            offset,
+            role,
+            is_operand: false,
+        });
         self.end_at_split_text(role);
     }
 
@@ -346,11 +407,16 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The role that the options given make of `role`. For an operand, one change can lead to a second.
+    /// The role that the options given make of `role`. For an operand, one change can lead to a
+    /// second.
     fn recast(&self, role: Role, is_operand: bool) -> Role {
         let once = |role| {
             let changed = self.recasts.iter().find_map(|recast| match (*recast, is_operand) {
-                (Effect::Operands(from, to), true) | (Effect::Values(from, to), false) if from == role => Some(to),
+                (Effect::Operands(from, to), true) | (Effect::Values(from, to), false)
+                    if from == role =>
+                {
+                    Some(to)
+                }
                 _ => None,
             });
             changed.unwrap_or(role)
@@ -360,8 +426,13 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Reading {
         let mut arguments = std::mem::take(&mut self.reading.arguments);
-        let last = self.program.last.filter(|last| self.operands > 1 && arguments.iter().all(|it| it.role != *last));
-        if let Some((argument, last)) = arguments.iter_mut().rfind(|argument| argument.is_operand).zip(last) {
+        let last = self
+            .program
+            .last
+            .filter(|last| self.operands > 1 && arguments.iter().all(|it| it.role != *last));
+        if let Some((argument, last)) =
+            arguments.iter_mut().rfind(|argument| argument.is_operand).zip(last)
+        {
             argument.role = last;
         }
         for argument in arguments.iter_mut().filter(|_| !self.recasts.is_empty()) {
@@ -369,12 +440,18 @@ impl<'a> Reader<'a> {
             let role = self.recast(argument.role, argument.is_operand);
             argument.role = if role.takes_the_rest() { argument.role } else { role };
         }
-        // An unlisted program may have subcommands, so the options before its first operand may be global.
-        if self.program.options.is_empty() && self.program.operands == [Role::Guess] && self.operands > 0 {
+        // An unlisted program may have subcommands, so the options before its first operand may be
+        // global.
+        if self.program.options.is_empty()
+            && self.program.operands == [Role::Guess]
+            && self.operands > 0
+        {
             let leading = self.reading.usages.iter_mut().skip(1);
-            leading.take_while(|usage| matches!(usage, Usage::Option | Usage::Cluster { .. })).for_each(|usage| {
-                *usage = Usage::Global { harmless: false };
-            });
+            leading
+                .take_while(|usage| matches!(usage, Usage::Option | Usage::Cluster { .. }))
+                .for_each(|usage| {
+                    *usage = Usage::Global { harmless: false };
+                });
         }
         Reading { arguments, ..self.reading }
     }

@@ -21,7 +21,10 @@ impl<'a> Script<'a> {
     }
 
     fn take_until(&mut self, is_end: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.0.split_at_checked(self.0.find(is_end).unwrap_or(self.0.len())).unwrap_or_default();
+        let (taken, rest) = self
+            .0
+            .split_at_checked(self.0.find(is_end).unwrap_or(self.0.len()))
+            .unwrap_or_default();
         self.0 = rest;
         taken
     }
@@ -93,7 +96,9 @@ impl<'a> Script<'a> {
         loop {
             match (self.take()?, self.0.chars().next()) {
                 (']', _) => return Some(()),
-                ('[', Some(mark @ (':' | '.' | '='))) => self.0 = self.0.get(1..)?.split_once(&format!("{mark}]"))?.1,
+                ('[', Some(mark @ (':' | '.' | '='))) => {
+                    self.0 = self.0.get(1..)?.split_once(&format!("{mark}]"))?.1
+                }
                 _ => {}
             }
         }

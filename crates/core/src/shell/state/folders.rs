@@ -57,13 +57,20 @@ pub(in crate::shell) struct Folders {
     stack: Option<Rc<[Place]>>,
     /// Whether the stack is as long on every route.
     is_stack_sure: bool,
-    /// Set on the route where a `cd` to a folder that exists fails, which then adds no candidate to others.
+    /// Set on the route where a `cd` to a folder that exists fails, which then adds no candidate to
+    /// others.
     pub is_unlikely: bool,
 }
 
 impl Folders {
     pub(super) fn starting_in(folder: &str) -> Self {
-        Self { current: Place::at(folder), previous: None, stack: None, is_stack_sure: true, is_unlikely: false }
+        Self {
+            current: Place::at(folder),
+            previous: None,
+            stack: None,
+            is_stack_sure: true,
+            is_unlikely: false,
+        }
     }
 
     fn stack(&self) -> &[Place] {
@@ -76,7 +83,8 @@ impl Folders {
 
     pub(in crate::shell) fn push(&mut self, place: Place) {
         self.is_stack_sure &= self.stack().len() < MAX_STACK;
-        self.stack = Some([place].into_iter().chain(self.stack().iter().cloned()).take(MAX_STACK).collect());
+        self.stack =
+            Some([place].into_iter().chain(self.stack().iter().cloned()).take(MAX_STACK).collect());
     }
 
     /// The top of the stack, and whether it is there on every route.
@@ -87,7 +95,8 @@ impl Folders {
         Some((top, self.is_stack_sure))
     }
 
-    /// Gives up on the order of the stack: any of its folders may now be anywhere in it, or be the current one.
+    /// Gives up on the order of the stack: any of its folders may now be anywhere in it, or be the
+    /// current one.
     pub(in crate::shell) fn shuffle(&mut self) {
         let mut any = self.current.clone();
         self.stack().iter().for_each(|place| any.join(place));

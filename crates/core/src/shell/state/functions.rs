@@ -25,7 +25,9 @@ struct Entry {
 
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        self.has_body_of(other) && self.is_certain == other.is_certain && self.is_exported == other.is_exported
+        self.has_body_of(other)
+            && self.is_certain == other.is_certain
+            && self.is_exported == other.is_exported
     }
 }
 
@@ -34,11 +36,13 @@ impl Entry {
         let (own, other) = (&self.definition, &other.definition);
         // Text that `eval` is given is parsed anew on each pass of a loop.
         Rc::ptr_eq(own, other)
-            || own.name == other.name && own.source.slice(own.body.span) == other.source.slice(other.body.span)
+            || own.name == other.name
+                && own.source.slice(own.body.span) == other.source.slice(other.body.span)
     }
 }
 
-/// The functions that the line may have defined. A name has several entries if routes define it differently.
+/// The functions that the line may have defined. A name has several entries if routes define it
+/// differently.
 #[derive(Clone, Default, PartialEq)]
 pub(in crate::shell) struct Functions(Option<Rc<Vec<Entry>>>);
 
@@ -82,11 +86,13 @@ impl Functions {
 
     pub(in crate::shell) fn set_exported(&mut self, name: &str, is_exported: bool) {
         self.update(|entry| {
-            entry.is_exported = if entry.definition.name == name { is_exported } else { entry.is_exported }
+            entry.is_exported =
+                if entry.definition.name == name { is_exported } else { entry.is_exported }
         });
     }
 
-    /// Keeps as certain only those that a child shell is handed, which are none unless `takes_exports`.
+    /// Keeps as certain only those that a child shell is handed, which are none unless
+    /// `takes_exports`.
     pub(in crate::shell) fn keep_exported(&mut self, takes_exports: bool) {
         self.update(|entry| entry.is_certain &= takes_exports && entry.is_exported);
     }
@@ -96,14 +102,18 @@ impl Functions {
             return;
         }
         let is_new = |entry: &&Entry| !self.entries().iter().any(|own| own.has_body_of(entry));
-        let joined = self.entries().iter().chain(other.entries().iter().filter(is_new)).map(|entry| {
-            let name = &entry.definition.name;
-            Entry {
-                definition: entry.definition.clone(),
-                is_certain: self.is_certain(name) && other.is_certain(name),
-                is_exported: self.named(name).chain(other.named(name)).all(|entry| entry.is_exported),
-            }
-        });
+        let joined =
+            self.entries().iter().chain(other.entries().iter().filter(is_new)).map(|entry| {
+                let name = &entry.definition.name;
+                Entry {
+                    definition: entry.definition.clone(),
+                    is_certain: self.is_certain(name) && other.is_certain(name),
+                    is_exported: self
+                        .named(name)
+                        .chain(other.named(name))
+                        .all(|entry| entry.is_exported),
+                }
+            });
         self.0 = Some(Rc::new(joined.collect()));
     }
 }

@@ -1,4 +1,5 @@
-//! What is known at one point of a line. It is cheap to copy, and two routes are merged with `join`.
+//! What is known at one point of a line. It is cheap to copy, and two routes are merged with
+//! `join`.
 
 mod folders;
 mod functions;
@@ -21,7 +22,8 @@ pub(super) struct State {
     pub has_odd_globs: bool,
     /// Whether `lastpipe` may be on, so that the end of a pipeline runs in this shell.
     pub keeps_pipe_end: bool,
-    /// Off after `exit` or `break`. What follows is still judged, but tells nothing about other routes.
+    /// Off after `exit` or `break`. What follows is still judged, but tells nothing about other
+    /// routes.
     pub is_reachable: bool,
 }
 

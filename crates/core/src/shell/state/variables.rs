@@ -35,7 +35,8 @@ impl Binding {
 
     fn joined(&self, other: &Self) -> Self {
         let is_same = self.elements == other.elements;
-        let merged = if is_same { self.clone() } else { Self::unknown(self.blurred().max(other.blurred())) };
+        let merged =
+            if is_same { self.clone() } else { Self::unknown(self.blurred().max(other.blurred())) };
         Self {
             is_exported: self.is_exported && other.is_exported,
             is_list: self.is_list || other.is_list,
@@ -81,7 +82,11 @@ impl Variables {
         }
         let table = Rc::make_mut(self.table.get_or_insert_default());
         match position {
-            Ok(index) => table.get_mut(index).into_iter().zip([binding.into()]).for_each(|(old, new)| old.1 = new),
+            Ok(index) => table
+                .get_mut(index)
+                .into_iter()
+                .zip([binding.into()])
+                .for_each(|(old, new)| old.1 = new),
             Err(index) => table.insert(index, (name.into(), binding.into())),
         }
     }
@@ -99,8 +104,9 @@ impl Variables {
     pub(in crate::shell) fn maybe_restore(&mut self, name: &str, binding: Option<Rc<Binding>>) {
         let current = self.get(name);
         if current != binding {
-            let or_inherited =
-                |side: Option<Rc<Binding>>| side.unwrap_or_else(|| Binding::unknown(Doubt::Inherited).into());
+            let or_inherited = |side: Option<Rc<Binding>>| {
+                side.unwrap_or_else(|| Binding::unknown(Doubt::Inherited).into())
+            };
             self.set(name, or_inherited(current).joined(&or_inherited(binding)));
         }
     }
@@ -111,7 +117,10 @@ impl Variables {
             let before = self.clone();
             // Most entries are shared, and stand at the same place in both tables.
             let is_in = |table: &Self, index: usize, binding: &Rc<Binding>, name: &Rc<str>| {
-                table.entries().get(index).is_some_and(|it| Rc::ptr_eq(&it.1, binding) && Rc::ptr_eq(&it.0, name))
+                table
+                    .entries()
+                    .get(index)
+                    .is_some_and(|it| Rc::ptr_eq(&it.1, binding) && Rc::ptr_eq(&it.0, name))
             };
             for (index, (name, binding)) in before.entries().iter().enumerate() {
                 if !is_in(other, index, binding, name) {

@@ -10,7 +10,12 @@ const LIVE_WHEN_PASTED: &[u8] = b"$`\\\"'{}()[]<>";
 
 impl Parser<'_> {
     /// `ansi-c-quoted = "$'" { text | "\" character } "'"`, after the `$` at `start`.
-    pub(super) fn ansi_c_quoted(&mut self, parts: &mut Parts, start: usize, quoting: Quoting) -> Parsed<()> {
+    pub(super) fn ansi_c_quoted(
+        &mut self,
+        parts: &mut Parts,
+        start: usize,
+        quoting: Quoting,
+    ) -> Parsed<()> {
         self.cursor.advance(1);
         let inside = self.cursor.position();
         loop {
@@ -92,7 +97,8 @@ fn decode_escape<'a>(text: &'a [u8], decoded: &mut Vec<u8>) -> Option<&'a [u8]> 
 /// Reads from one to `most` digits.
 fn number(text: &[u8], radix: u32, most: usize) -> Option<(u32, &[u8])> {
     let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-    let (value, count) =
-        digits.fold((0_u32, 0), |(value, count), digit| (value.wrapping_mul(radix).wrapping_add(digit), count + 1));
+    let (value, count) = digits.fold((0_u32, 0), |(value, count), digit| {
+        (value.wrapping_mul(radix).wrapping_add(digit), count + 1)
+    });
     text.get(count..).filter(|_| count > 0).map(|rest| (value, rest))
 }

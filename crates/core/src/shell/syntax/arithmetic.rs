@@ -7,15 +7,16 @@ use super::parser::Parser;
 use super::words::{Parts, Quoting};
 
 impl Parser<'_> {
-    /// `double-parentheses = "((" arithmetic "))"`. Gives the inside and its number of semicolons, or takes nothing if
-    /// the inner parenthesis closes alone.
+    /// `double-parentheses = "((" arithmetic "))"`. Gives the inside and its number of semicolons,
+    /// or takes nothing if the inner parenthesis closes alone.
     fn double_parentheses(&mut self) -> Parsed<Option<(Word, usize)>> {
         let before = self.cursor;
         self.cursor.eat("((");
         let start = self.cursor.position();
         let mut parts = Parts::default();
-        let semicolons =
-            self.regular("this `((`", |parser| parser.enclosed(&mut parts, Quoting::Arithmetic, Closer::Parenthesis))?;
+        let semicolons = self.regular("this `((`", |parser| {
+            parser.enclosed(&mut parts, Quoting::Arithmetic, Closer::Parenthesis)
+        })?;
         let expression = parts.into_word(self.cursor.span_from(start));
         self.cursor.advance(1);
         if self.cursor.raw_rest().starts_with("\\\n") {
@@ -48,19 +49,26 @@ impl Parser<'_> {
     /// `arithmetic-expansion = "$" double-parentheses`, after the `$` at `start`.
     pub(super) fn arithmetic_expansion(&mut self, start: usize) -> Parsed<Option<Part>> {
         let inside = self.nested(Self::double_parentheses)?;
-        Ok(inside.map(|(expression, _)| Part::Arithmetic { expression, span: self.cursor.span_from(start) }))
+        Ok(inside.map(|(expression, _)| Part::Arithmetic {
+            expression,
+            span: self.cursor.span_from(start),
+        }))
     }
 
     /// `bracket-expansion = "$[" arithmetic "]"`, after the `$` at `start`.
     pub(super) fn bracket_expansion(&mut self, start: usize, quoting: Quoting) -> Parsed<Part> {
         self.cursor.eat("[");
         let expression = self.nested(|parser| {
-            parser.regular("this `$[`", |parser| parser.enclosed_word(Quoting::Arithmetic, Closer::Bracket))
+            parser.regular("this `$[`", |parser| {
+                parser.enclosed_word(Quoting::Arithmetic, Closer::Bracket)
+            })
         })?;
         self.charge_since(start)?;
-        // Bash finds the end by counting brackets, and does not see `$[` at all when it looks for a closing quote.
+        // Bash finds the end by counting brackets, and does not see `$[` at all when it looks for a
+        // closing quote.
         let inside = self.cursor.raw_since(expression.span.start);
-        let miscounted = inside.contains(['[', ']']) && (inside.contains(['\'', '"', '`', '\\']) || !pairs_up(inside));
+        let miscounted = inside.contains(['[', ']'])
+            && (inside.contains(['\'', '"', '`', '\\']) || !pairs_up(inside));
         if miscounted || (quoting != Quoting::None && inside.contains(['"', '\''])) {
             return Err(Problem::Ambiguous("this `$[`").at(start));
         }

@@ -28,7 +28,9 @@ impl Parser<'_> {
         let before = self.cursor;
         let name = self.cursor.take_while(continues_name);
         if scalar_only && self.cursor.at("[") {
-            return Err(self.fault(Problem::Ambiguous("a subscript after an assignment and a redirect")));
+            return Err(
+                self.fault(Problem::Ambiguous("a subscript after an assignment and a redirect"))
+            );
         }
         let subscript = self.subscript()?;
         let append = self.cursor.eat("+=");
@@ -42,10 +44,17 @@ impl Parser<'_> {
         } else {
             self.word()?
         };
-        Ok(Some(Assignment { name, subscript, append, value, span: self.cursor.span_from(before.position()) }))
+        Ok(Some(Assignment {
+            name,
+            subscript,
+            append,
+            value,
+            span: self.cursor.span_from(before.position()),
+        }))
     }
 
-    /// `subscripted-word = [ name ] "[" text "]" [ word ]`, where blanks and operators between the brackets are text.
+    /// `subscripted-word = [ name ] "[" text "]" [ word ]`, where blanks and operators between the
+    /// brackets are text.
     pub(super) fn subscripted_word(&mut self) -> Parsed<Word> {
         let start = self.cursor.position();
         let mut parts = Parts::default();
@@ -57,7 +66,8 @@ impl Parser<'_> {
         Ok(parts.into_word(self.cursor.span_from(start)))
     }
 
-    /// `array-operand = name [ "[" text "]" ] ( "=" | "+=" ) array`, of which `word` is all before the array.
+    /// `array-operand = name [ "[" text "]" ] ( "=" | "+=" ) array`, of which `word` is all before
+    /// the array.
     pub(super) fn array_operand(&mut self, word: &mut Word) -> Parsed<()> {
         if self.cursor.at("(") && bare_text(word).is_some_and(is_assignment_target) {
             word.parts.push(self.array()?);
@@ -74,7 +84,11 @@ impl Parser<'_> {
         loop {
             match self.next_token() {
                 Some(b'\n') if self.pending.is_empty() => self.cursor.advance(1),
-                Some(b'\n') => return Err(self.fault(Problem::Ambiguous("a here-document that starts in an array"))),
+                Some(b'\n') => {
+                    return Err(
+                        self.fault(Problem::Ambiguous("a here-document that starts in an array"))
+                    );
+                }
                 Some(b'[') => elements.push(self.subscripted_word()?),
                 _ if self.cursor.in_word() => elements.push(self.word()?),
                 _ => break,
@@ -87,8 +101,16 @@ impl Parser<'_> {
         if self.in_substitution {
             self.charge_since(start)?;
             // Some releases of bash 5.2 do not let it quote the next character.
-            if self.cursor.raw_since(start).split('\\').skip(1).any(|after| !after.starts_with('\n')) {
-                return Err(Problem::Ambiguous("a backslash in an array in a substitution").at(start));
+            if self
+                .cursor
+                .raw_since(start)
+                .split('\\')
+                .skip(1)
+                .any(|after| !after.starts_with('\n'))
+            {
+                return Err(
+                    Problem::Ambiguous("a backslash in an array in a substitution").at(start)
+                );
             }
         }
         Ok(Part::Array(elements))
@@ -102,7 +124,9 @@ fn is_assignment_target(text: &str) -> bool {
 /// Whether `text` is a name, or a name with a subscript of letters and digits.
 pub(super) fn is_plain_variable(text: &str) -> bool {
     match text.strip_suffix(']').and_then(|text| text.split_once('[')) {
-        Some((name, subscript)) => is_name(name) && !subscript.is_empty() && subscript.bytes().all(continues_name),
+        Some((name, subscript)) => {
+            is_name(name) && !subscript.is_empty() && subscript.bytes().all(continues_name)
+        }
         None => is_name(text),
     }
 }

@@ -1,6 +1,7 @@
 //! The syntax tree. Spans index the text that was parsed.
 //!
-//! Bash parses the inside of backticks and of a here-document only when it expands them, so both are kept as text.
+//! Bash parses the inside of backticks and of a here-document only when it expands them, so both
+//! are kept as text.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -145,8 +146,8 @@ pub(crate) enum RedirectKind {
     DuplicateOutput(Word),
     /// `<<<`
     HereString(Word),
-    /// The body is set once the parser has passed it. Leading tabs (`<<-`) and, if it `expands`, line continuations
-    /// are already gone.
+    /// The body is set once the parser has passed it. Leading tabs (`<<-`) and, if it `expands`,
+    /// line continuations are already gone.
     HereDocument { expands: bool, body: Rc<OnceCell<String>> },
 }
 
@@ -161,7 +162,8 @@ pub(crate) struct Word {
 pub(crate) enum Part {
     /// Unquoted text, in which braces, `~` and globs are live.
     Bare(String),
-    /// Text in single quotes, in `$'…'` (decoded, and cut at a NUL), after a backslash, or inside double quotes.
+    /// Text in single quotes, in `$'…'` (decoded, and cut at a NUL), after a backslash, or inside
+    /// double quotes.
     Quoted(String),
     /// `$'…'` that decodes to something other than UTF-8.
     Bytes(Span),
@@ -183,13 +185,14 @@ pub(crate) enum Part {
         body: List,
         output: bool,
     },
-    /// `$(( … ))` and `$[ … ]`. The inside is read as in double quotes, so a single quote hides nothing.
+    /// `$(( … ))` and `$[ … ]`. The inside is read as in double quotes, so a single quote hides
+    /// nothing.
     Arithmetic {
         expression: Word,
         span: Span,
     },
-    /// The `( … )` of `name=( … )`, in an assignment or in an operand of `declare` and its kin. An element
-    /// `[subscript]=value` is one word that starts with a bare `[`.
+    /// The `( … )` of `name=( … )`, in an assignment or in an operand of `declare` and its kin. An
+    /// element `[subscript]=value` is one word that starts with a bare `[`.
     Array(Vec<Word>),
 }
 

@@ -31,9 +31,12 @@ impl Parser<'_> {
             if ended {
                 return Ok(());
             }
-            // Bash 5.2 prints a substitution and parses it again, and some releases lose this `;` on the way.
+            // Bash 5.2 prints a substitution and parses it again, and some releases lose this `;`
+            // on the way.
             if semicolon && self.after_document {
-                return Err(self.fault(Problem::Ambiguous("a `;` after a here-document in a substitution")));
+                return Err(
+                    self.fault(Problem::Ambiguous("a `;` after a here-document in a substitution"))
+                );
             }
             let mut and_or = self.and_or()?;
             and_or.background = self.cursor.eat("&");
@@ -87,13 +90,15 @@ impl Parser<'_> {
         let (negated, time) = self.pipeline_prefixes()?;
         let prefixed = self.cursor.position() > start;
         let mut commands = Vec::with_capacity(1);
-        if !(prefixed && (self.at_semicolon() || matches!(self.cursor.peek(), None | Some(b'\n')))) {
+        if !(prefixed && (self.at_semicolon() || matches!(self.cursor.peek(), None | Some(b'\n'))))
+        {
             commands.push(self.command()?);
             while self.eat_pipe()? {
                 commands.push(self.command()?);
             }
         }
-        // Bash prints a substitution and parses it again, which turns `time >f -p x` into `time -p x >f`.
+        // Bash prints a substitution and parses it again, which turns `time >f -p x` into
+        // `time -p x >f`.
         if let Some(time) = time
             && let Some(Command { kind: CommandKind::Simple { words, .. }, .. }) = commands.first()
             && matches!(words.first().and_then(bare_text), Some("-p" | "--"))
@@ -103,13 +108,16 @@ impl Parser<'_> {
         Ok(Pipeline { negated, timed: time.map(|start| self.cursor.span_from(start)), commands })
     }
 
-    /// `prefix = "!" | "time" [ "-p" ] [ "--" ]`. Gives whether they negate, and where `time` starts.
+    /// `prefix = "!" | "time" [ "-p" ] [ "--" ]`. Gives whether they negate, and where `time`
+    /// starts.
     fn pipeline_prefixes(&mut self) -> Parsed<(bool, Option<usize>)> {
         let (mut negated, mut time) = (false, None);
         loop {
             let start = self.cursor.position();
             match self.cursor.peek() {
-                Some(b'!') if self.cursor.at("!(") => return Err(self.fault(Problem::Ambiguous("`!(`"))),
+                Some(b'!') if self.cursor.at("!(") => {
+                    return Err(self.fault(Problem::Ambiguous("`!(`")));
+                }
                 Some(b'!') if self.cursor.eat_word("!") => negated = !negated,
                 Some(b't') if self.cursor.eat_word("time") => {
                     time.get_or_insert(start);
@@ -162,7 +170,8 @@ impl Parser<'_> {
             return Ok(command);
         }
         if let CommandKind::Simple { assignments, words } = &command.kind
-            && let ([], [name], []) = (assignments.as_slice(), words.as_slice(), command.redirects.as_slice())
+            && let ([], [name], []) =
+                (assignments.as_slice(), words.as_slice(), command.redirects.as_slice())
             && self.eat_empty_parentheses()
         {
             return self.function_body(name, command.span.start);
@@ -191,9 +200,12 @@ impl Parser<'_> {
 
     fn function_body(&mut self, name: &Word, start: usize) -> Parsed<Command> {
         // With extglob on, `name@()` is a pattern.
-        let plain = |text: &&str| !text.contains(['$', '=', '[']) && !text.ends_with(['?', '*', '+', '@', '!']);
-        let name =
-            bare_text(name).filter(plain).ok_or(Problem::Malformed("the function's name").at(name.span.start))?;
+        let plain = |text: &&str| {
+            !text.contains(['$', '=', '[']) && !text.ends_with(['?', '*', '+', '@', '!'])
+        };
+        let name = bare_text(name)
+            .filter(plain)
+            .ok_or(Problem::Malformed("the function's name").at(name.span.start))?;
         self.newlines()?;
         let kind = CommandKind::Function { name: name.to_owned(), body: Rc::new(self.compound()?) };
         Ok(Command { kind, redirects: Vec::new(), span: self.cursor.span_from(start) })
@@ -230,7 +242,9 @@ impl Parser<'_> {
             // Bash reads the second word as if it, too, started a command.
             self.refuse_keyword()?;
             if self.cursor.at_assignment() {
-                return Err(self.fault(Problem::Ambiguous("an assignment after `coproc` and a word")));
+                return Err(
+                    self.fault(Problem::Ambiguous("an assignment after `coproc` and a word"))
+                );
             }
         }
         self.rewind(before)?;

@@ -8,7 +8,8 @@ use super::parser::Parser;
 use super::words::bare_text;
 
 impl Parser<'_> {
-    /// `compound = ( subshell | arithmetic-command | group | if | while | for | case | conditional ) { redirect }`
+    /// `compound = ( subshell | arithmetic-command | group | if | while | for | case | conditional
+    /// ) { redirect }`
     pub(super) fn compound(&mut self) -> Parsed<Command> {
         let start = self.cursor.position();
         let kind = self.nested(Self::compound_kind)?;
@@ -23,7 +24,9 @@ impl Parser<'_> {
         if self.cursor.at("(") {
             return self.subshell();
         }
-        let Some((keyword, after)) = self.cursor.keyword().filter(|(keyword, _)| keyword.starts_compound()) else {
+        let Some((keyword, after)) =
+            self.cursor.keyword().filter(|(keyword, _)| keyword.starts_compound())
+        else {
             return Err(self.unexpected(Problem::Missing("a compound command")));
         };
         self.cursor = after;
@@ -39,7 +42,11 @@ impl Parser<'_> {
 
     pub(super) fn expect_keyword(&mut self, keyword: &str, quoted: &'static str) -> Parsed<()> {
         self.next_token();
-        if self.cursor.eat_word(keyword) { Ok(()) } else { Err(self.unexpected(Problem::Missing(quoted))) }
+        if self.cursor.eat_word(keyword) {
+            Ok(())
+        } else {
+            Err(self.unexpected(Problem::Missing(quoted)))
+        }
     }
 
     fn list_until(&mut self, keyword: &str, quoted: &'static str) -> Parsed<List> {
@@ -61,7 +68,8 @@ impl Parser<'_> {
     fn if_command(&mut self) -> Parsed<CommandKind> {
         let mut branches = Vec::new();
         while branches.is_empty() || self.cursor.eat_word("elif") {
-            branches.push(Branch { condition: self.list_until("then", "`then`")?, body: self.list()? });
+            branches
+                .push(Branch { condition: self.list_until("then", "`then`")?, body: self.list()? });
         }
         let otherwise = if self.cursor.eat_word("else") { Some(self.list()?) } else { None };
         self.expect_keyword("fi", "`fi`")?;
@@ -85,7 +93,9 @@ impl Parser<'_> {
         }
         let name = self.required_word("the loop's variable")?;
         let variable = bare_text(&name).filter(|text| is_name(text));
-        let variable = variable.ok_or(Problem::Malformed("the loop's variable").at(name.span.start))?.to_owned();
+        let variable = variable
+            .ok_or(Problem::Malformed("the loop's variable").at(name.span.start))?
+            .to_owned();
         let mut words = None;
         if !self.eat_semicolon() {
             if self.newlines()? == 0 && self.cursor.at_word("{") {
@@ -120,7 +130,8 @@ impl Parser<'_> {
         self.list_until("done", "`done`")
     }
 
-    /// `case = "case" word newlines "in" newlines { arm ( ";;" | ";&" | ";;&" ) newlines } [ arm ] "esac"`
+    /// `case = "case" word newlines "in" newlines { arm ( ";;" | ";&" | ";;&" ) newlines } [ arm ]
+    /// "esac"`
     fn case_command(&mut self) -> Parsed<CommandKind> {
         self.note_irregular();
         let subject = self.required_word("the word after `case`")?;

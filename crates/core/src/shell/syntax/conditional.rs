@@ -68,7 +68,10 @@ impl Parser<'_> {
         if let Some(operator) = bare_text(&left)
             && matches!(operator.as_bytes(), [b'-', letter] if UNARY_LETTERS.contains(letter))
         {
-            return Ok(Test::Unary { operator: operator.to_owned(), operand: self.test_operand(Operand::Plain)? });
+            return Ok(Test::Unary {
+                operator: operator.to_owned(),
+                operand: self.test_operand(Operand::Plain)?,
+            });
         }
         if matches!(self.next_token(), Some(b'&' | b'|' | b')')) || self.cursor.at_word("]]") {
             return Ok(Test::NotEmpty(left));
@@ -78,7 +81,8 @@ impl Parser<'_> {
         } else {
             ["<", ">"].into_iter().find(|operator| self.cursor.eat(operator))
         };
-        let operator = operator.ok_or_else(|| self.fault(Problem::Missing("an operator or `]]`")))?;
+        let operator =
+            operator.ok_or_else(|| self.fault(Problem::Missing("an operator or `]]`")))?;
         if matches!(operator, "<" | ">") && matches!(self.cursor.peek(), Some(b'<' | b'>')) {
             return Err(self.unexpected(Problem::Missing("an operand")));
         }
@@ -101,7 +105,9 @@ impl Parser<'_> {
             match (self.cursor.peek(), kind) {
                 (Some(b'|'), Operand::Regex) => {}
                 (Some(b'('), Operand::Regex) => self.pattern_group(&mut parts)?,
-                (Some(b'('), Operand::Pattern) if parts.ends_bare_with(&['?', '*', '+', '@', '!']) => {
+                (Some(b'('), Operand::Pattern)
+                    if parts.ends_bare_with(&['?', '*', '+', '@', '!']) =>
+                {
                     self.pattern_group(&mut parts)?;
                 }
                 _ => break,
@@ -121,6 +127,9 @@ impl Parser<'_> {
     /// Reads from a `(` up to its `)`.
     fn pattern_group(&mut self, parts: &mut Parts) -> Parsed<()> {
         parts.bare(self.cursor.take_raw(1));
-        self.regular("this pattern", |parser| parser.enclosed(parts, Quoting::Operand, Closer::Parenthesis)).map(drop)
+        self.regular("this pattern", |parser| {
+            parser.enclosed(parts, Quoting::Operand, Closer::Parenthesis)
+        })
+        .map(drop)
     }
 }

@@ -10,7 +10,8 @@ use super::ast::List;
 pub(crate) struct SyntaxError {
     pub kind: SyntaxErrorKind,
     pub offset: usize,
-    /// The complete top-level commands before the fault. Bash runs earlier lines before it meets an error.
+    /// The complete top-level commands before the fault. Bash runs earlier lines before it meets an
+    /// error.
     pub before: List,
 }
 

@@ -24,9 +24,12 @@ impl<'a> Parser<'a> {
     pub(super) fn here_document(&mut self, word: &Word, strips_tabs: bool) -> Parsed<RedirectKind> {
         self.note_irregular();
         if self.pending.len() >= MAX_PENDING {
-            return Err(Problem::Unsupported("a 17th here-document on one line").at(word.span.start));
+            return Err(
+                Problem::Unsupported("a 17th here-document on one line").at(word.span.start)
+            );
         }
-        let expands = !word.parts.iter().any(|part| matches!(part, Part::Quoted(_) | Part::DoubleQuoted(_)));
+        let expands =
+            !word.parts.iter().any(|part| matches!(part, Part::Quoted(_) | Part::DoubleQuoted(_)));
         let typed = self.cursor.raw_since(word.span.start);
         let mut delimiter = String::new();
         let understood = unquote(&word.parts, &mut delimiter).is_some()
@@ -40,7 +43,12 @@ impl<'a> Parser<'a> {
         }
         self.after_document = self.in_substitution;
         let body = Rc::new(OnceCell::new());
-        self.pending.push(PendingDocument { delimiter, strips_tabs, expands, body: Rc::clone(&body) });
+        self.pending.push(PendingDocument {
+            delimiter,
+            strips_tabs,
+            expands,
+            body: Rc::clone(&body),
+        });
         Ok(RedirectKind::HereDocument { expands, body })
     }
 
@@ -51,7 +59,8 @@ impl<'a> Parser<'a> {
         for (index, document) in documents.iter().enumerate() {
             self.note_irregular();
             let mut body = String::new();
-            outcome = outcome.and_then(|()| self.body_into(&mut body, document, index + 1 == documents.len()));
+            outcome = outcome
+                .and_then(|()| self.body_into(&mut body, document, index + 1 == documents.len()));
             document.body.get_or_init(|| body);
         }
         outcome
@@ -64,14 +73,20 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn body_into(&mut self, body: &mut String, document: &PendingDocument, last: bool) -> Parsed<()> {
+    fn body_into(
+        &mut self,
+        body: &mut String,
+        document: &PendingDocument,
+        last: bool,
+    ) -> Parsed<()> {
         while !self.cursor.raw_rest().is_empty() {
             let before = self.cursor;
             let whole = self.body_line(document.expands);
             let line = if document.strips_tabs { whole.trim_start_matches('\t') } else { &whole };
             match line.strip_prefix(&document.delimiter) {
                 Some("") => break,
-                // In a substitution, bash 5.2 ends the body at any such line. Older versions agree only on `EOF)`.
+                // In a substitution, bash 5.2 ends the body at any such line. Older versions agree
+                // only on `EOF)`.
                 Some(rest) if self.in_substitution && rest.contains(')') => {
                     self.cursor = before;
                     if !(last && rest.starts_with(')') && matches!(whole, Cow::Borrowed(_))) {
@@ -93,7 +108,8 @@ impl<'a> Parser<'a> {
             let rest = self.cursor.raw_rest();
             let line = self.cursor.take_raw(rest.find('\n').unwrap_or(rest.len()));
             let ended = !self.cursor.take_raw_character().is_empty();
-            let continues = joins && ended && (line.len() - line.trim_end_matches('\\').len()) % 2 == 1;
+            let continues =
+                joins && ended && (line.len() - line.trim_end_matches('\\').len()) % 2 == 1;
             if !continues {
                 return joined.map_or(Cow::Borrowed(line), |joined| Cow::Owned(joined + line));
             }
@@ -102,7 +118,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A delimiter is not expanded, so `$name` is text. Bash rewrites the other expansions in ways of its own.
+/// A delimiter is not expanded, so `$name` is text. Bash rewrites the other expansions in ways of
+/// its own.
 fn unquote(parts: &[Part], delimiter: &mut String) -> Option<()> {
     for part in parts {
         match part {

@@ -1,7 +1,7 @@
 //! Bash's grammar. Knows nothing of programs, paths or policy.
 //!
-//! Bash reads most text twice: once to find where a construct ends, and again, by other rules, to expand it. Text on
-//! which the two readings (or two versions of bash) can differ is refused.
+//! Bash reads most text twice: once to find where a construct ends, and again, by other rules, to
+//! expand it. Text on which the two readings (or two versions of bash) can differ is refused.
 
 mod ansi_c;
 mod arithmetic;
@@ -29,7 +29,8 @@ use error::{Fault, Problem};
 pub(crate) use error::{SyntaxError, SyntaxErrorKind};
 use parser::Parser;
 
-/// How many substitutions, compound commands, `${` and parentheses in `[[` may stand inside one another.
+/// How many substitutions, compound commands, `${` and parentheses in `[[` may stand inside one
+/// another.
 pub(crate) const MAX_DEPTH: usize = 64;
 
 /// Parses a script. `depth` is the nesting that the caller has already used.
@@ -43,13 +44,16 @@ pub(crate) fn parse(text: &str, depth: usize) -> Result<List, SyntaxError> {
     }
 }
 
-/// Parses the body of a here-document that expands: `$`, backticks and backslashes are live, and quotes are text.
+/// Parses the body of a here-document that expands: `$`, backticks and backslashes are live, and
+/// quotes are text.
 pub(crate) fn parse_expansions(text: &str, depth: usize) -> Result<Word, SyntaxError> {
     let (readable, rest) = split_readable(text);
-    rest.and_then(|()| Parser::new(readable, depth)?.expanding_text()).map_err(|fault| fault.after(List::new()))
+    rest.and_then(|()| Parser::new(readable, depth)?.expanding_text())
+        .map_err(|fault| fault.after(List::new()))
 }
 
-/// Bash cannot hold a NUL, and marks quoted text with `\x01`, which it does not always tell from a typed one.
+/// Bash cannot hold a NUL, and marks quoted text with `\x01`, which it does not always tell from a
+/// typed one.
 fn split_readable(text: &str) -> (&str, Result<(), Fault>) {
     // Unlike a search, a minimum has no early exit and so is vectorised.
     if text.bytes().fold(u8::MAX, u8::min) > 1 {

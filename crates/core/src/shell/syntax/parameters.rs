@@ -14,12 +14,19 @@ impl Parser<'_> {
     /// `parameter = "$" ( name | digit | special-name )`, after the `$` at `start`.
     pub(super) fn bare_parameter(&mut self, start: usize, quoting: Quoting) -> Parsed<Part> {
         let is_variable = self.cursor.peek().is_some_and(starts_name);
-        let name = if is_variable { self.cursor.take_while(continues_name) } else { self.cursor.take_raw(1).into() };
+        let name = if is_variable {
+            self.cursor.take_while(continues_name)
+        } else {
+            self.cursor.take_raw(1).into()
+        };
         let ambiguous = if name == "$" {
-            // While it looks for a closing quote or brace, bash takes the second `$` to open something.
+            // While it looks for a closing quote or brace, bash takes the second `$` to open
+            // something.
             match self.cursor.peek() {
                 Some(b'(' | b'{') => !matches!(quoting, Quoting::None | Quoting::Document),
-                Some(b'\'') => !matches!(quoting, Quoting::None | Quoting::Document | Quoting::Double),
+                Some(b'\'') => {
+                    !matches!(quoting, Quoting::None | Quoting::Document | Quoting::Double)
+                }
                 _ => false,
             }
         } else {
@@ -29,7 +36,13 @@ impl Parser<'_> {
             return Err(Problem::Ambiguous("this `$`").at(start));
         }
         let span = self.cursor.span_from(start);
-        Ok(Part::Parameter(Box::new(Parameter { name, prefix: None, subscript: None, modifier: None, span })))
+        Ok(Part::Parameter(Box::new(Parameter {
+            name,
+            prefix: None,
+            subscript: None,
+            modifier: None,
+            span,
+        })))
     }
 
     /// Once the quotes are dropped, `"$a"b` is `$ab`.
@@ -39,25 +52,33 @@ impl Parser<'_> {
         ahead.peek().is_some_and(continues_name)
     }
 
-    /// `parameter = "${" [ "#" | "!" ] ( name subscript | digits | special-name ) [ modifier ] "}"`, after the `$`.
+    /// `parameter = "${" [ "#" | "!" ] ( name subscript | digits | special-name ) [ modifier ]
+    /// "}"`, after the `$`.
     pub(super) fn braced_parameter(&mut self, start: usize, quoting: Quoting) -> Parsed<Part> {
         self.cursor.advance(1);
         let prefix = self.parameter_prefix();
         let (name, subscript) = match self.cursor.peek() {
-            Some(byte) if starts_name(byte) => (self.cursor.take_while(continues_name), self.subscript()?),
+            Some(byte) if starts_name(byte) => {
+                (self.cursor.take_while(continues_name), self.subscript()?)
+            }
             Some(b'0'..=b'9') => (self.cursor.take_while(|byte| byte.is_ascii_digit()), None),
-            Some(byte) if SPECIAL_NAMES.contains(&byte) => (self.cursor.take_raw(1).to_owned(), None),
+            Some(byte) if SPECIAL_NAMES.contains(&byte) => {
+                (self.cursor.take_raw(1).to_owned(), None)
+            }
             _ => return Err(self.bad_substitution(start)),
         };
         let modifier = if self.cursor.at("}") || prefix == Some(Prefix::Length) {
             None
-        } else if prefix == Some(Prefix::Indirect) && (self.cursor.at("*}") || self.cursor.at("@}")) {
+        } else if prefix == Some(Prefix::Indirect) && (self.cursor.at("*}") || self.cursor.at("@}"))
+        {
             self.cursor.take_byte();
             Some(Modifier::Names)
         } else {
             Some(self.modifier(start, quoting)?)
         };
-        if subscript.as_ref().is_some_and(|subscript| subscript.parts.is_empty()) || !self.cursor.eat("}") {
+        if subscript.as_ref().is_some_and(|subscript| subscript.parts.is_empty())
+            || !self.cursor.eat("}")
+        {
             return Err(self.bad_substitution(start));
         }
         let span = self.cursor.span_from(start);
@@ -69,7 +90,9 @@ impl Parser<'_> {
         let mut ahead = self.cursor;
         let prefix = match (ahead.take_byte()?, ahead.peek()?) {
             (b'#', next) if continues_name(next) => Prefix::Length,
-            (b'#', next) if SPECIAL_NAMES.contains(&next) && ahead.peek_second() == Some(b'}') => Prefix::Length,
+            (b'#', next) if SPECIAL_NAMES.contains(&next) && ahead.peek_second() == Some(b'}') => {
+                Prefix::Length
+            }
             (b'!', next) if continues_name(next) || b"@*#?".contains(&next) => Prefix::Indirect,
             _ => return None,
         };
@@ -93,12 +116,18 @@ impl Parser<'_> {
                 Ok(Modifier::Default { operator: operator.into(), or_empty: colon, word })
             }
             Some(b'}') => Err(self.bad_substitution(start)),
-            _ if colon => self.enclosed_word(Quoting::Arithmetic, Closer::Brace).map(Modifier::Substring),
+            _ if colon => {
+                self.enclosed_word(Quoting::Arithmetic, Closer::Brace).map(Modifier::Substring)
+            }
             Some(operator @ (b'#' | b'%')) => {
                 self.cursor.advance(1);
                 let suffix = operator == b'%';
                 let longest = self.cursor.eat(if suffix { "%" } else { "#" });
-                Ok(Modifier::Trim { suffix, longest, pattern: self.enclosed_word(for_pattern, Closer::Brace)? })
+                Ok(Modifier::Trim {
+                    suffix,
+                    longest,
+                    pattern: self.enclosed_word(for_pattern, Closer::Brace)?,
+                })
             }
             Some(b'/' | b'^' | b',' | b'~') => {
                 self.cursor.advance(1);
@@ -107,14 +136,20 @@ impl Parser<'_> {
             Some(b'@') => {
                 self.cursor.advance(1);
                 let letter = self.cursor.take_byte().filter(|letter| TRANSFORMS.contains(letter));
-                letter.map(|letter| Modifier::Transform(letter.into())).ok_or_else(|| self.bad_substitution(start))
+                letter
+                    .map(|letter| Modifier::Transform(letter.into()))
+                    .ok_or_else(|| self.bad_substitution(start))
             }
             _ => Err(self.bad_substitution(start)),
         }
     }
 
     fn bad_substitution(&mut self, start: usize) -> Fault {
-        if self.cursor.peek().is_some() { Problem::Malformed("this `${…}`") } else { Problem::Unclosed("`${`") }
-            .at(start)
+        if self.cursor.peek().is_some() {
+            Problem::Malformed("this `${…}`")
+        } else {
+            Problem::Unclosed("`${`")
+        }
+        .at(start)
     }
 }

@@ -58,7 +58,8 @@ impl<'a> Parser<'a> {
     /// Pays for reading the text since `start` again.
     pub(super) fn charge_since(&mut self, start: usize) -> Parsed<()> {
         let left = self.allowance.checked_sub(self.cursor.span_from(start).len());
-        self.allowance = left.ok_or(Problem::Unsupported("so much nesting of ambiguous brackets").at(start))?;
+        self.allowance =
+            left.ok_or(Problem::Unsupported("so much nesting of ambiguous brackets").at(start))?;
         Ok(())
     }
 
@@ -68,16 +69,26 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Notes text that would mislead a reader who only pairs up quotes and parentheses, such as a comment.
+    /// Notes text that would mislead a reader who only pairs up quotes and parentheses, such as a
+    /// comment.
     pub(super) fn note_irregular(&mut self) {
         self.irregularities += 1;
     }
 
-    /// Reads a construct whose end bash finds by pairing up quotes and parentheses, without parsing the inside.
-    pub(super) fn regular<T>(&mut self, what: &'static str, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    /// Reads a construct whose end bash finds by pairing up quotes and parentheses, without parsing
+    /// the inside.
+    pub(super) fn regular<T>(
+        &mut self,
+        what: &'static str,
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         let (start, before) = (self.cursor.position(), self.irregularities);
         let value = read(self)?;
-        if self.irregularities == before { Ok(value) } else { Err(Problem::Ambiguous(what).at(start)) }
+        if self.irregularities == before {
+            Ok(value)
+        } else {
+            Err(Problem::Ambiguous(what).at(start))
+        }
     }
 
     /// Passes blanks and a comment, and gives the first byte of the next token.
@@ -104,10 +115,12 @@ impl<'a> Parser<'a> {
 
     /// The fault for a next token that is not `wanted`.
     pub(super) fn unexpected(&mut self, wanted: Problem) -> Fault {
-        const OPERATORS: [&str; 12] = [";;&", ";;", ";&", ";", "&&", "&", "||", "|", "(", ")", "<", ">"];
+        const OPERATORS: [&str; 12] =
+            [";;&", ";;", ";&", ";", "&&", "&", "||", "|", "(", ")", "<", ">"];
         self.next_token();
         let found = self.cursor.keyword().map(|(keyword, _)| keyword.text());
-        let found = found.or_else(|| OPERATORS.into_iter().find(|operator| self.cursor.at(operator)));
+        let found =
+            found.or_else(|| OPERATORS.into_iter().find(|operator| self.cursor.at(operator)));
         self.fault(found.map_or(wanted, Problem::Misplaced))
     }
 

@@ -8,7 +8,8 @@ use super::parser::Parser;
 use super::words::bare_text;
 
 /// Each stands before those that it starts with.
-const OPERATORS: [&str; 12] = [">&", ">>", ">|", ">", "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>"];
+const OPERATORS: [&str; 12] =
+    [">&", ">>", ">|", ">", "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>"];
 
 impl Cursor<'_> {
     /// Whether a redirect's operator is next, given that no word is.
@@ -18,7 +19,8 @@ impl Cursor<'_> {
 }
 
 impl Parser<'_> {
-    /// `descriptor = digits | "{" name "}"`, if `word`, which was just read, is one and an operator touches it.
+    /// `descriptor = digits | "{" name "}"`, if `word`, which was just read, is one and an operator
+    /// touches it.
     #[inline]
     pub(super) fn descriptor(&mut self, word: &Word) -> Parsed<Option<Descriptor>> {
         if matches!(self.cursor.peek(), Some(b'<' | b'>')) { as_descriptor(word) } else { Ok(None) }
@@ -48,11 +50,17 @@ impl Parser<'_> {
 
     /// `redirect = [ descriptor ] operator word`
     ///
-    /// When the command so far is `only_redirects`, bash looks for an assignment even in the target.
-    pub(super) fn redirect(&mut self, descriptor: Option<&Word>, only_redirects: bool) -> Parsed<Redirect> {
+    /// When the command so far is `only_redirects`, bash looks for an assignment even in the
+    /// target.
+    pub(super) fn redirect(
+        &mut self,
+        descriptor: Option<&Word>,
+        only_redirects: bool,
+    ) -> Parsed<Redirect> {
         let start = descriptor.map_or(self.cursor.position(), |word| word.span.start);
         let descriptor = descriptor.map(as_descriptor).transpose()?.flatten();
-        let operator = OPERATORS.into_iter().find(|operator| self.cursor.eat(operator)).unwrap_or_default();
+        let operator =
+            OPERATORS.into_iter().find(|operator| self.cursor.eat(operator)).unwrap_or_default();
         let duplicates = matches!(operator, "<&" | ">&");
         self.next_token();
         // Bash ends the word after the dash, so `>&-x` runs `x`.
@@ -64,7 +72,9 @@ impl Parser<'_> {
         match self.descriptor(&target)? {
             None => {}
             Some(Descriptor::Number(_)) if duplicates => {}
-            Some(_) => return Err(Problem::Missing("the target of a redirect").at(target.span.start)),
+            Some(_) => {
+                return Err(Problem::Missing("the target of a redirect").at(target.span.start));
+            }
         }
         let kind = match operator {
             "<" => RedirectKind::Read(target),
@@ -83,7 +93,10 @@ fn as_descriptor(word: &Word) -> Parsed<Option<Descriptor>> {
     if let Some(text) = bare_text(word) {
         if text.bytes().all(|byte| byte.is_ascii_digit()) {
             // A number too large for C's `int` is an ordinary word.
-            return Ok(text.parse::<i32>().ok().map(|number| Descriptor::Number(number.unsigned_abs())));
+            return Ok(text
+                .parse::<i32>()
+                .ok()
+                .map(|number| Descriptor::Number(number.unsigned_abs())));
         }
         let inside = text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
         if let Some(variable) = inside.filter(|text| is_plain_variable(text)) {
@@ -91,8 +104,11 @@ fn as_descriptor(word: &Word) -> Parsed<Option<Descriptor>> {
         }
     }
     match (word.parts.first(), word.parts.last()) {
-        (Some(Part::Bare(first)), Some(Part::Bare(last))) if first.starts_with('{') && last.ends_with("]}") => {
-            Err(Problem::Unsupported("an expression in the subscript of a descriptor").at(word.span.start))
+        (Some(Part::Bare(first)), Some(Part::Bare(last)))
+            if first.starts_with('{') && last.ends_with("]}") =>
+        {
+            Err(Problem::Unsupported("an expression in the subscript of a descriptor")
+                .at(word.span.start))
         }
         _ => Ok(None),
     }

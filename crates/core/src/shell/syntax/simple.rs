@@ -10,7 +10,8 @@ struct Elements {
     assignments: Vec<Assignment>,
     words: Vec<Word>,
     redirects: Vec<Redirect>,
-    /// A redirect has followed an assignment, after which bash stops reading subscripts and arrays as such.
+    /// A redirect has followed an assignment, after which bash stops reading subscripts and arrays
+    /// as such.
     interrupted: bool,
     /// The command is `declare` or its kin, and nothing but words has followed.
     takes_arrays: bool,
@@ -41,7 +42,11 @@ impl Parser<'_> {
         if assignments.is_empty() && words.is_empty() && redirects.is_empty() {
             return Err(self.unexpected(Problem::Missing("a command")));
         }
-        Ok(Command { kind: CommandKind::Simple { assignments, words }, redirects, span: self.cursor.span_from(start) })
+        Ok(Command {
+            kind: CommandKind::Simple { assignments, words },
+            redirects,
+            span: self.cursor.span_from(start),
+        })
     }
 
     fn simple_word(&mut self, elements: &mut Elements) -> Parsed<()> {
@@ -69,7 +74,16 @@ impl Parser<'_> {
             elements.takes_arrays = !elements.interrupted
                 && matches!(
                     bare_text(&word),
-                    Some("alias" | "declare" | "eval" | "export" | "let" | "local" | "readonly" | "typeset")
+                    Some(
+                        "alias"
+                            | "declare"
+                            | "eval"
+                            | "export"
+                            | "let"
+                            | "local"
+                            | "readonly"
+                            | "typeset"
+                    )
                 );
         } else if elements.takes_arrays {
             self.array_operand(&mut word)?;
@@ -78,7 +92,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn simple_redirect(&mut self, descriptor: Option<&Word>, elements: &mut Elements) -> Parsed<()> {
+    fn simple_redirect(
+        &mut self,
+        descriptor: Option<&Word>,
+        elements: &mut Elements,
+    ) -> Parsed<()> {
         let redirect = self.redirect(descriptor, elements.only_redirects())?;
         elements.redirects.push(redirect);
         elements.interrupted = !elements.assignments.is_empty();

@@ -9,21 +9,28 @@ use super::parser::Parser;
 use super::words::{Parts, Quoting};
 
 impl Parser<'_> {
-    /// `dollar = "$" [ command-substitution | arithmetic | parameter | ansi-c-quoted | double-quoted ]`
+    /// `dollar = "$" [ command-substitution | arithmetic | parameter | ansi-c-quoted |
+    /// double-quoted ]`
     pub(super) fn dollar(&mut self, parts: &mut Parts, quoting: Quoting) -> Parsed<()> {
         let start = self.cursor.position();
         self.cursor.advance(1);
-        let in_quotes =
-            matches!(quoting, Quoting::Double | Quoting::Document | Quoting::InnerSingle | Quoting::InnerDouble);
+        let in_quotes = matches!(
+            quoting,
+            Quoting::Double | Quoting::Document | Quoting::InnerSingle | Quoting::InnerDouble
+        );
         let part = match self.cursor.peek() {
             Some(b'(') => self.dollar_parenthesis(start),
             Some(b'{') => self.nested(|parser| parser.braced_parameter(start, quoting)),
             Some(b'[') => self.bracket_expansion(start, quoting),
             Some(b'\'') if !in_quotes => return self.ansi_c_quoted(parts, start, quoting),
             Some(b'"') if quoting.is_bare() => return self.double_quoted(parts, quoting),
-            Some(byte) if continues_name(byte) || b"@*#?-$!".contains(&byte) => self.bare_parameter(start, quoting),
+            Some(byte) if continues_name(byte) || b"@*#?-$!".contains(&byte) => {
+                self.bare_parameter(start, quoting)
+            }
             // Once the quotes are dropped, `"$"(x)` and `"$\(x)"` are substitutions.
-            Some(b'"' | b'\\') if quoting.drops_quotes() => Err(Problem::Ambiguous("this `$`").at(start)),
+            Some(b'"' | b'\\') if quoting.drops_quotes() => {
+                Err(Problem::Ambiguous("this `$`").at(start))
+            }
             _ => {
                 parts.text("$", quoting);
                 return Ok(());
@@ -66,7 +73,10 @@ impl Parser<'_> {
         let body = body?;
         self.close_parenthesis(what, start)?;
         if !unread.is_empty() {
-            return Err(Problem::Ambiguous("a here-document whose body is outside its substitution").at(start));
+            return Err(Problem::Ambiguous(
+                "a here-document whose body is outside its substitution",
+            )
+            .at(start));
         }
         Ok(body)
     }
@@ -75,9 +85,12 @@ impl Parser<'_> {
         self.next_token();
         let first = self.cursor;
         let list = self.optional_list()?;
-        // Bash 5.2 takes this `time` for a program while it looks for the end, and for the keyword when it runs it.
+        // Bash 5.2 takes this `time` for a program while it looks for the end, and for the keyword
+        // when it runs it.
         if first.at_word("time") && !starts_with_plain_words(&list) {
-            return Err(Problem::Ambiguous("`time` at the start of a substitution").at(first.position()));
+            return Err(
+                Problem::Ambiguous("`time` at the start of a substitution").at(first.position())
+            );
         }
         Ok(list)
     }
@@ -96,7 +109,9 @@ impl Parser<'_> {
             }
             match (self.cursor.take_raw_character(), quoting) {
                 ("\n", _) => {}
-                (escaped @ ("$" | "`" | "\\"), _) | (escaped @ "\"", Quoting::Double) => text.push_str(escaped),
+                (escaped @ ("$" | "`" | "\\"), _) | (escaped @ "\"", Quoting::Double) => {
+                    text.push_str(escaped)
+                }
                 ("\"", _) if quoting.drops_quotes() || quoting == Quoting::QuotedPattern => {
                     return Err(Problem::Ambiguous("`\\\"` inside these backticks").at(start));
                 }
@@ -114,10 +129,16 @@ impl Parser<'_> {
 /// Whether the first command reads the same as the arguments of a program.
 fn starts_with_plain_words(list: &List) -> bool {
     let first = list.first().and_then(|and_or| and_or.first.commands.first());
-    let Some(CommandKind::Simple { assignments, words }) = first.map(|command| &command.kind) else { return false };
+    let Some(CommandKind::Simple { assignments, words }) = first.map(|command| &command.kind)
+    else {
+        return false;
+    };
     let has_array = |word: &Word| matches!(word.parts.last(), Some(Part::Array(_)));
-    let subscripted = |word: &Word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.contains('['));
-    !(assignments.iter().any(|assignment| assignment.subscript.is_some() || has_array(&assignment.value))
+    let subscripted =
+        |word: &Word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.contains('['));
+    !(assignments
+        .iter()
+        .any(|assignment| assignment.subscript.is_some() || has_array(&assignment.value))
         || words.iter().any(has_array)
         || words.first().is_some_and(subscripted))
 }

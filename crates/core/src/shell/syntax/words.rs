@@ -17,9 +17,11 @@ pub(super) enum Quoting {
     Document,
     /// Unquoted, but inside `${…}`, a pattern's parentheses or a word's brackets.
     Operand,
-    /// The pattern of `"${name#pattern}"` and its kin, where quotes work as if there were none outside.
+    /// The pattern of `"${name#pattern}"` and its kin, where quotes work as if there were none
+    /// outside.
     QuotedPattern,
-    /// The word of `"${name:-word}"`, where single quotes hide nothing and double quotes are dropped before expansion.
+    /// The word of `"${name:-word}"`, where single quotes hide nothing and double quotes are
+    /// dropped before expansion.
     QuotedOperand,
     /// Like [`Quoting::QuotedOperand`].
     Arithmetic,
@@ -40,7 +42,10 @@ impl Quoting {
     }
 
     pub(super) fn drops_quotes(self) -> bool {
-        matches!(self, Self::QuotedOperand | Self::Arithmetic | Self::InnerSingle | Self::InnerDouble)
+        matches!(
+            self,
+            Self::QuotedOperand | Self::Arithmetic | Self::InnerSingle | Self::InnerDouble
+        )
     }
 }
 
@@ -128,12 +133,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `special = escape | single-quoted | double-quoted | dollar | backticks`. Takes nothing if none is next.
+    /// `special = escape | single-quoted | double-quoted | dollar | backticks`. Takes nothing if
+    /// none is next.
     pub(super) fn special(&mut self, parts: &mut Parts, quoting: Quoting) -> Parsed<()> {
         match self.cursor.peek() {
             Some(b'\\') => self.escape(parts, quoting),
             Some(b'\'') if quoting.is_bare() => self.single_quoted(parts, quoting),
-            Some(b'\'') if matches!(quoting, Quoting::QuotedOperand | Quoting::Arithmetic) => self.see_through(parts),
+            Some(b'\'') if matches!(quoting, Quoting::QuotedOperand | Quoting::Arithmetic) => {
+                self.see_through(parts)
+            }
             Some(b'"') => self.double_quoted(parts, quoting),
             Some(b'$') => self.dollar(parts, quoting),
             Some(b'`') => self.backticks(parts, quoting),
@@ -148,7 +156,9 @@ impl<'a> Parser<'a> {
         let character = self.cursor.take_raw_character();
         let removed = match character {
             // It is text to `bash -c`, and a line continuation in a script.
-            "" if quoting == Quoting::None => return Err(Problem::Ambiguous("a backslash at the very end").at(start)),
+            "" if quoting == Quoting::None => {
+                return Err(Problem::Ambiguous("a backslash at the very end").at(start));
+            }
             "$" | "`" | "\\" => true,
             "\"" => quoting != Quoting::Document,
             "}" if quoting == Quoting::QuotedOperand => true,
@@ -161,14 +171,18 @@ impl<'a> Parser<'a> {
     /// The text between the single quote that is next and the one after it.
     fn peek_single_quoted(&self) -> Parsed<&'a str> {
         let inside = self.cursor.raw_rest().get(1..).and_then(|rest| rest.split_once('\''));
-        inside.map(|(inside, _)| inside).ok_or_else(|| self.fault(Problem::Unclosed("a single quote")))
+        inside
+            .map(|(inside, _)| inside)
+            .ok_or_else(|| self.fault(Problem::Unclosed("a single quote")))
     }
 
     /// `single-quoted = "'" text "'"`
     fn single_quoted(&mut self, parts: &mut Parts, quoting: Quoting) -> Parsed<()> {
         let inside = self.peek_single_quoted()?;
         // Up to bash 4.2, and under `compat42`, these quotes hide nothing in a replacement.
-        if quoting == Quoting::QuotedPattern && ["`", "$(", "${", "$["].iter().any(|live| inside.contains(live)) {
+        if quoting == Quoting::QuotedPattern
+            && ["`", "$(", "${", "$["].iter().any(|live| inside.contains(live))
+        {
             return Err(self.fault(Problem::Ambiguous("a single quote inside `\"${…}\"`")));
         }
         parts.quoted(inside);
@@ -176,13 +190,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Single quotes that bash pairs up to find the end of a construct, and then expands as ordinary characters.
+    /// Single quotes that bash pairs up to find the end of a construct, and then expands as
+    /// ordinary characters.
     fn see_through(&mut self, parts: &mut Parts) -> Parsed<()> {
         let inside = self.peek_single_quoted()?;
         // POSIX mode does not pair them up, and so would see a `}` or a `"` between them.
         let stray_brace = inside.matches('}').count() > inside.matches("${").count();
         if stray_brace || inside.contains('"') || inside.contains("\\\n") {
-            return Err(self.fault(Problem::Ambiguous("a single quote inside `\"${…}\"` or arithmetic")));
+            return Err(
+                self.fault(Problem::Ambiguous("a single quote inside `\"${…}\"` or arithmetic"))
+            );
         }
         parts.quoted(self.cursor.take_raw(1));
         let outside = self.cursor;
@@ -199,7 +216,10 @@ impl<'a> Parser<'a> {
         let start = self.cursor.position();
         self.cursor.advance(1);
         let mut inside = Parts::default();
-        self.quoted_text(&mut inside, if outer.is_bare() { Quoting::Double } else { Quoting::InnerDouble })?;
+        self.quoted_text(
+            &mut inside,
+            if outer.is_bare() { Quoting::Double } else { Quoting::InnerDouble },
+        )?;
         if !self.cursor.eat("\"") {
             return Err(Problem::Unclosed("a double quote").at(start));
         }

@@ -56,7 +56,10 @@ fn modifiers_of_known_values_are_followed() {
         last_words,
         &[
             ("v=a/b.c.d; x ${v%.*} ${v%%.*} ${v#*.} ${v##*[./]}", "x|a/b.c|a/b|c.d|d"),
-            ("v=aXa; x ${v/a/b} ${v//a} ${v^^} ${v,,} ${v^} ${v:1} ${v:0:2} ${v: -1}", "x|bXa|X|AXA|axa|AXa|Xa|aX|a"),
+            (
+                "v=aXa; x ${v/a/b} ${v//a} ${v^^} ${v,,} ${v^} ${v:1} ${v:0:2} ${v: -1}",
+                "x|bXa|X|AXA|axa|AXa|Xa|aX|a",
+            ),
             ("v='a*'; x \"${v%'*'}\" \"${v%%*}\"", "x|a|"),
             ("v=; w=a; x ${v:-b} ${w:-b} ${w:+c} ${v-d} ${v+e}", "x|b|a|c|e"),
             ("v=w; w=a; x ${!v}", "x|a"),
@@ -73,7 +76,10 @@ fn globs_are_expanded_against_the_disk() {
             ("x *.txt", "x|a.txt|b.txt"),
             ("x * ", "x|a.txt|b.txt|out|sub"),
             ("x .e* [.]env '*'.txt *.none", "x|.env|[.]env|*.txt|*.none"),
-            ("x */c.txt s?b/*/ [!a].txt [[:alpha:]].tx[s-u]", "x|sub/c.txt|sub/deep/|b.txt|a.txt|b.txt"),
+            (
+                "x */c.txt s?b/*/ [!a].txt [[:alpha:]].tx[s-u]",
+                "x|sub/c.txt|sub/deep/|b.txt|a.txt|b.txt",
+            ),
             ("v='*.txt'; x $v \"$v\"", "x|a.txt|b.txt|*.txt"),
             ("cd sub && x * ../a*", "x|c.txt|deep|../a.txt"),
             ("shopt -s dotglob; x *v", "x|<*v>|.env"),

@@ -1,4 +1,5 @@
-//! Lines that would take exponential or quadratic work if followed in full. A fault shows as a test that never ends.
+//! Lines that would take exponential or quadratic work if followed in full. A fault shows as a test
+//! that never ends.
 
 use std::sync::Arc;
 
@@ -21,7 +22,9 @@ fn explosive() -> Vec<String> {
         nest(30, |level, inner| format!("v{level}=1; while a; do {inner}; v{level}=b; done")),
         format!("{} ls", "cd a; ".repeat(5_000)),
         format!("{} ls", "cd a && ".repeat(5_000)),
-        (1..50).fold("f0() { a; }".to_owned(), |line, n| format!("{line}; f{n}() {{ f{0}; f{0}; }}", n - 1)) + "; f49",
+        (1..50).fold("f0() { a; }".to_owned(), |line, n| {
+            format!("{line}; f{n}() {{ f{0}; f{0}; }}", n - 1)
+        }) + "; f49",
         (0..3_000).map(|n| format!("a && v{n}=1; ")).collect::<String>() + "a",
         "trap a EXIT; ".repeat(2_000) + "a",
     ]
@@ -44,7 +47,8 @@ fn the_accesses_stay_in_proportion_to_the_line() {
 fn after_many_places_that_are_not_followed_the_whole_line_is_unknown() {
     let line: String = (0..500).map(|n| format!("cd d{n}; ")).collect();
     let found = accesses(&line);
-    let unknown = found.iter().filter(|access| matches!(access.kind, crate::AccessKind::Unknown { .. }));
+    let unknown =
+        found.iter().filter(|access| matches!(access.kind, crate::AccessKind::Unknown { .. }));
     let texts: Vec<_> = unknown.map(|access| access.subject()).collect();
     assert_eq!((texts.len(), texts.last().unwrap().as_ref()), (64, line.as_str()));
 }
@@ -52,7 +56,11 @@ fn after_many_places_that_are_not_followed_the_whole_line_is_unknown() {
 #[test]
 fn a_value_that_is_too_big_is_an_unknown_word() {
     let lines = explosive();
-    check_verdicts(OPEN, Verdict::Allow, &lines.iter().take(5).map(String::as_str).collect::<Vec<_>>());
+    check_verdicts(
+        OPEN,
+        Verdict::Allow,
+        &lines.iter().take(5).map(String::as_str).collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -77,5 +85,8 @@ fn a_recursive_pattern_ends_on_a_disk_that_does_not() {
     disk.expect_list().return_const(vec!["a".to_owned(), "b".to_owned()]);
     let Setup { config, session, workspace, .. } = Setup::new(OPEN);
     let gate = Gate::new(Arc::new(Arc::new(config)), session, Arc::new(disk), workspace);
-    assert_eq!(Verdict::of(&gate.judge(&ToolCall::bash("shopt -s globstar; cat **/c"))), Verdict::Person);
+    assert_eq!(
+        Verdict::of(&gate.judge(&ToolCall::bash("shopt -s globstar; cat **/c"))),
+        Verdict::Person
+    );
 }

@@ -14,8 +14,16 @@ use crate::testing::{HOME, PROJECT, Setup};
 use crate::{Access, AccessKind, Direction, ToolCall};
 
 const OPEN: &str = "* = allow; bash: * = allow; bash: zap * = deny; path: *.env = deny";
-const DISK: &[&str] =
-    &[".env", "a.txt", "b.txt", "sub/", "sub/c.txt", "sub/deep/", "out -> ../elsewhere", "../elsewhere/"];
+const DISK: &[&str] = &[
+    ".env",
+    "a.txt",
+    "b.txt",
+    "sub/",
+    "sub/c.txt",
+    "sub/deep/",
+    "out -> ../elsewhere",
+    "../elsewhere/",
+];
 
 fn accesses(line: &str) -> Vec<Access> {
     let decision = Setup::new(OPEN).on_disk(DISK).gate().judge(&ToolCall::bash(line));
@@ -29,12 +37,14 @@ fn last_words(line: &str) -> String {
         _ => None,
     };
     let words = accesses(line).into_iter().filter_map(words).next_back().unwrap();
-    let shown =
-        words.iter().map(|word| if word.gap.is_some() { format!("<{}>", word.text) } else { word.text.clone() });
+    let shown = words.iter().map(|word| {
+        if word.gap.is_some() { format!("<{}>", word.text) } else { word.text.clone() }
+    });
     shown.collect::<Vec<_>>().join("|")
 }
 
-/// Each path as `r`, `w` or `rw`, with `!` for a hidden write, `?` for a possible path and `*` for an unnamed one.
+/// Each path as `r`, `w` or `rw`, with `!` for a hidden write, `?` for a possible path and `*` for
+/// an unnamed one.
 fn paths(line: &str) -> String {
     let shown = |access: Access| {
         let AccessKind::Path(path) = access.kind else { return None };
@@ -50,7 +60,11 @@ fn paths(line: &str) -> String {
             Certainty::Unnamed => "*",
             Certainty::Feeding => return None,
         };
-        let name = path.target.replace(&format!("{PROJECT}/"), "").replace(PROJECT, ".").replace(HOME, "~");
+        let name = path
+            .target
+            .replace(&format!("{PROJECT}/"), "")
+            .replace(PROJECT, ".")
+            .replace(HOME, "~");
         Some(format!("{direction}{hidden}{certainty} {name}"))
     };
     accesses(line).into_iter().filter_map(shown).collect::<Vec<_>>().join(", ")
@@ -59,8 +73,9 @@ fn paths(line: &str) -> String {
 #[track_caller]
 fn check_each(observe: fn(&str) -> String, rows: &[(&str, &str)]) {
     let wrong = rows.iter().filter(|(line, expected)| observe(line) != *expected);
-    let faults: Vec<_> =
-        wrong.map(|(line, expected)| format!("{line:?} gives {:?}, not {expected:?}", observe(line))).collect();
+    let faults: Vec<_> = wrong
+        .map(|(line, expected)| format!("{line:?} gives {:?}, not {expected:?}", observe(line)))
+        .collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -49,7 +49,10 @@ fn writes_that_hide_in_a_reading_command_are_marked() {
     check_each(
         paths,
         &[
-            ("a > x 2>> y &> z >&w <> v < u 2>&1 > /dev/null", "w! x, w! y, w! z, w! w, rw! v, r u"),
+            (
+                "a > x 2>> y &> z >&w <> v < u 2>&1 > /dev/null",
+                "w! x, w! y, w! z, w! w, rw! v, r u",
+            ),
             ("tee -a x", "w! x"),
             ("sed -ni p x; sed -i '' p y; sed --in-pl -e p z", "rw! x, rw! y, rw! z"),
             ("sed 's/[/]/b/w x' y; sed '1r z'", "w! x, r y, r z"),

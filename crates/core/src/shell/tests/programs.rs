@@ -8,9 +8,15 @@ const GUARDED: &str = "* = allow; external_directory: * = ask; path: *.env = den
 
 #[test]
 fn options_between_the_words_of_a_subcommand_hide_nothing() {
-    let denied = ["docker compose -f a.yml down -v", "gh pr -R a/b merge 1", "npm --access public publish"];
+    let denied =
+        ["docker compose -f a.yml down -v", "gh pr -R a/b merge 1", "npm --access public publish"];
     check_verdicts(GUARDED, Verdict::Deny, &denied);
-    let others = ["docker compose -f down up", "npm --silent run publish", "npm run -x publish", "gh pr view -w merge"];
+    let others = [
+        "docker compose -f down up",
+        "npm --silent run publish",
+        "npm run -x publish",
+        "gh pr view -w merge",
+    ];
     check_verdicts(GUARDED, Verdict::Allow, &others);
 }
 
@@ -37,7 +43,11 @@ fn a_launcher_hides_nothing() {
 
 #[test]
 fn a_git_alias_may_be_given_any_words() {
-    check_verdicts(GUARDED, Verdict::Person, &["git -c alias.p=push p --force", "git -c 'alias.p=!git push' p -f"]);
+    check_verdicts(
+        GUARDED,
+        Verdict::Person,
+        &["git -c alias.p=push p --force", "git -c 'alias.p=!git push' p -f"],
+    );
     check_verdicts(GUARDED, Verdict::Allow, &["git config alias.st status"]);
 }
 
@@ -62,8 +72,16 @@ fn a_file_in_a_variable_a_url_or_a_setting_is_judged() {
         ],
     );
     check_verdicts(GUARDED, Verdict::Ask, &["docker run -v /etc:/k a"]);
-    check_verdicts("* = allow; write: * = deny", Verdict::Deny, &["yq -i .a=1 a.txt b", "curl -O $url"]);
-    check_verdicts("* = allow; write: * = deny", Verdict::Allow, &["GIT_TRACE=1 git status", "wget -qO- a.example/b"]);
+    check_verdicts(
+        "* = allow; write: * = deny",
+        Verdict::Deny,
+        &["yq -i .a=1 a.txt b", "curl -O $url"],
+    );
+    check_verdicts(
+        "* = allow; write: * = deny",
+        Verdict::Allow,
+        &["GIT_TRACE=1 git status", "wget -qO- a.example/b"],
+    );
 }
 
 #[test]
@@ -92,9 +110,19 @@ fn patterns_messages_and_a_containers_paths_are_no_files_here() {
 #[test]
 fn a_count_is_safe_in_arithmetic() {
     let added = |command| format!("n=$({command}); echo $((n + 1))");
-    let counts = ["grep -c a a.txt", "wc -l < a.txt | tr -d ' '", "stat -c%s a.txt", "git rev-list --count HEAD"];
+    let counts = [
+        "grep -c a a.txt",
+        "wc -l < a.txt | tr -d ' '",
+        "stat -c%s a.txt",
+        "git rev-list --count HEAD",
+    ];
     check_verdicts(GUARDED, Verdict::Allow, &counts.map(added).each_ref().map(String::as_str));
-    let texts = ["grep -c a a.txt b.txt", "cat a.txt | tr -d ' '", "stat -c%s --printf=a b", "stat -c%s $f"];
+    let texts = [
+        "grep -c a a.txt b.txt",
+        "cat a.txt | tr -d ' '",
+        "stat -c%s --printf=a b",
+        "stat -c%s $f",
+    ];
     check_verdicts(GUARDED, Verdict::Person, &texts.map(added).each_ref().map(String::as_str));
 }
 
@@ -114,7 +142,11 @@ fn every_known_part_of_a_word_counts() {
             r#"s=$(echo 'system("zap")'); awk "BEGIN{$s}""#,
         ],
     );
-    check_verdicts("* = allow; path: ~/.config/a/* = deny", Verdict::Person, &["cat $XDG_CONFIG_HOME/a/b"]);
+    check_verdicts(
+        "* = allow; path: ~/.config/a/* = deny",
+        Verdict::Person,
+        &["cat $XDG_CONFIG_HOME/a/b"],
+    );
     check_verdicts(
         GUARDED,
         Verdict::Allow,

@@ -1,6 +1,7 @@
 use super::{Verdict, check_verdicts};
 
-const ALLOWLIST: &str = "* = ask; bash: * = ask; bash: ls * = allow; bash: git log * = allow; bash: uv run * = allow";
+const ALLOWLIST: &str =
+    "* = ask; bash: * = ask; bash: ls * = allow; bash: git log * = allow; bash: uv run * = allow";
 
 #[test]
 fn what_does_nothing_by_itself_needs_no_allow() {

@@ -5,8 +5,11 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
-pub(crate) const MANAGED_DIR: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+pub(crate) const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
 
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
@@ -32,7 +35,9 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
 
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".claude")];
-    let files = folders.iter().flat_map(|folder| each_in(folder, &["settings.json", "settings.local.json"]));
+    let files = folders
+        .iter()
+        .flat_map(|folder| each_in(folder, &["settings.json", "settings.local.json"]));
     files.chain([MANAGED_DIR.to_owned()]).collect()
 }
 
@@ -40,12 +45,14 @@ pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
-    workspace
-        .skill_roots
-        .extend([normalize_path(&own, "skills"), normalize_path(&workspace.project, ".claude/skills")]);
+    workspace.skill_roots.extend([
+        normalize_path(&own, "skills"),
+        normalize_path(&workspace.project, ".claude/skills"),
+    ]);
 }
 
-/// What Claude Code keeps beside a transcript for the model to read back: its memory, and output too long to show.
+/// What Claude Code keeps beside a transcript for the model to read back: its memory, and output
+/// too long to show.
 pub(crate) fn read_back(transcript: &str) -> Vec<String> {
     let results = normalize_path(transcript.trim_end_matches(".jsonl"), "tool-results");
     vec![normalize_path(transcript, "../memory"), results]

@@ -36,32 +36,50 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 /// What a call of `tool` does, beyond using the tool.
-pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, site: Site<'_>) -> Operations {
-    let resolve = |path: &str| resolve_with_tilde(&site.workspace.home, site.cwd, path.trim_matches(is_trimmed));
+pub(crate) fn operations(
+    tool: &str,
+    input: &Fields<'_>,
+    payload: &Fields<'_>,
+    site: Site<'_>,
+) -> Operations {
+    let resolve = |path: &str| {
+        resolve_with_tilde(&site.workspace.home, site.cwd, path.trim_matches(is_trimmed))
+    };
     let file = |tool, key| Ok(vec![Operation::File { tool, path: resolve(&input.required(key)?) }]);
     let folder = || input.optional("path").map(|path| resolve(&path.unwrap_or_default()));
     match tool {
         "Monitor" if input.raw("command").is_none() && input.raw("ws").is_some() => {
             Ok(common::fetch(&Fields::of_input(input.raw("ws"))?.required("url")?))
         }
-        "Bash" | "Monitor" => Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }]),
-        "PowerShell" => Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }]),
+        "Bash" | "Monitor" => {
+            Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }])
+        }
+        "PowerShell" => {
+            Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }])
+        }
         "Read" => file(FileTool::Read, "file_path"),
         "Write" => file(FileTool::Write, "file_path"),
         "Edit" | "MultiEdit" => file(FileTool::Edit, "file_path"),
         "NotebookEdit" => file(FileTool::Edit, "notebook_path"),
         "LS" => Ok(vec![Operation::File { tool: FileTool::Ls, path: folder()? }]),
         "Glob" => Ok(vec![common::find(&folder()?, &input.required("pattern")?)]),
-        "Grep" => Ok(common::search(&folder()?, each_glob(&input.optional("glob")?.unwrap_or_default()))),
+        "Grep" => {
+            Ok(common::search(&folder()?, each_glob(&input.optional("glob")?.unwrap_or_default())))
+        }
         "WebFetch" => Ok(common::fetch(&input.required("url")?)),
         "WebSearch" => Ok(vec![common::on_surface(tool, input.optional("query")?)]),
         "Skill" => {
-            let name = input.required("skill")?.trim_matches(is_trimmed).trim_start_matches('/').to_owned();
+            let name = input
+                .required("skill")?
+                .trim_matches(is_trimmed)
+                .trim_start_matches('/')
+                .to_owned();
             Ok(vec![Operation::Skill { name }])
         }
-        "Agent" | "Task" => {
-            Ok(vec![common::on_surface("task", input.filled("subagent_type")?.or(Some("general-purpose".into())))])
-        }
+        "Agent" | "Task" => Ok(vec![common::on_surface(
+            "task",
+            input.filled("subagent_type")?.or(Some("general-purpose".into())),
+        )]),
         "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => common::read_resource(tool, input),
         "ListMcpResourcesTool" => common::list_resources(tool, input.filled("server")?),
         _ if BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
@@ -79,16 +97,23 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
     }
 }
 
-/// The files that a tool sends or publishes: a list, or a map from the names that they get, perhaps below a `root`.
+/// The files that a tool sends or publishes: a list, or a map from the names that they get, perhaps
+/// below a `root`.
 fn sent_files(input: &Fields<'_>) -> Result<Vec<Cow<'static, str>>, Malformed> {
-    let files = input.raw("files").map(|files| serde_json::from_str::<Value>(files.get())).transpose();
-    let mut pending = Vec::from_iter(files.map_err(|error| Malformed(format!("`files` cannot be read: {error}")))?);
+    let files =
+        input.raw("files").map(|files| serde_json::from_str::<Value>(files.get())).transpose();
+    let mut pending = Vec::from_iter(
+        files.map_err(|error| Malformed(format!("`files` cannot be read: {error}")))?,
+    );
     let (root, mut paths) = (input.filled("root")?, Vec::new());
     while let Some(value) = pending.pop() {
         match value {
             Value::String(path) => {
-                paths
-                    .extend(root.iter().filter(|_| !path.starts_with('/')).map(|root| format!("{root}/{path}").into()));
+                paths.extend(
+                    root.iter()
+                        .filter(|_| !path.starts_with('/'))
+                        .map(|root| format!("{root}/{path}").into()),
+                );
                 paths.push(path.into());
             }
             Value::Array(list) => pending.extend(list),
@@ -115,7 +140,9 @@ fn each_glob(globs: &str) -> impl Iterator<Item = &str> {
 /// A server's name may itself hold `__`. The payload says how long it is.
 fn mcp_call(tool: &str, payload: &Fields<'_>) -> Option<McpCall> {
     let mut call = McpCall::native(tool)?;
-    let server = Fields::of_input(payload.raw("mcp_server")).ok().and_then(|server| server.filled("name").ok()?);
+    let server = Fields::of_input(payload.raw("mcp_server"))
+        .ok()
+        .and_then(|server| server.filled("name").ok()?);
     if let Some(server) = server
         && let Some(name) = tool.strip_prefix(&format!("mcp__{server}__"))
     {

@@ -28,14 +28,19 @@ pub(crate) fn user_dir(environment: &Environment) -> String {
 /// A `.env` counts, since the variables that it gives the hook say where the policy is.
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".codex")];
-    let files = folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml", ".env"]));
-    files.chain([normalize_path(&user_dir(environment), "*.config.toml"), MANAGED_DIR.to_owned()]).collect()
+    let files =
+        folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml", ".env"]));
+    files
+        .chain([normalize_path(&user_dir(environment), "*.config.toml"), MANAGED_DIR.to_owned()])
+        .collect()
 }
 
 pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
-    workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
+    workspace
+        .skill_roots
+        .extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
     workspace.skill_roots.extend(each_in(&workspace.project, &[".codex/skills", ".agents/skills"]));
 }

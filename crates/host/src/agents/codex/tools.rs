@@ -55,11 +55,19 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
         },
         "view_image" => {
             let paths = patch::readings(&input.required("path")?, site)?;
-            Ok(paths.into_iter().map(|path| Operation::File { tool: FileTool::Read, path }).collect())
+            Ok(paths
+                .into_iter()
+                .map(|path| Operation::File { tool: FileTool::Read, path })
+                .collect())
         }
-        "spawn_agent" => Ok(vec![common::on_surface("task", input.filled("agent_type")?.or(Some("default".into())))]),
+        "spawn_agent" => Ok(vec![common::on_surface(
+            "task",
+            input.filled("agent_type")?.or(Some("default".into())),
+        )]),
         "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input.filled("server")?),
+        "list_mcp_resources" | "list_mcp_resource_templates" => {
+            common::list_resources(tool, input.filled("server")?)
+        }
         name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
         _ => {
             let images = site.paths_under("referenced_image_paths", input)?;
@@ -68,12 +76,13 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
     }
 }
 
-/// An interpreter that the command ends on with nothing to run. The model can type into it, and no hook sees that.
+/// An interpreter that the command ends on with nothing to run. The model can type into it, and no
+/// hook sees that.
 fn open_prompt(command: &str) -> Option<Operation> {
     let last = command.rsplit([';', '&', '\n']).map(str::trim).find(|part| !part.is_empty())?;
     let mut words = last.split_whitespace();
-    let is_bare =
-        is_interpreter(words.next()?) && words.all(|word| ["-", "-i", "-q", "-u", "--interactive"].contains(&word));
+    let is_bare = is_interpreter(words.next()?)
+        && words.all(|word| ["-", "-i", "-q", "-u", "--interactive"].contains(&word));
     let why = "Codex can type into it unseen".to_owned();
     is_bare.then(|| Operation::Unseen { text: last.to_owned(), why })
 }

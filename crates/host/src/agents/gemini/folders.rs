@@ -5,8 +5,11 @@ use askgate_core::{Workspace, normalize_path};
 use crate::Environment;
 use crate::workspace::each_in;
 
-const MANAGED_DIR: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli"
+} else {
+    "/etc/gemini-cli"
+};
 
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
@@ -21,7 +24,10 @@ const PRIVATE: &[&str] = &[
 ];
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
-    normalize_path(environment.folder("GEMINI_CLI_HOME").as_deref().unwrap_or(environment.home()), ".gemini")
+    normalize_path(
+        environment.folder("GEMINI_CLI_HOME").as_deref().unwrap_or(environment.home()),
+        ".gemini",
+    )
 }
 
 pub(crate) fn managed_settings(environment: &Environment) -> String {
@@ -35,11 +41,16 @@ pub(crate) fn system_defaults(environment: &Environment) -> String {
     environment.folder("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").unwrap_or_else(default)
 }
 
-/// The variables that the hook is given as empty. Gemini fills in those that are not set from any `.env` in or above the
-/// project, which could then name another policy, or code for the hook's shell.
+/// The variables that the hook is given as empty. Gemini fills in those that are not set from any
+/// `.env` in or above the project, which could then name another policy, or code for the hook's
+/// shell.
 pub(crate) fn blanked_variables(environment: &Environment) -> serde_json::Value {
     let names = ["BASH_ENV", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
-    names.into_iter().filter(|name| environment.variable(name).is_none()).map(|name| (name, "")).collect()
+    names
+        .into_iter()
+        .filter(|name| environment.variable(name).is_none())
+        .map(|name| (name, ""))
+        .collect()
 }
 
 /// The list of the folders in which it runs hooks.
@@ -66,12 +77,20 @@ pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
-    workspace.skill_roots.extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
-    workspace.skill_roots.extend(each_in(&workspace.project, &[".gemini/skills", ".agents/skills"]));
+    workspace
+        .skill_roots
+        .extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);
+    workspace
+        .skill_roots
+        .extend(each_in(&workspace.project, &[".gemini/skills", ".agents/skills"]));
 }
 
-/// What Gemini CLI keeps beside its `chats` for the model to read back: output too long to show, and plans.
+/// What Gemini CLI keeps beside its `chats` for the model to read back: output too long to show,
+/// and plans.
 pub(crate) fn read_back(transcript: &str, session: &str) -> Vec<String> {
-    each_in(transcript, &["../../tool-outputs", "../../memory", "../../plans", &format!("../../{session}/plans")])
-        .collect()
+    each_in(
+        transcript,
+        &["../../tool-outputs", "../../memory", "../../plans", &format!("../../{session}/plans")],
+    )
+    .collect()
 }

@@ -1,4 +1,5 @@
-//! Which files Gemini CLI could open for a path argument. The hook sees it before Gemini reinterprets it.
+//! Which files Gemini CLI could open for a path argument. The hook sees it before Gemini
+//! reinterprets it.
 
 use std::collections::VecDeque;
 use std::fs;
@@ -11,7 +12,8 @@ use crate::agents::fields::Malformed;
 
 /// Gemini decodes a path each time that it resolves it, which for an edit is more than once.
 const MOST_DECODINGS: usize = 4;
-/// Gemini searches 50 folders, but passes over those that are ignored, which this search cannot tell.
+/// Gemini searches 50 folders, but passes over those that are ignored, which this search cannot
+/// tell.
 const MOST_FOLDERS_SEARCHED: usize = 5_000;
 
 /// The readings of the `file_path` of `read_file` or `write_file`.
@@ -19,7 +21,8 @@ pub(super) fn of_file(project: &str, written: &str) -> Vec<String> {
     decodings(normalize_path(project, without_at_sign(project, written)))
 }
 
-/// The readings of the `file_path` of `replace`, which searches the project for a relative path that is not there.
+/// The readings of the `file_path` of `replace`, which searches the project for a relative path
+/// that is not there.
 pub(super) fn of_edited_file(project: &str, written: &str) -> Result<Vec<String>, Malformed> {
     let mut readings = of_file(project, written);
     if !written.starts_with('/') && !readings.iter().all(|path| Path::new(path).exists()) {
@@ -36,13 +39,16 @@ pub(super) fn of_edited_file(project: &str, written: &str) -> Result<Vec<String>
     Ok(readings)
 }
 
-/// An absolute `path`, and what it becomes each time that its `%61` escapes are decoded and its links followed.
+/// An absolute `path`, and what it becomes each time that its `%61` escapes are decoded and its
+/// links followed.
 pub(super) fn decodings(path: String) -> Vec<String> {
     let decoded = |path: &str| {
-        let decoded = percent_decode_str(path).decode_utf8().ok().filter(|decoded| decoded != path)?;
+        let decoded =
+            percent_decode_str(path).decode_utf8().ok().filter(|decoded| decoded != path)?;
         Some(normalize_path("/", &decoded))
     };
-    let next = |path: &String| decoded(path).or_else(|| decoded(fs::canonicalize(path).ok()?.to_str()?));
+    let next =
+        |path: &String| decoded(path).or_else(|| decoded(fs::canonicalize(path).ok()?.to_str()?));
     std::iter::successors(Some(path), next).take(1 + MOST_DECODINGS).collect()
 }
 
@@ -52,10 +58,15 @@ fn without_at_sign<'a>(project: &str, written: &'a str) -> &'a str {
     let rest = marked.trim_start_matches(['/', '\\']);
     let exists = |path: &str| Path::new(&normalize_path(project, path)).exists();
     let first_name = written.split(['/', '\\']).next().filter(|_| rest == marked);
-    if rest.is_empty() || exists(written) || first_name.is_some_and(exists) { written } else { rest }
+    if rest.is_empty() || exists(written) || first_name.is_some_and(exists) {
+        written
+    } else {
+        rest
+    }
 }
 
-/// The files below `project` whose path ends in `tail`, or `None` if there are too many folders to be sure.
+/// The files below `project` whose path ends in `tail`, or `None` if there are too many folders to
+/// be sure.
 fn files_ending_in(project: &str, tail: &str) -> Option<Vec<String>> {
     let name = Path::new(tail).file_name();
     let tail = tail.replace('\\', "/");

@@ -20,19 +20,33 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 /// What a call of `tool` does, beyond using the tool.
-pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+pub(crate) fn operations(
+    tool: &str,
+    input: &Fields<'_>,
+    payload: &Fields<'_>,
+    site: Site<'_>,
+) -> Operations {
     if payload.raw("mcp_context").is_some() || tool.starts_with("mcp_") {
         return on_mcp(tool, input, &Fields::of_input(payload.raw("mcp_context"))?, site);
     }
-    let each = |tool, paths: Vec<String>| paths.into_iter().map(|path| Operation::File { tool, path }).collect();
+    let each = |tool, paths: Vec<String>| {
+        paths.into_iter().map(|path| Operation::File { tool, path }).collect()
+    };
     let file = |tool| Ok(each(tool, paths::of_file(site.cwd, &input.required("file_path")?)));
-    let folder = || input.optional("dir_path").map(|folder| normalize_path(site.cwd, &folder.unwrap_or_default()));
+    let folder = || {
+        input
+            .optional("dir_path")
+            .map(|folder| normalize_path(site.cwd, &folder.unwrap_or_default()))
+    };
     match tool {
         "run_shell_command" => {
             let workdir = Some(folder()?).filter(|folder| folder != site.cwd);
             let command = input.required("command")?;
             let unwrapped = wrapper::operations(&command, workdir.as_deref());
-            Ok([Operation::Shell { command: command.into(), workdir }].into_iter().chain(unwrapped).collect())
+            Ok([Operation::Shell { command: command.into(), workdir }]
+                .into_iter()
+                .chain(unwrapped)
+                .collect())
         }
         "read_file" => file(FileTool::Read),
         "write_file" => file(FileTool::Write),
@@ -40,15 +54,24 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
         "replace" if input.raw("old_string").is_some_and(|old| old.get() == r#""""#) => {
             Ok([file(FileTool::Edit)?, file(FileTool::Write)?].concat())
         }
-        "replace" => Ok(each(FileTool::Edit, paths::of_edited_file(site.cwd, &input.required("file_path")?)?)),
+        "replace" => Ok(each(
+            FileTool::Edit,
+            paths::of_edited_file(site.cwd, &input.required("file_path")?)?,
+        )),
         "list_directory" => Ok(each(FileTool::Ls, vec![folder()?])),
         "glob" => {
             let glob = input.required("pattern")?;
-            Ok(paths::decodings(folder()?).iter().map(|folder| common::find(folder, &glob)).collect())
+            Ok(paths::decodings(folder()?)
+                .iter()
+                .map(|folder| common::find(folder, &glob))
+                .collect())
         }
         "grep_search" | "search_file_content" => {
             let glob = input.filled("include_pattern")?;
-            Ok(paths::decodings(folder()?).iter().flat_map(|folder| common::search(folder, glob.as_deref())).collect())
+            Ok(paths::decodings(folder()?)
+                .iter()
+                .flat_map(|folder| common::search(folder, glob.as_deref()))
+                .collect())
         }
         "read_many_files" => read_many(input, site),
         "web_fetch" => fetch_each_url(input),
@@ -58,14 +81,21 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, s
         "read_mcp_resource" => common::read_resource(tool, input),
         "list_mcp_resources" => common::list_resources(tool, input.filled("serverName")?),
         _ if BOOKKEEPING.contains(&tool) || tool.starts_with("tracker_") => Ok(Vec::new()),
-        _ => Ok([site.other_tool(tool, None, input)?, site.paths_under("filePath", input)?].concat()),
+        _ => {
+            Ok([site.other_tool(tool, None, input)?, site.paths_under("filePath", input)?].concat())
+        }
     }
 }
 
 fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) -> Operations {
     let (server, name) = (context.filled("server_name")?, context.filled("tool_name")?);
-    let mut call = McpCall::new(McpOperation::Call, server.as_deref(), name.as_deref().or(tool.strip_prefix("mcp_")));
-    // A rule that names the tool holds in every agent, so it goes by the name that the others give it.
+    let mut call = McpCall::new(
+        McpOperation::Call,
+        server.as_deref(),
+        name.as_deref().or(tool.strip_prefix("mcp_")),
+    );
+    // A rule that names the tool holds in every agent, so it goes by the name that the others give
+    // it.
     call.native_name = server.zip(name).map(|(server, name)| format!("mcp__{server}__{name}"));
     Ok([site.other_tool(tool, Some(call), input)?, site.paths_under("filePath", input)?].concat())
 }
@@ -78,16 +108,30 @@ fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
             let folder = normalize_path(site.cwd, folder);
             operations.push(Operation::SearchFilter { folder, glob: glob.to_owned() });
         }
-        operations.push(Operation::File { tool: FileTool::Read, path: normalize_path(site.cwd, &written) });
+        operations.push(Operation::File {
+            tool: FileTool::Read,
+            path: normalize_path(site.cwd, &written),
+        });
     }
-    if operations.is_empty() { Err(Malformed("`include` is missing".to_owned())) } else { Ok(operations) }
+    if operations.is_empty() {
+        Err(Malformed("`include` is missing".to_owned()))
+    } else {
+        Ok(operations)
+    }
 }
 
 /// The URLs stand in free text, where any word that holds `://` is one.
 fn fetch_each_url(input: &Fields<'_>) -> Operations {
     let (prompt, url) = (input.optional("prompt")?.unwrap_or_default(), input.filled("url")?);
     let words = prompt.split(wrapper::is_space);
-    let operations: Vec<_> =
-        words.filter(|word| word.contains("://")).chain(url.as_deref()).flat_map(common::fetch).collect();
-    if operations.is_empty() { Err(Malformed("the call names no URL".to_owned())) } else { Ok(operations) }
+    let operations: Vec<_> = words
+        .filter(|word| word.contains("://"))
+        .chain(url.as_deref())
+        .flat_map(common::fetch)
+        .collect();
+    if operations.is_empty() {
+        Err(Malformed("the call names no URL".to_owned()))
+    } else {
+        Ok(operations)
+    }
 }

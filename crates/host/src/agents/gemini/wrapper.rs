@@ -1,4 +1,5 @@
-//! Gemini CLI does not run `bash -c REST`. It cuts the wrapper off by its own rules, and runs all of the rest as a line.
+//! Gemini CLI does not run `bash -c REST`. It cuts the wrapper off by its own rules, and runs all
+//! of the rest as a line.
 
 use std::borrow::Cow;
 
@@ -6,7 +7,8 @@ use askgate_core::Operation;
 
 /// How many wrappers it cuts off.
 const MAX_WRAPPERS: usize = 5;
-const POWERSHELL_SWITCHES: &[&str] = &["-nologo", "-noprofile", "-noninteractive", "-nol", "-nop", "-noni"];
+const POWERSHELL_SWITCHES: &[&str] =
+    &["-nologo", "-noprofile", "-noninteractive", "-nol", "-nop", "-noni"];
 
 /// What Gemini may run for `command` that bash would not.
 pub(super) fn operations(command: &str, workdir: Option<&str>) -> Vec<Operation> {
@@ -19,7 +21,8 @@ pub(super) fn operations(command: &str, workdir: Option<&str>) -> Vec<Operation>
             operations.push(Operation::Unseen { text: line.trim().to_owned(), why });
         }
         let mut judge = |script: &str| {
-            // Blanks stand for what was cut, so that a place in the script is a place in the command.
+            // Blanks stand for what was cut, so that a place in the script is a place in the
+            // command.
             let command = format!("{}{script}", " ".repeat(command.rfind(script).unwrap_or(0)));
             operations.push(Operation::Shell { command, workdir: workdir.map(str::to_owned) });
         };
@@ -46,20 +49,27 @@ impl<'a> Wrapped<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let (program, mut rest) = first_word(line)?;
         let name = program.trim_matches(['"', '\'']).rsplit(['/', '\\']).next()?;
-        let (switches, options, is_foreign): (&[&str], &[&str], _) = match name.to_lowercase().as_str() {
-            "sh" | "bash" | "zsh" => (&[], &["-c"], false),
-            "cmd" | "cmd.exe" => (&["/d", "/s"], &["/c"], true),
-            "powershell" | "powershell.exe" | "pwsh" | "pwsh.exe" => (POWERSHELL_SWITCHES, &["-command", "-c"], true),
-            _ => return None,
-        };
+        let (switches, options, is_foreign): (&[&str], &[&str], _) =
+            match name.to_lowercase().as_str() {
+                "sh" | "bash" | "zsh" => (&[], &["-c"], false),
+                "cmd" | "cmd.exe" => (&["/d", "/s"], &["/c"], true),
+                "powershell" | "powershell.exe" | "pwsh" | "pwsh.exe" => {
+                    (POWERSHELL_SWITCHES, &["-command", "-c"], true)
+                }
+                _ => return None,
+            };
         loop {
             let (word, after) = first_word(rest)?;
             rest = after;
             if options.contains(&word.to_lowercase().as_str()) {
                 let head = line.strip_suffix(rest.trim_start_matches(is_space))?;
-                let is_spelt_exactly =
-                    !is_foreign && head.chars().all(|c| c.is_ascii_lowercase() || " /._-".contains(c));
-                return Some(Self { rest: rest.trim_matches(is_space), is_foreign, is_spelt_exactly });
+                let is_spelt_exactly = !is_foreign
+                    && head.chars().all(|c| c.is_ascii_lowercase() || " /._-".contains(c));
+                return Some(Self {
+                    rest: rest.trim_matches(is_space),
+                    is_foreign,
+                    is_spelt_exactly,
+                });
             }
             switches.contains(&word.to_lowercase().as_str()).then_some(())?;
         }
@@ -85,15 +95,18 @@ impl<'a> Wrapped<'a> {
 
     /// Whether the script is one quoted word, which bash would run just the same.
     fn reads_as_in_bash(&self) -> bool {
-        let is_one_string = |inner: &str| !inner.replace("\\\\", "").replace("\\\"", "").contains('"');
-        self.is_spelt_exactly && (self.between('\'').is_some() || self.between('"').is_some_and(is_one_string))
+        let is_one_string =
+            |inner: &str| !inner.replace("\\\\", "").replace("\\\"", "").contains('"');
+        self.is_spelt_exactly
+            && (self.between('\'').is_some() || self.between('"').is_some_and(is_one_string))
     }
 }
 
 /// The first word, which may be in quotes, and all that follows it. `None` if nothing does.
 fn first_word(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches(is_space);
-    let quoted = ['"', '\''].into_iter().find_map(|quote| Some(text.strip_prefix(quote)?.find(quote)? + 2));
+    let quoted =
+        ['"', '\''].into_iter().find_map(|quote| Some(text.strip_prefix(quote)?.find(quote)? + 2));
     text.split_at_checked(quoted.or_else(|| text.find(is_space))?)
 }
 
@@ -132,16 +145,23 @@ mod tests {
 
     #[test]
     fn a_line_that_bash_reads_alike_adds_nothing() {
-        for command in
-            ["ls -c x", "bash x.sh", "bash -lc a b", "bash -c 'a b'", r#"sh -c "a \"b\"""#, "bash -c 'a' b", "bash -c"]
-        {
+        for command in [
+            "ls -c x",
+            "bash x.sh",
+            "bash -lc a b",
+            "bash -c 'a b'",
+            r#"sh -c "a \"b\"""#,
+            "bash -c 'a' b",
+            "bash -c",
+        ] {
             assert_eq!(scripts(command), [""; 0], "{command}");
         }
     }
 
     #[test]
     fn a_script_keeps_its_place_in_the_command() {
-        let expected = Operation::Shell { command: "        rm x".to_owned(), workdir: Some("/w".to_owned()) };
+        let expected =
+            Operation::Shell { command: "        rm x".to_owned(), workdir: Some("/w".to_owned()) };
         assert_eq!(operations("bash -c rm x", Some("/w")), [expected]);
     }
 }

@@ -1,24 +1,34 @@
 //! Takes the lines of denied files out of what Pi's `grep` tool found.
 //!
-//! The tool prints `name:12: text` for a match and `name-12- text` for context. A name or a text can itself hold such
-//! a marker, so every reading of a line that names a real file is judged.
+//! The tool prints `name:12: text` for a match and `name-12- text` for context. A name or a text
+//! can itself hold such a marker, so every reading of a line that names a real file is judged.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use askgate_core::{Action, Cause, FileTool, Operation, PermissionResolver, ToolCall, normalize_path};
+use askgate_core::{
+    Action, Cause, FileTool, Operation, PermissionResolver, ToolCall, normalize_path,
+};
 
 /// Gives no count and no name, since the model chose the pattern and could probe a secret with it.
 const NOTE: &str = "[Some lines were withheld: the permission policy denies their files, or no such file was found.]";
 
 /// `output` of the call `search` without the denied lines, or `None` if it has none.
-pub(crate) fn withhold_denied(resolver: &PermissionResolver, search: &ToolCall, output: &str) -> Option<String> {
+pub(crate) fn withhold_denied(
+    resolver: &PermissionResolver,
+    search: &ToolCall,
+    output: &str,
+) -> Option<String> {
     let searched = search.operations.iter().find_map(|operation| match operation {
         Operation::File { path, .. } => Some(path.as_str()),
         _ => None,
     });
     let Some(searched) = searched else { return Some(NOTE.to_owned()) };
-    let folder = if Path::new(searched).is_dir() { searched.to_owned() } else { normalize_path(searched, "..") };
+    let folder = if Path::new(searched).is_dir() {
+        searched.to_owned()
+    } else {
+        normalize_path(searched, "..")
+    };
     let mut known = HashMap::new();
     let mut denial_of = |name| {
         *known.entry(name).or_insert_with(|| {
@@ -28,9 +38,11 @@ pub(crate) fn withhold_denied(resolver: &PermissionResolver, search: &ToolCall, 
     };
     let (shown, withheld): (Vec<_>, Vec<_>) = output.split('\n').partition(|line| {
         // A line that has a marker and names no file came from a file whose name Pi has garbled.
-        possible_names(line).next().is_none() || possible_names(line).filter_map(&mut denial_of).max() == Some(false)
+        possible_names(line).next().is_none()
+            || possible_names(line).filter_map(&mut denial_of).max() == Some(false)
     });
-    (!withheld.is_empty()).then(|| format!("{}\n\n{NOTE}", shown.join("\n")).trim_start_matches('\n').to_owned())
+    (!withheld.is_empty())
+        .then(|| format!("{}\n\n{NOTE}", shown.join("\n")).trim_start_matches('\n').to_owned())
 }
 
 /// What stands before each `:12: ` and `-12- ` in `line`.
@@ -50,8 +62,8 @@ fn is_denied(resolver: &PermissionResolver, search: &ToolCall, file: String) -> 
     call.operations = tools.map(|tool| Operation::File { tool, path: file.clone() }).into();
     resolver.judge(&call).deciding().any(|(_, finding)| {
         let is_on_tool = tools.iter().any(|tool| tool.as_str() == finding.surface);
-        let is_named =
-            finding.cause == Cause::Rule && finding.rule.as_ref().is_some_and(|rule| !rule.pattern.is_catch_all());
+        let is_named = finding.cause == Cause::Rule
+            && finding.rule.as_ref().is_some_and(|rule| !rule.pattern.is_catch_all());
         finding.action == Action::Deny && (is_named || !is_on_tool)
     })
 }

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{FileTool, McpCall, McpOperation, Operation, Settings, ToolCall, Workspace, normalize_path};
+use askgate_core::{
+    FileTool, McpCall, McpOperation, Operation, Settings, ToolCall, Workspace, normalize_path,
+};
 use serde_json::value::RawValue;
 
 use super::paths;
@@ -19,32 +21,37 @@ pub(crate) struct Tools<'a> {
 impl Tools<'_> {
     /// The call that an object `{"tool", "input", "agent"?, "cwd"?}` stands for.
     pub(crate) fn request(self, request: &Fields<'_>) -> Result<ToolCall, Malformed> {
-        let tool = request.filled("tool")?.ok_or_else(|| Malformed("`tool` is missing".to_owned()))?;
+        let tool =
+            request.filled("tool")?.ok_or_else(|| Malformed("`tool` is missing".to_owned()))?;
         let mut call = self.call(&tool, request.raw("input"), request.filled("cwd")?.as_deref());
         call.agent = request.filled("agent")?.map(Cow::into_owned);
         Ok(call)
     }
 
-    /// The call of `tool` with `input`, made in `cwd` or else in the project. If the input cannot be read, it is a call
-    /// that will be denied.
+    /// The call of `tool` with `input`, made in `cwd` or else in the project. If the input cannot
+    /// be read, it is a call that will be denied.
     pub(crate) fn call(self, tool: &str, input: Option<&RawValue>, cwd: Option<&str>) -> ToolCall {
         let cwd = cwd.map(|cwd| normalize_path(&self.workspace.project, cwd));
         let folder = cwd.as_deref().unwrap_or(&self.workspace.project);
         let site = Site { workspace: self.workspace, settings: self.settings, cwd: folder };
         let operations = Fields::of_input(input).and_then(|input| operations(tool, &input, site));
-        let mut call = ToolCall::new(tool, operations.unwrap_or_else(|malformed| vec![malformed.into()]));
+        let mut call =
+            ToolCall::new(tool, operations.unwrap_or_else(|malformed| vec![malformed.into()]));
         call.cwd = cwd;
         call
     }
 
-    /// Adds the paths under `path` in `found`, which someone who knows the tool has taken from its input, to `call`.
+    /// Adds the paths under `path` in `found`, which someone who knows the tool has taken from its
+    /// input, to `call`.
     pub(crate) fn also_touching(self, call: &mut ToolCall, found: &Fields<'_>) {
         let cwd = call.cwd.as_deref().unwrap_or(&self.workspace.project);
-        let paths = Site { workspace: self.workspace, settings: self.settings, cwd }.paths_under("path", found);
+        let paths = Site { workspace: self.workspace, settings: self.settings, cwd }
+            .paths_under("path", found);
         call.operations.extend(paths.unwrap_or_else(|malformed| vec![malformed.into()]));
     }
 
-    /// The call of `tool` on `value`, which is its command, path, skill, MCP tool or whatever else its rules match.
+    /// The call of `tool` on `value`, which is its command, path, skill, MCP tool or whatever else
+    /// its rules match.
     pub(crate) fn call_on(self, tool: &str, value: Option<&str>) -> ToolCall {
         let key = match (self.settings.shell_tools.get(tool), tool) {
             (Some(shell), _) => &shell.command_argument,
@@ -66,22 +73,30 @@ fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
     }
     let with_paths = |own: Vec<Operation>| Ok([own, site.paths_under("path", input)?].concat());
     match tool {
-        "bash" => Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }]),
+        "bash" => {
+            Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }])
+        }
         _ if site.settings.shell_tools.contains_key(tool) => site.other_tool(tool, None, input),
-        "powershell" => Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }]),
+        "powershell" => {
+            Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }])
+        }
         "skill" => with_paths(vec![Operation::Skill { name: input.required("name")?.into() }]),
         "task" => with_paths(vec![common::on_surface(tool, input.optional("subagent_type")?)]),
         "webfetch" if let Some(url) = input.optional("url")? => with_paths(common::fetch(&url)),
         "mcp" => through_proxy(input, site),
         "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" | "list_mcp_resource_templates" => common::list_resources(tool, input.filled("server")?),
+        "list_mcp_resources" | "list_mcp_resource_templates" => {
+            common::list_resources(tool, input.filled("server")?)
+        }
         _ => site.other_tool(tool, McpCall::native(tool), input),
     }
 }
 
 fn on_file(tool: FileTool, input: &Fields<'_>, site: Site<'_>) -> Operations {
     let written = match tool {
-        FileTool::Grep | FileTool::Find | FileTool::Ls => input.optional("path")?.unwrap_or_default(),
+        FileTool::Grep | FileTool::Find | FileTool::Ls => {
+            input.optional("path")?.unwrap_or_default()
+        }
         _ => input.required("path")?,
     };
     let path = paths::resolve(&site.workspace.home, site.cwd, &written)?;
@@ -93,10 +108,14 @@ fn on_file(tool: FileTool, input: &Fields<'_>, site: Site<'_>) -> Operations {
 }
 
 fn through_proxy(input: &Fields<'_>, site: Site<'_>) -> Operations {
-    let name = |key| Ok(input.optional(key)?.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()));
+    let name = |key| {
+        Ok(input.optional(key)?.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()))
+    };
     let server = name("server")?;
     let on_tool = |operation, tool: &str| match tool.split_once(':') {
-        Some((prefix, tool)) => McpCall::new(operation, server.as_deref().or(Some(prefix.trim())), Some(tool.trim())),
+        Some((prefix, tool)) => {
+            McpCall::new(operation, server.as_deref().or(Some(prefix.trim())), Some(tool.trim()))
+        }
         None => McpCall::new(operation, server.as_deref(), Some(tool)),
     };
     let call = match (name("tool")?, name("connect")?, name("describe")?, name("search")?) {

@@ -55,8 +55,10 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
         return stats::run(&snapshot, &filter, args.limit.unwrap_or(BARS), &args.json, environment);
     }
     let (style, zone) = (Style::of(&io::stdout(), environment), TimeZone::system());
-    let mut listing = Listing { args, filter, style, zone, out: BufWriter::new(io::stdout().lock()) };
-    let by_default = (args.follow && args.selection.since.is_none()).then_some(LINES_BEFORE_FOLLOWING);
+    let mut listing =
+        Listing { args, filter, style, zone, out: BufWriter::new(io::stdout().lock()) };
+    let by_default =
+        (args.follow && args.selection.since.is_none()).then_some(LINES_BEFORE_FOLLOWING);
     listing.show(&snapshot, args.limit.or(by_default))?;
     if args.follow {
         loop {
@@ -123,17 +125,27 @@ impl Listing<'_> {
         let agent = record.agent_name.as_ref().map(|agent| format!("@{agent}")).unwrap_or_default();
         let call = [&agent, record.tool(), record.subject()];
         let (label, words) = match record.ending() {
-            Some(ending) => (self.style.paint(tone(ending), format_args!("{ending:10}")), call.to_vec()),
-            None if record.tool().is_empty() => {
-                (format!("{:10}", "event"), vec![&record.event, record.message.as_deref().unwrap_or_default()])
+            Some(ending) => {
+                (self.style.paint(tone(ending), format_args!("{ending:10}")), call.to_vec())
             }
-            None => (format!("{:10}", "event"), [&[record.event.as_str()], call.as_slice()].concat()),
+            None if record.tool().is_empty() => (
+                format!("{:10}", "event"),
+                vec![&record.event, record.message.as_deref().unwrap_or_default()],
+            ),
+            None => {
+                (format!("{:10}", "event"), [&[record.event.as_str()], call.as_slice()].concat())
+            }
         };
         let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
         writeln!(self.out, "{time}  {label}  {}", shown(&words.join(" "), width))?;
         let reasons = [&record.message, &record.denial_reason].into_iter().flatten();
         for reason in reasons.filter(|_| self.args.why && record.ending().is_some()) {
-            writeln!(self.out, "{:MARGIN$}{}", "", self.style.paint(Tone::Faint, shown(reason, usize::MAX)))?;
+            writeln!(
+                self.out,
+                "{:MARGIN$}{}",
+                "",
+                self.style.paint(Tone::Faint, shown(reason, usize::MAX))
+            )?;
         }
         Ok(())
     }

@@ -21,7 +21,8 @@ use crate::history::{Ending, Filter, Log, Snapshot, Unread};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which records")]
 struct Selection {
-    /// Logs to read, each with its rotated files; - is standard input [default: askgate's own, and the one under Pi]
+    /// Logs to read, each with its rotated files; - is standard input [default: askgate's own, and
+    /// the one under Pi]
     #[arg(value_name = "LOG")]
     files: Vec<String>,
     /// From this time on: 30m, 2h or 7d ago, or a local date such as 2026-03-01 or 2026-03-01T14:00
@@ -58,7 +59,9 @@ impl Selection {
         if self.files.is_empty() {
             return Ok(own_logs(environment));
         }
-        let path = |file: &str| if file == "-" { "/dev/stdin".to_owned() } else { environment.resolve(file) };
+        let path = |file: &str| {
+            if file == "-" { "/dev/stdin".to_owned() } else { environment.resolve(file) }
+        };
         self.files.iter().map(|file| Log::named(&path(file))).collect()
     }
 
@@ -74,8 +77,9 @@ impl Selection {
 
     fn filter(&self, environment: &Environment) -> Filter {
         // The project may be gone, and its records still there.
-        let folder =
-            |path: &String| super::existing_folder(environment, path).unwrap_or_else(|_| environment.resolve(path));
+        let folder = |path: &String| {
+            super::existing_folder(environment, path).unwrap_or_else(|_| environment.resolve(path))
+        };
         Filter {
             since: self.since,
             until: self.until,
@@ -113,7 +117,9 @@ fn local_time(time: Timestamp, zone: &TimeZone) -> impl std::fmt::Display {
 /// How many columns a line of standard output may fill. Anything but a terminal gets whole lines.
 fn columns() -> usize {
     let size = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
-    size.map(|(columns, _)| usize::from(columns)).filter(|columns| *columns > 0).unwrap_or(usize::MAX)
+    size.map(|(columns, _)| usize::from(columns))
+        .filter(|columns| *columns > 0)
+        .unwrap_or(usize::MAX)
 }
 
 /// An agent's `text`, escaped and within `width`.
@@ -126,9 +132,11 @@ fn shown(text: &str, width: usize) -> String {
 
 fn warn_of(unread: &Unread) {
     let Some(first) = &unread.first else { return };
-    let kinds = [(unread.damaged, "damaged line", ""), (unread.newer, "record", " of a newer askgate")];
+    let kinds =
+        [(unread.damaged, "damaged line", ""), (unread.newer, "record", " of a newer askgate")];
     let kinds = kinds.iter().filter(|(count, ..)| *count > 0);
-    let kinds: Vec<_> = kinds.map(|(count, noun, rest)| format!("{}{rest}", counted(*count, noun))).collect();
+    let kinds: Vec<_> =
+        kinds.map(|(count, noun, rest)| format!("{}{rest}", counted(*count, noun))).collect();
     warn(&format!("passed over {}, the first at {first}", kinds.join(" and ")));
 }
 

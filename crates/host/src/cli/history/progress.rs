@@ -18,7 +18,9 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn new(total_bytes: u64) -> Self {
         let bar = ProgressBar::new(total_bytes).with_finish(ProgressFinish::AndClear);
-        if let Ok(style) = ProgressStyle::with_template("Reading the log {bar:30} {percent:>3}%, {eta} left") {
+        if let Ok(style) =
+            ProgressStyle::with_template("Reading the log {bar:30} {percent:>3}%, {eta} left")
+        {
             bar.set_style(style);
         }
         Self { bar, started: Instant::now(), done: Cell::new(0) }
@@ -26,7 +28,9 @@ impl Progress {
 
     pub(super) fn advance(&self, bytes: u64) {
         let before = self.done.replace(self.done.get() + bytes);
-        if before / BYTES_PER_STEP != self.done.get() / BYTES_PER_STEP && self.started.elapsed() > QUIET_FOR {
+        if before / BYTES_PER_STEP != self.done.get() / BYTES_PER_STEP
+            && self.started.elapsed() > QUIET_FOR
+        {
             self.bar.set_position(self.done.get());
         }
     }

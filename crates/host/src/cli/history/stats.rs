@@ -51,7 +51,12 @@ pub(super) fn run(
     Ok(ExitCode::SUCCESS)
 }
 
-fn write(out: &mut impl Write, style: Style, stats: &Stats, commonest: &[Kind<'_>]) -> io::Result<()> {
+fn write(
+    out: &mut impl Write,
+    style: Style,
+    stats: &Stats,
+    commonest: &[Kind<'_>],
+) -> io::Result<()> {
     let Some(times) = stats.first.zip(stats.last) else { return writeln!(out, "No calls.") };
     let zone = TimeZone::system();
     let [first, last] = [times.0, times.1].map(|time| local_time(time, &zone));
@@ -66,17 +71,26 @@ fn write(out: &mut impl Write, style: Style, stats: &Stats, commonest: &[Kind<'_
     let most = stats.endings.values().copied().max().unwrap_or(1);
     let digits = most.max(stats.prompts()).to_string().len();
     for (&ending, &count) in &stats.endings {
-        writeln!(out, "  {count:digits$}  {}  {ending}", style.paint(tone(ending), bar(count, most)))?;
+        writeln!(
+            out,
+            "  {count:digits$}  {}  {ending}",
+            style.paint(tone(ending), bar(count, most))
+        )?;
     }
 
     let Some(most) = commonest.first().map(|kind| kind.answers.prompts) else { return Ok(()) };
     writeln!(out, "\n{}", style.paint(Tone::Strong, "What prompts most"))?;
     let room = columns().saturating_sub(digits + BAR_WIDTH + 20).min(WIDEST_LABEL);
-    let label = |kind: &Kind<'_>| shown(format!("{} {}", kind.surface, kind.subject).trim_end(), room);
+    let label =
+        |kind: &Kind<'_>| shown(format!("{} {}", kind.surface, kind.subject).trim_end(), room);
     let widest = commonest.iter().map(|kind| label(kind).width()).max().unwrap_or_default();
     for kind in commonest {
         let (count, label) = (kind.answers.prompts, label(kind));
-        write!(out, "  {count:digits$}  {}  {label}", style.paint(Tone::Caution, bar(count, most)))?;
+        write!(
+            out,
+            "  {count:digits$}  {}  {label}",
+            style.paint(Tone::Caution, bar(count, most))
+        )?;
         if kind.answers.refused > 0 {
             let refused = style.paint(Tone::Bad, format_args!("{} refused", kind.answers.refused));
             write!(out, "{}  {refused}", " ".repeat(widest - label.width()))?;

@@ -28,7 +28,8 @@ pub(in crate::cli) struct Args {
     /// Add the rules to your policy. On a terminal it asks which; without one it adds all
     #[arg(long)]
     apply: bool,
-    /// Add only this rule, given by its number or its pattern, and do not ask. Numbers can be a list: 1,3
+    /// Add only this rule, given by its number or its pattern, and do not ask. Numbers can be a
+    /// list: 1,3
     #[arg(long, value_name = "RULE", requires = "apply")]
     only: Vec<String>,
     /// Propose at most this many rules
@@ -37,7 +38,8 @@ pub(in crate::cli) struct Args {
     /// Propose a rule only if it saves this many prompts
     #[arg(long, value_name = "N", default_value_t = 2)]
     min: usize,
-    /// Take the asks whose answer is not known as approved, such as those that Claude Code's own prompt showed
+    /// Take the asks whose answer is not known as approved, such as those that Claude Code's own
+    /// prompt showed
     #[arg(long)]
     unanswered: bool,
     #[command(flatten)]
@@ -69,14 +71,20 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     let (suggestions, counts) = advisor.conclude(limits, environment.home());
     warn_of(&unread);
 
-    let mut report = Report { suggestions: &suggestions, counts, applied: Vec::new(), file: None, unread };
-    let asks = args.apply && args.only.is_empty() && !suggestions.is_empty() && io::stdin().is_terminal();
+    let mut report =
+        Report { suggestions: &suggestions, counts, applied: Vec::new(), file: None, unread };
+    let asks =
+        args.apply && args.only.is_empty() && !suggestions.is_empty() && io::stdin().is_terminal();
     if asks {
         // The person sees the rules wherever standard output goes.
         report.write(&mut io::stderr(), Style::of(&io::stderr(), environment))?;
         report.applied = ask_which(&suggestions)?;
     } else if args.apply {
-        report.applied = if args.only.is_empty() { all(&suggestions) } else { chosen(&args.only, &suggestions)? };
+        report.applied = if args.only.is_empty() {
+            all(&suggestions)
+        } else {
+            chosen(&args.only, &suggestions)?
+        };
     }
     let rule = |it: &Suggestion| NewRule::new(&it.surface, &it.pattern, Action::Allow);
     let rules: Vec<_> = report.added().map(rule).collect();
@@ -90,7 +98,10 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     } else if !args.apply || suggestions.is_empty() {
         report.write(&mut out, Style::of(&io::stdout(), environment))?;
         if !suggestions.is_empty() {
-            writeln!(out, "`askgate suggest --apply` adds them to your policy, and `--apply --only 1,2` adds some.")?;
+            writeln!(
+                out,
+                "`askgate suggest --apply` adds them to your policy, and `--apply --only 1,2` adds some."
+            )?;
         }
     } else {
         report.write_added(&mut out)?;
@@ -98,17 +109,26 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn study<'a>(args: &Args, host: &Host, environment: &'a Environment) -> anyhow::Result<(Advisor<'a>, Unread)> {
+fn study<'a>(
+    args: &Args,
+    host: &Host,
+    environment: &'a Environment,
+) -> anyhow::Result<(Advisor<'a>, Unread)> {
     let snapshot = args.selection.snapshot(&mut args.selection.logs(environment)?, environment)?;
     // The user's own refusals hold whichever log is studied.
-    let own = Snapshot::take(&mut if args.selection.files.is_empty() { Vec::new() } else { own_logs(environment) })?;
+    let own = Snapshot::take(&mut if args.selection.files.is_empty() {
+        Vec::new()
+    } else {
+        own_logs(environment)
+    })?;
     let progress = Progress::new(own.size() + 2 * snapshot.size());
     let advance = |bytes| progress.advance(bytes);
     let mut advisor = Advisor::new(environment, host);
     advisor.learn_bounds(Reader::new(&own, &advance))?;
     advisor.learn_bounds(Reader::new(&snapshot, &advance))?;
     let filter = args.selection.filter(environment);
-    let unread = advisor.count_prompts(Reader::new(&snapshot, &advance), &filter, args.unanswered)?;
+    let unread =
+        advisor.count_prompts(Reader::new(&snapshot, &advance), &filter, args.unanswered)?;
     Ok((advisor, unread))
 }
 
@@ -120,13 +140,19 @@ fn all(suggestions: &[Suggestion]) -> Vec<usize> {
 fn chosen(names: &[String], suggestions: &[Suggestion]) -> anyhow::Result<Vec<usize>> {
     let mut numbers = Vec::new();
     for name in names {
-        let by_pattern: Vec<_> =
-            (1..).zip(suggestions).filter(|(_, it)| it.pattern == *name).map(|(at, _)| at).collect();
+        let by_pattern: Vec<_> = (1..)
+            .zip(suggestions)
+            .filter(|(_, it)| it.pattern == *name)
+            .map(|(at, _)| at)
+            .collect();
         let by_number = name.split([',', ' ']).filter(|word| !word.is_empty());
-        let by_number =
-            by_number.map(|word| word.parse().ok().filter(|number| (1..=suggestions.len()).contains(number)));
+        let by_number = by_number.map(|word| {
+            word.parse().ok().filter(|number| (1..=suggestions.len()).contains(number))
+        });
         let found = if by_pattern.is_empty() { by_number.collect() } else { Some(by_pattern) };
-        numbers.extend(found.with_context(|| format!("{name:?} is not among the suggestions, so nothing was added"))?);
+        numbers.extend(found.with_context(|| {
+            format!("{name:?} is not among the suggestions, so nothing was added")
+        })?);
     }
     numbers.sort_unstable();
     numbers.dedup();
@@ -161,7 +187,9 @@ impl Report<'_> {
         let Counts { prompts, saved, out_of_bounds, unanswered, skipped } = self.counts;
         let approved = counted(prompts, "approved prompt");
         match self.suggestions.len() {
-            0 if prompts == 0 => writeln!(out, "Nothing to suggest: no approved call would prompt again.")?,
+            0 if prompts == 0 => {
+                writeln!(out, "Nothing to suggest: no approved call would prompt again.")?
+            }
             0 => writeln!(
                 out,
                 "Nothing to suggest for {approved}: no rule that is safe to propose saves enough (--min)."
@@ -172,7 +200,10 @@ impl Report<'_> {
             }
         }
         for (count, remark) in [
-            (out_of_bounds, "No rule is safe (an interpreter, a refusal, a restriction or an unknown word)"),
+            (
+                out_of_bounds,
+                "No rule is safe (an interpreter, a refusal, a restriction or an unknown word)",
+            ),
             (unanswered, "Not counted without --unanswered, since the answer is not known"),
             (skipped, "Not counted, since the call is cut, masked or incomplete in the log"),
         ] {
@@ -185,8 +216,15 @@ impl Report<'_> {
 
     fn write_added(&self, out: &mut impl Write) -> io::Result<()> {
         let Some(file) = &self.file else { return writeln!(out, "Nothing was added.") };
-        writeln!(out, "Added {} to {}", counted(self.applied.len(), "rule"), escape_controls(file))?;
-        self.added().try_for_each(|it| writeln!(out, "  {}  {}", as_written(it), counted(it.prompts, "prompt")))
+        writeln!(
+            out,
+            "Added {} to {}",
+            counted(self.applied.len(), "rule"),
+            escape_controls(file)
+        )?;
+        self.added().try_for_each(|it| {
+            writeln!(out, "  {}  {}", as_written(it), counted(it.prompts, "prompt"))
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! What each key does. It knows nothing of the terminal.
 
-use askgate_core::{Answer, ApprovalRequest, Direction, Grant, GrantScope, Settings, escape_controls};
+use askgate_core::{
+    Answer, ApprovalRequest, Direction, Grant, GrantScope, Settings, escape_controls,
+};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::editor::Editor;
@@ -72,8 +74,14 @@ pub(super) enum Flow {
 }
 
 impl Dialog {
-    pub(super) fn new(queue: Queue, settings: Settings, style: Style, session: Option<&str>) -> Self {
-        let watched = session.map_or("every session".to_owned(), |id| format!("session {}", escape_controls(id)));
+    pub(super) fn new(
+        queue: Queue,
+        settings: Settings,
+        style: Style,
+        session: Option<&str>,
+    ) -> Self {
+        let watched = session
+            .map_or("every session".to_owned(), |id| format!("session {}", escape_controls(id)));
         let heading = format!("askgate watch: {watched}");
         Self { settings, style, heading, queue, open: None, is_paused: false, history: Vec::new() }
     }
@@ -90,7 +98,8 @@ impl Dialog {
         withdrawn.iter().for_each(|request| self.note("withdrawn", request));
         if let Some(open) = self.open.take_if(|open| self.queue.find(&open.id).is_none()) {
             self.show(0);
-            self.is_paused = self.open.is_some() || matches!(open.mode, Mode::GivingReason(_) | Mode::EditingGrant(..));
+            self.is_paused = self.open.is_some()
+                || matches!(open.mode, Mode::GivingReason(_) | Mode::EditingGrant(..));
         }
     }
 
@@ -99,7 +108,10 @@ impl Dialog {
     }
 
     pub(super) fn paste(&mut self, text: &str) {
-        if let Some(Open { mode: Mode::GivingReason(editor) | Mode::EditingGrant(_, editor), .. }) = &mut self.open {
+        if let Some(Open {
+            mode: Mode::GivingReason(editor) | Mode::EditingGrant(_, editor), ..
+        }) = &mut self.open
+        {
             editor.insert(text.trim_end_matches(['\r', '\n']));
         }
     }
@@ -122,9 +134,12 @@ impl Dialog {
             self.is_paused = !matches!(key.code, KeyCode::Enter | KeyCode::Esc);
             return Flow::Continue;
         }
-        let letter = key.code.as_char().filter(|_| key.modifiers.difference(KeyModifiers::SHIFT).is_empty());
+        let letter =
+            key.code.as_char().filter(|_| key.modifiers.difference(KeyModifiers::SHIFT).is_empty());
         let choice = self.choices().into_iter().find(|(offered, _)| Some(*offered) == letter);
-        let Some(open) = &mut self.open else { return if letter == Some('q') { Flow::Quit } else { Flow::Continue } };
+        let Some(open) = &mut self.open else {
+            return if letter == Some('q') { Flow::Quit } else { Flow::Continue };
+        };
         match (std::mem::replace(&mut open.mode, Mode::Choosing), key.code) {
             (_, KeyCode::Esc) => {}
             (Mode::GivingReason(editor), KeyCode::Enter) => {
@@ -140,9 +155,13 @@ impl Dialog {
             (Mode::ChoosingScope, _) if letter == Some('p') => {
                 self.grant("allowed in the project", GrantScope::Project)
             }
-            (Mode::ChoosingScope, _) if letter == Some('e') => self.grant("allowed everywhere", GrantScope::Everywhere),
+            (Mode::ChoosingScope, _) if letter == Some('e') => {
+                self.grant("allowed everywhere", GrantScope::Everywhere)
+            }
             (Mode::ChoosingScope, _) => {}
-            (Mode::Confirming(pressed, choice), _) if letter == Some(pressed) => self.choose(choice),
+            (Mode::Confirming(pressed, choice), _) if letter == Some(pressed) => {
+                self.choose(choice)
+            }
             (_, code) => match choice {
                 Some((key, choice)) => self.begin(key, choice),
                 None if letter == Some('q') => return Flow::Quit,
@@ -154,9 +173,12 @@ impl Dialog {
 
     /// The answers that apply to the open ask. Of two that share a key, the earlier has it.
     fn choices(&self) -> Vec<(char, Choice)> {
-        let Some(ask) = self.open.as_ref().and_then(|open| self.queue.find(&open.id)) else { return Vec::new() };
+        let Some(ask) = self.open.as_ref().and_then(|open| self.queue.find(&open.id)) else {
+            return Vec::new();
+        };
         let (keys, grants) = (&self.settings.permission_dialog_keys, &ask.request.grants);
-        let is_one_way = |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
+        let is_one_way =
+            |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
         let offers = [
             (keys.deny, Choice::Deny, true),
             (keys.deny_with_reason, Choice::DenyWithReason, true),
@@ -181,7 +203,8 @@ impl Dialog {
         if matches!(choice, Choice::Session | Choice::SessionBoth | Choice::Always | Choice::Edit) {
             open.pane.reveal_grants();
         }
-        let has_second_step = matches!(choice, Choice::Always | Choice::Edit | Choice::DenyWithReason);
+        let has_second_step =
+            matches!(choice, Choice::Always | Choice::Edit | Choice::DenyWithReason);
         if self.settings.double_press_to_confirm && !has_second_step {
             open.mode = Mode::Confirming(key, choice);
         } else {
@@ -222,9 +245,13 @@ impl Dialog {
 
     fn answer(&mut self, outcome: &str, answer: Answer) {
         let Some(open) = self.open.take() else { return };
-        let line = self.queue.find(&open.id).map(|ask| format!("{outcome}: {}", summary(&ask.request)));
+        let line =
+            self.queue.find(&open.id).map(|ask| format!("{outcome}: {}", summary(&ask.request)));
         line.into_iter().for_each(|line| self.remember(line));
-        self.queue.answer(&open.id, answer).iter().for_each(|cleared| self.note("allowed by that grant", cleared));
+        self.queue
+            .answer(&open.id, answer)
+            .iter()
+            .for_each(|cleared| self.note("allowed by that grant", cleared));
         self.show(0);
     }
 

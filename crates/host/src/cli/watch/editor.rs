@@ -31,15 +31,23 @@ impl Editor {
         let Self { before, after } = self;
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
             (KeyCode::Char(character), false) => self.insert(character.encode_utf8(&mut [0; 4])),
-            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => before.truncate(last_start(before)),
+            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => {
+                before.truncate(last_start(before))
+            }
             (KeyCode::Delete, _) => drop(after.drain(..after.ceil_char_boundary(1))),
             (KeyCode::Left, _) => after.insert_str(0, &before.split_off(last_start(before))),
             (KeyCode::Right, _) => before.extend(after.drain(..after.ceil_char_boundary(1))),
-            (KeyCode::Home, _) | (KeyCode::Char('a'), true) => after.insert_str(0, &std::mem::take(before)),
-            (KeyCode::End, _) | (KeyCode::Char('e'), true) => before.push_str(&std::mem::take(after)),
+            (KeyCode::Home, _) | (KeyCode::Char('a'), true) => {
+                after.insert_str(0, &std::mem::take(before))
+            }
+            (KeyCode::End, _) | (KeyCode::Char('e'), true) => {
+                before.push_str(&std::mem::take(after))
+            }
             (KeyCode::Char('u'), true) => before.clear(),
             (KeyCode::Char('k'), true) => after.clear(),
-            (KeyCode::Char('w'), true) => before.truncate(before.trim_end().rfind(' ').map_or(0, |space| space + 1)),
+            (KeyCode::Char('w'), true) => {
+                before.truncate(before.trim_end().rfind(' ').map_or(0, |space| space + 1))
+            }
             _ => {}
         }
     }
@@ -51,7 +59,8 @@ impl Editor {
             used += columns(*character);
             used < width
         });
-        let before = fitting.last().and_then(|(start, _)| self.before.get(start..)).unwrap_or_default();
+        let before =
+            fitting.last().and_then(|(start, _)| self.before.get(start..)).unwrap_or_default();
         let column = before.chars().map(columns).sum();
         (format!("{before}{}", clip(&self.after, width.saturating_sub(column))), column)
     }

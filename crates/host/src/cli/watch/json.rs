@@ -102,7 +102,9 @@ fn read_replies(desk: &Desk<Reply>) {
 
 impl Reply {
     fn answer(&self, queue: &Queue) -> Result<Answer, String> {
-        let ask = queue.find(&self.id).ok_or_else(|| format!("no ask {:?} is waiting", shorten(&self.id, 128)))?;
+        let ask = queue
+            .find(&self.id)
+            .ok_or_else(|| format!("no ask {:?} is waiting", shorten(&self.id, 128)))?;
         let scope = match self.answer {
             Choice::Once => return Ok(Answer::Once),
             Choice::Deny => return Ok(Answer::Refused { reason: self.reason.clone() }),
@@ -113,10 +115,18 @@ impl Reply {
         let offered = ask.request.grants.iter().cloned();
         let grants = match &self.patterns {
             None => offered.collect(),
-            Some(typed) if typed.len() == offered.len() && typed.iter().all(|it| !it.trim().is_empty()) => {
+            Some(typed)
+                if typed.len() == offered.len() && typed.iter().all(|it| !it.trim().is_empty()) =>
+            {
                 offered.zip(typed).map(|(grant, typed)| grant.with_pattern(typed)).collect()
             }
-            Some(_) => return Err(format!("the ask {:?} takes {} patterns, none empty", self.id, offered.len())),
+            Some(_) => {
+                return Err(format!(
+                    "the ask {:?} takes {} patterns, none empty",
+                    self.id,
+                    offered.len()
+                ));
+            }
         };
         Ok(Answer::Granted { scope, grants })
     }

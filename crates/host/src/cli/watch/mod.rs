@@ -34,7 +34,8 @@ use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Answer only for this session and its subagents [default: any agent that has no other approver]
+    /// Answer only for this session and its subagents [default: any agent that has no other
+    /// approver]
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
     #[command(flatten)]
@@ -45,14 +46,25 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let address = args.session.clone().map_or(Address::Shared, Address::Session);
     let queue = queue::Queue::new(environment.home());
     if args.json.wanted {
-        return watch(environment, address, async |desk, events| json::converse(queue, desk, events).await);
+        return watch(environment, address, async |desk, events| {
+            json::converse(queue, desk, events).await
+        });
     }
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "watch needs a terminal. To answer from a script, use `askgate watch --json`"
     );
-    let settings = Host::open(environment, CodingAgent::Pi, environment.cwd()).config().current().settings.clone();
-    let dialog = dialog::Dialog::new(queue, settings, Style::of(&io::stdout(), environment), args.session.as_deref());
+    let settings = Host::open(environment, CodingAgent::Pi, environment.cwd())
+        .config()
+        .current()
+        .settings
+        .clone();
+    let dialog = dialog::Dialog::new(
+        queue,
+        settings,
+        Style::of(&io::stdout(), environment),
+        args.session.as_deref(),
+    );
     watch(environment, address, async |desk, events| terminal::converse(dialog, desk, events).await)
 }
 
@@ -74,7 +86,8 @@ fn watch<Input: Send + 'static>(
     })?;
 
     let mailbox = Arc::new(FileMailbox::new(environment.agent_dir(), environment.state_dir()));
-    let forwarder = PermissionForwarder::watcher(mailbox, Arc::new(SystemClock), desk.clone(), address);
+    let forwarder =
+        PermissionForwarder::watcher(mailbox, Arc::new(SystemClock), desk.clone(), address);
     forwarder.open_inbox().context("cannot take asks")?;
     let mut inbox = forwarder.process_inbox(desk.clone());
     pollster::block_on(async {

@@ -18,14 +18,16 @@ impl Ask {
         self.request.requester.as_ref().map(|requester| requester.session_id.as_str())
     }
 
-    /// Whether its grants may be edited or kept beyond the session. pi-permission-system can do neither.
+    /// Whether its grants may be edited or kept beyond the session. pi-permission-system can do
+    /// neither.
     pub(super) fn has_own_grants(&self) -> bool {
         self.request.grants.first().is_some_and(|grant| grant.asked_by != AskedBy::Requested)
     }
 
     /// The parts of the command that ask, in the order in which they start.
     pub(super) fn marks(&self) -> Vec<Span> {
-        let mut marks: Vec<_> = self.request.decision.deciding().filter_map(|(access, _)| access.span).collect();
+        let mut marks: Vec<_> =
+            self.request.decision.deciding().filter_map(|(access, _)| access.span).collect();
         marks.sort_by_key(|span| (span.start, span.end));
         marks.dedup();
         marks
@@ -34,7 +36,9 @@ impl Ask {
     pub(super) fn is_answered_by(&self, grants: &[Grant], home: &str) -> bool {
         let mut asks = self.request.decision.deciding();
         !self.request.grants.is_empty()
-            && asks.all(|(access, finding)| grants.iter().any(|grant| grant.answers(access, finding, home)))
+            && asks.all(|(access, finding)| {
+                grants.iter().any(|grant| grant.answers(access, finding, home))
+            })
     }
 
     fn close(self, answer: Answer) -> ApprovalRequest {
@@ -82,7 +86,9 @@ impl Queue {
 
     /// Answers the ask `id`, and returns the others that its grants have answered too.
     pub(super) fn answer(&mut self, id: &str, answer: Answer) -> Vec<ApprovalRequest> {
-        let Some(answered) = self.position(id).map(|at| self.asks.remove(at)) else { return Vec::new() };
+        let Some(answered) = self.position(id).map(|at| self.asks.remove(at)) else {
+            return Vec::new();
+        };
         let is_cleared = |other: &mut Ask| {
             let Answer::Granted { scope, grants } = &answer else { return false };
             let is_in_scope = match scope {
@@ -90,10 +96,12 @@ impl Queue {
                 GrantScope::Project => other.request.project == answered.request.project,
                 _ => other.session_id() == answered.session_id(),
             };
-            // A pattern of pi-permission-system's would be tried on a whole line here, and not on each command.
+            // A pattern of pi-permission-system's would be tried on a whole line here, and not on
+            // each command.
             answered.has_own_grants() && is_in_scope && other.is_answered_by(grants, &self.home)
         };
-        let cleared = self.asks.extract_if(.., is_cleared).map(|other| other.close(Answer::Once)).collect();
+        let cleared =
+            self.asks.extract_if(.., is_cleared).map(|other| other.close(Answer::Once)).collect();
         answered.close(answer);
         cleared
     }

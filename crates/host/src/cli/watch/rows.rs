@@ -38,28 +38,32 @@ pub(in crate::cli) fn clip(text: &str, width: usize) -> String {
     format!("{}…", text.split_at(fitting(text, width.saturating_sub(1))).0)
 }
 
-/// `text` after `bullet`, broken after a `separator` where there is one, with later rows indented to match.
+/// `text` after `bullet`, broken after a `separator` where there is one, with later rows indented
+/// to match.
 pub(super) fn wrap(bullet: &str, text: &str, separator: &str, width: usize) -> Vec<String> {
     let (mut rows, mut rest) = (Vec::new(), text);
     while !rest.is_empty() {
-        let fits = fitting(rest, width.saturating_sub(bullet.len())).max(rest.ceil_char_boundary(1));
+        let fits =
+            fitting(rest, width.saturating_sub(bullet.len())).max(rest.ceil_char_boundary(1));
         let after_separator = rest.split_at(fits).0.rfind(separator).map(|at| at + separator.len());
-        let (row, later) = rest.split_at(after_separator.filter(|_| fits < rest.len()).unwrap_or(fits));
+        let (row, later) =
+            rest.split_at(after_separator.filter(|_| fits < rest.len()).unwrap_or(fits));
         rows.push(format!("{:1$}{row}", if rows.is_empty() { bullet } else { "" }, bullet.len()));
         rest = later;
     }
     rows
 }
 
-/// The whole command with its asking parts marked, and then any preview. Every row has a margin, so that none can pass
-/// for askgate's own words.
+/// The whole command with its asking parts marked, and then any preview. Every row has a margin, so
+/// that none can pass for askgate's own words.
 pub(super) fn call_rows(ask: &Ask, style: Style, width: usize) -> Vec<Row> {
     let texts = [(&ask.request.command, ask.marks()), (&ask.request.preview, Vec::new())];
     let texts = texts.iter().filter_map(|(text, marks)| Some((text.as_deref()?, marks)));
     let lines: usize = texts.clone().map(|(text, _)| text.split('\n').count()).sum();
     let digits = lines.to_string().len();
     let room = width.saturating_sub(digits + 5);
-    let mut writer = Writer { style, digits, room, rows: Vec::new(), line: 1, runs: Vec::new(), used: 0 };
+    let mut writer =
+        Writer { style, digits, room, rows: Vec::new(), line: 1, runs: Vec::new(), used: 0 };
     texts.for_each(|(text, marks)| writer.write(text, marks));
     writer.rows
 }
@@ -112,7 +116,11 @@ impl Writer {
         let mut text = if is_marked { style.paint(Tone::Caution, '>') } else { " ".to_owned() };
         text += &style.paint(Tone::Faint, format_args!(" {number:>digits$} | "));
         for (is_marked, run) in self.runs.drain(..) {
-            text += &if is_marked { style.paint(Tone::Caution, run).underlined().to_string() } else { run };
+            text += &if is_marked {
+                style.paint(Tone::Caution, run).underlined().to_string()
+            } else {
+                run
+            };
         }
         self.used = 0;
         self.rows.push(Row { text, line, is_marked });

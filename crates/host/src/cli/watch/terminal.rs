@@ -10,7 +10,8 @@ use crossterm::cursor::{Hide, MoveTo, Show};
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event as Input};
 use crossterm::style::Print;
 use crossterm::terminal::{
-    self, Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
+    self, Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen,
+    LeaveAlternateScreen,
 };
 use crossterm::{execute, queue};
 
@@ -66,7 +67,13 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         // These fail only if the terminal has gone.
-        let _ = execute!(io::stdout(), DisableBracketedPaste, EnableLineWrap, Show, LeaveAlternateScreen);
+        let _ = execute!(
+            io::stdout(),
+            DisableBracketedPaste,
+            EnableLineWrap,
+            Show,
+            LeaveAlternateScreen
+        );
         let _ = terminal::disable_raw_mode();
     }
 }
@@ -74,7 +81,10 @@ impl Drop for Screen {
 fn size() -> Size {
     // A bare pseudo-terminal has no size.
     let known = terminal::window_size().ok().filter(|size| size.columns > 0 && size.rows > 0);
-    known.map_or(Size { width: 80, height: 24 }, |size| Size { width: size.columns.into(), height: size.rows.into() })
+    known.map_or(Size { width: 80, height: 24 }, |size| Size {
+        width: size.columns.into(),
+        height: size.rows.into(),
+    })
 }
 
 fn draw(frame: &Frame) -> io::Result<()> {
@@ -84,13 +94,15 @@ fn draw(frame: &Frame) -> io::Result<()> {
         queue!(bytes, MoveTo(0, row), Clear(ClearType::CurrentLine), Print(line))?;
     }
     if let Some(column) = frame.cursor {
-        let [column, row] = [column, frame.lines.len().saturating_sub(1)].map(|at| at.try_into().unwrap_or(u16::MAX));
+        let [column, row] = [column, frame.lines.len().saturating_sub(1)]
+            .map(|at| at.try_into().unwrap_or(u16::MAX));
         queue!(bytes, MoveTo(column, row), Show)?;
     }
     send(&bytes)
 }
 
-/// A notification can outlive the prompt and show on a locked screen, so it says nothing of the call.
+/// A notification can outlive the prompt and show on a locked screen, so it says nothing of the
+/// call.
 fn ring(notifications: &[Notification]) -> io::Result<()> {
     let desktop = notifications.iter().map(|notification| match notification {
         Notification::Osc9 => "\x1b]9;askgate: an agent needs approval\x07",

@@ -23,10 +23,16 @@ fn dialog(settings: Settings) -> Dialog {
 /// An ask of `session` under a policy that allows `echo` and reading in the project.
 fn ask(dialog: &mut Dialog, session: &str, call: &ToolCall) -> Receiver<Answer> {
     let allow = |layer: Layer, (surface, pattern)| layer.with_rule(surface, pattern, Action::Allow);
-    let policy = [("bash", "echo *"), ("read", "*")].into_iter().fold(Layer::new(LayerKind::User, "file"), allow);
-    let (config, grants) = (Arc::new(Arc::new(Config::from_layers([policy]))), Arc::new(SessionRules::in_memory()));
-    let decision = Gate::new(config, grants, Arc::new(EmptyDisk), Workspace::new("/project", "/home/me")).judge(call);
-    let mut request = ApprovalRequest::new(format!("{session} {call:?}"), &call.tool, "/project", decision);
+    let policy = [("bash", "echo *"), ("read", "*")]
+        .into_iter()
+        .fold(Layer::new(LayerKind::User, "file"), allow);
+    let (config, grants) =
+        (Arc::new(Arc::new(Config::from_layers([policy]))), Arc::new(SessionRules::in_memory()));
+    let decision =
+        Gate::new(config, grants, Arc::new(EmptyDisk), Workspace::new("/project", "/home/me"))
+            .judge(call);
+    let mut request =
+        ApprovalRequest::new(format!("{session} {call:?}"), &call.tool, "/project", decision);
     request.command = call.command().map(str::to_owned);
     request.grants = suggest_grants(&request.decision, "/home/me");
     request.requester = Some(Requester::new(session, None));
@@ -60,7 +66,9 @@ fn screen(dialog: &mut Dialog, size: Size) -> String {
 
 fn granted(answer: &Receiver<Answer>) -> (GrantScope, Vec<String>) {
     match answer.try_recv() {
-        Ok(Answer::Granted { scope, grants }) => (scope, grants.iter().map(ToString::to_string).collect()),
+        Ok(Answer::Granted { scope, grants }) => {
+            (scope, grants.iter().map(ToString::to_string).collect())
+        }
         other => panic!("{other:?}"),
     }
 }
@@ -81,11 +89,15 @@ fn an_answer_takes_the_same_key_twice_in_a_row() {
 fn the_users_keys_apply_and_a_shared_key_refuses() {
     let mut settings = Settings::default();
     settings.double_press_to_confirm = false;
-    (settings.permission_dialog_keys.approve, settings.permission_dialog_keys.approve_session) = ('q', 'n');
+    (settings.permission_dialog_keys.approve, settings.permission_dialog_keys.approve_session) =
+        ('q', 'n');
     let mut dialog = dialog(settings);
     let answers = [run(&mut dialog, "make a"), run(&mut dialog, "make b")];
     press(&mut dialog, "yqn");
-    assert_eq!(answers.map(|answer| answer.try_recv().unwrap()), [Answer::Once, Answer::Refused { reason: None }]);
+    assert_eq!(
+        answers.map(|answer| answer.try_recv().unwrap()),
+        [Answer::Once, Answer::Refused { reason: None }]
+    );
 }
 
 #[test]
@@ -95,7 +107,9 @@ fn a_reason_and_an_edited_grant_reach_the_agent() {
     press(&mut dialog, "rnot yyét←\x08e\n");
     assert_eq!(refused.try_recv(), Ok(Answer::Refused { reason: Some("not yyet".into()) }));
     press(&mut dialog, "e\x08fork\n");
-    assert!(screen(&mut dialog, SCREEN).contains("(but not this call again):\n  - bash: git push fork"));
+    assert!(
+        screen(&mut dialog, SCREEN).contains("(but not this call again):\n  - bash: git push fork")
+    );
     press(&mut dialog, "ap");
     assert_eq!(granted(&allowed), (GrantScope::Project, vec!["bash: git push fork".into()]));
 }
@@ -114,8 +128,10 @@ fn reading_and_writing_is_shown_before_it_is_granted() {
 #[test]
 fn a_grant_clears_the_waiting_asks_that_it_covers_in_its_scope() {
     let mut dialog = dialog(Settings::default());
-    let calls = [("one", "git add a"), ("one", "git add b"), ("two", "git add c"), ("one", "git rm d")];
-    let answers = calls.map(|(session, command)| ask(&mut dialog, session, &ToolCall::bash(command)));
+    let calls =
+        [("one", "git add a"), ("one", "git add b"), ("two", "git add c"), ("one", "git rm d")];
+    let answers =
+        calls.map(|(session, command)| ask(&mut dialog, session, &ToolCall::bash(command)));
     press(&mut dialog, "ss");
     assert_eq!(answers.each_ref().map(Receiver::len), [1, 1, 0, 0]);
     press(&mut dialog, "\tyy");
@@ -138,15 +154,21 @@ fn keys_meant_for_a_withdrawn_ask_do_not_answer_the_next() {
 #[test]
 fn no_call_and_no_size_breaks_the_frame_or_reaches_the_terminal() {
     let many: String = (0..40).map(|number| format!("rm f{number}; ")).collect();
-    for command in ["rm '\x1b[2J\r\x07\u{9b}\u{202e}'", &format!("rm {}", "日本".repeat(300)), &many] {
+    for command in
+        ["rm '\x1b[2J\r\x07\u{9b}\u{202e}'", &format!("rm {}", "日本".repeat(300)), &many]
+    {
         for (width, height) in [(80, 24), (40, 10), (200, 60), (1, 1), (7, 3)] {
             let mut dialog = dialog(Settings::default());
-            let _answers = [run(&mut dialog, command), ask(&mut dialog, "\x1b]0;x\x07", &ToolCall::bash(command))];
+            let _answers = [
+                run(&mut dialog, command),
+                ask(&mut dialog, "\x1b]0;x\x07", &ToolCall::bash(command)),
+            ];
             for keys in ["", "G", "m", "\t", "e", "\x1bs"] {
                 press(&mut dialog, keys);
                 let screen = screen(&mut dialog, Size { width, height });
                 assert_eq!(screen.split('\n').count(), height);
-                let is_fit = |row: &str| escape_controls(row) == row && (row.width() <= width || width < 40);
+                let is_fit =
+                    |row: &str| escape_controls(row) == row && (row.width() <= width || width < 40);
                 assert!(screen.split('\n').all(is_fit), "{screen}");
             }
         }
@@ -155,16 +177,23 @@ fn no_call_and_no_size_breaks_the_frame_or_reaches_the_terminal() {
 
 #[test]
 fn a_long_command_opens_at_what_asks_and_all_of_it_can_be_reached() {
-    let line = |number| if [31, 58].contains(&number) { format!("rm f{number}") } else { format!("echo {number}") };
+    let line = |number| {
+        if [31, 58].contains(&number) { format!("rm f{number}") } else { format!("echo {number}") }
+    };
     let mut dialog = dialog(Settings::default());
     let _answer = run(&mut dialog, &(1..=60).map(line).collect::<Vec<_>>().join("\n"));
     let mut seen = screen(&mut dialog, SCREEN);
-    for part in ["> 31 | rm f31", "of 60, 1 asking below", "run `rm f58`", "exactly rm f58", "y once"] {
+    for part in
+        ["> 31 | rm f31", "of 60, 1 asking below", "run `rm f58`", "exactly rm f58", "y once"]
+    {
         assert!(seen.contains(part), "{part} is not in\n{seen}");
     }
     for key in ["g", " ", " ", " ", " ", " "] {
         press(&mut dialog, key);
         seen += &screen(&mut dialog, SCREEN);
     }
-    assert!((1..=60).all(|number| seen.contains(&format!("{number} | {}\n", line(number)))), "{seen}");
+    assert!(
+        (1..=60).all(|number| seen.contains(&format!("{number} | {}\n", line(number)))),
+        "{seen}"
+    );
 }

@@ -50,7 +50,9 @@ impl Pane {
             KeyCode::PageDown | KeyCode::Char(' ') => top.saturating_add(page),
             KeyCode::Home | KeyCode::Char('g') => 0,
             KeyCode::End | KeyCode::Char('G') => usize::MAX,
-            KeyCode::Char('m') => self.mark_from(top.saturating_add(self.height)).or(self.mark_from(0)).unwrap_or(top),
+            KeyCode::Char('m') => {
+                self.mark_from(top.saturating_add(self.height)).or(self.mark_from(0)).unwrap_or(top)
+            }
             _ => top,
         });
     }
@@ -74,16 +76,24 @@ impl Pane {
     }
 
     /// The `room` rows that show the call and `details`.
-    fn fill(&mut self, details: Vec<String>, room: usize, note: impl Fn(&str) -> String) -> Vec<String> {
+    fn fill(
+        &mut self,
+        details: Vec<String>,
+        room: usize,
+        note: impl Fn(&str) -> String,
+    ) -> Vec<String> {
         let call = self.call.iter().map(|row| &row.text);
         if self.call.len() + details.len() <= room {
             (self.top, self.holds_details) = (Some(0), false);
             return call.cloned().chain(details).collect();
         }
         self.holds_details = details.len() > room * 2 / 3;
-        let (scrolling, pinned) = if self.holds_details { (details, Vec::new()) } else { (Vec::new(), details) };
+        let (scrolling, pinned) =
+            if self.holds_details { (details, Vec::new()) } else { (Vec::new(), details) };
         self.height = room.saturating_sub(pinned.len() + 1);
-        let first_mark = || self.mark_from(0).filter(|at| *at >= self.height).map_or(0, |at| at - self.height / 3);
+        let first_mark = || {
+            self.mark_from(0).filter(|at| *at >= self.height).map_or(0, |at| at - self.height / 3)
+        };
         let last_top = (self.call.len() + scrolling.len()).saturating_sub(self.height);
         let top = self.top.unwrap_or_else(first_mark).min(last_top);
         self.top = Some(top);
@@ -95,15 +105,23 @@ impl Pane {
         let (above, rest) = self.call.split_at(top.min(self.call.len()));
         let (shown, below) = rest.split_at(self.height.min(rest.len()));
         let mut notes = Vec::new();
-        if let (Some(first), Some(last), Some(end)) = (shown.first(), shown.last(), self.call.last()) {
+        if let (Some(first), Some(last), Some(end)) =
+            (shown.first(), shown.last(), self.call.last())
+        {
             notes.push(format!("lines {}-{} of {}", first.line, last.line, end.line));
         }
         for (rows, side) in [(above, "above"), (below, "below")] {
             let marked = rows.iter().filter(|row| row.is_marked).count();
             notes.extend((marked > 0).then(|| format!("{marked} asking {side} (m)")));
         }
-        notes.extend((top > 0 && above.iter().all(|row| !row.is_marked)).then(|| "more above".to_owned()));
-        notes.extend(has_more.then(|| if self.holds_details { "reasons below" } else { "more below" }.to_owned()));
+        notes.extend(
+            (top > 0 && above.iter().all(|row| !row.is_marked)).then(|| "more above".to_owned()),
+        );
+        notes.extend(
+            has_more.then(|| {
+                if self.holds_details { "reasons below" } else { "more below" }.to_owned()
+            }),
+        );
         format!("-- {}; arrows scroll --", notes.join(", "))
     }
 }
@@ -119,9 +137,14 @@ pub(super) struct View<'a> {
 impl View<'_> {
     pub(super) fn idle(&self, history: &[String]) -> Frame {
         let mut lines = vec![self.header("nothing waits"), String::new()];
-        let recent = history.iter().skip(history.len().saturating_sub(self.size.height.saturating_sub(4)));
+        let recent =
+            history.iter().skip(history.len().saturating_sub(self.size.height.saturating_sub(4)));
         lines.extend(recent.map(|line| self.line(Tone::Faint, line)));
-        let footer = if self.is_paused { self.notice(PAUSED) } else { self.notice("Waiting for asks.  q quit") };
+        let footer = if self.is_paused {
+            self.notice(PAUSED)
+        } else {
+            self.notice("Waiting for asks.  q quit")
+        };
         self.finish(lines, footer, None)
     }
 
@@ -141,15 +164,24 @@ impl View<'_> {
         let mut lines = vec![self.header(&format!("ask {} of {}{more}", at + 1, asks.len()))];
         if asks.len() > 1 && self.size.height >= 20 {
             let first = at.saturating_sub(1).min(asks.len().saturating_sub(QUEUE_ROWS));
-            lines.extend(asks.iter().enumerate().skip(first).take(QUEUE_ROWS).map(|(index, ask)| {
-                let (tone, pointer) = if index == at { (Tone::Strong, '*') } else { (Tone::Faint, ' ') };
-                self.line(tone, &format!("{pointer} {}. {}", index + 1, summary(&ask.request)))
-            }));
+            lines.extend(asks.iter().enumerate().skip(first).take(QUEUE_ROWS).map(
+                |(index, ask)| {
+                    let (tone, pointer) =
+                        if index == at { (Tone::Strong, '*') } else { (Tone::Faint, ' ') };
+                    self.line(tone, &format!("{pointer} {}. {}", index + 1, summary(&ask.request)))
+                },
+            ));
         }
         lines.push(self.style.paint(Tone::Faint, "-".repeat(self.size.width)));
         let mut title = wrap("", &pane.title, " ", self.size.width);
         let last = title.split_off(title.len().min(TITLE_ROWS - 1)).concat();
-        lines.extend(title.iter().chain([&last]).filter(|row| !row.is_empty()).map(|row| self.line(Tone::Strong, row)));
+        lines.extend(
+            title
+                .iter()
+                .chain([&last])
+                .filter(|row| !row.is_empty())
+                .map(|row| self.line(Tone::Strong, row)),
+        );
 
         let (footer, cursor) = self.footer(mode, grants, choices);
         // Two rows at least, so that the call does not jump when a key changes the footer.
@@ -163,7 +195,8 @@ impl View<'_> {
         let mut rows = vec![self.line(Tone::Strong, "Needs approval:")];
         rows.extend_from_slice(asks);
         if !grants.is_empty() {
-            let is_amiss = grants != ask.request.grants && !ask.is_answered_by(grants, self.queue.home());
+            let is_amiss =
+                grants != ask.request.grants && !ask.is_answered_by(grants, self.queue.home());
             let but = if is_amiss { " (but not this call again)" } else { "" };
             rows.push(self.line(Tone::Strong, &format!("Remembering it would allow{but}:")));
         }
@@ -175,7 +208,12 @@ impl View<'_> {
         rows
     }
 
-    fn footer(&self, mode: &Mode, grants: &[Grant], choices: &[(char, Choice)]) -> (Vec<String>, Option<usize>) {
+    fn footer(
+        &self,
+        mode: &Mode,
+        grants: &[Grant],
+        choices: &[(char, Choice)],
+    ) -> (Vec<String>, Option<usize>) {
         let typing = |what: String, editor: &Editor| {
             let (text, column) = editor.window(self.size.width.saturating_sub(2));
             let mut rows = self.notice(&format!("{what}  Enter accepts, Esc goes back"));
@@ -184,15 +222,26 @@ impl View<'_> {
         };
         let notice = match mode {
             _ if self.is_paused => PAUSED.to_owned(),
-            Mode::GivingReason(editor) => return typing("Tell the agent why not.".to_owned(), editor),
-            Mode::EditingGrant(at, editor) => {
-                return typing(format!("Grant {} of {}, where * is any text.", at + 1, grants.len()), editor);
+            Mode::GivingReason(editor) => {
+                return typing("Tell the agent why not.".to_owned(), editor);
             }
-            Mode::Confirming(key, choice) => format!("Press {key} again to answer: {}.  Esc goes back", choice.label()),
-            Mode::ChoosingScope => "Always allow it:  p in that project  e everywhere  Esc goes back".to_owned(),
+            Mode::EditingGrant(at, editor) => {
+                return typing(
+                    format!("Grant {} of {}, where * is any text.", at + 1, grants.len()),
+                    editor,
+                );
+            }
+            Mode::Confirming(key, choice) => {
+                format!("Press {key} again to answer: {}.  Esc goes back", choice.label())
+            }
+            Mode::ChoosingScope => {
+                "Always allow it:  p in that project  e everywhere  Esc goes back".to_owned()
+            }
             Mode::Choosing => {
-                let keys = choices.iter().map(|(key, choice)| format!("{key} {}  ", choice.label()));
-                let quit = if choices.iter().any(|(key, _)| *key == 'q') { "^C quit" } else { "q quit" };
+                let keys =
+                    choices.iter().map(|(key, choice)| format!("{key} {}  ", choice.label()));
+                let quit =
+                    if choices.iter().any(|(key, _)| *key == 'q') { "^C quit" } else { "q quit" };
                 keys.chain([quit.to_owned()]).collect()
             }
         };
@@ -200,7 +249,10 @@ impl View<'_> {
     }
 
     fn notice(&self, text: &str) -> Vec<String> {
-        wrap("", text, "  ", self.size.width).iter().map(|row| self.style.paint(Tone::Good, row)).collect()
+        wrap("", text, "  ", self.size.width)
+            .iter()
+            .map(|row| self.style.paint(Tone::Good, row))
+            .collect()
     }
 
     fn header(&self, status: &str) -> String {
@@ -223,10 +275,15 @@ impl View<'_> {
 /// Who wants what, in one line that is safe to show.
 pub(super) fn summary(request: &ApprovalRequest) -> String {
     let project = request.project.rsplit('/').next().unwrap_or_default();
-    let agent = request.agent.as_deref().map(|agent| format!("{}, ", shorten(agent, 20))).unwrap_or_default();
+    let agent = request
+        .agent
+        .as_deref()
+        .map(|agent| format!("{}, ", shorten(agent, 20)))
+        .unwrap_or_default();
     let what = request
         .decision
         .principal()
         .map(|(access, _)| format!("{} {}", access.verb(), shorten(&access.subject(), 200)));
-    escape_controls(&format!("[{agent}{}] {}", shorten(project, 20), what.unwrap_or_default())).into_owned()
+    escape_controls(&format!("[{agent}{}] {}", shorten(project, 20), what.unwrap_or_default()))
+        .into_owned()
 }

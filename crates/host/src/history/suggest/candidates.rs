@@ -1,8 +1,8 @@
 //! The allow rules that could answer one ask.
 
 use askgate_core::{
-    Access, AccessKind, Cause, CommandAccess, Coverage, Direction, FileTool, Finding, McpCall, McpOperation,
-    PathAccess, Workspace, escape_controls, is_interpreter, is_within,
+    Access, AccessKind, Cause, CommandAccess, Coverage, Direction, FileTool, Finding, McpCall,
+    McpOperation, PathAccess, Workspace, escape_controls, is_interpreter, is_within,
 };
 
 use crate::history::from_home;
@@ -22,27 +22,36 @@ impl Ladder {
     pub(super) fn descend(&mut self, mut is_too_wide: impl FnMut(&str, &str) -> bool) {
         while self.patterns.first().is_some_and(|widest| is_too_wide(&self.surface, widest)) {
             self.patterns.remove(0);
-            // Options can stand anywhere: `git push origin *` holds a forced push just as `git push *` does.
+            // Options can stand anywhere: `git push origin *` holds a forced push just as
+            // `git push *` does.
             self.patterns.retain(|pattern| !pattern.ends_with(" *"));
         }
     }
 }
 
-/// A ladder for each rule that it takes to answer `finding`: two, for a path that is both read and written.
+/// A ladder for each rule that it takes to answer `finding`: two, for a path that is both read and
+/// written.
 pub(super) fn ladders(access: &Access, finding: &Finding, workspace: &Workspace) -> Vec<Ladder> {
     let home = &workspace.home;
     let mut patterns = match &access.kind {
         AccessKind::Command(command) => for_command(command, Coverage::suggested(access, home)),
         AccessKind::Path(path) if path.is_certain() => for_path(path, workspace),
         // A server's tools differ as much as programs do.
-        AccessKind::Mcp(McpCall { operation: McpOperation::Call, server: Some(server), tool: Some(tool), .. }) => {
-            Vec::from_iter(literal(&format!("{server}:{tool}")))
-        }
+        AccessKind::Mcp(McpCall {
+            operation: McpOperation::Call,
+            server: Some(server),
+            tool: Some(tool),
+            ..
+        }) => Vec::from_iter(literal(&format!("{server}:{tool}"))),
         AccessKind::Skill { name } => Vec::from_iter(literal(name)),
         AccessKind::Tool { name, .. } if !is_ordinary_tool(name) => Vec::new(),
-        AccessKind::Tool { value: Some(value), .. } => site(value).into_iter().chain(literal(value)).collect(),
+        AccessKind::Tool { value: Some(value), .. } => {
+            site(value).into_iter().chain(literal(value)).collect()
+        }
         // A tool that has a rule of its own was meant to ask.
-        AccessKind::Tool { value: None, .. } if finding.cause == Cause::Fallback => vec!["*".to_owned()],
+        AccessKind::Tool { value: None, .. } if finding.cause == Cause::Fallback => {
+            vec!["*".to_owned()]
+        }
         _ => Vec::new(),
     };
     patterns.retain(|pattern| pattern.len() <= LONGEST_PATTERN);
@@ -52,13 +61,18 @@ pub(super) fn ladders(access: &Access, finding: &Finding, workspace: &Workspace)
         Some(Direction::Write) => &["_write"],
         Some(Direction::Both) => &["_read", "_write"],
     };
-    let ladder = |ending| Ladder { surface: format!("{}{ending}", finding.surface), patterns: patterns.clone() };
+    let ladder = |ending| Ladder {
+        surface: format!("{}{ending}", finding.surface),
+        patterns: patterns.clone(),
+    };
     endings.iter().map(ladder).collect()
 }
 
 /// `text` as a pattern that matches it alone, if it can be one.
 fn literal(text: &str) -> Option<String> {
-    let is_literal = !text.contains(['*', '?']) && !text.starts_with(['~', '$']) && escape_controls(text) == text;
+    let is_literal = !text.contains(['*', '?'])
+        && !text.starts_with(['~', '$'])
+        && escape_controls(text) == text;
     (is_literal && !text.is_empty()).then(|| text.to_owned())
 }
 
@@ -73,7 +87,8 @@ fn is_ordinary_tool(name: &str) -> bool {
 
 /// Every page of the site that `url` is on.
 pub(super) fn site(url: &str) -> Option<String> {
-    let start = literal(&format!("{}/", url::Url::parse(url).ok()?.origin().ascii_serialization()))?;
+    let start =
+        literal(&format!("{}/", url::Url::parse(url).ok()?.origin().ascii_serialization()))?;
     url.starts_with(&start).then(|| format!("{start}*"))
 }
 
@@ -83,24 +98,38 @@ fn for_command(command: &CommandAccess, granted: Option<Coverage>) -> Vec<String
         return Vec::new();
     }
     let is_plain = |word: &&str| {
-        !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "_-+=:,./@%^~".contains(letter))
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "_-+=:,./@%^~".contains(letter))
     };
-    let exactly =
-        |(text, is_whole): (&str, bool)| literal(text).filter(|_| is_whole && text.split(' ').all(|it| is_plain(&it)));
+    let exactly = |(text, is_whole): (&str, bool)| {
+        literal(text).filter(|_| is_whole && text.split(' ').all(|it| is_plain(&it)))
+    };
     match granted {
         Some(Coverage::Words(leading)) => {
-            let is_led =
-                |text: &str| text.strip_prefix(&leading).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
-            let Some((text, is_whole)) = command.known_starts().find(|(text, _)| is_led(text)) else {
+            let is_led = |text: &str| {
+                text.strip_prefix(&leading)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+            };
+            let Some((text, is_whole)) = command.known_starts().find(|(text, _)| is_led(text))
+            else {
                 return Vec::new();
             };
-            let known = if is_whole { text } else { text.rsplit_once(' ').map_or("", |(known, _)| known) };
+            let known =
+                if is_whole { text } else { text.rsplit_once(' ').map_or("", |(known, _)| known) };
             let words: Vec<_> = known.split(' ').take_while(is_plain).take(MOST_WORDS).collect();
-            let starts = (leading.split(' ').count()..=words.len()).filter_map(|count| words.get(..count));
-            starts.map(|words| format!("{} *", words.join(" "))).chain(exactly((text, is_whole))).collect()
+            let starts =
+                (leading.split(' ').count()..=words.len()).filter_map(|count| words.get(..count));
+            starts
+                .map(|words| format!("{} *", words.join(" ")))
+                .chain(exactly((text, is_whole)))
+                .collect()
         }
         // A runner, as in `uv run python x.py`, is as much an interpreter as what it runs.
-        Some(_) if command.resolved().split(' ').all(|word| word == "." || !is_interpreter(word)) => {
+        Some(_)
+            if command.resolved().split(' ').all(|word| word == "." || !is_interpreter(word)) =>
+        {
             Vec::from_iter(command.known_starts().next().and_then(exactly))
         }
         _ => Vec::new(),
@@ -117,14 +146,20 @@ fn for_path(path: &PathAccess, workspace: &Workspace) -> Vec<String> {
         let is_deep = from_home(folder, home).matches('/').count() > 1;
         !is_within(folder, home) && (is_nearest || is_deep || is_within(&workspace.project, folder))
     };
-    let open = folders.iter().enumerate().filter(may_open).filter_map(|(_, folder)| literal(folder));
-    let patterns = open.map(|folder| format!("{folder}/*")).chain(literal(path.path()).filter(|_| !path.is_folder()));
+    let open =
+        folders.iter().enumerate().filter(may_open).filter_map(|(_, folder)| literal(folder));
+    let patterns = open
+        .map(|folder| format!("{folder}/*"))
+        .chain(literal(path.path()).filter(|_| !path.is_folder()));
     patterns.map(|pattern| from_home(&pattern, home)).collect()
 }
 
 /// The folders that hold `path`, outermost first, and last itself if it is one.
 pub(super) fn folders_of(path: &PathAccess) -> impl Iterator<Item = &str> {
     let text = path.path();
-    let above = text.match_indices('/').filter_map(|(end, _)| text.get(..end)).filter(|folder| !folder.is_empty());
+    let above = text
+        .match_indices('/')
+        .filter_map(|(end, _)| text.get(..end))
+        .filter(|folder| !folder.is_empty());
     above.chain(path.is_folder().then_some(text).filter(|folder| *folder != "/"))
 }

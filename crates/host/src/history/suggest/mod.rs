@@ -1,7 +1,7 @@
 //! Finds the fewest, narrowest allow rules that would have saved the most prompts.
 //!
-//! A first pass over the log learns what is out of bounds. A second gives each approved prompt the rules that it needs,
-//! and the rules are then chosen by prompts saved per rule.
+//! A first pass over the log learns what is out of bounds. A second gives each approved prompt the
+//! rules that it needs, and the rules are then chosen by prompts saved per rule.
 
 mod candidates;
 mod refusals;
@@ -9,7 +9,8 @@ mod restrictions;
 mod tally;
 
 use askgate_core::{
-    Access, AccessKind, Action, Cause, Config, ConfigReader, Finding, LayerKind, Pattern, ToolCall, Workspace,
+    Access, AccessKind, Action, Cause, Config, ConfigReader, Finding, LayerKind, Pattern, ToolCall,
+    Workspace,
 };
 use candidates::Ladder;
 use refusals::Refusals;
@@ -88,8 +89,12 @@ impl<'a> Advisor<'a> {
     ) -> anyhow::Result<Unread> {
         reader.calls(|entry| {
             match entry.record.ending().filter(|_| filter.admits(&entry.record)) {
-                Some(Ending::Delegated | Ending::Unanswered) if !trusts_unanswered => self.counts.unanswered += 1,
-                Some(Ending::Approved | Ending::Delegated | Ending::Unanswered) => self.count(&entry.record),
+                Some(Ending::Delegated | Ending::Unanswered) if !trusts_unanswered => {
+                    self.counts.unanswered += 1
+                }
+                Some(Ending::Approved | Ending::Delegated | Ending::Unanswered) => {
+                    self.count(&entry.record)
+                }
                 _ => {}
             }
             Ok(())
@@ -104,7 +109,8 @@ impl<'a> Advisor<'a> {
 
     fn count(&mut self, record: &Record) {
         let judge = self.judges.of(record);
-        let Some((call, decision)) = record.gap().is_none().then(|| judge.judge(record)).flatten() else {
+        let Some((call, decision)) = record.gap().is_none().then(|| judge.judge(record)).flatten()
+        else {
             self.counts.skipped += 1;
             return;
         };
@@ -125,7 +131,12 @@ impl<'a> Advisor<'a> {
 
 impl Bounds {
     /// The rules that it takes to answer `finding`, each in the forms that are within bounds.
-    fn ladders(&mut self, access: &Access, finding: &Finding, workspace: &Workspace) -> Option<Vec<Ladder>> {
+    fn ladders(
+        &mut self,
+        access: &Access,
+        finding: &Finding,
+        workspace: &Workspace,
+    ) -> Option<Vec<Ladder>> {
         if !asks_by_default(finding) {
             return None;
         }
@@ -136,11 +147,13 @@ impl Bounds {
                     || self.restrictions.covered_by(surface, &Pattern::new(pattern))
             });
         }
-        (!ladders.is_empty() && ladders.iter().all(|ladder| !ladder.patterns.is_empty())).then_some(ladders)
+        (!ladders.is_empty() && ladders.iter().all(|ladder| !ladder.patterns.is_empty()))
+            .then_some(ladders)
     }
 }
 
-/// Whether a new rule of the user's would answer `finding` without undoing a rule that was written to ask for this.
+/// Whether a new rule of the user's would answer `finding` without undoing a rule that was written
+/// to ask for this.
 fn asks_by_default(finding: &Finding) -> bool {
     !finding.needs_person
         && match (&finding.cause, finding.rule.as_deref()) {

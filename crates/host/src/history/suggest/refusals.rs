@@ -11,11 +11,13 @@ use crate::history::judges::Judge;
 use crate::history::{Record, from_home};
 
 const FILTER_WORDS: usize = 1 << 21;
-const BEFORE_A_COMMAND: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "{", "!"];
+const BEFORE_A_COMMAND: [&str; 9] =
+    ["if", "then", "elif", "else", "while", "until", "do", "{", "!"];
 
 /// Every pattern that could be suggested and would match something refused.
 ///
-/// It is a Bloom filter, so that any number fit. Its rare error holds a suggestion back, and never lets one through.
+/// It is a Bloom filter, so that any number fit. Its rare error holds a suggestion back, and never
+/// lets one through.
 pub(super) struct Refusals {
     bits: Vec<u64>,
     home: String,
@@ -35,9 +37,12 @@ impl Refusals {
             None if record.tool() == "mcp" => self.insert("mcp", record.subject()),
             None => drop(self.tools.insert(record.tool().to_owned())),
         }
-        // What is left of a line that was cut may not parse, so each piece that could be a command is taken for one.
+        // What is left of a line that was cut may not parse, so each piece that could be a command
+        // is taken for one.
         let lines = record.command.iter().chain(&record.part).filter(|_| record.gap().is_some());
-        for piece in lines.flat_map(|line| line.split(['\n', ';', '&', '|', '(', ')', '`', '<', '…'])) {
+        for piece in
+            lines.flat_map(|line| line.split(['\n', ';', '&', '|', '(', ')', '`', '<', '…']))
+        {
             let words = piece.split_whitespace().skip_while(|word| BEFORE_A_COMMAND.contains(word));
             let command = Vec::from_iter(words).join(" ").replace(['\'', '"', '\\'], "");
             self.add_held(&judge.decide(&ToolCall::bash(command)));
@@ -73,7 +78,8 @@ impl Refusals {
             }
             AccessKind::Path(path) => {
                 let class = if path.direction() == Direction::Write { "write" } else { "read" };
-                let folders = folders_of(path).chain([path.path()]).map(|folder| format!("{folder}/*"));
+                let folders =
+                    folders_of(path).chain([path.path()]).map(|folder| format!("{folder}/*"));
                 for pattern in folders.chain([path.path().to_owned()]) {
                     self.insert(class, &from_home(&pattern, &self.home));
                 }
@@ -81,7 +87,8 @@ impl Refusals {
             AccessKind::Mcp(_) => self.insert("mcp", &access.subject()),
             AccessKind::Skill { name } => self.insert("skill", name),
             AccessKind::Tool { name, value } => {
-                let patterns = value.iter().flat_map(|value| site(value).into_iter().chain([value.clone()]));
+                let patterns =
+                    value.iter().flat_map(|value| site(value).into_iter().chain([value.clone()]));
                 patterns.chain(["*".to_owned()]).for_each(|pattern| self.insert(name, &pattern));
             }
             _ => {}
@@ -111,5 +118,8 @@ fn place(class: &str, pattern: &str) -> (usize, u64) {
         "mcp" => hasher.hash_one((class, pattern.replace(['-', ':'], "_"))),
         _ => hasher.hash_one((class, pattern)),
     };
-    ((hash >> 32) as usize % FILTER_WORDS, (0..4).fold(0, |bits, at| bits | 1 << ((hash >> (6 * at)) % 64)))
+    (
+        (hash >> 32) as usize % FILTER_WORDS,
+        (0..4).fold(0, |bits, at| bits | 1 << ((hash >> (6 * at)) % 64)),
+    )
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Action, Config, FileTool, Layer, LayerKind, Pattern, Rule, Workspace, normalize_path};
+use askgate_core::{
+    Action, Config, FileTool, Layer, LayerKind, Pattern, Rule, Workspace, normalize_path,
+};
 use foldhash::{HashMap, HashSet};
 
 /// How many answers are remembered.
@@ -14,8 +16,8 @@ pub(super) struct Restrictions {
     target: Option<String>,
     projects: HashSet<String>,
     all: HashSet<Restriction>,
-    /// For each agent or project that is denied all that no rule names, the keys whose catch-all keeps that fallback from
-    /// applying. Under any other key, a new allow would lift it.
+    /// For each agent or project that is denied all that no rule names, the keys whose catch-all
+    /// keeps that fallback from applying. Under any other key, a new allow would lift it.
     closed_but_for: HashSet<Vec<Pattern>>,
     answers: HashMap<(String, Pattern), bool>,
 }
@@ -51,30 +53,45 @@ impl Restrictions {
         }
         self.projects.insert(workspace.project.clone());
         let rules = config.layers.iter().flat_map(|layer| layer.rules());
-        for rule in rules.filter(|rule| rule.action != Action::Allow && !rule.pattern.is_catch_all()) {
-            let is_earlier = rule.origin.layer <= LayerKind::User && self.target.as_deref() != Some(&rule.origin.file);
+        for rule in
+            rules.filter(|rule| rule.action != Action::Allow && !rule.pattern.is_catch_all())
+        {
+            let is_earlier = rule.origin.layer <= LayerKind::User
+                && self.target.as_deref() != Some(&rule.origin.file);
             let (surface, reach) = (Pattern::new(&*rule.surface), reach(rule, &workspace.project));
             self.all.insert(Restriction { surface, reach, is_earlier });
         }
-        let denies_by_default =
-            |layer: &&Arc<Layer>| layer.rules().any(|it| it.is_fallback() && it.action == Action::Deny);
+        let denies_by_default = |layer: &&Arc<Layer>| {
+            layer.rules().any(|it| it.is_fallback() && it.action == Action::Deny)
+        };
         for closed in config.layers.iter().filter(denies_by_default) {
-            let beside = config.layers.iter().filter(|it| it.kind <= LayerKind::User || Arc::ptr_eq(it, closed));
-            let catch_alls =
-                beside.flat_map(|it| it.rules()).filter(|it| it.pattern.is_catch_all() && !it.is_fallback());
-            self.closed_but_for.insert(catch_alls.map(|rule| Pattern::new(&*rule.surface)).collect());
+            let beside = config
+                .layers
+                .iter()
+                .filter(|it| it.kind <= LayerKind::User || Arc::ptr_eq(it, closed));
+            let catch_alls = beside
+                .flat_map(|it| it.rules())
+                .filter(|it| it.pattern.is_catch_all() && !it.is_fallback());
+            self.closed_but_for
+                .insert(catch_alls.map(|rule| Pattern::new(&*rule.surface)).collect());
         }
     }
 
     pub(super) fn covered_by(&mut self, surface: &str, pattern: &Pattern) -> bool {
         let names = |key: &Pattern| key.matches(surface, "") || key.as_str() == undirected(surface);
-        if undirected(surface) != "path" && self.closed_but_for.iter().any(|keys| !keys.iter().any(names)) {
+        if undirected(surface) != "path"
+            && self.closed_but_for.iter().any(|keys| !keys.iter().any(names))
+        {
             return true;
         }
         if self.answers.len() > MOST_ANSWERS {
             self.answers.clear();
         }
-        let is_covered = || self.all.iter().any(|restriction| restriction.is_covered_by(surface, pattern, &self.home));
+        let is_covered = || {
+            self.all
+                .iter()
+                .any(|restriction| restriction.is_covered_by(surface, pattern, &self.home))
+        };
         *self.answers.entry((surface.to_owned(), pattern.clone())).or_insert_with(is_covered)
     }
 }
@@ -87,15 +104,24 @@ impl Restriction {
         if !(is_on_surface || undirected(key) == "path" && takes_paths(surface)) {
             return false;
         }
-        // `*.env` meets every folder and `* --force` every command. Such a rule still wins, and one that is named
-        // exactly was judged not to meet it.
+        // `*.env` meets every folder and `* --force` every command. Such a rule still wins, and one
+        // that is named exactly was judged not to meet it.
         let is_everywhere = self.reach.as_str().starts_with(['*', '?']) && !pattern.is_catch_all();
         let is_exact = !pattern.as_str().ends_with('*');
-        let other_spelling =
-            || pattern.as_str().split(' ').next()?.rfind('/').and_then(|at| pattern.as_str().get(at + 1..));
+        let other_spelling = || {
+            pattern
+                .as_str()
+                .split(' ')
+                .next()?
+                .rfind('/')
+                .and_then(|at| pattern.as_str().get(at + 1..))
+        };
         let without_folder = other_spelling().filter(|_| surface == "bash").map(Pattern::new);
         (would_be_lifted || !is_everywhere && !is_exact)
-            && [pattern].into_iter().chain(&without_folder).any(|pattern| self.reach.overlaps(pattern, home))
+            && [pattern]
+                .into_iter()
+                .chain(&without_folder)
+                .any(|pattern| self.reach.overlaps(pattern, home))
     }
 }
 
@@ -107,7 +133,9 @@ fn reach(rule: &Rule, project: &str) -> Pattern {
         _ if takes_paths(&rule.surface) && !text.starts_with(['/', '~', '$']) => {
             Pattern::new(normalize_path(project, text))
         }
-        Some((words, _)) if &*rule.surface == "bash" && text.ends_with('*') => Pattern::new(format!("{words} *")),
+        Some((words, _)) if &*rule.surface == "bash" && text.ends_with('*') => {
+            Pattern::new(format!("{words} *"))
+        }
         _ => rule.pattern.clone(),
     }
 }
@@ -119,5 +147,6 @@ pub(super) fn undirected(surface: &str) -> &str {
 }
 
 pub(super) fn takes_paths(surface: &str) -> bool {
-    matches!(undirected(surface), "path" | "external_directory") || FileTool::named(surface).is_some()
+    matches!(undirected(surface), "path" | "external_directory")
+        || FileTool::named(surface).is_some()
 }

@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::candidates::Ladder;
 use crate::history::keep_commonest;
 
-/// Past this many different sets of rules, the rarer half is forgotten, which can only make a count too low.
+/// Past this many different sets of rules, the rarer half is forgotten, which can only make a count
+/// too low.
 const MOST_SETS: usize = 10_000;
 /// A prompt that needs more rules than this is not worth them.
 const MOST_RULES_IN_A_SET: usize = 5;
@@ -30,7 +31,8 @@ pub(super) struct Tally {
 }
 
 struct Candidate {
-    /// As far down as it matches every access that was seen, so the last pattern is the narrowest that does.
+    /// As far down as it matches every access that was seen, so the last pattern is the narrowest
+    /// that does.
     ladder: Ladder,
     examples: Vec<String>,
 }
@@ -42,7 +44,8 @@ pub(crate) struct Suggestion {
     pub pattern: String,
     /// How many of the saved prompts need it. One prompt can need several rules.
     pub prompts: usize,
-    /// Commands, paths or names that it answers. They are the agent's text: escape them before showing them.
+    /// Commands, paths or names that it answers. They are the agent's text: escape them before
+    /// showing them.
     pub examples: Vec<String>,
 }
 
@@ -55,7 +58,8 @@ pub(crate) struct Limits {
 }
 
 impl Tally {
-    /// Counts a prompt that needs a rule from each ladder. Each comes with an example of what it answers.
+    /// Counts a prompt that needs a rule from each ladder. Each comes with an example of what it
+    /// answers.
     pub(super) fn add(&mut self, needs: impl Iterator<Item = (Ladder, String)>) {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         let id = |ladder: &Ladder| hasher.hash_one((&ladder.surface, ladder.patterns.first()));
@@ -81,7 +85,9 @@ impl Tally {
     /// The rules to suggest, best first, and how many prompts they save together.
     pub(super) fn choose(mut self, limits: Limits, home: &str) -> (Vec<Suggestion>, usize) {
         let (mut lacking, mut chosen) = (self.sets.clone(), Vec::<RuleId>::new());
-        while let Some(best) = best_set(&lacking, limits.fewest_prompts, limits.most_rules - chosen.len()) {
+        while let Some(best) =
+            best_set(&lacking, limits.fewest_prompts, limits.most_rules - chosen.len())
+        {
             for id in best {
                 let inner = self.within(id, home);
                 chosen.retain(|earlier| !inner.contains(earlier));
@@ -94,7 +100,8 @@ impl Tally {
         self.sets.retain(|set, _| set.iter().all(|id| chosen.contains(id)));
         let suggestion = |id: &RuleId| {
             let Candidate { mut ladder, examples } = self.rules.remove(id)?;
-            let prompts = self.sets.iter().filter(|(set, _)| set.contains(id)).map(|(_, count)| count).sum();
+            let prompts =
+                self.sets.iter().filter(|(set, _)| set.contains(id)).map(|(_, count)| count).sum();
             (prompts > 0).then_some(Suggestion {
                 pattern: ladder.patterns.pop()?,
                 surface: ladder.surface,
@@ -109,13 +116,20 @@ impl Tally {
 
     /// The rules that `id` makes needless, itself among them: `tool sub *` beside `tool *`.
     fn within(&self, id: RuleId, home: &str) -> HashSet<RuleId> {
-        let narrowest = |rule: &Candidate| Pattern::new(rule.ladder.patterns.last().map_or("", String::as_str));
+        let narrowest =
+            |rule: &Candidate| Pattern::new(rule.ladder.patterns.last().map_or("", String::as_str));
         let Some((outer, pattern)) = self.rules.get(&id).map(|rule| (rule, narrowest(rule))) else {
             return [id].into_iter().collect();
         };
-        let is_within =
-            |rule: &Candidate| rule.ladder.surface == outer.ladder.surface && pattern.contains(&narrowest(rule), home);
-        self.rules.iter().filter(|(_, rule)| is_within(rule)).map(|(id, _)| *id).chain([id]).collect()
+        let is_within = |rule: &Candidate| {
+            rule.ladder.surface == outer.ladder.surface && pattern.contains(&narrowest(rule), home)
+        };
+        self.rules
+            .iter()
+            .filter(|(_, rule)| is_within(rule))
+            .map(|(id, _)| *id)
+            .chain([id])
+            .collect()
     }
 }
 
@@ -127,7 +141,13 @@ impl Candidate {
     }
 
     fn widen(&mut self, seen: &Ladder, example: &str) {
-        let shared = self.ladder.patterns.iter().zip(&seen.patterns).take_while(|(own, other)| own == other).count();
+        let shared = self
+            .ladder
+            .patterns
+            .iter()
+            .zip(&seen.patterns)
+            .take_while(|(own, other)| own == other)
+            .count();
         // The call that widens a rule is the one that shows why it is so wide.
         if shared < self.ladder.patterns.len() {
             self.examples.truncate(EXAMPLES - 1);
@@ -139,24 +159,31 @@ impl Candidate {
     fn remember(&mut self, example: &str) {
         if self.examples.len() < EXAMPLES {
             let example = shorten(example, LONGEST_EXAMPLE).into_owned();
-            self.examples.extend(Some(example).filter(|it| !it.is_empty() && !self.examples.contains(it)));
+            self.examples
+                .extend(Some(example).filter(|it| !it.is_empty() && !self.examples.contains(it)));
         }
     }
 }
 
-/// The set of at most `room` rules that saves the most prompts per rule. Sets are weighed whole, since `git add *` saves
-/// nothing alone for one who always commits in the same line.
+/// The set of at most `room` rules that saves the most prompts per rule. Sets are weighed whole,
+/// since `git add *` saves nothing alone for one who always commits in the same line.
 fn best_set(lacking: &Sets, fewest_prompts: usize, room: usize) -> Option<Vec<RuleId>> {
     let saved_by = |set: &[RuleId]| -> usize {
         let subset = |mask: usize| {
-            set.iter().enumerate().filter(|(at, _)| mask >> at & 1 == 1).map(|(_, id)| *id).collect::<Vec<_>>()
+            set.iter()
+                .enumerate()
+                .filter(|(at, _)| mask >> at & 1 == 1)
+                .map(|(_, id)| *id)
+                .collect::<Vec<_>>()
         };
         (1..1 << set.len()).filter_map(|mask| lacking.get(&subset(mask))).sum()
     };
     let weighed = lacking.keys().filter(|set| set.len() <= room).map(|set| (saved_by(set), set));
     let worthy = weighed.filter(|(saved, set)| *saved >= fewest_prompts.saturating_mul(set.len()));
     let best = worthy.max_by(|(saved, set), (other_saved, other)| {
-        (saved * other.len()).cmp(&(other_saved * set.len())).then_with(|| (other.len(), other).cmp(&(set.len(), set)))
+        (saved * other.len())
+            .cmp(&(other_saved * set.len()))
+            .then_with(|| (other.len(), other).cmp(&(set.len(), set)))
     });
     best.map(|(_, set)| set.clone())
 }

@@ -2,7 +2,8 @@
 
 use super::terms::*;
 
-pub(in crate::shell) const FILE_TESTS: &str = "-b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
+pub(in crate::shell) const FILE_TESTS: &str =
+    "-b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
 
 pub(super) fn named(name: &str) -> Option<Program> {
     let passes = |program: Program| program.built_in().of_kind(Kind::Passes);
@@ -16,19 +17,24 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Takes(Read), "-nt -ot -ef"),
             (Takes(TestedVariable), "-v"),
         ]),
-        "read" => passes(takes(&[Variable])).with(&[(Takes(Text), "-d -i -n -N -p -t -u"), (Takes(List), "-a")]),
+        "read" => passes(takes(&[Variable]))
+            .with(&[(Takes(Text), "-d -i -n -N -p -t -u"), (Takes(List), "-a")]),
         "wait" => passes(PLAIN).with(&[(Takes(Variable), "-p")]),
-        "mapfile" | "readarray" => {
-            takes(&[List]).built_in().with(&[(Takes(Text), "-d -n -O -s -u -c -C"), (Obscures, "-C")])
-        }
+        "mapfile" | "readarray" => takes(&[List])
+            .built_in()
+            .with(&[(Takes(Text), "-d -n -O -s -u -c -C"), (Obscures, "-C")]),
         "getopts" => takes(&[Text, Variable, Feed]).built_in(),
         "let" => takes(&[Arithmetic]).built_in().written(Syntax::None),
 
         "eval" => wrapper(&[ShellWords]),
         "builtin" => wrapper(&[Command]),
         "command" => wrapper(&[Command]).with(&[(Flag, "-p"), (Operands(Command, Text), "-v -V")]),
-        "exec" => takes(&[Command]).of_kind(Kind::Passes).with(&[(Takes(Text), "-a"), (ClearsEnvironment, "-c")]),
-        "source" | "." => takes(&[ShellScript, Guess]).built_in().with(&[(StartsShell, "*"), (Takes(Text), "-p")]),
+        "exec" => takes(&[Command])
+            .of_kind(Kind::Passes)
+            .with(&[(Takes(Text), "-a"), (ClearsEnvironment, "-c")]),
+        "source" | "." => {
+            takes(&[ShellScript, Guess]).built_in().with(&[(StartsShell, "*"), (Takes(Text), "-p")])
+        }
         "jobs" => PLAIN.built_in().with(&[(Operands(Text, Command), "-x")]),
 
         "alias" => takes(&[Alias]).built_in(),
@@ -37,8 +43,8 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "bind" => PLAIN.with(&[(Obscures, "-x -f")]),
         "compgen" | "complete" => PLAIN.with(&[(Obscures, "-C -F -V"), (Takes(Expanded), "-W")]),
         "history" => takes(&[Both]).with(&[(Operands(Both, Text), "-s -p -d")]),
-        "pwd" | "type" | "kill" | "umask" | "ulimit" | "unalias" | "disown" | "fg" | "bg" | "help" | "times"
-        | "caller" => PLAIN,
+        "pwd" | "type" | "kill" | "umask" | "ulimit" | "unalias" | "disown" | "fg" | "bg"
+        | "help" | "times" | "caller" => PLAIN,
         _ => return None,
     })
 }

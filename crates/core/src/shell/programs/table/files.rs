@@ -37,12 +37,17 @@ const TAR: Program = READS.written(Syntax::Tar).with(&[
 pub(super) fn named(name: &str) -> Option<Program> {
     let puts = |operands| takes(operands).ending_in(Destination);
     Some(match name {
-        "find" => READS
-            .of_kind(Kind::Find)
-            .with(&[(Executes, "-exec -execdir -ok -okdir"), (WritesUnnamed, "-delete -fprint0 -fprintf -fls")]),
+        "find" => READS.of_kind(Kind::Find).with(&[
+            (Executes, "-exec -execdir -ok -okdir"),
+            (WritesUnnamed, "-delete -fprint0 -fprintf -fls"),
+        ]),
         "fd" | "fdfind" => FD,
-        "ls" | "dir" | "vdir" => READS.with(&[(Takes(Text), "--ignore --hide --time-style --sort --format --width")]),
-        "eza" | "exa" | "lsd" => READS.with(&[(Takes(Text), "-L -I -s --level --ignore-glob --sort")]),
+        "ls" | "dir" | "vdir" => {
+            READS.with(&[(Takes(Text), "--ignore --hide --time-style --sort --format --width")])
+        }
+        "eza" | "exa" | "lsd" => {
+            READS.with(&[(Takes(Text), "-L -I -s --level --ignore-glob --sort")])
+        }
         "tree" => READS.with(&[
             (Takes(Text), "-L -P -I -H -T --filelimit --charset --timefmt"),
             (Takes(Output), "-o"),
@@ -54,8 +59,10 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Takes(Read), "-f -m --files-from --magic-file"),
             (WritesUnnamed, "-C --compile"),
         ]),
-        "du" => READS
-            .with(&[(Takes(Text), "-d -B -t --max-depth --exclude --block-size"), (Takes(Read), "-X --files0-from")]),
+        "du" => READS.with(&[
+            (Takes(Text), "-d -B -t --max-depth --exclude --block-size"),
+            (Takes(Read), "-X --files0-from"),
+        ]),
         "df" => READS.with(&[(Takes(Text), "-B -x")]),
         "realpath" | "readlink" | "cloc" | "tokei" | "shellcheck" => takes(&[MaybeRead]),
 
@@ -86,19 +93,23 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "rm" | "rmdir" | "unlink" | "trash" | "trash-put" => takes(&[Remove]),
         "shred" => takes(&[Remove]).with(&[(Takes(Text), "-n -s --iterations --size")]),
         "mkdir" | "mkfifo" => takes(&[Write]).with(&[(Takes(Text), "-m --mode")]),
-        "touch" => takes(&[Write]).with(&[(Takes(Text), "-d -t -A --date"), (Takes(Read), "-r --reference")]),
-        "truncate" => takes(&[Write]).with(&[(Takes(Text), "-s --size"), (Takes(Read), "-r --reference")]),
-        "mktemp" => {
-            takes(&[Guess]).with(&[(Takes(Write), "-p"), (Attached(Write), "--tmpdir"), (Takes(Text), "--suffix")])
+        "touch" => takes(&[Write])
+            .with(&[(Takes(Text), "-d -t -A --date"), (Takes(Read), "-r --reference")]),
+        "truncate" => {
+            takes(&[Write]).with(&[(Takes(Text), "-s --size"), (Takes(Read), "-r --reference")])
         }
+        "mktemp" => takes(&[Guess]).with(&[
+            (Takes(Write), "-p"),
+            (Attached(Write), "--tmpdir"),
+            (Takes(Text), "--suffix"),
+        ]),
         // A mode such as `-x` reads as an option, so the first operand may already be a file.
         "chmod" => takes(&[Text, Restrict]).with(&[
             (Takes(Read), "--reference"),
             (Operands(Text, Restrict), "--reference -r -w -x -X -s -t -u -g -o"),
         ]),
-        "chown" | "chgrp" => {
-            takes(&[Text, Restrict]).with(&[(Takes(Read), "--reference"), (Operands(Text, Restrict), "--reference")])
-        }
+        "chown" | "chgrp" => takes(&[Text, Restrict])
+            .with(&[(Takes(Read), "--reference"), (Operands(Text, Restrict), "--reference")]),
         "dd" => takes(&[Dd]),
         "patch" => takes(&[Both, Read]).with(&[
             (Takes(Text), "-p -F -z --strip"),
@@ -108,11 +119,13 @@ pub(super) fn named(name: &str) -> Option<Program> {
         ]),
 
         "tar" | "bsdtar" => TAR,
-        "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" => takes(&[Both]).with(&[
-            (Takes(Text), "-S"),
-            (Takes(Write), "-o"),
-            (Operands(Both, Read), "-c -l -t --stdout --list --test"),
-        ]),
+        "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" => {
+            takes(&[Both]).with(&[
+                (Takes(Text), "-S"),
+                (Takes(Write), "-o"),
+                (Operands(Both, Read), "-c -l -t --stdout --list --test"),
+            ])
+        }
         "zip" => takes(&[Write, Read]).with(&[
             (Takes(Text), "-x -i -P -n"),
             (Takes(ShellText), "-TT --unzip-command"),

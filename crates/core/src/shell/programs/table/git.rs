@@ -29,12 +29,18 @@ const HISTORY: Program = takes(&[Revision]).with(&[
 ]);
 
 const TRANSFER: Program = takes(&[MaybeRead]).with(&[
-    (Takes(Text), "--depth --deepen --filter --shallow-since --refmap --push-option --server-option"),
+    (
+        Takes(Text),
+        "--depth --deepen --filter --shallow-since --refmap --push-option --server-option",
+    ),
     (Takes(ShellText), "--upload-pack --receive-pack --exec"),
 ]);
 
 const WITH_MESSAGE: Options = &[
-    (Takes(Text), "-m --message --author --date --trailer --fixup --squash --cleanup --format --sort --strategy"),
+    (
+        Takes(Text),
+        "-m --message --author --date --trailer --fixup --squash --cleanup --format --sort --strategy",
+    ),
     (Takes(Read), "-F --file --template --pathspec-from-file"),
 ];
 
@@ -83,7 +89,10 @@ fn git_subcommand(name: &str) -> Program {
 }
 
 const GREP_OPTIONS: Options = &[
-    (Takes(Text), "-e -m -A -B -C --max-count --after-context --before-context --context --max-depth --threads"),
+    (
+        Takes(Text),
+        "-e -m -A -B -C --max-count --after-context --before-context --context --max-depth --threads",
+    ),
     (Takes(Read), "-f"),
     (Attached(ShellText), "-O --open-files-in-pager"),
     (Operands(Text, Revision), "-e -f"),
@@ -124,5 +133,6 @@ pub(in crate::shell) fn git_setting_command(key: &str, value: &Value) -> Option<
         return for_shell;
     }
     let is_switch = is_listed("true false yes no on off none auto always never 0 1 ", &value.text);
-    ((is_listed(ENDINGS, ending) || section == "pager" || ending == "fsmonitor") && !is_switch).then(|| value.clone())
+    ((is_listed(ENDINGS, ending) || section == "pager" || ending == "fsmonitor") && !is_switch)
+        .then(|| value.clone())
 }

@@ -6,11 +6,17 @@ use crate::shell::programs::is_listed;
 
 const INTERPRETER: Program = takes(&[Script, Guess]);
 
-const PYTHON: Program =
-    INTERPRETER.with(&[(Takes(Text), "-c -m -W -X"), (Operands(Script, Guess), "-c -m"), (EndsOptions, "-c -m")]);
+const PYTHON: Program = INTERPRETER.with(&[
+    (Takes(Text), "-c -m -W -X"),
+    (Operands(Script, Guess), "-c -m"),
+    (EndsOptions, "-c -m"),
+]);
 
 const NODE: Program = INTERPRETER.with(&[
-    (Takes(Text), "-e -p -pe --eval --print --input-type --conditions --test-name-pattern --test-reporter"),
+    (
+        Takes(Text),
+        "-e -p -pe --eval --print --input-type --conditions --test-name-pattern --test-reporter",
+    ),
     (Takes(MaybeRead), "-r --require --import --loader --experimental-loader --env-file"),
     (Operands(Script, Guess), "-e -p -pe --eval --print --test"),
 ]);
@@ -23,10 +29,13 @@ const PERL: Program = INTERPRETER.with(&[
     (Operands(Guess, Edit), "-i"),
 ]);
 
-const PYTEST: Program = UNLISTED.with(&[(Takes(Text), "-k -m -W -n -p -r --tb --maxfail --durations --timeout")]);
+const PYTEST: Program =
+    UNLISTED.with(&[(Takes(Text), "-k -m -W -n -p -r --tb --maxfail --durations --timeout")]);
 
-const TEST_RUNNER: Program =
-    UNLISTED.with(&[(Takes(Text), "-t -g --testNamePattern --testPathPattern --grep"), (KeepsOptions, "--")]);
+const TEST_RUNNER: Program = UNLISTED.with(&[
+    (Takes(Text), "-t -g --testNamePattern --testPathPattern --grep"),
+    (KeepsOptions, "--"),
+]);
 
 /// A package manager's subcommand that may run the tests.
 fn script(name: &str) -> Program {
@@ -57,8 +66,10 @@ const UV_RUN: Program = CARRIES.with(&[
     (Operands(Carried, Guess), "-m --module"),
 ]);
 
-const NPX: Program =
-    CARRIES.with(&[(Takes(Text), "-p -w -F --package --workspace --filter"), (Takes(ShellText), "-c --call")]);
+const NPX: Program = CARRIES.with(&[
+    (Takes(Text), "-p -w -F --package --workspace --filter"),
+    (Takes(ShellText), "-c --call"),
+]);
 
 fn any(_subcommand: &str) -> Program {
     UNLISTED
@@ -87,7 +98,11 @@ pub(super) fn named(name: &str) -> Option<Program> {
         }
         "deno" => UNLISTED.then(|name| if name == "eval" { PLAIN } else { UNLISTED }),
         "bun" => UNLISTED
-            .with(&[(Takes(Text), "-e -p --eval --print --filter"), (Takes(Folder), "--cwd"), (Harmless, "--cwd")])
+            .with(&[
+                (Takes(Text), "-e -p --eval --print --filter"),
+                (Takes(Folder), "--cwd"),
+                (Harmless, "--cwd"),
+            ])
             .then(|name| if name == "x" { NPX } else { UNLISTED }),
         "sqlite3" => takes(&[Both, Text])
             .written(Syntax::SingleDash)
@@ -100,32 +115,32 @@ pub(super) fn named(name: &str) -> Option<Program> {
 
         "pytest" | "py.test" => PYTEST,
         "jest" | "vitest" | "mocha" | "playwright" => TEST_RUNNER,
-        "gofmt" | "goimports" | "gofumpt" => {
-            takes(&[Read]).written(Syntax::SingleDash).with(&[(Takes(Text), "-r -local"), (Operands(Read, Edit), "-w")])
-        }
-        "go" => {
-            UNLISTED.written(Syntax::SingleDash).with(&[(Takes(Folder), "-C"), (Harmless, "-C")]).then(
-                |name| match name {
-                    "build" | "test" | "run" | "vet" | "install" | "list" | "generate" => GO_BUILD,
-                    "doc" | "env" | "version" => takes(&[MaybeRead]).written(Syntax::SingleDash),
-                    _ => UNLISTED.written(Syntax::SingleDash),
-                },
-            )
-        }
+        "gofmt" | "goimports" | "gofumpt" => takes(&[Read])
+            .written(Syntax::SingleDash)
+            .with(&[(Takes(Text), "-r -local"), (Operands(Read, Edit), "-w")]),
+        "go" => UNLISTED
+            .written(Syntax::SingleDash)
+            .with(&[(Takes(Folder), "-C"), (Harmless, "-C")])
+            .then(|name| match name {
+                "build" | "test" | "run" | "vet" | "install" | "list" | "generate" => GO_BUILD,
+                "doc" | "env" | "version" => takes(&[MaybeRead]).written(Syntax::SingleDash),
+                _ => UNLISTED.written(Syntax::SingleDash),
+            }),
         "cargo" => UNLISTED.then(any).with(&[
             (Takes(Text), "-Z --color --config"),
             (Takes(Folder), "-C"),
             (Harmless, "-C -q -v -vv --quiet --verbose --color --locked --offline --frozen"),
         ]),
-        "rustup" => UNLISTED.then(|name| if name == "run" { takes(&[Text, Carried]) } else { UNLISTED }),
+        "rustup" => {
+            UNLISTED.then(|name| if name == "run" { takes(&[Text, Carried]) } else { UNLISTED })
+        }
         "make" | "gmake" => UNLISTED.with(&[
             (Takes(Folder), "-C --directory"),
             (Takes(Script), "-f --file --makefile"),
             (Obscures, "-E --eval"),
         ]),
-        "just" | "gradle" | "mvn" | "dotnet" | "pip" | "gem" | "brew" | "apt" | "apt-get" | "dnf" | "systemctl" => {
-            UNLISTED.then(any)
-        }
+        "just" | "gradle" | "mvn" | "dotnet" | "pip" | "gem" | "brew" | "apt" | "apt-get"
+        | "dnf" | "systemctl" => UNLISTED.then(any),
 
         "npm" => UNLISTED
             .with(&[
@@ -142,7 +157,10 @@ pub(super) fn named(name: &str) -> Option<Program> {
             ])
             .then(|name| {
                 if matches!(name, "exec" | "dlx") {
-                    NPX.with(&[(Takes(Text), "--package"), (Operands(Carried, ShellWords), "-c --shell-mode")])
+                    NPX.with(&[
+                        (Takes(Text), "--package"),
+                        (Operands(Carried, ShellWords), "-c --shell-mode"),
+                    ])
                 } else {
                     script(name)
                 }
@@ -160,17 +178,24 @@ pub(super) fn named(name: &str) -> Option<Program> {
                 _ => UNLISTED,
             }),
         "uvx" => UV_RUN,
-        "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "bundle" | "pixi" | "rye" => UNLISTED.then(runs),
+        "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "bundle" | "pixi" | "rye" => {
+            UNLISTED.then(runs)
+        }
         "asdf" | "pyenv" | "rbenv" | "nodenv" | "corepack" => UNLISTED.then(runs),
         "conda" | "mamba" | "micromamba" => UNLISTED.then(|name| {
-            if name == "run" { CARRIES.with(&[(Takes(Text), "-n -p --name --prefix")]) } else { UNLISTED }
+            if name == "run" {
+                CARRIES.with(&[(Takes(Text), "-n -p --name --prefix")])
+            } else {
+                UNLISTED
+            }
         }),
-        "mise" => {
-            UNLISTED.with(&[(Takes(Folder), "-C --cd"), (Harmless, "-C -q --cd --quiet")]).then(|name| match name {
-                "exec" | "x" => PLAIN.with(&[(Takes(ShellText), "-c --command"), (Operands(Text, Carried), "--")]),
+        "mise" => UNLISTED
+            .with(&[(Takes(Folder), "-C --cd"), (Harmless, "-C -q --cd --quiet")])
+            .then(|name| match name {
+                "exec" | "x" => PLAIN
+                    .with(&[(Takes(ShellText), "-c --command"), (Operands(Text, Carried), "--")]),
                 _ => UNLISTED,
-            })
-        }
+            }),
         _ => return None,
     })
 }
@@ -180,8 +205,12 @@ pub(in crate::shell) fn carried_name(word: &str) -> &str {
     file_name(word).split('@').next().unwrap_or_default()
 }
 
-/// Policies often deny these to steer an agent to `uv run` or `npx`, so there they are not held against it.
+/// Policies often deny these to steer an agent to `uv run` or `npx`, so there they are not held
+/// against it.
 pub(in crate::shell) fn is_language_tool(program: &str) -> bool {
     let name = carried_name(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    is_listed("python pip pytest ruff mypy black node tsc tsx eslint prettier jest vitest ruby rake rspec", name)
+    is_listed(
+        "python pip pytest ruff mypy black node tsc tsx eslint prettier jest vitest ruby rake rspec",
+        name,
+    )
 }

@@ -1,7 +1,8 @@
 //! The program table. Options are those of the GNU and BSD manuals.
 //!
-//! An option is listed if it takes a value or changes what the operands are. Where the two families disagree on
-//! whether it takes one, it is listed as taking none, so that the next word is still judged as an operand.
+//! An option is listed if it takes a value or changes what the operands are. Where the two families
+//! disagree on whether it takes one, it is listed as taking none, so that the next word is still
+//! judged as an operand.
 
 mod builtins;
 mod files;
@@ -24,15 +25,26 @@ use crate::shell::value::Field;
 mod terms {
     pub(super) use crate::shell::programs::model::Effect::*;
     pub(super) use crate::shell::programs::model::Role::*;
-    pub(super) use crate::shell::programs::model::{Kind, Options, PLAIN, Program, Syntax, UNLISTED, takes};
+    pub(super) use crate::shell::programs::model::{
+        Kind, Options, PLAIN, Program, Syntax, UNLISTED, takes,
+    };
 }
 
 pub(in crate::shell) fn program_named(name: &str) -> Program {
-    let parts =
-        [text::named, git::named, files::named, builtins::named, languages::named, wrappers::named, network::named];
+    let parts = [
+        text::named,
+        git::named,
+        files::named,
+        builtins::named,
+        languages::named,
+        wrappers::named,
+        network::named,
+    ];
     let find = |name: &str| parts.iter().find_map(|part| part(name));
     let unversioned = || {
-        Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')).filter(|it| *it != name).and_then(find)
+        Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+            .filter(|it| *it != name)
+            .and_then(find)
     };
     // Where the BSD tools are the system's, GNU's are installed as `gsed`, `gtimeout` and so on.
     let gnu = || name.strip_prefix('g').filter(|name| is_listed(GNU_TOOLS, name)).and_then(find);
@@ -44,10 +56,10 @@ pub(in crate::shell) fn program_named(name: &str) -> Program {
     }
 }
 
-const GNU_TOOLS: &str =
-    "awk cat chroot cp dd env find grep head ln ls mv nice nohup rm sed sort stdbuf tail tar tee time timeout xargs";
+const GNU_TOOLS: &str = "awk cat chroot cp dd env find grep head ln ls mv nice nohup rm sed sort stdbuf tail tar tee time timeout xargs";
 
-const GATE_OPTIONS: &[(Effect, &str)] = &[(Effect::Takes(Role::Text), "--project --agent --session")];
+const GATE_OPTIONS: &[(Effect, &str)] =
+    &[(Effect::Takes(Role::Text), "--project --agent --session")];
 
 fn gate_subcommand(name: &str) -> Program {
     match name {
@@ -60,19 +72,22 @@ fn gate_subcommand(name: &str) -> Program {
 /// Whether an `askgate` command could change or approve something.
 pub(in crate::shell) fn changes_the_gate(fields: &[Field], reading: &Reading) -> bool {
     let words = || fields.iter().map(|field| &field.value).zip(&reading.usages).skip(1);
-    let mut operands =
-        words().filter(|(word, usage)| matches!(usage, Usage::Operand | Usage::PlainOperand) || word.splits());
+    let mut operands = words().filter(|(word, usage)| {
+        matches!(usage, Usage::Operand | Usage::PlainOperand) || word.splits()
+    });
     let mut next = || operands.next().map(|(word, _)| word.as_known().unwrap_or("?"));
     let only_helps = words().all(|(word, _)| word.gap.is_none())
         && words().any(|(word, usage)| word.is("--help") && *usage == Usage::Option);
     let only_reads = match (next(), next()) {
-        (None, _) | (Some("config"), Some("show" | "path")) | (Some("grants"), Some("list")) => true,
-        (Some("suggest"), _) => {
-            words().all(|(word, _)| word.as_known().is_some_and(|text| !text.starts_with("--apply")))
+        (None, _) | (Some("config"), Some("show" | "path")) | (Some("grants"), Some("list")) => {
+            true
         }
-        (Some(name), _) => {
-            is_listed("check explain lint test log replay import schema doctor completions man help", name)
-        }
+        (Some("suggest"), _) => words()
+            .all(|(word, _)| word.as_known().is_some_and(|text| !text.starts_with("--apply"))),
+        (Some(name), _) => is_listed(
+            "check explain lint test log replay import schema doctor completions man help",
+            name,
+        ),
     };
     !only_reads && !only_helps
 }

@@ -45,9 +45,13 @@ const RSYNC: Program = takes(&[Transferred]).ending_in(Target).with(&[
     (Flag, "--backup"),
 ]);
 
-/// Its operands name an image or a container, and what runs in there among that container's own files.
+/// Its operands name an image or a container, and what runs in there among that container's own
+/// files.
 const IN_CONTAINER: Program = takes(&[Mention]).with(&[
-    (Takes(Text), "-e -w -u -p -l -c -n --env --workdir --user --publish --label --name --entrypoint --tmpfs"),
+    (
+        Takes(Text),
+        "-e -w -u -p -l -c -n --env --workdir --user --publish --label --name --entrypoint --tmpfs",
+    ),
     (Takes(Mount), "-v --volume --mount"),
     (Takes(Guess), "--env-file --label-file --cidfile --device --kubeconfig"),
 ]);

@@ -75,21 +75,26 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Operands(MaybeRead, Edit), "-i --inplace --in-place"),
         ]),
         "ast-grep" => UNLISTED.with(&[(Takes(Text), "-p -r -l --pattern --rewrite --lang")]),
-        "ag" | "ack" => {
-            SEARCHES.with(&[(Takes(Text), "-A -B -m -G --ignore --ignore-dir --depth"), (Takes(ShellText), "--pager")])
-        }
+        "ag" | "ack" => SEARCHES.with(&[
+            (Takes(Text), "-A -B -m -G --ignore --ignore-dir --depth"),
+            (Takes(ShellText), "--pager"),
+        ]),
 
-        "cat" | "tac" | "rev" | "zcat" | "bzcat" | "xzcat" | "zstdcat" | "more" | "sum" | "cksum" | "md5"
-        | "md5sum" => READS,
-        "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "b2sum" | "ldd" | "nm" | "readelf" => READS,
+        "cat" | "tac" | "rev" | "zcat" | "bzcat" | "xzcat" | "zstdcat" | "more" | "sum"
+        | "cksum" | "md5" | "md5sum" => READS,
+        "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "b2sum" | "ldd"
+        | "nm" | "readelf" => READS,
         "shasum" => READS.with(&[(Takes(Text), "-a --algorithm")]),
         "head" => READS.with(&[(Takes(Text), "-n -c --lines --bytes")]),
-        "tail" => READS.with(&[(Takes(Text), "-n -c -b -s --lines --bytes --pid --sleep-interval")]),
+        "tail" => {
+            READS.with(&[(Takes(Text), "-n -c -b -s --lines --bytes --pid --sleep-interval")])
+        }
         "wc" => READS.with(&[(Takes(Read), "--files0-from")]),
         "nl" => READS.with(&[(Takes(Text), "-b -d -f -h -i -l -n -s -v -w")]),
-        "cut" => {
-            READS.with(&[(Takes(Text), "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter")])
-        }
+        "cut" => READS.with(&[(
+            Takes(Text),
+            "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter",
+        )]),
         "paste" => READS.with(&[(Takes(Text), "-d --delimiters")]),
         "join" => READS.with(&[(Takes(Text), "-a -e -j -o -t -v -1 -2")]),
         "comm" => READS.with(&[(Takes(Text), "--output-delimiter")]),
@@ -101,14 +106,19 @@ pub(super) fn named(name: &str) -> Option<Program> {
         "strings" => READS.with(&[(Takes(Text), "-n -t -e")]),
         "cmp" => takes(&[Read, Read, Text]).with(&[(Takes(Text), "-i -n")]),
         "diff" | "diff3" | "sdiff" | "colordiff" => READS.with(&[
-            (Takes(Text), "-C -U -W -I -F -x -D -L --label --exclude --ignore-matching-lines --width"),
+            (
+                Takes(Text),
+                "-C -U -W -I -F -x -D -L --label --exclude --ignore-matching-lines --width",
+            ),
             (Takes(Read), "-X --exclude-from --from-file --to-file"),
             (Takes(ShellText), "--diff-program"),
             (Takes(Output), "-o --output"),
         ]),
         "less" => READS.with(&[(Takes(Text), "-p -P -x"), (Takes(Output), "-o -O --log-file")]),
-        "bat" | "batcat" => READS
-            .with(&[(Takes(Text), "-l -r -H --language --line-range --style --theme"), (Takes(ShellText), "--pager")]),
+        "bat" | "batcat" => READS.with(&[
+            (Takes(Text), "-l -r -H --language --line-range --style --theme"),
+            (Takes(ShellText), "--pager"),
+        ]),
 
         "sort" => READS.with(&[
             (Takes(Text), "-k -t -S --key --field-separator --buffer-size --parallel --sort"),
@@ -117,25 +127,33 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Takes(Read), "--files0-from --random-source"),
             (Takes(ShellText), "--compress-program"),
         ]),
-        "uniq" => takes(&[Read, Output]).with(&[(Takes(Text), "-f -s -w --skip-fields --skip-chars --check-chars")]),
+        "uniq" => takes(&[Read, Output])
+            .with(&[(Takes(Text), "-f -s -w --skip-fields --skip-chars --check-chars")]),
         "xxd" => takes(&[Read, Output])
             .written(Syntax::SingleDash)
             .with(&[(Takes(Text), "-c -g -l -n -o -s -cols -len -seek")]),
-        "shuf" => {
-            READS.with(&[(Takes(Text), "-i -n"), (Takes(Output), "-o --output"), (Operands(Read, Feed), "-e --echo")])
+        "shuf" => READS.with(&[
+            (Takes(Text), "-i -n"),
+            (Takes(Output), "-o --output"),
+            (Operands(Read, Feed), "-e --echo"),
+        ]),
+        "base64" | "base32" | "basenc" => {
+            READS.with(&[(Takes(Text), "-w -b --wrap"), (Takes(Output), "-o --output")])
         }
-        "base64" | "base32" | "basenc" => READS.with(&[(Takes(Text), "-w -b --wrap"), (Takes(Output), "-o --output")]),
-        "iconv" => READS.with(&[(Takes(Text), "-f -t --from-code --to-code"), (Takes(Output), "-o --output")]),
+        "iconv" => READS
+            .with(&[(Takes(Text), "-f -t --from-code --to-code"), (Takes(Output), "-o --output")]),
         "tee" | "sponge" => takes(&[Output]),
-        "split" => takes(&[Read, Write]).with(&[(Takes(Text), "-a -b -C -l -n -t -p"), (Takes(ShellText), "--filter")]),
-        "csplit" => takes(&[Read, Text]).with(&[(Takes(Text), "-b -n"), (Takes(Write), "-f --prefix")]),
+        "split" => takes(&[Read, Write])
+            .with(&[(Takes(Text), "-a -b -C -l -n -t -p"), (Takes(ShellText), "--filter")]),
+        "csplit" => {
+            takes(&[Read, Text]).with(&[(Takes(Text), "-b -n"), (Takes(Write), "-f --prefix")])
+        }
 
         "basename" | "dirname" | "yes" => takes(&[Feed]),
-        "tr" | "seq" | "expr" | "factor" | "numfmt" | "sleep" | "printenv" | "which" | "whereis" | "whatis"
-        | "apropos" => PLAIN,
-        "uname" | "whoami" | "id" | "groups" | "nproc" | "uptime" | "free" | "tty" | "tput" | "clear" | "locale" => {
-            PLAIN
-        }
+        "tr" | "seq" | "expr" | "factor" | "numfmt" | "sleep" | "printenv" | "which"
+        | "whereis" | "whatis" | "apropos" => PLAIN,
+        "uname" | "whoami" | "id" | "groups" | "nproc" | "uptime" | "free" | "tty" | "tput"
+        | "clear" | "locale" => PLAIN,
         "ps" | "getent" | "getconf" | "killall" | "envsubst" => PLAIN,
         "pgrep" | "pkill" => PLAIN.with(&[(Takes(Read), "-F --pidfile")]),
         "date" => PLAIN.with(&[
@@ -143,7 +161,8 @@ pub(super) fn named(name: &str) -> Option<Program> {
             (Attached(Text), "-I"),
             (Takes(MaybeRead), "-f -r --file --reference"),
         ]),
-        "man" => takes(&[MaybeRead]).with(&[(Takes(ShellText), "-P --pager"), (Attached(ShellText), "-H --html")]),
+        "man" => takes(&[MaybeRead])
+            .with(&[(Takes(ShellText), "-P --pager"), (Attached(ShellText), "-H --html")]),
         _ => return None,
     })
 }

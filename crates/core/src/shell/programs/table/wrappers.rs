@@ -1,4 +1,5 @@
-//! Programs that run another. All their options are listed, since one that is misread would hide the command.
+//! Programs that run another. All their options are listed, since one that is misread would hide
+//! the command.
 
 use super::languages::CARRIES;
 use super::terms::*;
@@ -70,7 +71,10 @@ const UNSHARE: Program = RUNS.with(&[
 const CARRIES_AFTER_DASHES: Program = UNLISTED.with(&[(Operands(Guess, Carried), "--")]);
 
 const STRACE: Program = RUNS.with(&[
-    (Flag, "-c -C -d -f -F -i -k -q -r -t -T -v -w -x -y -z -Z -S -i --follow-forks --summary-only"),
+    (
+        Flag,
+        "-c -C -d -f -F -i -k -q -r -t -T -v -w -x -y -z -Z -S -i --follow-forks --summary-only",
+    ),
     (Takes(Text), "-a -b -e -I -O -p -P -s -u -X --trace --signal"),
     (Takes(Assignment), "-E"),
     (Takes(Output), "-o --output"),

@@ -1,6 +1,11 @@
 //! Holds the parser against `bash -n`, which parses a command and runs none of it.
 
-#![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types, reason = "a measurement")]
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "a measurement"
+)]
 
 use std::process::{Command, Stdio};
 
@@ -8,11 +13,15 @@ use crate::shell::syntax::parse;
 
 fn bash_accepts(command: &str) -> bool {
     let mut bash = Command::new("bash");
-    bash.args(["--norc", "-n", "-c", "--", command]).env_remove("BASH_ENV").env("LC_ALL", "C").stdin(Stdio::null());
+    bash.args(["--norc", "-n", "-c", "--", command])
+        .env_remove("BASH_ENV")
+        .env("LC_ALL", "C")
+        .stdin(Stdio::null());
     let output = bash.output().unwrap();
     // Bash reports a fault inside `[[` and still exits with 0.
     let complaints = String::from_utf8_lossy(&output.stderr);
-    output.status.success() && complaints.lines().next().is_none_or(|line| line.contains("warning:"))
+    output.status.success()
+        && complaints.lines().next().is_none_or(|line| line.contains("warning:"))
 }
 
 /// `CORPUS=/path/commands.jsonl cargo test -p askgate-core --lib corpus -- --ignored --nocapture`
@@ -36,6 +45,9 @@ fn nothing_is_accepted_that_bash_rejects() {
         }
     }
     let share = 100.0 * f64::from(refused) / f64::from(valid);
-    println!("bash accepts {valid} of {}; the parser refuses {refused} of them ({share:.3}%)", corpus.lines().count());
+    println!(
+        "bash accepts {valid} of {}; the parser refuses {refused} of them ({share:.3}%)",
+        corpus.lines().count()
+    );
     assert_eq!(wrongly_accepted, Vec::<String>::new());
 }

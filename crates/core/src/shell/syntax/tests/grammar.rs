@@ -40,15 +40,27 @@ const COMPOUNDS: &[(&str, &str)] = &[
     ("if ((1)) then [[ a ]] fi", "if(math(‹1›))(test(a))"),
     ("while a; do b; done 3<f; until a; do b; done", "while([a])([b]) 3:read(f); until([a])([b])"),
     ("for i in a do; do b; done", "for i in(a do)([b])"),
-    ("for i do a; done; for i; { a; }; for i\nin\ndo a; done", "for i([a]); for i([a]); for i in()([a])"),
+    (
+        "for i do a; done; for i; { a; }; for i\nin\ndo a; done",
+        "for i([a]); for i([a]); for i in()([a])",
+    ),
     ("select i in a; do b; done", "select i in(a)([b])"),
     ("for ((i=$(a);;)) do b; done", "for(‹i=›run([a])‹;;›)([b])"),
     ("case a in esac", "case(a)"),
-    ("case in\nin\n(a|esac) b;; if) ;& *) c;;& d) e\nesac", "case(in) a|esac([b]) if() *([c]) d([e])"),
+    (
+        "case in\nin\n(a|esac) b;; if) ;& *) c;;& d) e\nesac",
+        "case(in) a|esac([b]) if() *([c]) d([e])",
+    ),
     ("((a<(1))); ((a) ); ((a); (b))", "math(‹a<(1)›); sub(sub([a])); sub(sub([a]); sub([b]))"),
     ("f-g ( )\n{ a; } >f", "fn f-g(group([a]) write(f))"),
-    ("function f { a; }; function f() (a); function f (a)", "fn f(group([a])); fn f(sub([a])); fn f(sub([a]))"),
-    ("coproc a b; coproc x=1 a; coproc 2>f a", "coproc ([a b]); coproc ([set x=1,a]); coproc ([a] 2:write(f))"),
+    (
+        "function f { a; }; function f() (a); function f (a)",
+        "fn f(group([a])); fn f(sub([a])); fn f(sub([a]))",
+    ),
+    (
+        "coproc a b; coproc x=1 a; coproc 2>f a",
+        "coproc ([a b]); coproc ([set x=1,a]); coproc ([a] 2:write(f))",
+    ),
     ("coproc { a; }; coproc n (a)", "coproc (group([a])); coproc n(sub([a]))"),
 ];
 
@@ -74,7 +86,10 @@ const REDIRECTS: &[(&str, &str)] = &[
     ("a >b >>c >|d &>e &>>f", "[a] write(b) write(c) write(d) write(e) write(f)"),
     ("<b a <>c <&3 >&- <<<d e", "[a e] read(b) both(c) in(3) out(-) string(d)"),
     ("a 2>&1>b {fd}>c {v[1]}<d", "[a] 2:out(1) write(b) fd:write(c) v[1]:read(d)"),
-    ("a 2 >b 2&>c x2>d 99999999999>e", "[a 2 2 x2 99999999999] write(b) write(c) write(d) write(e)"),
+    (
+        "a 2 >b 2&>c x2>d 99999999999>e",
+        "[a 2 2 x2 99999999999] write(b) write(c) write(d) write(e)",
+    ),
     ("a < <(b) 2>(c)", "[a 2to([c])] read(from([b]))"),
 ];
 
@@ -91,7 +106,11 @@ fn a_line_continuation_changes_nothing_wherever_it_stands() {
             let (before, after) = text.split_at(at);
             // There it is refused.
             if !(before.contains("((") && before.ends_with(')')) {
-                assert_eq!(tree(&format!("{before}\\\n{after}")), tree(text), "{before:?} {after:?}");
+                assert_eq!(
+                    tree(&format!("{before}\\\n{after}")),
+                    tree(text),
+                    "{before:?} {after:?}"
+                );
             }
         }
     }

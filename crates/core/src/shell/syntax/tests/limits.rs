@@ -35,11 +35,18 @@ fn each_construct_is_one_level_and_the_deepest_fits_a_small_stack() {
             ("case a in a) ", ";; esac"),
         ] {
             assert_eq!(refusal(&nest(open, close, MAX_DEPTH), 0), None, "{open}");
-            assert_eq!(refusal(&nest(open, close, MAX_DEPTH + 1), 0), Some(SyntaxErrorKind::TooDeep), "{open}");
+            assert_eq!(
+                refusal(&nest(open, close, MAX_DEPTH + 1), 0),
+                Some(SyntaxErrorKind::TooDeep),
+                "{open}"
+            );
             assert_eq!(refusal(&open.repeat(10_000), 0), Some(SyntaxErrorKind::TooDeep), "{open}");
         }
         assert_eq!(refusal(&format!("[[ {} ]]", nest("(", ")", MAX_DEPTH - 1)), 0), None);
-        assert_eq!(refusal(&format!("[[ {} ]]", nest("(", ")", MAX_DEPTH)), 0), Some(SyntaxErrorKind::TooDeep));
+        assert_eq!(
+            refusal(&format!("[[ {} ]]", nest("(", ")", MAX_DEPTH)), 0),
+            Some(SyntaxErrorKind::TooDeep)
+        );
     };
     thread::Builder::new().stack_size(2 << 20).spawn(check).unwrap().join().unwrap();
 }

@@ -6,8 +6,12 @@ use crate::shell::syntax::{parse, parse_expansions};
 fn check(rows: &[(&str, &[&str])]) {
     for (message, texts) in rows {
         for text in *texts {
-            let outcome = parse(text, 0).map(|list| render::list(&list)).map_err(|error| error.to_string());
-            assert!(outcome.as_ref().is_err_and(|found| found.starts_with(message)), "{text:?}: {outcome:?}");
+            let outcome =
+                parse(text, 0).map(|list| render::list(&list)).map_err(|error| error.to_string());
+            assert!(
+                outcome.as_ref().is_err_and(|found| found.starts_with(message)),
+                "{text:?}: {outcome:?}"
+            );
         }
     }
 }
@@ -51,7 +55,10 @@ fn what_bash_rejects() {
         ("`;;` is out of place", &["a;;"]),
         ("`&` is out of place", &["time &", "& a"]),
         ("`)` is out of place", &["a )", "()", "( ! )"]),
-        ("`(` is out of place", &["a b(", "a b=(c)", "a=1 >f b=(c)", "declare >f a=(b)", ">f g() { a; }"]),
+        (
+            "`(` is out of place",
+            &["a b(", "a b=(c)", "a=1 >f b=(c)", "declare >f a=(b)", ">f g() { a; }"],
+        ),
         ("`!` is out of place", &["a | ! b"]),
         ("`{` is out of place", &["for i { a; }"]),
         ("`}` is out of place", &["{ }"]),
@@ -61,7 +68,10 @@ fn what_bash_rejects() {
         ("the header of `for ((`", &["for ((a)); do b; done", "for ((;';')); do b; done"]),
         ("the loop's variable", &["for 1 in a; do b; done", "for"]),
         ("the function's name", &["'f'() { a; }", "f@() { a; }", "function"]),
-        ("this `${…}` is not valid", &["${}", "${a b}", "${a:}", "${a[]}", "${#a:-b}", "${a@x}", "${$(a)}"]),
+        (
+            "this `${…}` is not valid",
+            &["${}", "${a b}", "${a:}", "${a[]}", "${#a:-b}", "${a@x}", "${$(a)}"],
+        ),
         ("a 17th here-document", &[&"<<E ".repeat(17)]),
     ]);
 }
@@ -87,14 +97,29 @@ fn what_can_be_read_in_more_than_one_way() {
         ("a backslash at the very end", &["a\\"]),
         ("`!(`", &["!(a)", "[[ !(-n a #$(b)\n) ]]"]),
         ("this `((`", &["((1)\\\n)", "((a #\n) )", "((a <<E\nb\nE\n) )", "a <((b #\n))"]),
-        ("this `((`", &["$((a $(case b in b) ;; esac)))", "$((a `b (`))", "$((a #(\n)))", "$((${a:-)}))"]),
+        (
+            "this `((`",
+            &["$((a $(case b in b) ;; esac)))", "$((a `b (`))", "$((a #(\n)))", "$((${a:-)}))"],
+        ),
         ("this `$[`", &["$[${a:-]} ; b ]", r#""$["1"]""#]),
         ("this pattern", &["[[ a =~ (${b:-)}) ]]"]),
-        ("this `$`", &[r#""${a:-"$"(b)}""#, r#""${a:-"$\(b)"}""#, r#""${a:-"$b"c}""#, r#""$$(a)""#, "${a:-$${}"]),
+        (
+            "this `$`",
+            &[
+                r#""${a:-"$"(b)}""#,
+                r#""${a:-"$\(b)"}""#,
+                r#""${a:-"$b"c}""#,
+                r#""$$(a)""#,
+                "${a:-$${}",
+            ],
+        ),
         ("a single quote inside", &[r#""${a:-'}'}""#, r#""${a:-'"'}""#, r#""${a/b/'$(c)'}""#]),
         ("`$'…'` in this place", &[r#""${a:-$'\x24(b)'}""#, r"(($'\x24(b)'))", "${a:-<$''(b)}"]),
         ("`\\\"` inside these backticks", &[r#""${a:-"`b \"; c; \"`"}""#]),
-        ("a process substitution in this place", &[r#""${a:?<(b)}""#, "${a:-<(b })}", "${a:-<<(b)}", "a[<(b)]=1"]),
+        (
+            "a process substitution in this place",
+            &[r#""${a:?<(b)}""#, "${a:-<(b })}", "${a:-<<(b)}", "a[<(b)]=1"],
+        ),
         ("`}` inside `[…]`", &["${a[}; b; ]}"]),
         ("the target of this redirect", &[">&-a", "a >&-#; b", ">f >a[ ; b ]"]),
         ("a subscript after an assignment", &["a=1 >f b[ ; c ]=1"]),
@@ -136,6 +161,10 @@ fn an_error_says_where_and_keeps_the_commands_before_it() {
         ("a\n\0", 2, "[a]"),
     ] {
         let error = parse(text, 0).unwrap_err();
-        assert_eq!((error.offset, render::list(&error.before).as_str()), (offset, before), "{text:?}");
+        assert_eq!(
+            (error.offset, render::list(&error.before).as_str()),
+            (offset, before),
+            "{text:?}"
+        );
     }
 }

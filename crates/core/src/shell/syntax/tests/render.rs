@@ -12,7 +12,9 @@ fn when(condition: bool, text: &str) -> &str {
 
 pub(super) fn list(list: &List) -> String {
     join(list, "; ", |and_or| {
-        let rest = join(&and_or.rest, "", |(connector, next)| format!(" {connector:?} {}", pipeline(next)));
+        let rest = join(&and_or.rest, "", |(connector, next)| {
+            format!(" {connector:?} {}", pipeline(next))
+        });
         format!("{}{rest}{}", pipeline(&and_or.first), when(and_or.background, "&"))
     })
 }
@@ -34,25 +36,38 @@ fn kind(kind: &CommandKind) -> String {
         CommandKind::Subshell(body) => format!("sub({})", list(body)),
         CommandKind::Group(body) => format!("group({})", list(body)),
         CommandKind::If { branches, otherwise } => {
-            let branches = join(branches, "", |it| format!("if({})({})", list(&it.condition), list(&it.body)));
+            let branches =
+                join(branches, "", |it| format!("if({})({})", list(&it.condition), list(&it.body)));
             branches + &join(otherwise.as_slice(), "", |body| format!("else({})", list(body)))
         }
         CommandKind::While { until, condition, body } => {
-            format!("{}({})({})", if *until { "until" } else { "while" }, list(condition), list(body))
+            format!(
+                "{}({})({})",
+                if *until { "until" } else { "while" },
+                list(condition),
+                list(body)
+            )
         }
         CommandKind::For { select, variable, words, body } => {
-            let words = join(words.as_slice(), "", |words| format!(" in({})", join(words, " ", word)));
+            let words =
+                join(words.as_slice(), "", |words| format!(" in({})", join(words, " ", word)));
             format!("{} {variable}{words}({})", if *select { "select" } else { "for" }, list(body))
         }
-        CommandKind::ArithmeticFor { header, body } => format!("for({})({})", word(header), list(body)),
+        CommandKind::ArithmeticFor { header, body } => {
+            format!("for({})({})", word(header), list(body))
+        }
         CommandKind::Case { subject, arms } => {
-            let arms = join(arms, "", |arm| format!(" {}({})", join(&arm.patterns, "|", word), list(&arm.body)));
+            let arms = join(arms, "", |arm| {
+                format!(" {}({})", join(&arm.patterns, "|", word), list(&arm.body))
+            });
             format!("case({}){arms}", word(subject))
         }
         CommandKind::Arithmetic(expression) => format!("math({})", word(expression)),
         CommandKind::Conditional(tests) => format!("test({})", join(tests, ", ", test)),
         CommandKind::Function { name, body } => format!("fn {name}({})", command(body)),
-        CommandKind::Coproc { name, body } => format!("coproc {}({})", join(name.as_slice(), "", word), command(body)),
+        CommandKind::Coproc { name, body } => {
+            format!("coproc {}({})", join(name.as_slice(), "", word), command(body))
+        }
     }
 }
 
@@ -60,7 +75,9 @@ fn test(test: &Test) -> String {
     match test {
         Test::NotEmpty(operand) => word(operand),
         Test::Unary { operator, operand } => format!("{operator} {}", word(operand)),
-        Test::Binary { left, operator, right } => format!("{} {operator} {}", word(left), word(right)),
+        Test::Binary { left, operator, right } => {
+            format!("{} {operator} {}", word(left), word(right))
+        }
     }
 }
 
@@ -69,7 +86,13 @@ fn subscript(subscript: &Option<Word>) -> String {
 }
 
 fn assignment(it: &Assignment) -> String {
-    format!("set {}{}{}={},", it.name, subscript(&it.subscript), when(it.append, "+"), word(&it.value))
+    format!(
+        "set {}{}{}={},",
+        it.name,
+        subscript(&it.subscript),
+        when(it.append, "+"),
+        word(&it.value)
+    )
 }
 
 fn redirect(redirect: &Redirect) -> String {
@@ -105,7 +128,9 @@ fn part(it: &Part) -> String {
         Part::Parameter(it) => parameter(it),
         Part::Substitution { body, .. } => format!("run({})", list(body)),
         Part::Backticks { text, .. } => format!("ticks({text})"),
-        Part::Process { body, output } => format!("{}({})", if *output { "to" } else { "from" }, list(body)),
+        Part::Process { body, output } => {
+            format!("{}({})", if *output { "to" } else { "from" }, list(body))
+        }
         Part::Arithmetic { expression, .. } => format!("math({})", word(expression)),
         Part::Array(elements) => format!("array({})", join(elements, ",", word)),
     }
@@ -119,7 +144,12 @@ fn parameter(it: &Parameter) -> String {
         }
         Modifier::Substring(range) => format!(" slice {}", word(range)),
         Modifier::Trim { suffix, longest, pattern } => {
-            format!(" {}{} {}", when(*longest, "long "), if *suffix { "suffix" } else { "prefix" }, word(pattern))
+            format!(
+                " {}{} {}",
+                when(*longest, "long "),
+                if *suffix { "suffix" } else { "prefix" },
+                word(pattern)
+            )
         }
         Modifier::Rewrite(rest) => format!(" rewrite {}", word(rest)),
         Modifier::Transform(letter) => format!(" @{letter}"),

@@ -4,10 +4,24 @@ use crate::shell::syntax::parse;
 
 #[test]
 fn a_command_spans_its_tokens_and_nothing_around_them() {
-    for command in ["a é", "x=1", ">f a 2>&1", "{ a; } >f", "( a )", "((1))", "[[ a ]]", "f() { a; }", "coproc a b"] {
+    for command in [
+        "a é",
+        "x=1",
+        ">f a 2>&1",
+        "{ a; } >f",
+        "( a )",
+        "((1))",
+        "[[ a ]]",
+        "f() { a; }",
+        "coproc a b",
+    ] {
         for after in ["", "  ", " # c", "\\\n", " \\\n ;", "\n\n", " | b"] {
             let text = format!("\n \\\n{command}{after}");
-            assert_eq!(parse(&text, 0).unwrap()[0].first.commands[0].span.of(&text), command, "{text:?}");
+            assert_eq!(
+                parse(&text, 0).unwrap()[0].first.commands[0].span.of(&text),
+                command,
+                "{text:?}"
+            );
         }
     }
 }
@@ -24,13 +38,34 @@ fn the_pieces_of_a_simple_command_have_exact_spans() {
     let list = parse(text, 0).unwrap();
     let command = &list[0].first.commands[0];
     let CommandKind::Simple { assignments, words } = &command.kind else { panic!("{command:?}") };
-    let mut spans = vec![assignments[0].span, assignments[0].value.span, words[0].span, command.redirects[0].span];
+    let mut spans = vec![
+        assignments[0].span,
+        assignments[0].value.span,
+        words[0].span,
+        command.redirects[0].span,
+    ];
     spans.extend(words[1].parts.iter().map(|part| match part {
-        Part::Substitution { span, .. } | Part::Backticks { span, .. } | Part::Arithmetic { span, .. } => *span,
+        Part::Substitution { span, .. }
+        | Part::Backticks { span, .. }
+        | Part::Arithmetic { span, .. } => *span,
         Part::Bytes(span) => *span,
         Part::Parameter(parameter) => parameter.span,
         _ => Span::default(),
     }));
     let found: Vec<_> = spans.iter().map(|span| span.of(text)).collect();
-    assert_eq!(found, ["a[1]=(b)", "(b)", "é\\\n'c'", "2> i", "$(d)", "`e`", "$((1))", "${f:-g}", "$h", "$'\\xff'"]);
+    assert_eq!(
+        found,
+        [
+            "a[1]=(b)",
+            "(b)",
+            "é\\\n'c'",
+            "2> i",
+            "$(d)",
+            "`e`",
+            "$((1))",
+            "${f:-g}",
+            "$h",
+            "$'\\xff'"
+        ]
+    );
 }

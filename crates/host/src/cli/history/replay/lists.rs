@@ -41,21 +41,34 @@ enum ItemResult {
 }
 
 impl Lists {
-    pub(super) fn add(&mut self, Entry { record, file, line, .. }: &Entry, replayed: &Replayed) -> io::Result<()> {
+    pub(super) fn add(
+        &mut self,
+        Entry { record, file, line, .. }: &Entry,
+        replayed: &Replayed,
+    ) -> io::Result<()> {
         let (place, result) = match *replayed {
             Replayed::Same => return Ok(()),
             Replayed::Skipped(why) => (None, ItemResult::Skipped { why }),
             Replayed::Changed { was, now: ref decision } => {
                 let (now, reason) = (decision.action(), reason(record, decision));
-                (CHANGES.iter().position(|change| *change == (was, now)), ItemResult::Changed { was, now, reason })
+                (
+                    CHANGES.iter().position(|change| *change == (was, now)),
+                    ItemResult::Changed { was, now, reason },
+                )
             }
         };
         let (project, agent) = (record.project.as_deref(), record.agent_name.as_deref());
         let (timestamp, tool, subject) = (record.timestamp, record.tool(), record.subject());
         let separator: &[u8] = if self.spools.contains_key(&place) { b"," } else { b"" };
-        let spool = self.spools.entry(place).or_insert_with(|| BufWriter::new(SpooledTempFile::new(BYTES_IN_MEMORY)));
+        let spool = self
+            .spools
+            .entry(place)
+            .or_insert_with(|| BufWriter::new(SpooledTempFile::new(BYTES_IN_MEMORY)));
         spool.write_all(separator)?;
-        Ok(serde_json::to_writer(spool, &Item { file, line: *line, timestamp, project, agent, tool, subject, result })?)
+        Ok(serde_json::to_writer(
+            spool,
+            &Item { file, line: *line, timestamp, project, agent, tool, subject, result },
+        )?)
     }
 
     pub(super) fn write(mut self, out: &mut impl Write, totals: &Totals) -> io::Result<()> {

@@ -31,9 +31,12 @@ const CHANGES: [(Action, Action); 6] = {
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Nothing is run. Paths are looked up on the disk as it is now, and no grant counts.")]
+#[command(
+    after_help = "Nothing is run. Paths are looked up on the disk as it is now, and no grant counts."
+)]
 pub(in crate::cli) struct Args {
-    /// Judge as if this file were your policy, or as if this project's file were trusted [default: the policy in effect]
+    /// Judge as if this file were your policy, or as if this project's file were trusted [default:
+    /// the policy in effect]
     #[arg(long, value_name = "FILE")]
     policy: Option<String>,
     /// Show this many different calls for each reason; --json lists them all
@@ -55,13 +58,18 @@ struct Totals {
 }
 
 pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let draft = args.policy.as_deref().map(|path| Draft::read(&environment.resolve(path), environment)).transpose()?;
+    let draft = args
+        .policy
+        .as_deref()
+        .map(|path| Draft::read(&environment.resolve(path), environment))
+        .transpose()?;
     let policy_of = |host: &Host| match &draft {
         Some(draft) if draft.applies_in(host) => host.config().preview(&draft.file),
         _ => Config::clone(&host.config().current()),
     };
     let snapshot = args.selection.snapshot(&mut args.selection.logs(environment)?, environment)?;
-    let (mut totals, mut summary, mut lists) = (Totals::default(), Summary::new(args.limit), Lists::default());
+    let (mut totals, mut summary, mut lists) =
+        (Totals::default(), Summary::new(args.limit), Lists::default());
     let progress = Progress::new(snapshot.size());
     let advance = |bytes| progress.advance(bytes);
     let (reader, filter) = (Reader::new(&snapshot, &advance), args.selection.filter(environment));
@@ -104,11 +112,20 @@ impl Draft {
         }
         let config = Host::open(environment, CodingAgent::Pi, environment.cwd()).config().current();
         let kind = config.layers.iter().find(|layer| *layer.file == *path).map(|layer| layer.kind);
-        Ok(Self { file, is_the_projects: matches!(kind, Some(LayerKind::Project | LayerKind::ProjectAgent)) })
+        Ok(Self {
+            file,
+            is_the_projects: matches!(kind, Some(LayerKind::Project | LayerKind::ProjectAgent)),
+        })
     }
 
     fn applies_in(&self, host: &Host) -> bool {
-        !self.is_the_projects || host.config().current().layers.iter().any(|layer| layer.file == self.file.layer().file)
+        !self.is_the_projects
+            || host
+                .config()
+                .current()
+                .layers
+                .iter()
+                .any(|layer| layer.file == self.file.layer().file)
     }
 }
 
@@ -124,7 +141,8 @@ impl Totals {
     }
 }
 
-/// Why the verdict is what it is now. Of a line that is allowed, the `part` that was not is what a reader asks about.
+/// Why the verdict is what it is now. Of a line that is allowed, the `part` that was not is what a
+/// reader asks about.
 fn reason(record: &Record, now: &Decision) -> String {
     let (part, command) = (record.part.as_deref(), record.command.as_deref());
     let held = now.deciding().filter(|(access, _)| {

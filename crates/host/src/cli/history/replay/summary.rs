@@ -41,12 +41,16 @@ impl Summary {
         match replayed {
             Replayed::Same => {}
             Replayed::Skipped(gap) => {
-                self.skipped.entry(*gap).or_default().add(format!("{file}:{line}: {}", call()), self.most_calls);
+                self.skipped
+                    .entry(*gap)
+                    .or_default()
+                    .add(format!("{file}:{line}: {}", call()), self.most_calls);
             }
             Replayed::Changed { was, now } => {
                 let reasons = self.changes.entry((*was, now.action())).or_default();
                 let reason = Some(reason(record, now));
-                let reason = reason.filter(|reason| reasons.len() < MOST_REASONS || reasons.contains_key(reason));
+                let reason = reason
+                    .filter(|reason| reasons.len() < MOST_REASONS || reasons.contains_key(reason));
                 reasons
                     .entry(reason.unwrap_or_else(|| "for other reasons".to_owned()))
                     .or_default()
@@ -55,7 +59,12 @@ impl Summary {
         }
     }
 
-    pub(super) fn write(&self, out: &mut impl Write, style: Style, totals: &Totals) -> io::Result<()> {
+    pub(super) fn write(
+        &self,
+        out: &mut impl Write,
+        style: Style,
+        totals: &Totals,
+    ) -> io::Result<()> {
         let width = columns().saturating_sub(12).min(WIDEST_CALL);
         for (was, now) in CHANGES {
             let mut reasons: Vec<_> = self.changes.get(&(was, now)).into_iter().flatten().collect();
@@ -84,7 +93,12 @@ impl Summary {
                 Gap::Masked => "a secret was masked",
                 Gap::Incomplete => "the record does not hold the call",
             };
-            writeln!(out, "{}, {why}: {}", style.paint(Tone::Strong, "Not replayed"), counted(calls.count, "call"))?;
+            writeln!(
+                out,
+                "{}, {why}: {}",
+                style.paint(Tone::Strong, "Not replayed"),
+                counted(calls.count, "call")
+            )?;
             calls.write(out, style, columns().saturating_sub(6))?;
             writeln!(out)?;
         }
@@ -114,12 +128,18 @@ impl Calls {
 
     fn write(&self, out: &mut impl Write, style: Style, width: usize) -> io::Result<()> {
         for (call, count) in &self.first {
-            let times = if *count > 1 { style.paint(Tone::Faint, format_args!("  ×{count}")) } else { String::new() };
+            let times = if *count > 1 {
+                style.paint(Tone::Faint, format_args!("  ×{count}"))
+            } else {
+                String::new()
+            };
             writeln!(out, "      {}{times}", shown(call.trim_end(), width))?;
         }
         match self.count - self.first.iter().map(|(_, count)| count).sum::<usize>() {
             rest if rest == 0 || self.first.is_empty() => Ok(()),
-            rest => writeln!(out, "      {}", style.paint(Tone::Faint, format_args!("and {rest} more"))),
+            rest => {
+                writeln!(out, "      {}", style.paint(Tone::Faint, format_args!("and {rest} more")))
+            }
         }
     }
 }
