@@ -7,7 +7,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use askgate::{CodingAgent, Environment, Host};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -125,14 +124,6 @@ pub(crate) fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
         stdout: text(output.stdout),
         stderr: text(output.stderr),
     }
-}
-
-/// A pseudo-terminal: the person's end, and a way to open the program's.
-pub(crate) fn terminal() -> (fs::File, impl Fn() -> fs::File) {
-    let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
-    let name = ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
-    (master.into(), move || fs::File::options().read(true).write(true).open(&name).unwrap())
 }
 
 /// What a finished command left.

@@ -24,6 +24,7 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod oracle;
 mod policy_tools;
+mod pty;
 mod review_log;
 mod serve;
 mod serve_queries;

@@ -1,6 +1,7 @@
 //! Asks that cross between real processes.
 
 mod faults;
+mod terminal;
 mod watch;
 
 use std::process::{Child, Command};

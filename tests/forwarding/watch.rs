@@ -1,7 +1,5 @@
 //! `askgate watch`, as a script and a person use it.
 
-use std::io::{Read, Write};
-
 use super::*;
 
 #[test]
@@ -94,24 +92,28 @@ fn without_a_terminal_it_points_to_json() {
 }
 
 #[test]
-fn in_a_terminal_it_rings_takes_keys_and_restores_the_screen() {
+fn an_mcp_grant_covers_the_tool_and_the_whole_server_is_a_second_choice() {
     let home = asking_home();
-    let (mut master, terminal) = crate::harness::terminal();
-    let mut watch = home.command(&["watch"]).stdin(terminal()).stdout(terminal()).spawn().unwrap();
-
-    let mut reader = std::io::BufReader::new(master.try_clone().unwrap()).bytes();
-    let mut read_until = |text: &str| {
-        let mut seen = Vec::new();
-        while !seen.ends_with(text.as_bytes()) {
-            seen.push(reader.next().unwrap().unwrap());
+    let (mut watcher, mut client) = (watcher(&home), Engine::prompting(&home, "own"));
+    let mut child = subagent(&home, "child");
+    let call = |tool| json!({"tool": format!("mcp__db__{tool}"), "input": {}});
+    for (tool, whole_server, other) in [("get_file", false, "ask"), ("put_file", true, "allow")] {
+        let mut reply = json!({"answer": "session", "wholeServer": whole_server});
+        let ids = [&mut client, &mut child].map(|engine| engine.send("authorize", call(tool)));
+        let (prompt, request) = (client.next("prompt"), event(&mut watcher, "request"));
+        for shown in [&prompt["params"], &request] {
+            assert_eq!(shown["grants"], json!([format!("mcp: exactly db:{tool}")]));
+            assert_eq!(shown["serverGrants"], json!(["mcp: db:*"]));
         }
-    };
-    read_until("Waiting for asks");
-    let asking = ask(&home, "make");
-    read_until("\x07");
-    read_until("y once");
-    master.write_all(b"yyq").unwrap();
-    read_until("\x1b[?1049l");
-    assert_eq!(outcome(asking)["resolution"], "user_approved");
-    assert!(watch.wait().unwrap().success());
+        client.reply(&prompt, reply.clone());
+        reply["id"] = request["id"].clone();
+        watcher.write(reply);
+        for (engine, id) in [&mut client, &mut child].into_iter().zip(ids) {
+            assert_eq!(engine.result(id)["resolution"], "user_approved_for_session");
+            for (tool, action) in [(tool, "allow"), ("drop_table", other)] {
+                let id = engine.send("check", call(tool));
+                assert_eq!(engine.result(id)["action"], action, "{tool}");
+            }
+        }
+    }
 }

@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use super::*;
 
 const ASKING: &str = r#"{"read": "allow", "bash": {"*": "ask", "ls *": "allow"}}"#;
@@ -187,12 +185,10 @@ fn apply_adds_the_chosen_rules_and_keeps_comments() {
     assert_eq!(home.read(USER_POLICY), policy);
 
     home.run(&["suggest", "--apply", "--only", "1", "--only", "make c"]).success();
-    let (mut keyboard, terminal) = crate::harness::terminal();
-    let terminal = terminal();
-    keyboard.write_all(b"2\n").unwrap();
-    assert!(
-        home.command(&["suggest", "--apply"]).stdin(terminal).output().unwrap().status.success()
-    );
+    let mut terminal = crate::pty::Pty::spawn(home.command(&["suggest", "--apply"]), "all\n");
+    terminal.shows("Ignored what was typed ahead");
+    terminal.answer("Add which?", "2");
+    assert!(terminal.succeeds());
     assert_eq!(suggested(&home, &[]), ["bash make b 2"]);
     assert_holds(&home.read(USER_POLICY), &["// mine", "// all", "\"make a\": \"allow\""]);
 }

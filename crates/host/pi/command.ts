@@ -2,6 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Engine, messageOf } from "./engine.ts";
+import { confirmSwitch } from "./prompt.ts";
 import type { Toggle } from "./protocol.ts";
 import { type Session, tell } from "./session.ts";
 
@@ -13,11 +14,12 @@ const HELP = `/permission-system              switch settings on and off
 /permission-system revoke [ID]  forget one of them
 /permission-system trust        review this project's policy and trust it`;
 
-const TOGGLES: [Toggle, string][] = [
-  ["yoloMode", "Yolo mode (approve every ask that does not need a person)"],
-  ["permissionReviewLog", "Review log"],
+/** Each switch, its label, and the value that protects less. */
+const TOGGLES: [Toggle, string, boolean?][] = [
+  ["yoloMode", "Yolo mode (approve every ask that does not need a person)", true],
+  ["permissionReviewLog", "Review log", false],
   ["debugLog", "Debug log"],
-  ["doublePressToConfirm", "Press a dialog key twice"],
+  ["doublePressToConfirm", "Press a dialog key twice", false],
 ];
 
 async function toggleSettings(session: Session, ctx: ExtensionContext): Promise<void> {
@@ -26,9 +28,12 @@ async function toggleSettings(session: Session, ctx: ExtensionContext): Promise<
     const { settings } = session;
     const labels = TOGGLES.map(([key, label]) => `${settings[key] ? "[on] " : "[off]"} ${label}`);
     const chosen = await ctx.ui.select("askgate settings", [...labels, "Done"]);
-    const key = TOGGLES[labels.indexOf(chosen ?? "")]?.[0];
+    const [key, label, looser] = TOGGLES[labels.indexOf(chosen ?? "")] ?? [];
     if (!key) return;
-    const { lines } = await session.engine.request("config.set", { key, value: !settings[key] });
+    const value = !settings[key];
+    const change = `Switch ${value ? "on" : "off"}: ${label}`;
+    if (value === looser && !(await confirmSwitch(session.place, change))) continue;
+    const { lines } = await session.engine.request("config.set", { key, value });
     tell(ctx, lines.join("\n"));
   }
 }

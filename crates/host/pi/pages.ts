@@ -10,6 +10,9 @@ export interface Section {
   isQuoted?: boolean;
 }
 
+/** Three rows of text, and the one that says which they are. */
+const SMALLEST_WINDOW = 4;
+
 /** Wrapping at words would hide the space that it breaks at, and in a command a space matters. */
 function wrapExactly(line: string, width: number): string[] {
   const rows: string[] = [];
@@ -83,14 +86,24 @@ export class Pages {
     this.#wrapped = undefined;
   }
 
-  render(width: number, height: number): string[] {
+  /** The least height at which the first section can be judged. */
+  fewestRows(width: number): number {
+    return Math.min(SMALLEST_WINDOW, (this.#wrap(width)[0]?.length ?? 0) + 1);
+  }
+
+  #wrap(width: number): string[][] {
     if (this.#wrapped?.width !== width) {
       const sections = this.#sections.map((section) => wrap(section, width, this.#theme));
       this.#wrapped = { width, sections: sections.filter((rows) => rows.length > 0) };
     }
+    return this.#wrapped.sections;
+  }
+
+  render(width: number, height: number): string[] {
     // With too few rows for a window on each section, they scroll as one.
-    const { sections: apart } = this.#wrapped;
-    const sections = height >= 2 * apart.length ? apart : [apart.flat()];
+    const apart = this.#wrap(width);
+    const windows = apart.reduce((sum, rows) => sum + Math.min(rows.length, SMALLEST_WINDOW), 0);
+    const sections = height >= windows ? apart : [apart.flat()];
     const needs = sections.map((rows) => rows.length);
     const shares = share(needs, height);
     this.#end = 0;

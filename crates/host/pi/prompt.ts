@@ -3,6 +3,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Choice, Dialog, type Question } from "./dialog.ts";
+import type { Keyboard } from "./keyboard.ts";
 import type { Answer, AnswerName, Prompt, Settings } from "./protocol.ts";
 
 /** RPC clients know the original's title and labels. */
@@ -18,6 +19,21 @@ const LABELS: Record<AnswerName, string> = {
   deny: "No",
 };
 
+/** The answers that can cover a whole MCP server, and how far each holds. */
+const SERVER_SCOPES: [AnswerName, string][] = [
+  ["session", "for this session"],
+  ["project", "always in this project"],
+  ["everywhere", "always and everywhere"],
+];
+
+/** Where a question is put. */
+export interface Place {
+  ctx: ExtensionContext;
+  keyboard: Keyboard;
+  /** Closes the question unanswered. */
+  closed: AbortSignal;
+}
+
 /** The command is left out: a notification can be seen by others, and outlives the prompt. */
 const NOTIFICATIONS = {
   bell: "\x07",
@@ -26,9 +42,8 @@ const NOTIFICATIONS = {
 };
 
 function show<T>(
-  ctx: ExtensionContext,
+  { ctx, keyboard, closed: signal }: Place,
   question: Question<T>,
-  signal: AbortSignal,
   alert = "",
 ): Promise<T> {
   return ctx.ui.custom<T>(
@@ -37,7 +52,7 @@ function show<T>(
       if (signal.aborted) dismiss();
       signal.addEventListener("abort", dismiss, { once: true });
       if (alert) tui.terminal.write(alert);
-      return new Dialog(question, tui, theme, done);
+      return new Dialog(question, { tui, theme, keyboard }, done);
     },
     { blocked: { kind: "permission", message: question.title } },
   );
@@ -51,7 +66,19 @@ function cutMiddle(text: string, limit: number): string {
     : text;
 }
 
-function choices({ answers }: Prompt, { permissionDialogKeys: keys }: Settings): Choice<Answer>[] {
+function serverAnswers({ serverGrants }: Prompt): { label: string; result: Answer }[] {
+  if (serverGrants.length === 0) return [];
+  return SERVER_SCOPES.map(([answer, label]) => ({ label, result: { answer, wholeServer: true } }));
+}
+
+function wholeServerChoice(prompt: Prompt, taken: string[]): Choice<Answer>[] {
+  const next = serverAnswers(prompt).map((choice, index) => ({ ...choice, key: `${index + 1}` }));
+  const key = [..."wWxXzZv"].find((key) => !taken.includes(key));
+  return key && next.length > 0 ? [{ key, label: "whole server", next }] : [];
+}
+
+function choices(prompt: Prompt, { permissionDialogKeys: keys }: Settings): Choice<Answer>[] {
+  const { answers } = prompt;
   const offer = (key: string, label: string, answer: AnswerName): Choice<Answer>[] =>
     answers.includes(answer) ? [{ key, label, result: { answer } }] : [];
   const session = answers.includes("subagent")
@@ -75,10 +102,12 @@ function choices({ answers }: Prompt, { permissionDialogKeys: keys }: Settings):
     ...session,
     ...offer(keys.approveSessionBoth, "session, read+write", "sessionBoth"),
     ...(always.length > 0 ? [{ key: keys.approveAlways, label: "always", next: always }] : []),
-    { key: keys.deny, label: "no", result: { answer: "deny" } },
+    ...wholeServerChoice(prompt, Object.values(keys)),
+    { key: keys.deny, label: "no", refuses: true, result: { answer: "deny" } },
     {
       key: keys.denyWithReason,
       label: "no, with a reason",
+      refuses: true,
       withText: (reason) => ({ answer: "deny", reason }),
     },
   ];
@@ -91,11 +120,13 @@ async function select(
   signal: AbortSignal,
 ): Promise<Answer> {
   const options = { signal, blockedKind: "permission" } as const;
-  const answers = prompt.answers.filter((answer) => answer in LABELS);
-  const labels = [...answers.map((answer) => LABELS[answer]), WITH_REASON];
+  const known = prompt.answers.filter((answer) => answer in LABELS && answer !== "deny");
+  const offers = new Map<string, Answer>(known.map((answer) => [LABELS[answer], { answer }]));
+  for (const { label, result } of serverAnswers(prompt))
+    offers.set(`Yes, the whole server, ${label}`, result);
+  const labels = [...offers.keys(), LABELS.deny, WITH_REASON];
   const chosen = await ctx.ui.select(`${title}\n${prompt.message}`, labels, options);
-  if (chosen !== WITH_REASON)
-    return { answer: answers.find((answer) => LABELS[answer] === chosen) ?? "deny" };
+  if (chosen !== WITH_REASON) return offers.get(chosen ?? "") ?? { answer: "deny" };
   const reason = await ctx.ui.input(
     `${title}\nWhat should the agent be told?`,
     "Reason (optional)",
@@ -104,25 +135,25 @@ async function select(
   return { answer: "deny", reason: reason?.trim() || undefined };
 }
 
-export function askPerson(
-  ctx: ExtensionContext,
-  prompt: Prompt,
-  settings: Settings,
-  closed: AbortSignal,
-) {
+export function askPerson(place: Place, prompt: Prompt, settings: Settings) {
+  const { ctx, closed } = place;
   const title = prompt.forwarding ? `${TITLE} (Subagent)` : TITLE;
   if (ctx.mode !== "tui") return select(ctx, prompt, title, closed);
   const timeout = settings.promptTimeoutMs;
+  const who = { lines: [prompt.title] };
+  const asks = {
+    heading: "Needs approval:",
+    lines: prompt.asks.map((ask) => cutMiddle(ask, settings.promptFieldMaxWidth)),
+  };
   const question: Question<Answer> = {
     title: timeout ? `${title}, denied after ${Math.ceil(timeout / 1000)} s` : title,
     sections: [
-      { lines: prompt.call, isQuoted: true },
-      { lines: [prompt.title] },
-      {
-        heading: "Needs approval:",
-        lines: prompt.asks.map((ask) => cutMiddle(ask, settings.promptFieldMaxWidth)),
-      },
+      // Where the call has no text of its own, it is the asks that name it.
+      ...(prompt.call.length > 0
+        ? [{ lines: prompt.call, isQuoted: true }, who, asks]
+        : [asks, who]),
       { heading: "Remembering it would allow:", lines: prompt.grants },
+      { heading: "The whole server would allow:", lines: prompt.serverGrants },
     ],
     choices: choices(prompt, settings),
     dismissed: { answer: "deny" },
@@ -130,9 +161,8 @@ export function askPerson(
     maxRows: settings.promptMaxRows,
   };
   return show(
-    ctx,
+    place,
     question,
-    closed,
     settings.promptNotifications.map((kind) => NOTIFICATIONS[kind]).join(""),
   );
 }
@@ -141,25 +171,45 @@ export function askPerson(
  * Whether the person trusts a project policy that does what `lines` say. Nothing, if they put the
  * question off.
  */
-export async function askTrust(ctx: ExtensionContext, lines: string[], closed: AbortSignal) {
+export async function askTrust(place: Place, lines: string[]) {
+  const { ctx, closed } = place;
   const title = "Trust this project's permission policy?";
   const note = "Until you do, it can only tighten yours.";
   const options = [
-    { key: "l", label: "Later", result: undefined },
+    { key: "l", label: "Later", refuses: true, result: undefined },
     { key: "t", label: "Trust it", result: true },
-    { key: "n", label: "Do not trust it", result: false },
+    { key: "n", label: "Do not trust it", refuses: true, result: false },
   ];
   if (ctx.mode === "tui") {
-    const sections = [{ lines: [note] }, { lines }];
-    return show(
-      ctx,
-      { title, sections, choices: options, dismissed: undefined, doublePress: true, maxRows: 24 },
-      closed,
-    );
+    const sections = [{ lines }, { lines: [note] }];
+    return show(place, {
+      title,
+      sections,
+      choices: options,
+      dismissed: undefined,
+      doublePress: true,
+      maxRows: 24,
+    });
   }
   const labels = options.map(({ label }) => label);
   const chosen = await ctx.ui.select([title, note, ...lines].join("\n"), labels, {
     signal: closed,
   });
   return options.find(({ label }) => label === chosen)?.result;
+}
+
+/** Pi's own list takes any Enter, even a held one, so a switch that loosens is confirmed here. */
+export async function confirmSwitch(place: Place, change: string): Promise<boolean> {
+  if (place.ctx.mode !== "tui") return true;
+  return show(place, {
+    title: "Change this setting?",
+    sections: [{ lines: [change] }],
+    choices: [
+      { key: "y", label: "yes", result: true },
+      { key: "n", label: "no", refuses: true, result: false },
+    ],
+    dismissed: false,
+    doublePress: true,
+    maxRows: 24,
+  });
 }

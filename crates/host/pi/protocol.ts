@@ -93,6 +93,7 @@ export type AnswerName =
 export interface Answer {
   answer: AnswerName;
   reason?: string;
+  wholeServer?: boolean;
 }
 
 export interface Prompt extends Subject {
@@ -104,6 +105,7 @@ export interface Prompt extends Subject {
   call: string[];
   asks: string[];
   grants: string[];
+  serverGrants: string[];
   message: string;
   answers: AnswerName[];
 }

@@ -7,6 +7,8 @@ import {
   getPackageDir,
 } from "@earendil-works/pi-coding-agent";
 import { Engine, type Listener, messageOf } from "./engine.ts";
+import { Keyboard } from "./keyboard.ts";
+import type { Place } from "./prompt.ts";
 import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./protocol.ts";
 
 /** Custom footers look yolo mode up under the original's key. */
@@ -35,11 +37,16 @@ export class Session implements Listener {
   /** Problems and trust offers already shown: a restarted engine sends them again. */
   readonly #shown = new Set<string>();
   readonly #ended = new AbortController();
+  readonly #keyboard = new Keyboard();
   #settings: Settings | undefined;
 
   constructor(ctx: ExtensionContext, events: EventBus, parentSessionId: string | undefined) {
     this.#ctx = ctx;
     this.#events = events;
+    if (ctx.mode === "tui") {
+      const stop = ctx.ui.onTerminalInput((data) => void this.#keyboard.overhear(data));
+      this.#ended.signal.addEventListener("abort", stop);
+    }
     this.engine = new Engine(
       {
         sessionId: ctx.sessionManager.getSessionId(),
@@ -57,6 +64,10 @@ export class Session implements Listener {
   get settings(): Settings {
     if (!this.#settings) throw new Error("its engine has sent no settings");
     return this.#settings;
+  }
+
+  get place(): Place {
+    return { ctx: this.#ctx, keyboard: this.#keyboard, closed: this.#ended.signal };
   }
 
   /**
@@ -96,7 +107,7 @@ export class Session implements Listener {
       message,
       forwarding,
     });
-    return askPerson(this.#ctx, prompt, this.settings, closed);
+    return askPerson({ ...this.place, closed }, prompt, this.settings);
   }
 
   async askTrust({ lines, digest }: TrustOffer): Promise<void> {
@@ -107,7 +118,7 @@ export class Session implements Listener {
       );
     }
     const { askTrust } = await import("./prompt.ts");
-    const trusted = await askTrust(this.#ctx, lines, this.#ended.signal);
+    const trusted = await askTrust(this.place, lines);
     if (trusted === undefined) return;
     tell(
       this.#ctx,

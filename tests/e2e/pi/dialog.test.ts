@@ -21,25 +21,25 @@ test("each key gives its answer when it is pressed twice", async (t) => {
   const terminal = pi.tui(script.prompt);
 
   await terminal.shows(/│ touch y\n.*Needs approval.*touch \*.*\[y\] yes/s);
-  terminal.press("n", "y");
+  await terminal.answer("y");
   await terminal.shows(/Press y again/);
   assert.equal(pi.box.exists("y"), false);
   terminal.press("y");
   await terminal.shows(/│ touch n/);
-  terminal.press("n", "n");
+  await terminal.answer("n", "n");
   await terminal.shows(/│ touch r/);
-  terminal.press("r", "r");
+  await terminal.answer("r", "r");
   await terminal.shows(/Reason:/);
   terminal.type("yy, not today");
   terminal.press("Enter");
   await terminal.shows(/│ touch esc/);
   terminal.press("Escape");
   await terminal.shows(/│ touch s/);
-  terminal.press("s", "s");
+  await terminal.answer("s", "s");
   await terminal.shows(/│ mkdir a/);
-  terminal.press("a", "a");
+  await terminal.answer("a", "a");
   await terminal.shows(/\[1\] in this project +\[2\] everywhere/);
-  terminal.press("2");
+  await terminal.answer("2");
 
   const [ran, refused] = [/no output/, /refused/];
   assertEach(await script.done(), [ran, refused, /refused.*yy, not today/, refused, ran, ran, ran]);
@@ -67,9 +67,9 @@ test("keys can be remapped and pressed once, and notifications never hold the co
   terminal.press("Enter");
 
   await terminal.shows(/│ touch refused.*\[j\] yes.*\[k\] no/s);
-  terminal.press("y", "k");
+  await terminal.answer("k");
   await terminal.shows(/│ touch approved/);
-  terminal.press("j");
+  await terminal.answer("j");
   await script.done();
 
   assert.deepEqual(["refused", "approved"].filter(pi.box.exists, pi.box), ["approved"]);
@@ -88,7 +88,7 @@ test("b grants a folder for reading and writing, and /reload ends the grant", as
   const terminal = pi.tui(script.prompt);
 
   await terminal.shows(/external_directory \(read\).*\[b\] session, read\+write/s);
-  terminal.press("b", "b");
+  await terminal.answer("b", "b");
   await terminal.shows(/^ done/m);
   assert.equal(pi.box.exists("~/data/b"), true);
 
@@ -100,19 +100,29 @@ test("b grants a folder for reading and writing, and /reload ends the grant", as
   await terminal.shows(/Permission Required.*external_directory \(write\)/s);
 });
 
-test("a message that was being typed when the dialog opened approves nothing", async (t) => {
+test("the arrows and Enter answer without the letters", async (t) => {
   const pi = await Pi.gated(t, ASK);
-  const script = pi.model.script(bash("touch typed"), bash("touch chosen"));
+  const script = pi.model.script(bash("touch chosen"));
   const terminal = pi.tui(script.prompt);
 
-  await terminal.shows(/│ touch typed/);
-  terminal.type("do it my way");
-  terminal.press("Enter", "n", "n");
-  await terminal.shows(/│ touch chosen/);
-  terminal.press("Right", "Left", "Enter");
-  await script.done();
+  await terminal.answer("Right", "Enter");
 
-  assert.deepEqual(["typed", "chosen"].filter(pi.box.exists, pi.box), ["chosen"]);
+  assertEach(await script.done(), [/no output/]);
+});
+
+test("a grant covers one MCP tool, and the whole server is a second choice", async (t) => {
+  const pi = await Pi.gated(t, ASK);
+  pi.addMcpServer("my-fs", "direct");
+  const call = (name: string) => ({ tool: `mcp__my_fs__${name}`, input: {} });
+  const script = pi.model.script(...["get_file", "get_file", "put_file", "drop_table"].map(call));
+  const terminal = pi.tui(script.prompt);
+
+  await terminal.shows(/exactly my_fs:get_file.*my_fs:\*.*\[w\] whole server/s);
+  await terminal.answer("s", "s");
+  await terminal.shows(/exactly my_fs:put_file/);
+  await terminal.answer("w", "w", "1");
+
+  assertEach(await script.done(), [/ran get/, /ran get/, /ran put/, /ran drop/]);
 });
 
 for (const [tuiMode, columns, rows] of [
@@ -140,7 +150,7 @@ for (const [tuiMode, columns, rows] of [
     await terminal.shows(/… rows 2-/);
     terminal.press("End");
     await terminal.shows(/Permission Required.*… rows \d+-(\d+) of \1\b.*\[y\] yes/s);
-    terminal.press("n", "n");
+    await terminal.answer("n", "n");
 
     assertEach(await script.done(), [/refused/]);
   });
@@ -187,9 +197,9 @@ test("a subagent's ask is answered in the parent's dialog", async (t) => {
   const terminal = pi.tui(parent.prompt);
 
   await terminal.shows(/Permission Required \(Subagent\).*│ touch a.*Agent helper/s);
-  terminal.press("s", "s");
+  await terminal.answer("s", "s");
   await terminal.shows(/\[1\] this subagent +\[2\] the whole session/);
-  terminal.press("1");
+  await terminal.answer("1");
   await parent.done();
 
   assert.deepEqual(["a", "b"].map(pi.box.exists, pi.box), [true, true]);
@@ -201,12 +211,14 @@ test("trust is given and yolo mode switched on from the terminal, and the footer
   const terminal = pi.box.terminal(PI);
 
   await terminal.shows(/Trust this project's permission policy\?.*touch \*/s);
-  terminal.press("t", "t");
+  await terminal.answer("t", "t");
   await terminal.hides(/Trust this project's/);
   terminal.type("/permission-system");
   terminal.press("Enter");
   await terminal.shows(/\[off\] Yolo mode/);
   terminal.press("Enter");
+  await terminal.shows(/Switch on: Yolo mode/);
+  await terminal.answer("y", "y");
   await terminal.shows(/\[on\] +Yolo mode.*\nyolo/s);
 
   assert.equal(JSON.parse(pi.box.read(POLICY)).yoloMode, true);

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Launch } from "./child.ts";
 import { until } from "./wait.ts";
 
@@ -42,6 +43,35 @@ export class Terminal {
 
   type(text: string): void {
     this.tmux("send-keys", "-l", "--", text);
+  }
+
+  /** Presses each key at a person's pace. */
+  async pressSlowly(keys: Iterable<string>, gapMs: number): Promise<void> {
+    for (const key of keys) {
+      this.press(key);
+      await sleep(gapMs);
+    }
+  }
+
+  /** Holds a key down: one press, the keyboard's delay, and then its repeats. */
+  async hold(key: string): Promise<void> {
+    await this.pressSlowly([key], 500);
+    await this.pressSlowly(Array(20).fill(key), 30);
+  }
+
+  paste(text: string, { bracketed }: { bracketed: boolean }): void {
+    this.tmux("set-buffer", "--", text);
+    this.tmux("paste-buffer", ...(bracketed ? ["-p"] : []));
+  }
+
+  resize({ columns, rows }: Size): void {
+    this.tmux("resize-window", "-x", `${columns}`, "-y", `${rows}`);
+  }
+
+  /** Waits until askgate's dialog takes keys, and then presses these as a person would. */
+  async answer(...keys: string[]): Promise<void> {
+    await this.shows(/press a key/);
+    await this.pressSlowly(keys, 200);
   }
 
   /** Waits until the screen shows `pattern`, and returns the screen. */

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Grant, GrantScope};
+use crate::{AccessKind, Coverage, Decision, Grant, GrantScope, McpCall, McpOperation};
 
 /// Gets an answer to one ask. Dropping the future withdraws the ask.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
@@ -82,6 +82,27 @@ impl ApprovalRequest {
             grants: Vec::new(),
             requester: None,
         }
+    }
+
+    /// The second choice for a call of an MCP tool: its [`grants`](Self::grants), with the whole
+    /// server in place of that tool. Empty for any other call.
+    pub fn server_grants(&self) -> Vec<Grant> {
+        let mut grants = self.grants.clone();
+        for (access, finding) in self.decision.deciding() {
+            let AccessKind::Mcp(McpCall {
+                operation: McpOperation::Call,
+                server: Some(server),
+                ..
+            }) = &access.kind
+            else {
+                continue;
+            };
+            let for_tool = Grant::answering(finding, Coverage::exactly(access));
+            if let Some(grant) = grants.iter_mut().find(|it| Some(&**it) == for_tool.as_ref()) {
+                grant.coverage = Coverage::Server(server.clone());
+            }
+        }
+        if grants == self.grants { Vec::new() } else { grants }
     }
 }
 

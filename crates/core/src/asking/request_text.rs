@@ -14,6 +14,7 @@ const COMMAND_PART_LENGTH: usize = 200;
 /// An [`ApprovalRequest`] as plain text. Every string is one line, with its control characters
 /// escaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RequestText {
     /// Who wants what.
@@ -24,6 +25,8 @@ pub struct RequestText {
     pub asks: Vec<String>,
     /// What an answer other than "once" would grant.
     pub grants: Vec<String>,
+    /// What it would grant if the person chose the whole MCP server. Empty for any other call.
+    pub server_grants: Vec<String>,
 }
 
 impl ApprovalRequest {
@@ -54,6 +57,7 @@ impl ApprovalRequest {
             call: lines.map(|line| escape_controls(line).into_owned()).collect(),
             asks: asks.filter(|line| seen.insert(line.clone())).collect(),
             grants: self.grants.iter().map(ToString::to_string).collect(),
+            server_grants: self.server_grants().iter().map(ToString::to_string).collect(),
         }
     }
 

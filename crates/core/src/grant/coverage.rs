@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::programs::runs_its_input;
 use crate::access::Certainty;
 use crate::path::is_within;
-use crate::{Access, AccessKind, Pattern};
+use crate::{Access, AccessKind, McpOperation, Pattern};
 
 /// What a grant covers. Only [`Coverage::Pattern`] has wildcards, so text from a call never becomes
 /// one.
@@ -33,6 +33,10 @@ impl Coverage {
         Self::Exactly(match &access.kind {
             AccessKind::Command(command) => command.exact(),
             AccessKind::Tool { value: Some(value), .. } => value.clone(),
+            // A yes to looking at a tool is no yes to calling it.
+            AccessKind::Mcp(call) if call.operation != McpOperation::Call => {
+                format!("{} {}", access.verb(), access.subject())
+            }
             _ => access.subject().into_owned(),
         })
     }
@@ -45,6 +49,7 @@ impl Coverage {
             {
                 false
             }
+            (Self::Exactly(name), AccessKind::Mcp(_)) if *name == access.subject() => true,
             (Self::Exactly(_), _) => *self == Self::exactly(access),
             (Self::Words(words), AccessKind::Command(command)) => {
                 command.known_starts().any(|(start, is_whole)| {

@@ -5,10 +5,7 @@ use std::collections::HashSet;
 use super::programs::{is_granted_only_exactly, is_interpreter, runs_its_input, subcommand_depth};
 use crate::access::{Standing, Usage};
 use crate::path::{is_within, parent};
-use crate::{
-    Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, McpCall, McpOperation,
-    PathAccess,
-};
+use crate::{Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, PathAccess};
 
 /// More than a person can judge in a prompt, and than every later ask should have to read.
 const MOST_GRANTS: usize = 64;
@@ -35,7 +32,7 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
 
 impl Coverage {
     /// What a person who approves `access` most likely means to approve from now on: the
-    /// subcommand, the file's folder, the MCP server. It is the access alone where more would hand
+    /// subcommand, or the file's folder. It is the access alone where more would hand
     /// out too much, and `None` where the call's text does not say what would run.
     #[doc(hidden)]
     pub fn suggested(access: &Access, home: &str) -> Option<Self> {
@@ -49,9 +46,6 @@ impl Coverage {
             AccessKind::Invalid { .. } => return None,
             AccessKind::Command(command) => leading_words(command).map(Self::Words),
             AccessKind::Path(path) => folder_of(path, home).map(Self::Folder),
-            AccessKind::Mcp(McpCall { operation: McpOperation::Call, server, .. }) => {
-                server.clone().map(Self::Server)
-            }
             AccessKind::Tool { value: None, .. } | AccessKind::Incidental { .. } => {
                 Some(Self::Tool)
             }
@@ -125,7 +119,7 @@ fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
 mod tests {
     use super::*;
     use crate::testing::{HOME, Setup};
-    use crate::{FileTool, GrantScope, Operation, ToolCall};
+    use crate::{FileTool, GrantScope, McpCall, McpOperation, Operation, ToolCall};
 
     fn offered(setup: &Setup, call: &ToolCall) -> Vec<String> {
         suggest_grants(&setup.gate().judge(call), HOME).iter().map(ToString::to_string).collect()
@@ -193,6 +187,10 @@ mod tests {
     #[test]
     fn a_grant_reaches_what_it_shows_and_no_further() {
         let mcp = |name| ToolCall::new(name, McpCall::native(name).map(Operation::Mcp));
+        let proxy = |operation| {
+            let call = McpCall::new(operation, Some("db"), Some("get_file"));
+            ToolCall::new("mcp", [Operation::Mcp(call)])
+        };
         let read = |path| ToolCall::file(FileTool::Read, path);
         let bash = ToolCall::bash;
         for (approved, alike, other) in [
@@ -203,7 +201,13 @@ mod tests {
             (bash("python3"), bash("python3"), bash("python3 < a")),
             (read("/srv/*/a"), read("/srv/*/b/c"), read("/srv/x/a")),
             (read("/srv/a"), read("/srv/b"), ToolCall::file(FileTool::Write, "/srv/a")),
-            (mcp("mcp__docs__search"), mcp("mcp__docs__fetch"), mcp("mcp__docs2__search")),
+            (mcp("mcp__db__get_file"), mcp("mcp__db__get_file"), mcp("mcp__db__drop_table")),
+            (mcp("mcp__db__get_file"), proxy(McpOperation::Call), mcp("mcp__db2__get_file")),
+            (
+                proxy(McpOperation::Describe),
+                proxy(McpOperation::Describe),
+                mcp("mcp__db__get_file"),
+            ),
         ] {
             let setup = Setup::new("* = allow; bash = ask; mcp = ask; external_directory = ask");
             setup

@@ -1,6 +1,6 @@
 //! `askgate trust`.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
@@ -87,10 +87,8 @@ fn revoke(host: &Host, as_json: bool) -> Outcome {
 }
 
 fn confirm() -> io::Result<bool> {
-    write!(io::stderr(), "Trust this policy? [y/N] ")?;
-    let mut answer = Vec::new();
-    io::stdin().lock().read_until(b'\n', &mut answer)?;
-    Ok(matches!(answer.trim_ascii().to_ascii_lowercase().as_slice(), b"y" | b"yes"))
+    let answer = super::watch::line::ask_line("Trust this policy? [y/N]")?;
+    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }
 
 pub(super) fn write_review(

@@ -31,6 +31,7 @@ const SOURCES: &[(&str, &str)] = &embed![
     "engine.ts",
     "hiding.ts",
     "index.ts",
+    "keyboard.ts",
     "pages.ts",
     "prompt.ts",
     "protocol.ts",

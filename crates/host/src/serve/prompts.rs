@@ -41,9 +41,11 @@ struct Prompt<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Reply {
     answer: Choice,
     reason: Option<String>,
+    whole_server: Option<bool>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -151,7 +153,10 @@ fn choices(request: &ApprovalRequest) -> Vec<Choice> {
 
 impl Reply {
     fn into_answer(self, request: &ApprovalRequest) -> Answer {
-        let grants = request.grants.clone();
+        let grants = match self.whole_server {
+            Some(true) => request.server_grants(),
+            _ => request.grants.clone(),
+        };
         match self.answer {
             Choice::Once => Answer::Once,
             Choice::Session => Answer::Granted { scope: GrantScope::Session, grants },

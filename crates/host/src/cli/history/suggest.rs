@@ -1,6 +1,6 @@
 //! `askgate suggest`.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
@@ -14,6 +14,7 @@ use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
 use crate::cli::output::{self, counted};
 use crate::cli::style::{Style, Tone};
+use crate::cli::watch::line::ask_line;
 use crate::history::suggest::{Advisor, Counts, Limits, Suggestion};
 use crate::history::{Reader, Snapshot, Unread};
 use crate::{CodingAgent, Environment, Host};
@@ -160,10 +161,7 @@ fn chosen(names: &[String], suggestions: &[Suggestion]) -> anyhow::Result<Vec<us
 }
 
 fn ask_which(suggestions: &[Suggestion]) -> anyhow::Result<Vec<usize>> {
-    write!(io::stderr(), "Add which? [all, numbers such as 1,3, or nothing] ")?;
-    let mut answer = Vec::new();
-    io::stdin().lock().read_until(b'\n', &mut answer)?;
-    match String::from_utf8_lossy(answer.trim_ascii()).as_ref() {
+    match ask_line("Add which? [all, numbers such as 1,3, or nothing]")?.trim() {
         "a" | "all" => Ok(all(suggestions)),
         "n" | "no" | "none" | "nothing" => Ok(Vec::new()),
         names => chosen(&[names.to_owned()], suggestions),

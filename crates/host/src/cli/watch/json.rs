@@ -42,11 +42,13 @@ enum Line<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Reply {
     id: String,
     answer: Choice,
     reason: Option<String>,
     patterns: Option<Vec<String>>,
+    whole_server: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -112,7 +114,14 @@ impl Reply {
             Choice::Project => GrantScope::Project,
             Choice::Everywhere => GrantScope::Everywhere,
         };
-        let offered = ask.request.grants.iter().cloned();
+        let offered = match self.whole_server {
+            Some(true) => ask.request.server_grants(),
+            _ => ask.request.grants.clone(),
+        };
+        if self.whole_server == Some(true) && offered.is_empty() {
+            return Err(format!("the ask {:?} offers no server to grant", self.id));
+        }
+        let offered = offered.into_iter();
         let grants = match &self.patterns {
             None => offered.collect(),
             Some(typed)

@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread;
+use std::time::Instant;
 
+use askgate_adapters_fs::SystemClock;
 use askgate_core::Notification;
+use askgate_forwarding::Clock;
 use async_channel::Receiver;
 use crossterm::cursor::{Hide, MoveTo, Show};
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event as Input};
@@ -14,6 +17,7 @@ use crossterm::terminal::{
     LeaveAlternateScreen,
 };
 use crossterm::{execute, queue};
+use futures_lite::future::or;
 
 use super::desk::{Desk, Event};
 use super::dialog::{Dialog, Flow};
@@ -22,29 +26,48 @@ use super::view::{Frame, Size};
 /// Runs until the person quits.
 pub(super) async fn converse(
     mut dialog: Dialog,
-    desk: Arc<Desk<Input>>,
-    events: Receiver<Event<Input>>,
+    desk: Arc<Desk<(Input, Instant)>>,
+    events: Receiver<Event<(Input, Instant)>>,
 ) -> io::Result<()> {
     let _screen = Screen::enter()?;
+    // Keys are timed as they are read, so that slow drawing cannot space them out.
     thread::Builder::new().spawn(move || {
         while let Ok(input) = event::read() {
-            desk.send(Event::Input(input));
+            desk.send(Event::Input((input, Instant::now())));
         }
         desk.send(Event::Ended);
     })?;
     loop {
+        let now = Instant::now();
         if events.is_empty() {
-            draw(&dialog.frame(size()))?;
+            dialog.pass_time(now);
+            draw(&dialog.frame(size(), now))?;
+            dialog.drawn(Instant::now());
         }
-        match events.recv().await.unwrap_or(Event::Ended) {
+        let next_change = dialog.next_change(now);
+        let event = async { Some(events.recv().await.unwrap_or(Event::Ended)) };
+        let time_passed = async {
+            match next_change {
+                Some(at) => SystemClock.sleep(at.saturating_duration_since(Instant::now())).await,
+                None => std::future::pending().await,
+            }
+            None
+        };
+        let Some(event) = or(event, time_passed).await else { continue };
+        match event {
             Event::Asked(ask) => {
                 dialog.add(*ask);
                 ring(&dialog.settings.prompt_notifications)?;
             }
             Event::Closed => dialog.drop_withdrawn(),
             Event::Warning(message) => dialog.warn(&message),
-            Event::Input(Input::Key(key)) if dialog.press(key) == Flow::Quit => return Ok(()),
-            Event::Input(Input::Paste(text)) => dialog.paste(&text),
+            Event::Input((Input::Key(key), at)) => {
+                if dialog.press(key, at) == Flow::Quit {
+                    return Ok(());
+                }
+            }
+            Event::Input((Input::Paste(text), at)) => dialog.paste(&text, at),
+            Event::Input((Input::Resize(..), _)) => dialog.resized(),
             Event::Input(_) => {}
             Event::Ended => return Ok(()),
         }

@@ -1,6 +1,7 @@
 //! The dialog, driven by keys and read off its frames.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use askgate_core::*;
 use async_channel::Receiver;
@@ -13,15 +14,32 @@ use super::view::Size;
 use crate::Environment;
 use crate::cli::style::Style;
 
+mod deliberate;
+
 const SCREEN: Size = Size { width: 80, height: 24 };
 
-fn dialog(settings: Settings) -> Dialog {
+/// A dialog, and the time at which a person sits before it.
+struct Seat {
+    dialog: Dialog,
+    now: Instant,
+    size: Size,
+}
+
+fn dialog(settings: Settings) -> Seat {
     let environment = Environment::new("/", [("HOME", "/home/me"), ("NO_COLOR", "1")]).unwrap();
-    Dialog::new(Queue::new("/home/me"), settings, Style::of(&std::io::stdout(), &environment), None)
+    let style = Style::of(&std::io::stdout(), &environment);
+    let dialog = Dialog::new(Queue::new("/home/me"), settings, style, None);
+    Seat { dialog, now: Instant::now(), size: SCREEN }
+}
+
+fn with_double_press(is_on: bool) -> Seat {
+    let mut settings = Settings::default();
+    settings.double_press_to_confirm = is_on;
+    dialog(settings)
 }
 
 /// An ask of `session` under a policy that allows `echo` and reading in the project.
-fn ask(dialog: &mut Dialog, session: &str, call: &ToolCall) -> Receiver<Answer> {
+fn ask(dialog: &mut Seat, session: &str, call: &ToolCall) -> Receiver<Answer> {
     let allow = |layer: Layer, (surface, pattern)| layer.with_rule(surface, pattern, Action::Allow);
     let policy = [("bash", "echo *"), ("read", "*")]
         .into_iter()
@@ -37,15 +55,22 @@ fn ask(dialog: &mut Dialog, session: &str, call: &ToolCall) -> Receiver<Answer> 
     request.grants = suggest_grants(&request.decision, "/home/me");
     request.requester = Some(Requester::new(session, None));
     let (ask, answer) = Ask::new(request);
-    dialog.add(ask);
+    dialog.dialog.add(ask);
     answer
 }
 
-fn run(dialog: &mut Dialog, command: &str) -> Receiver<Answer> {
+fn run(dialog: &mut Seat, command: &str) -> Receiver<Answer> {
     ask(dialog, "one", &ToolCall::bash(command))
 }
 
-fn press(dialog: &mut Dialog, keys: &str) {
+fn wait(seat: &mut Seat, milliseconds: u64) {
+    screen(seat, seat.size);
+    seat.now += Duration::from_millis(milliseconds);
+    seat.dialog.pass_time(seat.now);
+}
+
+/// Presses each key, and waits `gap` milliseconds after it.
+fn type_at(seat: &mut Seat, gap: u64, keys: &str) {
     for key in keys.chars() {
         let code = match key {
             '\n' => KeyCode::Enter,
@@ -55,13 +80,24 @@ fn press(dialog: &mut Dialog, keys: &str) {
             '←' => KeyCode::Left,
             key => KeyCode::Char(key),
         };
-        dialog.press(KeyEvent::from(code));
+        seat.dialog.press(KeyEvent::from(code), seat.now);
+        wait(seat, gap);
     }
 }
 
+/// Presses `keys` deliberately: with a pause before and after.
+fn press(seat: &mut Seat, keys: &str) {
+    wait(seat, 5000);
+    type_at(seat, 150, keys);
+    wait(seat, 2000);
+}
+
 /// The frame without the underlining of marks.
-fn screen(dialog: &mut Dialog, size: Size) -> String {
-    dialog.frame(size).lines.join("\n").replace("\x1b[4m", "").replace("\x1b[0m", "")
+fn screen(seat: &mut Seat, size: Size) -> String {
+    seat.size = size;
+    let frame = seat.dialog.frame(size, seat.now);
+    seat.dialog.drawn(seat.now);
+    frame.lines.join("\n").replace("\x1b[4m", "").replace("\x1b[0m", "")
 }
 
 fn granted(answer: &Receiver<Answer>) -> (GrantScope, Vec<String>) {
@@ -78,7 +114,7 @@ fn an_answer_takes_the_same_key_twice_in_a_row() {
     let mut dialog = dialog(Settings::default());
     let answer = run(&mut dialog, "make");
     press(&mut dialog, "ynsy\x1byj");
-    dialog.paste("yy");
+    dialog.dialog.paste("yy", dialog.now);
     assert!(answer.is_empty());
     press(&mut dialog, "yy");
     assert_eq!(answer.try_recv(), Ok(Answer::Once));
@@ -93,7 +129,9 @@ fn the_users_keys_apply_and_a_shared_key_refuses() {
         ('q', 'n');
     let mut dialog = dialog(settings);
     let answers = [run(&mut dialog, "make a"), run(&mut dialog, "make b")];
-    press(&mut dialog, "yqn");
+    for key in ["y", "q", "n"] {
+        press(&mut dialog, key);
+    }
     assert_eq!(
         answers.map(|answer| answer.try_recv().unwrap()),
         [Answer::Once, Answer::Refused { reason: None }]
@@ -106,7 +144,8 @@ fn a_reason_and_an_edited_grant_reach_the_agent() {
     let (refused, allowed) = (run(&mut dialog, "make"), run(&mut dialog, "git push origin"));
     press(&mut dialog, "rnot yyét←\x08e\n");
     assert_eq!(refused.try_recv(), Ok(Answer::Refused { reason: Some("not yyet".into()) }));
-    press(&mut dialog, "e\x08fork\n");
+    press(&mut dialog, "e");
+    press(&mut dialog, "\x08fork\n");
     assert!(
         screen(&mut dialog, SCREEN).contains("(but not this call again):\n  - bash: git push fork")
     );
@@ -126,6 +165,22 @@ fn reading_and_writing_is_shown_before_it_is_granted() {
 }
 
 #[test]
+fn an_mcp_grant_covers_the_tool_unless_the_whole_server_is_chosen() {
+    for ([first, second], expected) in [
+        (["s", "s"], (GrantScope::Session, "mcp: exactly db:get_file")),
+        (["w", "2"], (GrantScope::Project, "mcp: db:*")),
+    ] {
+        let (mut dialog, name) = (dialog(Settings::default()), "mcp__db__get_file");
+        let call = ToolCall::new(name, McpCall::native(name).map(Operation::Mcp));
+        let answer = ask(&mut dialog, "one", &call);
+        press(&mut dialog, first);
+        assert!(screen(&mut dialog, SCREEN).contains(expected.1));
+        press(&mut dialog, second);
+        assert_eq!(granted(&answer), (expected.0, vec![expected.1.into()]));
+    }
+}
+
+#[test]
 fn a_grant_clears_the_waiting_asks_that_it_covers_in_its_scope() {
     let mut dialog = dialog(Settings::default());
     let calls =
@@ -134,7 +189,8 @@ fn a_grant_clears_the_waiting_asks_that_it_covers_in_its_scope() {
         calls.map(|(session, command)| ask(&mut dialog, session, &ToolCall::bash(command)));
     press(&mut dialog, "ss");
     assert_eq!(answers.each_ref().map(Receiver::len), [1, 1, 0, 0]);
-    press(&mut dialog, "\tyy");
+    press(&mut dialog, "\t");
+    press(&mut dialog, "yy");
     assert_eq!(answers.each_ref().map(Receiver::len), [1, 1, 0, 1]);
 }
 
@@ -144,7 +200,7 @@ fn keys_meant_for_a_withdrawn_ask_do_not_answer_the_next() {
     let (withdrawn, next) = (run(&mut dialog, "make"), run(&mut dialog, "rm x"));
     press(&mut dialog, "rpa");
     drop(withdrawn);
-    dialog.drop_withdrawn();
+    dialog.dialog.drop_withdrawn();
     press(&mut dialog, "ss\n");
     assert!(next.is_empty());
     press(&mut dialog, "nn");

@@ -3,8 +3,9 @@
 use askgate_core::{ApprovalRequest, Grant, escape_controls, shorten};
 use crossterm::event::KeyCode;
 
-use super::dialog::{Choice, Mode};
+use super::dialog::Mode;
 use super::editor::Editor;
+use super::menu::Item;
 use super::queue::{Ask, Queue};
 use super::rows::{Row, call_rows, clip, wrap};
 use crate::cli::style::{Style, Tone};
@@ -12,8 +13,20 @@ use crate::cli::style::{Style, Tone};
 const QUEUE_ROWS: usize = 3;
 const TITLE_ROWS: usize = 2;
 const PAUSED: &str = "The ask that was shown has been withdrawn. Press Enter to go on.";
+const TOO_SMALL: &str = "Too small to show the call, so it takes no yes. Enlarge the pane.";
+/// The least that counts as showing a call that does not fit whole.
+const FEWEST_CALL_ROWS: usize = 3;
+const FEWEST_COLUMNS: usize = 20;
 
+/// Whether a key would count now.
 #[derive(Clone, Copy)]
+pub(super) enum Readiness {
+    NotYet,
+    Typing,
+    Ready { double_press: bool },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Size {
     pub width: usize,
     pub height: usize,
@@ -38,10 +51,13 @@ pub(super) struct Pane {
     height: usize,
     /// Whether the reasons and grants are too long to stay in sight, and so follow the call.
     holds_details: bool,
+    /// Whether the last frame had room for enough of the call to judge it by.
+    pub shows_call: bool,
 }
 
 impl Pane {
-    pub(super) fn scroll(&mut self, key: KeyCode) {
+    /// Returns whether `key` is one that scrolls.
+    pub(super) fn scroll(&mut self, key: KeyCode) -> bool {
         let (top, page) = (self.top.unwrap_or(0), self.height.saturating_sub(1).max(1));
         self.top = Some(match key {
             KeyCode::Up | KeyCode::Char('k') => top.saturating_sub(1),
@@ -53,8 +69,9 @@ impl Pane {
             KeyCode::Char('m') => {
                 self.mark_from(top.saturating_add(self.height)).or(self.mark_from(0)).unwrap_or(top)
             }
-            _ => top,
+            _ => return false,
         });
+        true
     }
 
     pub(super) fn reveal_grants(&mut self) {
@@ -85,12 +102,17 @@ impl Pane {
         let call = self.call.iter().map(|row| &row.text);
         if self.call.len() + details.len() <= room {
             (self.top, self.holds_details) = (Some(0), false);
+            self.shows_call = self.width >= FEWEST_COLUMNS;
             return call.cloned().chain(details).collect();
         }
-        self.holds_details = details.len() > room * 2 / 3;
+        // Without a command or a preview, it is the details that name the call.
+        let subject_rows = if self.call.is_empty() { details.len() } else { self.call.len() };
+        let fewest_rows = subject_rows.min(FEWEST_CALL_ROWS);
+        self.holds_details = details.len() > room * 2 / 3 || details.len() + fewest_rows >= room;
         let (scrolling, pinned) =
             if self.holds_details { (details, Vec::new()) } else { (Vec::new(), details) };
         self.height = room.saturating_sub(pinned.len() + 1);
+        self.shows_call = self.height >= fewest_rows && self.width >= FEWEST_COLUMNS;
         let first_mark = || {
             self.mark_from(0).filter(|at| *at >= self.height).map_or(0, |at| at - self.height / 3)
         };
@@ -112,16 +134,16 @@ impl Pane {
         }
         for (rows, side) in [(above, "above"), (below, "below")] {
             let marked = rows.iter().filter(|row| row.is_marked).count();
-            notes.extend((marked > 0).then(|| format!("{marked} asking {side} (m)")));
+            if marked > 0 {
+                notes.push(format!("{marked} asking {side} (m)"));
+            }
         }
-        notes.extend(
-            (top > 0 && above.iter().all(|row| !row.is_marked)).then(|| "more above".to_owned()),
-        );
-        notes.extend(
-            has_more.then(|| {
-                if self.holds_details { "reasons below" } else { "more below" }.to_owned()
-            }),
-        );
+        if top > 0 && above.iter().all(|row| !row.is_marked) {
+            notes.push("more above".to_owned());
+        }
+        if has_more {
+            notes.push(if self.holds_details { "reasons below" } else { "more below" }.to_owned());
+        }
         format!("-- {}; arrows scroll --", notes.join(", "))
     }
 }
@@ -132,6 +154,7 @@ pub(super) struct View<'a> {
     pub heading: &'a str,
     pub queue: &'a Queue,
     pub is_paused: bool,
+    pub readiness: Readiness,
 }
 
 impl View<'_> {
@@ -153,7 +176,7 @@ impl View<'_> {
         at: usize,
         grants: &[Grant],
         mode: &Mode,
-        choices: &[(char, Choice)],
+        menu: &[(char, Item)],
         pane: &mut Pane,
     ) -> Frame {
         let asks = self.queue.asks();
@@ -183,26 +206,37 @@ impl View<'_> {
                 .map(|row| self.line(Tone::Strong, row)),
         );
 
-        let (footer, cursor) = self.footer(mode, grants, choices);
-        // Two rows at least, so that the call does not jump when a key changes the footer.
-        let room = self.size.height.saturating_sub(lines.len() + footer.len().max(2));
+        let (footer, cursor) = self.footer(mode, grants, menu);
+        // The menu's rows are always kept free, so that the call does not jump at a key.
+        let menu_rows = self.footer(&Mode::Choosing, grants, menu).0.len();
+        let room = self.size.height.saturating_sub(lines.len() + footer.len().max(menu_rows));
         let details = self.details(ask, &pane.asks, grants, mode);
         lines.extend(pane.fill(details, room, |note| self.line(Tone::Caution, note)));
+        if !pane.shows_call && matches!(mode, Mode::Choosing) {
+            let mut rows = wrap("", TOO_SMALL, " ", self.size.width);
+            let refusals: Vec<_> = menu.iter().copied().filter(|it| it.1.refuses()).collect();
+            rows.extend(self.notice(&keys(&refusals)));
+            return self.finish(lines, rows, None);
+        }
         self.finish(lines, footer, cursor)
     }
 
-    fn details(&self, ask: &Ask, asks: &[String], grants: &[Grant], mode: &Mode) -> Vec<String> {
+    fn details(&self, ask: &Ask, asks: &[String], edited: &[Grant], mode: &Mode) -> Vec<String> {
         let mut rows = vec![self.line(Tone::Strong, "Needs approval:")];
         rows.extend_from_slice(asks);
+        let grants = match mode {
+            Mode::Confirming(_, item, _)
+            | Mode::ChoosingScope(item, _)
+            | Mode::Pending(item, _) => item.grants(ask, edited),
+            _ => edited.to_vec(),
+        };
         if !grants.is_empty() {
             let is_amiss =
-                grants != ask.request.grants && !ask.is_answered_by(grants, self.queue.home());
+                edited != ask.request.grants && !ask.is_answered_by(&grants, self.queue.home());
             let but = if is_amiss { " (but not this call again)" } else { "" };
             rows.push(self.line(Tone::Strong, &format!("Remembering it would allow{but}:")));
         }
-        for grant in grants.iter().cloned() {
-            let is_both = matches!(mode, Mode::Confirming(_, Choice::SessionBoth));
-            let grant = if is_both { grant.in_both_directions() } else { grant };
+        for grant in grants {
             rows.extend(wrap("  - ", &grant.to_string(), " ", self.size.width));
         }
         rows
@@ -212,7 +246,7 @@ impl View<'_> {
         &self,
         mode: &Mode,
         grants: &[Grant],
-        choices: &[(char, Choice)],
+        menu: &[(char, Item)],
     ) -> (Vec<String>, Option<usize>) {
         let typing = |what: String, editor: &Editor| {
             let (text, column) = editor.window(self.size.width.saturating_sub(2));
@@ -231,21 +265,35 @@ impl View<'_> {
                     editor,
                 );
             }
-            Mode::Confirming(key, choice) => {
-                format!("Press {key} again to answer: {}.  Esc goes back", choice.label())
+            Mode::Confirming(key, item, _) => {
+                format!("Press {key} again to answer: {}.  Esc goes back", item.label())
             }
-            Mode::ChoosingScope => {
-                "Always allow it:  p in that project  e everywhere  Esc goes back".to_owned()
+            Mode::ChoosingScope(item, _) => {
+                format!("Allow ({}):  {}Esc goes back", item.label(), keys(&item.submenu()))
             }
+            Mode::Pending(Item::Edit, _) => "Opening the editor…".to_owned(),
+            Mode::Pending(item, _) => format!("Allowing: {}…  Any key takes it back", item.label()),
             Mode::Choosing => {
-                let keys =
-                    choices.iter().map(|(key, choice)| format!("{key} {}  ", choice.label()));
-                let quit =
-                    if choices.iter().any(|(key, _)| *key == 'q') { "^C quit" } else { "q quit" };
-                keys.chain([quit.to_owned()]).collect()
+                let quit = if menu.iter().any(|(key, _)| *key == 'q') { "^C" } else { "q" };
+                let mut rows = vec![self.hint()];
+                rows.extend(self.notice(&format!("{}{quit} quit", keys(menu))));
+                return (rows, None);
             }
         };
         (self.notice(&escape_controls(&notice)), None)
+    }
+
+    fn hint(&self) -> String {
+        match self.readiness {
+            Readiness::NotYet => String::new(),
+            Readiness::Typing => self.line(Tone::Caution, "Typing is ignored. Pause, then answer."),
+            Readiness::Ready { double_press: true } => {
+                self.line(Tone::Faint, "To answer, press a key twice.")
+            }
+            Readiness::Ready { double_press: false } => {
+                self.line(Tone::Faint, "To answer, press a key.")
+            }
+        }
     }
 
     fn notice(&self, text: &str) -> Vec<String> {
@@ -270,6 +318,11 @@ impl View<'_> {
         lines.truncate(self.size.height);
         Frame { lines, cursor }
     }
+}
+
+fn keys(menu: &[(char, Item)]) -> String {
+    let keys: String = menu.iter().map(|(key, item)| format!("{key} {}  ", item.label())).collect();
+    escape_controls(&keys).into_owned()
 }
 
 /// Who wants what, in one line that is safe to show.
