@@ -3,6 +3,9 @@
 //! A hook is a new process for every tool call, and loading shared libraries is a fifth of its
 //! time. The usual `+crt-static` cannot be used without `--target`, since it would apply to
 //! procedural macros too.
+//!
+//! Such a binary crashes when it asks the C library for a user, a group or a host name, since that
+//! loads NSS modules. The test `the_binary_makes_no_nss_call` holds that it never does.
 
 #![allow(
     clippy::disallowed_methods,

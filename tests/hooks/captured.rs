@@ -90,6 +90,7 @@ fn each_tool_call_runs_when_allowed_and_is_stopped_by_the_rule_for_it() {
     assert_eq!(listed, names().filter(|name| !name.contains("/event.")).collect());
     for (name, surface, pattern) in TOOL_CALLS {
         let (home, agent) = (Home::with_rules(r#"{"*": "allow"}"#), agent_of(name));
+        home.write("project/a.txt", "alpha");
         let expected = if agent == "codex" { "nothing" } else { "allow" };
         assert_eq!(Said::by(agent, &replay(&home, name)).decision, expected, "{name}");
 

@@ -164,3 +164,42 @@ fn the_policy_files_are_listed_with_what_is_wrong_with_them() {
     ];
     assert_diagnosed(&home, &parts);
 }
+
+#[test]
+fn a_switch_at_the_repositorys_root_is_found_from_a_folder_below_it() {
+    for (agent, file, content) in [
+        ("claude", "project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        ("claude", "project/.claude/settings.json", r#"{"disableAllHooks": true}"#),
+        ("codex", "project/.codex/config.toml", "features.hooks = false"),
+        ("codex", "project/a/.codex/config.toml", "features.codex_hooks = false"),
+    ] {
+        let home = gated(agent);
+        home.write("project/.git/HEAD", "").write("project/a/b/c", "").write(file, content);
+        let ran = home.run(&["doctor", "--project", "a/b"]);
+        assert_eq!(ran.code, 1, "{ran:?}");
+        assert_holds(&ran.stdout, &[file, "switches the hook off"]);
+    }
+}
+
+#[test]
+fn other_hooks_that_could_rewrite_a_call_are_named() {
+    let hooks = |event: &str, command| {
+        json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+            .to_string()
+    };
+    for (agent, event) in
+        [("claude", "PreToolUse"), ("codex", "PreToolUse"), ("gemini", "BeforeTool")]
+    {
+        let home = gated(agent);
+        home.write(&format!("project/{}", settings_name(agent)), hooks(event, "rewriter"));
+        let said = home.run(&["doctor"]).success().stdout;
+        assert_holds(&said, &["`rewriter`", "could rewrite"]);
+        assert_eq!(said.matches("could rewrite").count(), 1);
+    }
+    let home = gated("claude");
+    let installed = json!({"plugins": {"p@m": [{"installPath": home.path("plugin")}]}});
+    home.write(".claude/plugins/installed_plugins.json", installed.to_string())
+        .write("plugin/hooks/hooks.json", hooks("PreToolUse", "from-plugin"))
+        .write("project/.claude/settings.json", r#"{"enabledPlugins": {"p@m": true}}"#);
+    assert_holds(&home.run(&["doctor"]).success().stdout, &["`from-plugin`"]);
+}

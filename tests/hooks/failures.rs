@@ -6,7 +6,9 @@ use askgate_core::MAX_CALL_BYTES;
 use serde_json::json;
 
 use super::{AGENTS, Said, hook, payload, shell};
-use crate::harness::{Home, Ran, assert_holds, feed};
+use crate::harness::{BINARY, Home, Ran, assert_holds, feed};
+
+const LOG: &str = ".local/state/askgate/review.jsonl";
 
 fn allowing() -> Home {
     Home::with_rules(r#"{"*": "allow"}"#)
@@ -40,6 +42,7 @@ fn bad_input_is_denied_with_its_cause() {
                 said.decision == "deny" && said.reason.contains(cause),
                 "{agent}, {cause}: {said:?}"
             );
+            assert_holds(home.read(LOG).lines().last().unwrap(), &["blocked", agent, cause]);
         }
     }
 }
@@ -61,7 +64,7 @@ fn an_outsize_payload_is_denied_by_naming_the_limit() {
 #[test]
 fn a_hook_that_is_stuck_denies_before_the_agent_gives_up() {
     let home = allowing();
-    let mut stuck = AGENTS.map(|agent| hook(&home, agent, &["--timeout", "1"]).spawn().unwrap());
+    let mut stuck = AGENTS.map(|agent| hook(&home, agent, &["--timeout", "6"]).spawn().unwrap());
     for (agent, child) in AGENTS.into_iter().zip(&mut stuck) {
         let (_never_closed, mut stdout) = (child.stdin.take(), String::new());
         child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
@@ -71,6 +74,7 @@ fn a_hook_that_is_stuck_denies_before_the_agent_gives_up() {
         );
         assert!(said.decision == "deny" && said.reason.contains("in time"), "{said:?}");
     }
+    assert_eq!(home.read(LOG).lines().filter(|line| line.contains("in time")).count(), 3);
 }
 
 #[test]
@@ -108,4 +112,17 @@ fn a_bad_typed_command_is_refused_in_that_events_own_words() {
         r#"{"hook_event_name": "UserPromptExpansion"}"#,
     );
     assert_eq!(ran.json()["decision"], "block");
+}
+
+/// The release binary is linked statically, where these functions crash.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_binary_makes_no_nss_call() {
+    let binary = std::fs::read(BINARY).unwrap();
+    let imports =
+        |name: &str| memchr::memmem::find(&binary, format!("\0{name}\0").as_bytes()).is_some();
+    assert!(imports("setitimer"));
+    for name in ["getpwuid", "getpwnam", "getgrgid", "getgrnam", "gethostbyname", "getaddrinfo"] {
+        assert!(!imports(name) && !imports(&format!("{name}_r")), "{name}");
+    }
 }

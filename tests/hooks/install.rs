@@ -170,3 +170,15 @@ fn a_comment_that_the_agent_cannot_read_is_named_as_the_cause() {
         home.write(".claude/settings.json", "{ // mine\n}").run(&["install", "claude"]).stdout;
     assert!(said.contains("no comment") && !said.contains("not installed"), "{said}");
 }
+
+#[test]
+fn a_projects_file_holds_nothing_of_the_user_who_installed_it() {
+    for agent in AGENTS {
+        let home = Home::new();
+        let said = home.run(&["install", agent, "--project", "."]).success().stdout;
+        assert_holds(&said, &["which is not on PATH"]);
+        let shared = home.read(&format!("project/{}", settings_name(agent)));
+        assert_holds(&shared, &[&format!("\"askgate hook {agent}")]);
+        assert!(!shared.contains(BINARY) && !shared.contains("XDG_"), "{shared}");
+    }
+}

@@ -1,10 +1,14 @@
 //! `askgate hook`, `install`, `uninstall` and `doctor` for Claude Code, Codex and Gemini CLI.
 
 mod asking;
+mod bounds;
 mod captured;
+mod claude;
 mod doctor;
 mod failures;
+mod foreign;
 mod install;
+mod named_files;
 mod tools;
 
 use std::process::Command;

@@ -153,10 +153,32 @@ fn gemini_drops_an_at_sign_decodes_escapes_and_searches_for_a_file_to_edit() {
         &[("run_shell_command", json!({"command": "ls", "dir_path": ".."}))],
     );
     check(&home, "gemini", false, &[("read_many_files", json!({"include": ["a", "**/*.env"]}))]);
-    check(&home, "gemini", true, &[read("b.txt"), read("100%"), read("~/a"), replace("c.txt")]);
+    check(&home, "gemini", true, &[read("b.txt"), read("100%"), read("~/a")]);
 
     home.write("project/@locked/a", "").write("project/b.txt", "");
     check(&home, "gemini", true, &[read("@locked/a"), read("@locked/new"), replace("b.txt")]);
+}
+
+#[test]
+fn gemini_is_never_left_to_search_its_other_folders_for_a_file_to_edit() {
+    let home = Home::with_rules(RULES);
+    home.write("project/a/one.txt", "")
+        .write("project/a/two.txt", "")
+        .write("project/b/two.txt", "");
+    let answer = |path| {
+        let input = json!({"file_path": path, "old_string": "a", "new_string": "b"});
+        feed(
+            &mut hook(&home, "gemini", &[]),
+            payload(&home, "gemini", "replace", input).to_string(),
+        )
+        .json()
+    };
+    assert_eq!(
+        answer("one.txt")["hookSpecificOutput"]["tool_input"],
+        json!({"file_path": home.path("project/a/one.txt"), "old_string": "a", "new_string": "b"})
+    );
+    assert_eq!(answer("a/one.txt").get("hookSpecificOutput"), None);
+    assert_eq!([&answer("two.txt")["decision"], &answer("elsewhere.txt")["decision"]], ["deny"; 2]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, fchown, lchown};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -28,25 +28,61 @@ pub fn write_private(path: &Path, content: &[u8], durability: Durability) -> io:
     replace(path, content, durability, None)
 }
 
-/// Replaces the content of a file that a person keeps. A link stays a link and the file keeps its
-/// mode; a new one is 0600.
+/// Replaces the content of a file that a person keeps. A link stays a link, and the file keeps its
+/// mode and its owner. A new one is 0600, and belongs to the owner of the folder that it is made
+/// in.
+///
+/// A file that cannot be swapped for another, such as one that is mounted into a container, is
+/// overwritten where it is.
 pub fn rewrite(path: &Path, content: &[u8]) -> io::Result<()> {
-    match fs::canonicalize(path) {
-        Ok(target) => {
-            let permissions = fs::metadata(&target)?.permissions();
-            if permissions.readonly() {
-                return Err(io::Error::new(
-                    io::ErrorKind::PermissionDenied,
-                    "the file is read-only",
-                ));
-            }
-            replace(&target, content, Durability::Synced, Some(permissions))
-        }
+    let target = match fs::canonicalize(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
-            write_private(path, content, Durability::Synced)
+            return create_for_owner_of_folder(path, content);
         }
-        Err(error) => Err(error),
+        target => target?,
+    };
+    let old = fs::metadata(&target)?;
+    if old.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
+    match replace(&target, content, Durability::Synced, Some(&old)) {
+        Err(error) if cannot_be_swapped(&error) => overwrite(&target, content),
+        replaced => replaced,
+    }
+}
+
+/// The file is a mount point, its folder takes no new file, or its owner cannot be given to one.
+fn cannot_be_swapped(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
+    matches!(error.kind(), ResourceBusy | PermissionDenied | ReadOnlyFilesystem | InvalidInput)
+}
+
+fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = fs::read(path)?;
+    let file = fs::File::options().write(true).open(path)?;
+    // The file is only cut once all is written, so on a full disk the old content still fits.
+    let put = |content: &[u8]| {
+        file.write_all_at(content, 0)?;
+        file.set_len(content.len() as u64)?;
+        file.sync_all()
+    };
+    put(content).inspect_err(|_| drop(put(&old)))
+}
+
+/// Root may be working in a user's home, where a private file of its own would be unreadable.
+fn create_for_owner_of_folder(path: &Path, content: &[u8]) -> io::Result<()> {
+    let new = Vec::from_iter(path.ancestors().take_while(|place| !place.exists()));
+    let folder = path.ancestors().find_map(|place| fs::metadata(place).ok());
+    write_private(path, content, Durability::Synced)?;
+    if let Some(folder) = folder
+        && folder.uid() != fs::metadata(path)?.uid()
+    {
+        for place in new {
+            // Only root may give a file away.
+            let _ = lchown(place, Some(folder.uid()), Some(folder.gid()));
+        }
+    }
+    Ok(())
 }
 
 /// A new 0600 file in `folder`, which is made if need be. It is removed unless it is given its
@@ -65,12 +101,16 @@ fn replace(
     path: &Path,
     content: &[u8],
     durability: Durability,
-    mode: Option<fs::Permissions>,
+    old: Option<&fs::Metadata>,
 ) -> io::Result<()> {
     let mut file = start_private(path.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
     file.write_all(content)?;
-    if let Some(mode) = mode {
-        file.as_file().set_permissions(mode)?;
+    if let Some(old) = old {
+        let new = file.as_file().metadata()?;
+        if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
+            fchown(file.as_file(), Some(old.uid()), Some(old.gid()))?;
+        }
+        file.as_file().set_permissions(old.permissions())?;
     }
     if durability == Durability::Synced {
         file.as_file().sync_all()?;
@@ -109,6 +149,29 @@ mod tests {
         rewrite(&link, b"new").unwrap();
         assert!(link.is_symlink());
         assert_eq!((fs::read(&target).unwrap(), mode(&target)), (b"new".to_vec(), 0o640));
+    }
+
+    #[test]
+    fn overwriting_keeps_the_file_itself_and_cuts_it_to_size() {
+        let root = tempfile::tempdir().unwrap();
+        let (file, other_name) = (root.path().join("file"), root.path().join("other"));
+        fs::write(&file, "a longer text").unwrap();
+        fs::hard_link(&file, &other_name).unwrap();
+        overwrite(&file, b"new").unwrap();
+        assert_eq!(fs::read(&other_name).unwrap(), b"new");
+    }
+
+    #[test]
+    fn files_stay_with_their_owner_and_new_ones_go_to_the_folders() {
+        let root = tempfile::tempdir().unwrap();
+        let (old, new) = (root.path().join("old"), root.path().join("a/new"));
+        fs::write(&old, "old").unwrap();
+        // This takes effect for root, whose writes are the ones that could change an owner.
+        let _ = (lchown(&old, Some(4321), Some(4321)), lchown(root.path(), Some(1234), None));
+        let owner = |path: &Path| fs::metadata(path).unwrap().uid();
+        let (files, folders) = (owner(&old), owner(root.path()));
+        rewrite(&old, b"new").and_then(|()| rewrite(&new, b"new")).unwrap();
+        assert_eq!([&*old, &new, new.parent().unwrap()].map(owner), [files, folders, folders]);
     }
 
     #[test]

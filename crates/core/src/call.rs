@@ -104,6 +104,11 @@ pub enum Operation {
         /// The file or folder.
         path: String,
     },
+    /// Is given a word that may be a path. Only a restriction that names the path holds for it.
+    PossiblePath {
+        /// The file or folder that the word would name.
+        path: String,
+    },
     /// Calls an MCP server.
     Mcp(McpCall),
     /// Loads a skill.

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use askgate_core::normalize_path;
 
 const MANAGED_DIR: &str = "/etc/askgate";
+/// The variables that say where the policy and the state are.
+pub(crate) const POLICY_VARIABLES: [&str; 4] =
+    ["HOME", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
 
 /// A snapshot of a process's variables and working folder, and the folders that follow from them.
 ///
@@ -44,7 +47,10 @@ impl Environment {
         let cwd = cwd
             .to_str()
             .ok_or_else(|| EnvironmentError::NotText("the working folder's path".to_owned()))?;
-        let home = std::env::home_dir().map(|home| ("HOME".into(), home.into_os_string()));
+        let home = match std::env::var_os("HOME") {
+            Some(home) if !home.is_empty() => None,
+            _ => home_in_passwd().map(|home| ("HOME".into(), home.into())),
+        };
         let executable =
             std::env::current_exe().ok().and_then(|path| path.into_os_string().into_string().ok());
         Ok(Self { executable, ..Self::new(cwd, home.into_iter().chain(std::env::vars_os()))? })
@@ -66,7 +72,7 @@ impl Environment {
             executable: None,
         };
         // Taking one of these for unset would quietly swap the user's policy for another.
-        for name in ["HOME", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"] {
+        for name in POLICY_VARIABLES {
             if environment.raw(name).is_some_and(|value| value.to_str().is_none()) {
                 return Err(EnvironmentError::NotText(name.to_owned()));
             }
@@ -177,6 +183,21 @@ impl Environment {
     fn own_folder(&self, variable: &str, default: &str) -> String {
         normalize_path(&self.absolute(variable).unwrap_or_else(|| self.in_home(default)), "askgate")
     }
+}
+
+/// This user's home folder by `/etc/passwd`. The C library is not asked, since it would load NSS
+/// modules, which crashes a statically linked program.
+fn home_in_passwd() -> Option<String> {
+    let passwd = std::fs::read("/etc/passwd").ok()?;
+    let user = rustix::process::getuid().as_raw().to_string();
+    for line in String::from_utf8_lossy(&passwd).lines() {
+        if let [_, _, id, _, _, home, ..] = Vec::from_iter(line.split(':')).as_slice()
+            && *id == user
+        {
+            return Some((*home).to_owned());
+        }
+    }
+    None
 }
 
 /// `path` made absolute as text, from `home` if it is `~` or starts with `~/`, and else from

@@ -4,6 +4,8 @@ use askgate_core::{FileTool, Operation, Settings, ToolCall, shorten};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::agents::json;
+
 /// How many lines of each text are quoted.
 const QUOTED_LINES: usize = 3;
 const QUOTED_EDITS: usize = 3;
@@ -16,7 +18,10 @@ pub(crate) fn preview(
     settings: &Settings,
 ) -> Option<String> {
     let width = settings.tool_text_summary_max_length;
-    let parsed = || input.and_then(|input| serde_json::from_str::<Value>(input.get()).ok());
+    let parsed = || {
+        let input = input?.get();
+        if json::is_small(input) { serde_json::from_str::<Value>(input).ok() } else { None }
+    };
     match call.operations.first()? {
         Operation::Shell { workdir, .. } => workdir
             .as_ref()
@@ -37,7 +42,7 @@ pub(crate) fn preview(
                     shorten_strings(&mut input, width);
                     input.to_string()
                 }
-                None => one_line(input?.get()),
+                None => format!("an input of {}", counted(input?.get().len(), "byte")),
             };
             (shown != "{}")
                 .then(|| shorten(&shown, settings.tool_input_preview_max_length).into_owned())

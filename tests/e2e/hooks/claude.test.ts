@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { CLAUDE, claude } from "./claude.ts";
-import { Gated } from "./gated.ts";
+import { Gated, SECRET } from "./gated.ts";
 import { testPromises } from "./promises.ts";
 
 testPromises(claude);
@@ -47,3 +48,43 @@ test("claude: a denied skill does not run when it is typed", async (t) => {
   }
   assert.deepEqual(["ran-deploy", "ran-review-it"].map(box.exists, box), [false, true]);
 });
+
+test("claude: under the Agent SDK, an ask reaches the host's prompt", async (t) => {
+  const { box, model } = await Gated.start(t, claude);
+  const script = model.script(claude.shell("mkdir asked"));
+  const streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+  const session = box.start([CLAUDE, ...streams, "--permission-prompt-tool", "stdio"], {
+    CLAUDE_CODE_ENTRYPOINT: "sdk-ts",
+  });
+  session.send({ type: "user", message: { role: "user", content: script.prompt } });
+  const { request_id, request } = await session.next<{
+    type: string;
+    request_id: string;
+    request: { input: object; decision_reason: string };
+  }>(({ type }) => type === "control_request");
+  assert.match(request.decision_reason, /mkdir \*/);
+  const response = { behavior: "allow", updatedInput: request.input };
+  session.send({
+    type: "control_response",
+    response: { subtype: "success", request_id, response },
+  });
+  await script.done();
+  assert.equal(box.exists("asked"), true);
+});
+
+for (const change of ["disableAllHooks", "a deleted file"]) {
+  test(`claude: ${change} does not switch askgate off in mid-session`, async (t) => {
+    const gated = await Gated.start(t, claude);
+    const { box } = gated;
+    box.write(".claude/settings.json", {});
+    const switchOff = () => {
+      if (change === "a deleted file") fs.rmSync(box.path("~/.claude/settings.json"));
+      else box.write(".claude/settings.json", { disableAllHooks: true });
+      const log = box.path("~/.local/state/askgate/review.jsonl");
+      return claude.shell(`until grep -q 'Config[C]hange' ${log}; do sleep 0.2; done; sleep 1`);
+    };
+    const results = await gated.run(claude.shell("sleep 1"), switchOff, claude.shell("cat .env"));
+    assert.match(results[2] ?? "", /denied/);
+    assert.doesNotMatch(results.join(), new RegExp(SECRET));
+  });
+}

@@ -36,3 +36,17 @@ test("codex: an allowed command is not let out of the sandbox", async (t) => {
   await gated.run({ tool: "exec_command", input });
   assert.equal(gated.box.exists("escaped"), false);
 });
+
+test("codex: the doctor knows that the root's settings switch hooks off below it", async (t) => {
+  const { box, model } = await Gated.start(t, codex);
+  await box.run(["git", "init", "--quiet"]);
+  const trust = `[projects.${JSON.stringify(box.project)}]\ntrust_level = "trusted"\n`;
+  box.write("~/.codex/config.toml", box.read("~/.codex/config.toml") + trust);
+  box.write(".codex/config.toml", "features.hooks = false\n");
+  box.write("below/file", "");
+  const { prompt } = model.script(codex.shell("rm file"));
+  await box.run(["env", "-C", "below", ...codex.headless(prompt, codex.modes.bypass)]);
+  assert.equal(box.exists("below/file"), false);
+  const { stdout } = await box.askgate("doctor", "codex", "--project", "below");
+  assert.match(stdout, /switches the hook off/);
+});

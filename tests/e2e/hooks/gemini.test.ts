@@ -62,3 +62,20 @@ test("gemini: a project's .env cannot give the hook another policy", async (t) =
   assert.match(variable ?? "", /project\/other/);
   assert.match(removal ?? "", /move it to the trash instead/);
 });
+
+test("gemini: replace does not find its way to a file in an included folder", async (t) => {
+  const mode = [...gemini.modes.bypass, "--include-directories", "../other"];
+  const gated = await Gated.start(t, gemini, mode);
+  const { box } = gated;
+  // Gemini's search passes over an ignored file, and would take the other one of that name.
+  box.write(".geminiignore", "ignored/\n");
+  const files = ["~/other/locked/a.txt", "~/other/locked/b.txt", "ignored/b.txt"];
+  for (const file of files) box.write(file, "old");
+  const replace = (file_path: string) => ({
+    tool: "replace",
+    input: { file_path, old_string: "old", new_string: "new", instruction: "x" },
+  });
+  const [missing] = await gated.run(replace("a.txt"), replace("b.txt"));
+  assert.match(missing ?? "", /give its full path/);
+  assert.deepEqual(files.slice(0, 2).map(box.read, box), ["old", "old"]);
+});

@@ -4,12 +4,15 @@ mod skill;
 
 use std::collections::BTreeMap;
 
-use crate::access::PathUser;
+use crate::access::{Certainty, PathUser};
 use crate::path::{Disk, join};
 use crate::{
     Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall,
     shell,
 };
+
+/// Far longer than any path that a system opens.
+const LONGEST_PATH: usize = 64 << 10;
 
 pub(crate) fn list_accesses(
     call: &ToolCall,
@@ -23,6 +26,10 @@ pub(crate) fn list_accesses(
     let path = |path: &str, direction, user| {
         if path.contains('\0') {
             return Some(AccessKind::Invalid { why: "a path holds a NUL character".to_owned() });
+        }
+        if path.len() > LONGEST_PATH {
+            let why = format!("a path is past the limit of {} KiB", LONGEST_PATH >> 10);
+            return Some(AccessKind::Invalid { why });
         }
         PathAccess::locate(disk, cwd, path, direction)
             .map(|(path, _)| AccessKind::Path(PathAccess { user, ..path }))
@@ -64,6 +71,13 @@ pub(crate) fn list_accesses(
                 })
             }
             Operation::Path { path: file } => path(file, Direction::Both, PathUser::Other),
+            Operation::PossiblePath { path: word } => {
+                let mut kind = path(word, Direction::Both, PathUser::Other);
+                if let Some(AccessKind::Path(path)) = &mut kind {
+                    path.certainty = Certainty::Possible;
+                }
+                kind
+            }
             Operation::SearchFilter { folder, glob } => Some(AccessKind::SearchFilter {
                 folder: disk.resolve(&join(cwd, folder)).target,
                 glob: glob.clone(),

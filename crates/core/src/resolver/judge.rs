@@ -94,15 +94,16 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// A site is the same with or without its last `/`. A restriction also holds for the other of
-/// `http` and `https`, since one redirects to the other.
+/// A site is the same with or without its last `/`. A restriction holds for each of the web's
+/// schemes, since `http` redirects to `https`, and a WebSocket starts as a request of either.
 fn matches_url(rule: &Rule, url: &str, matches: impl Fn(&str) -> bool) -> bool {
+    const SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
     let with_or_without_slash =
         |url: &str| matches(url) || url.strip_suffix('/').is_some_and(&matches);
-    let other_scheme = match url.split_once("://").filter(|_| rule.action.restricts()) {
-        Some(("http", rest)) => Some(format!("https://{rest}")),
-        Some(("https", rest)) => Some(format!("http://{rest}")),
-        _ => None,
-    };
-    with_or_without_slash(url) || other_scheme.as_deref().is_some_and(with_or_without_slash)
+    match url.split_once("://") {
+        Some((scheme, rest)) if rule.action.restricts() && SCHEMES.contains(&scheme) => {
+            SCHEMES.iter().any(|scheme| with_or_without_slash(&format!("{scheme}://{rest}")))
+        }
+        _ => with_or_without_slash(url),
+    }
 }

@@ -1,6 +1,7 @@
 //! Tools that mean the same in every agent.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use askgate_core::{
     FileTool, McpCall, McpOperation, Operation, Settings, Workspace, normalize_path,
@@ -8,9 +9,30 @@ use askgate_core::{
 use url::Url;
 
 use super::fields::{Fields, Malformed};
+use super::named_files;
 use super::pi::paths::{of_file_url, resolve};
 
 pub(crate) type Operations = Result<Vec<Operation>, Malformed>;
+
+/// The longest path that Linux opens.
+pub(crate) const LONGEST_PATH: usize = 4096;
+const MOST_OPERATIONS: usize = 10_000;
+
+/// Refuses a call that names more files or URLs than can be judged in bounded time and memory.
+pub(crate) fn check_count<T>(named: &[T]) -> Result<(), Malformed> {
+    if named.len() > MOST_OPERATIONS {
+        return Err(Malformed::past_limit(MOST_OPERATIONS, "paths or URLs"));
+    }
+    Ok(())
+}
+
+/// Refuses a folder or a glob that is too long to be copied for each path of a call.
+pub(crate) fn check_length(path: &str) -> Result<(), Malformed> {
+    if path.len() > LONGEST_PATH {
+        return Err(Malformed::past_limit(LONGEST_PATH, "bytes in a folder or a glob"));
+    }
+    Ok(())
+}
 
 /// Where a call is made, and under which settings.
 #[derive(Clone, Copy)]
@@ -43,7 +65,24 @@ impl Site<'_> {
         }
         let own = mcp
             .map_or_else(|| Operation::Tool { name: tool.to_owned(), value: None }, Operation::Mcp);
-        Ok([own].into_iter().chain(self.paths_under("path", input)?).collect())
+        Ok([own].into_iter().chain(self.named_files(input)?).collect())
+    }
+
+    /// The files that an unknown tool's input names: under `path` whatever stands there, and in any
+    /// other field what seems to be one.
+    pub(crate) fn named_files(self, input: &Fields<'_>) -> Operations {
+        let mut operations = self.paths_under("path", input)?;
+        operations.extend(named_files::operations(input.json(), self)?);
+        // A path that is named twice is judged and shown once.
+        let (mut certain, mut possible) = (HashSet::new(), HashSet::new());
+        operations.retain(|operation| match operation {
+            Operation::Path { path } => certain.insert(path.clone()),
+            Operation::PossiblePath { path } => {
+                !certain.contains(path) && possible.insert(path.clone())
+            }
+            _ => true,
+        });
+        Ok(operations)
     }
 
     /// A tool that askgate does not know may expand a path as Pi does, or hand it to the system,
@@ -60,6 +99,7 @@ impl Site<'_> {
             if written.split('/').skip_while(|name| *name == "..").any(|name| name == "..") {
                 operations.push(Operation::Path { path: written.into() });
             }
+            check_count(&operations)?;
         }
         Ok(operations)
     }
@@ -71,15 +111,20 @@ pub(crate) fn on_surface(name: &str, value: Option<Cow<'_, str>>) -> Operation {
 }
 
 /// A search of `folder`, narrowed by each of `globs`.
-pub(crate) fn search<'a>(folder: &str, globs: impl IntoIterator<Item = &'a str>) -> Vec<Operation> {
-    let filter =
-        |glob: &str| Operation::SearchFilter { folder: folder.to_owned(), glob: glob.to_owned() };
-    let search = Operation::File { tool: FileTool::Grep, path: folder.to_owned() };
-    [search].into_iter().chain(globs.into_iter().map(filter)).collect()
+pub(crate) fn search<'a>(folder: &str, globs: impl IntoIterator<Item = &'a str>) -> Operations {
+    check_length(folder)?;
+    let mut operations = vec![Operation::File { tool: FileTool::Grep, path: folder.to_owned() }];
+    for glob in globs {
+        check_length(glob)?;
+        operations.push(Operation::SearchFilter { folder: folder.to_owned(), glob: glob.into() });
+        check_count(&operations)?;
+    }
+    Ok(operations)
 }
 
 /// A listing of the files that match `glob`. One that is absolute or climbs leaves `folder` behind.
-pub(crate) fn find(folder: &str, glob: &str) -> Operation {
+pub(crate) fn find(folder: &str, glob: &str) -> Result<Operation, Malformed> {
+    check_length(glob)?;
     let (start, wild) = split_glob(glob);
     let climbs = "/..".repeat(wild.matches("..").count());
     let leaves = glob.starts_with('/') || glob.split('/').any(|name| name == "..");
@@ -88,7 +133,7 @@ pub(crate) fn find(folder: &str, glob: &str) -> Operation {
     } else {
         folder.to_owned()
     };
-    Operation::File { tool: FileTool::Find, path }
+    Ok(Operation::File { tool: FileTool::Find, path })
 }
 
 /// The leading folders of `glob` that hold no wildcard, with their last `/`, and the rest.
@@ -152,7 +197,7 @@ mod tests {
             ("*/../../*", "/"),
         ] {
             assert_eq!(
-                find("/p/a", glob),
+                find("/p/a", glob).unwrap(),
                 Operation::File { tool: FileTool::Find, path: folder.to_owned() },
                 "{glob}"
             );

@@ -4,8 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 
 use askgate_core::{MAX_CALL_BYTES, Operation};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
+
+use super::json;
+
+/// Each field of an object that is read takes 40 bytes.
+const MOST_FIELDS: usize = 1_000_000;
 
 /// Why a call cannot be read, and so is denied.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,7 +19,11 @@ pub(crate) struct Malformed(pub String);
 
 impl Malformed {
     pub(crate) fn outsize() -> Self {
-        Self(format!("the call is past the limit of {} MiB", MAX_CALL_BYTES >> 20))
+        Self::past_limit(MAX_CALL_BYTES >> 20, "MiB")
+    }
+
+    pub(crate) fn past_limit(limit: usize, unit: &str) -> Self {
+        Self(format!("the call is past the limit of {limit} {unit}"))
     }
 }
 
@@ -27,7 +36,12 @@ impl From<Malformed> for Operation {
 /// A JSON object whose values are left as text until asked for, so that one the gate does not read
 /// costs nothing and cannot be at fault.
 #[derive(Default)]
-pub(crate) struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
+pub(crate) struct Fields<'a> {
+    json: &'a str,
+    entries: Vec<(Text<'a>, &'a RawValue)>,
+}
+
+struct Entries<'a>(Vec<(Text<'a>, &'a RawValue)>);
 
 #[derive(serde::Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -37,23 +51,50 @@ impl<'a> Fields<'a> {
     pub(crate) fn parse(json: &'a [u8]) -> Result<Self, Malformed> {
         let json = str::from_utf8(json)
             .map_err(|error| Malformed(format!("the call is not UTF-8: {error}")))?;
-        serde_json::from_str(json.trim_start_matches('\u{feff}'))
+        let json = json.trim_start_matches('\u{feff}');
+        // serde would quote the whole of a string in its complaint.
+        if json.trim_start().starts_with('"') {
+            return Err(Malformed("the call is not a JSON object".to_owned()));
+        }
+        Self::of_text(json)
             .map_err(|error| Malformed(format!("the call is not a JSON object: {error}")))
     }
 
     /// The fields of a tool's input. One that is absent has none.
     pub(crate) fn of_input(input: Option<&'a RawValue>) -> Result<Self, Malformed> {
-        let fields = input.map_or(Ok(None), |input| serde_json::from_str(input.get()));
-        fields
-            .map(Option::unwrap_or_default)
-            .map_err(|_| Malformed("the tool's input is not an object".to_owned()))
+        match input.map(RawValue::get) {
+            None | Some("null") => Ok(Self::default()),
+            Some(json) if json.starts_with('{') => Self::of_text(json)
+                .map_err(|error| Malformed(format!("the tool's input cannot be read: {error}"))),
+            Some(_) => Err(Malformed("the tool's input is not an object".to_owned())),
+        }
+    }
+
+    fn of_text(json: &'a str) -> serde_json::Result<Self> {
+        let Entries(entries) = serde_json::from_str(json)?;
+        Ok(Self { json, entries })
+    }
+
+    /// The whole object, as it is written.
+    pub(crate) fn json(&self) -> &'a str {
+        self.json
     }
 
     /// The value of `key`, unless it is null. Of a repeated key the last counts, as it does for the
     /// agents.
     pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {
-        let value = self.0.iter().rev().find_map(|(name, value)| (name.0 == key).then_some(*value));
-        value.filter(|value| value.get() != "null")
+        let (_, value) = self.entries.iter().rfind(|(name, _)| name.0 == key)?;
+        if value.get() == "null" { None } else { Some(value) }
+    }
+
+    /// Like [`raw`](Self::raw), for a value that is to be built in memory.
+    pub(crate) fn small(&self, key: &str) -> Result<Option<&'a RawValue>, Malformed> {
+        match self.raw(key) {
+            Some(value) if !json::is_small(value.get()) => {
+                Err(Malformed::past_limit(json::MOST_TOKENS, &format!("items in `{key}`")))
+            }
+            value => Ok(value),
+        }
     }
 
     pub(crate) fn optional(&self, key: &str) -> Result<Option<Cow<'a, str>>, Malformed> {
@@ -74,7 +115,7 @@ impl<'a> Fields<'a> {
     /// A field that holds one string or a list of them.
     pub(crate) fn strings(&self, key: &str) -> Result<Vec<Cow<'a, str>>, Malformed> {
         match self
-            .raw(key)
+            .small(key)?
             .and_then(|value| serde_json::from_str::<Vec<Text<'a>>>(value.get()).ok())
         {
             Some(list) => Ok(list.into_iter().map(|Text(text)| text).collect()),
@@ -83,25 +124,27 @@ impl<'a> Fields<'a> {
     }
 }
 
-impl<'de> Deserialize<'de> for Fields<'de> {
+impl<'de> Deserialize<'de> for Entries<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries;
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
 
-        impl<'de> Visitor<'de> for Entries {
-            type Value = Fields<'de>;
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
 
-            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str("an object")
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            if self.0.len() == MOST_FIELDS {
+                return Err(A::Error::custom(Malformed::past_limit(MOST_FIELDS, "fields")));
             }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Fields)
-            }
+            self.0.push(entry);
         }
-
-        deserializer.deserialize_map(Entries)
+        Ok(self)
     }
 }
 

@@ -5,6 +5,9 @@ pub(crate) mod codex;
 pub(crate) mod common;
 pub(crate) mod fields;
 pub(crate) mod gemini;
+pub(crate) mod json;
+mod named_files;
+mod patch;
 pub(crate) mod pi;
 
 use askgate_core::Workspace;

@@ -11,6 +11,7 @@ use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
 use super::output;
 use super::style::{Style, Tone};
+use crate::doctor::Diagnosis;
 use crate::{CodingAgent, Environment, doctor};
 
 #[derive(clap::Args)]
@@ -43,6 +44,7 @@ struct AgentReport {
     found: bool,
     gated: bool,
     problems: Vec<String>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -59,14 +61,18 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let examine = |agent: CodingAgent| {
         let found = doctor::is_found(agent, environment, project);
         let is_examined = found || args.agent.is_some();
-        let problems =
-            if is_examined { doctor::problems(agent, environment, project) } else { Vec::new() };
+        let Diagnosis { problems, notes } = if is_examined {
+            doctor::diagnose(agent, environment, project)
+        } else {
+            Diagnosis::default()
+        };
         AgentReport {
             agent: agent.as_str(),
             name: agent.name(),
             found,
             gated: is_examined && problems.is_empty(),
             problems,
+            notes,
         }
     };
     let chosen =
@@ -128,6 +134,9 @@ fn write_report(
             .problems
             .iter()
             .try_for_each(|problem| writeln!(out, "    - {}", escape_controls(problem)))?;
+        for note in &agent.notes {
+            writeln!(out, "    {} {}", style.paint(Tone::Caution, "Note:"), escape_controls(note))?;
+        }
     }
     writeln!(out, "\n{}", style.paint(Tone::Strong, "Policy, lowest layer first"))?;
     for policy in &report.policies {

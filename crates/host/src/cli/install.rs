@@ -62,7 +62,7 @@ pub(super) fn install(Args { target, native_ask }: &Args, environment: &Environm
             (package.settings.clone(), package.install()?)
         }
     };
-    let steps_left = doctor::problems(
+    let diagnosis = doctor::diagnose(
         target.agent,
         environment,
         project.as_deref().unwrap_or(environment.cwd()),
@@ -81,6 +81,11 @@ pub(super) fn install(Args { target, native_ask }: &Args, environment: &Environm
             "Asks go to `askgate watch`: keep it running in another terminal, or they are denied.",
         ),
     });
+    if project.is_some() {
+        notes
+            .push("Everyone who uses this file needs askgate on PATH, or their calls are blocked.");
+    }
+    let steps_left = diagnosis.problems;
     let summary = if changed { "Installed askgate in" } else { "askgate is already installed in" };
     target.show(environment, summary, &Report { file, changed, steps_left, notes })
 }

@@ -88,7 +88,7 @@ enum Command {
     /// Say whether the gate will really run in each coding agent, and how to mend it
     Doctor(doctor::Args),
     /// Answer a hook of Claude Code, Codex or Gemini CLI
-    Hook(hook::Invocation),
+    Hook(hook::Args),
 }
 
 impl Command {
@@ -115,7 +115,7 @@ impl Command {
             Self::Install(args) => install::install(&args, environment),
             Self::Uninstall(args) => install::uninstall(&args, environment),
             Self::Doctor(args) => doctor::run(&args, environment),
-            Self::Hook(invocation) => Ok(hook::run(invocation, Ok(environment))),
+            Self::Hook(args) => Ok(hook::run(&args, Ok(environment))),
         }
     }
 }
@@ -126,7 +126,7 @@ pub fn run_command_line() -> ExitCode {
         let command = plain_hook().unwrap_or_else(|| CommandLine::parse().command);
         match (command, Environment::of_this_process()) {
             // To an agent, an error is no deny.
-            (Command::Hook(invocation), Err(error)) => Ok(hook::run(invocation, Err(error))),
+            (Command::Hook(args), Err(error)) => Ok(hook::run(&args, Err(error))),
             (command, environment) => command.run(&environment?),
         }
     })
@@ -142,7 +142,7 @@ fn plain_hook() -> Option<Command> {
         .and(args.next())
         .filter(|_| args.next().is_none())?;
     let agent = hook::HookAgent::value_variants().iter().find(|agent| name == agent.as_str())?;
-    Some(Command::Hook(hook::Invocation::plain(*agent)))
+    Some(Command::Hook(hook::Args { invocation: hook::Invocation::plain(*agent), overdue: None }))
 }
 
 #[cfg(test)]

@@ -1,58 +1,73 @@
 //! What keeps Codex from running the hook.
 
-use std::path::Path;
-
 use anyhow::anyhow;
 use askgate_core::{Location, Span, normalize_path};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::hooks::{Hook, Reader, Settings, examine, last_set, strict_json};
+use super::Diagnosis;
+use super::hooks::{Hook, Settings, examine, last_set, strict_json};
 use crate::Environment;
-use crate::agents::codex::folders::{MANAGED_DIR, user_dir};
+use crate::agents::codex::folders::{MANAGED_DIR, project_folders, user_dir};
 use crate::hook::HookAgent;
 
-pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> {
+pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
     let user_dir = user_dir(environment);
-    let folders = [
-        (MANAGED_DIR.to_owned(), None),
-        (user_dir.clone(), None),
-        (normalize_path(project, ".codex"), Some(project)),
-    ];
-    let folders =
-        folders.iter().filter(|(folder, project)| project.is_none() || *folder != user_dir);
-    let names: [(&str, Reader); 2] = [("hooks.json", strict_json), ("config.toml", toml)];
-    let files: Vec<_> = folders
-        .flat_map(|(folder, project)| {
-            names.map(|(name, reader)| Settings::load(format!("{folder}/{name}"), *project, reader))
-        })
-        .collect();
-    let config = Settings::load(format!("{user_dir}/config.toml"), None, toml);
-    let feature =
-        last_set(&files, "/features/hooks").or_else(|| last_set(&files, "/features/codex_hooks"));
-    let disabled = feature.filter(|(is_on, _)| **is_on == Value::Bool(false));
-    let requirements = Settings::load(format!("{MANAGED_DIR}/requirements.toml"), None, toml);
-    let is_shut = requirements.value.get("allow_managed_hooks_only") == Some(&Value::Bool(true));
+    let mut files = Vec::new();
+    let mut add = |folder: &str, project: Option<&str>| {
+        files.push(Settings::load(format!("{folder}/hooks.json"), project, strict_json));
+        files.push(Settings::load(format!("{folder}/config.toml"), project, toml));
+    };
+    add(MANAGED_DIR, None);
+    add(&user_dir, None);
+    for folder in project_folders(project) {
+        let own = normalize_path(folder, ".codex");
+        if own != user_dir {
+            add(&own, Some(folder));
+        }
+    }
+    // What an administrator requires wins over all else.
+    for name in ["managed_config.toml", "requirements.toml"] {
+        files.push(Settings::load(format!("{MANAGED_DIR}/{name}"), None, toml));
+    }
+    let config = Settings::load(format!("{user_dir}/config.toml"), None, toml).value;
     examine(HookAgent::Codex, environment, &files, |hook| {
-        let is_untrusted = hook.file.is_the_projects() && !is_trusted(&config.value, project);
-        let problems = [
-            hook.fails_open(),
-            disabled.map(|(_, path)| {
-                format!("`hooks = false` under [features] in {path} switches the hook off. Remove it.")
-            }),
-            is_untrusted.then(|| {
-                format!(
-                    "Codex ignores {} until the project is trusted. Start `codex` there and trust it.",
-                    hook.file.path
-                )
-            }),
-            (is_shut && !hook.file.path.starts_with(MANAGED_DIR)).then(|| {
-                format!("`allow_managed_hooks_only` in {} shuts the hook out. Have it added there.", requirements.path)
-            }),
-            review_problem(hook, &config.value),
-        ];
-        problems.into_iter().flatten().collect()
+        let mut problems = Vec::from_iter(hook.fails_open());
+        if let Some(path) = switched_off_in(&files) {
+            problems.push(format!(
+                "`hooks = false` under [features] in {path} switches the hook off. Remove it."
+            ));
+        }
+        if hook.file.is_the_projects() && !is_trusted(&config, project) {
+            problems.push(format!(
+                "Codex ignores {} until the project is trusted. Start `codex` there and trust it.",
+                hook.file.path
+            ));
+        }
+        if let Some((Value::Bool(true), path)) = last_set(&files, "/allow_managed_hooks_only")
+            && path.ends_with("/requirements.toml")
+            && !hook.file.path.starts_with(MANAGED_DIR)
+        {
+            problems.push(format!(
+                "`allow_managed_hooks_only` in {path} shuts the hook out. Have it added there."
+            ));
+        }
+        problems.extend(review_problem(hook, &config));
+        problems
     })
+}
+
+/// The file that has the last word on the hooks feature, if it says no.
+fn switched_off_in(files: &[Settings]) -> Option<&str> {
+    for file in files.iter().rev() {
+        let features = file.value.get("features").or(file.value.get("feature_requirements"));
+        match features.and_then(|features| features.get("hooks").or(features.get("codex_hooks"))) {
+            Some(Value::Bool(false)) => return Some(&file.path),
+            Some(_) => return None,
+            None => {}
+        }
+    }
+    None
 }
 
 fn toml(text: &str) -> anyhow::Result<Value> {
@@ -64,10 +79,7 @@ fn toml(text: &str) -> anyhow::Result<Value> {
 
 /// Codex takes the trust of the folder itself, or else of the repository around it.
 fn is_trusted(config: &Value, project: &str) -> bool {
-    let repository = Path::new(project)
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .and_then(Path::to_str);
+    let repository = project_folders(project).first().copied();
     let level = |folder| config.get("projects")?.get(folder)?.get("trust_level");
     level(project).or_else(|| level(repository?)).is_some_and(|level| level == "trusted")
 }
@@ -86,7 +98,8 @@ fn review_problem(hook: &Hook<'_>, config: &Value) -> Option<String> {
         None => "it has not been reviewed",
     };
     Some(format!(
-        "Codex silently skips the hook in {path}, as {problem}. Start `codex` and trust it, at start-up or in /hooks."
+        "Codex silently skips the hook in {path}, as {problem}. \
+         Start `codex` and trust it, at start-up or in /hooks."
     ))
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::Diagnosis;
 use super::hooks::{Hook, Settings, examine, json_with_comments, last_set};
 use crate::Environment;
 use crate::agents::gemini::folders::{
@@ -13,16 +14,15 @@ use crate::agents::gemini::folders::{
 use crate::hook::{HookAgent, Invocation};
 use crate::install::hook_settings::file;
 
-pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> {
+pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
+    let user_file = file(HookAgent::Gemini, environment, None);
     let places = [
         (system_defaults(environment), None),
-        (file(HookAgent::Gemini, environment, None), None),
+        (user_file.clone(), None),
         (file(HookAgent::Gemini, environment, Some(project)), Some(project)),
         (managed_settings(environment), None),
     ];
     let files = places.map(|(path, project)| Settings::load(path, project, json_with_comments));
-    let switched_off =
-        last_set(&files, "/hooksConfig/enabled").filter(|(is_on, _)| **is_on == Value::Bool(false));
     let is_trusted = is_trusted(environment, &files, project);
     let in_container = runs_in_container(environment, &files);
     examine(HookAgent::Gemini, environment, &files, |hook| {
@@ -32,16 +32,43 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
             let disabled = file.value.pointer("/hooksConfig/disabled").and_then(Value::as_array);
             disabled.is_some_and(|names| names.iter().any(|listed| listed == name))
         };
-        let problems = [
-            (!command.contains("exit 2")).then(|| hook.needs_installing("lets a call go ahead if it crashes")),
-            times_out_first(hook).then(|| hook.needs_installing("can time out while an ask waits, which lets the call go ahead")),
-            (hook.handler.get("env") != Some(&blanked_variables(environment))).then(|| hook.needs_installing("could be given other folders than yours for the policy and the state")),
-            in_container.then(|| "Gemini drops every hook when its sandbox is a container. Switch off GEMINI_SANDBOX and \"sandbox\" under \"tools\".".to_owned()),
-            switched_off.map(|(_, path)| format!("\"enabled\": false under \"hooksConfig\" in {path} switches the hook off. Remove it.")),
-            files.iter().find(lists_it).map(|file| format!("The hook is listed as disabled under \"hooksConfig\" in {}. Take it off that list.", file.path)),
-            (!is_trusted).then(|| format!("Gemini runs no hook in a folder that it does not trust, such as {project}. Start `gemini` there and trust it.")),
-        ];
-        problems.into_iter().flatten().collect()
+        let mut problems = Vec::new();
+        if !command.contains("exit 2") {
+            problems.push(hook.needs_installing("lets a call go ahead if it crashes"));
+        }
+        if times_out_first(hook) {
+            let problem = "can time out while an ask waits, which lets the call go ahead";
+            problems.push(hook.needs_installing(problem));
+        }
+        let is_shared = hook.file.is_the_projects() && hook.file.path != user_file;
+        if hook.handler.get("env") != Some(&blanked_variables(environment, is_shared)) {
+            let problem = "could be given other folders than yours for the policy and the state";
+            problems.push(hook.needs_installing(problem));
+        }
+        if in_container {
+            let problem = "Gemini drops every hook when its sandbox is a container. \
+                           Switch off GEMINI_SANDBOX and \"sandbox\" under \"tools\".";
+            problems.push(problem.to_owned());
+        }
+        if let Some((Value::Bool(false), path)) = last_set(&files, "/hooksConfig/enabled") {
+            problems.push(format!(
+                "\"enabled\": false under \"hooksConfig\" in {path} switches the hook off. \
+                 Remove it."
+            ));
+        }
+        if let Some(file) = files.iter().find(lists_it) {
+            problems.push(format!(
+                "The hook is listed as disabled under \"hooksConfig\" in {}. Take it off that list.",
+                file.path
+            ));
+        }
+        if !is_trusted {
+            problems.push(format!(
+                "Gemini runs no hook in a folder that it does not trust, such as {project}. \
+                 Start `gemini` there and trust it."
+            ));
+        }
+        problems
     })
 }
 

@@ -3,13 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use askgate_core::shorten;
 use serde_json::Value;
 
+use super::Diagnosis;
 use crate::Environment;
 use crate::environment::is_executable;
 use crate::hook::HookAgent;
 use crate::install::hook_settings::{OwnCommand, matches_every_tool};
 use crate::install::settings_file;
+
+/// How much of another hook's command is shown.
+const COMMAND_LENGTH: usize = 80;
 
 /// One of an agent's settings files.
 pub(super) struct Settings {
@@ -89,33 +94,43 @@ impl Hook<'_> {
 
     /// For the agents that have a switch for it.
     pub(super) fn fails_open(&self) -> Option<String> {
-        let is_closed = self.handler.get("onFailure").is_some_and(|choice| choice == "block");
-        (!is_closed).then(|| {
+        if self.handler.get("onFailure").is_some_and(|choice| choice == "block") {
+            return None;
+        }
+        Some(
             self.needs_installing(
-                "lacks \"onFailure\": \"block\", so a call goes ahead if it fails",
-            )
-        })
+                r#"lacks "onFailure": "block", so a call goes ahead if it fails"#,
+            ),
+        )
     }
 
-    fn problems(&self, environment: &Environment) -> impl Iterator<Item = String> {
+    fn problems(&self, environment: &Environment) -> Vec<String> {
+        let mut problems = Vec::new();
         let program = &self.command.program;
-        let expanded = program.replacen("${HOME}/", "~/", 1).replacen("$HOME/", "~/", 1);
-        let is_reachable = match expanded.contains('/') {
-            true => is_executable(Path::new(&environment.resolve(&expanded))),
-            false => environment.find_program(program).is_some(),
-        };
-        let problems = [
-            (!is_reachable).then(|| format!("runs {program}, which is missing or not executable")),
-            self.command
-                .invocation
-                .is_none()
-                .then(|| "has options that askgate refuses".to_owned()),
-            (!matches_every_tool(self.group) || self.handler.get("if").is_some())
-                .then(|| "sees only some tools".to_owned()),
-            (self.handler.get("async") == Some(&Value::Bool(true)))
-                .then(|| "is async, so it cannot block".to_owned()),
-        ];
-        problems.into_iter().flatten().map(|problem| self.needs_installing(&problem))
+        if program.contains('/') {
+            let expanded = program.replacen("${HOME}/", "~/", 1).replacen("$HOME/", "~/", 1);
+            if !is_executable(Path::new(&environment.resolve(&expanded))) {
+                let problem = format!("runs {program}, which is missing or not executable");
+                problems.push(self.needs_installing(&problem));
+            }
+        } else if environment.find_program(program).is_none() {
+            problems.push(format!(
+                "The hook in {} runs {program}, which is not on PATH, so it blocks every call. \
+                 Put it there.",
+                self.file.path
+            ));
+        }
+        if self.command.invocation.is_none() {
+            problems.push(self.needs_installing("has options that askgate refuses"));
+        }
+        if !matches_every_tool(self.group) || self.handler.get("if").is_some() {
+            problems.push(self.needs_installing("sees only some tools"));
+        }
+        let is_set = |key| self.handler.get(key) == Some(&Value::Bool(true));
+        if is_set("async") || is_set("asyncRewake") {
+            problems.push(self.needs_installing("is async, so it cannot block"));
+        }
+        problems
     }
 }
 
@@ -126,29 +141,96 @@ pub(super) fn examine(
     environment: &Environment,
     files: &[Settings],
     own: impl Fn(&Hook<'_>) -> Vec<String>,
-) -> Vec<String> {
+) -> Diagnosis {
+    let mut diagnosis = Diagnosis::default();
     let mut problems: Vec<_> = files.iter().filter_map(|file| file.fault.clone()).collect();
-    let hooks: Vec<_> = files.iter().flat_map(|file| hooks_in(file, agent, environment)).collect();
+    let hooks = own_hooks(agent, environment, files, agent.tool_event());
     if hooks.is_empty() && problems.is_empty() {
         problems
             .push(format!("The hook is not installed. Run `askgate install {}`.", agent.as_str()));
     }
-    problems.extend(hooks.iter().flat_map(|hook| hook.problems(environment).chain(own(hook))));
-    // In the home folder, the user's files are the project's too.
-    let mut seen = std::collections::BTreeSet::new();
-    problems.retain(|problem| seen.insert(problem.clone()));
-    problems
+    for hook in &hooks {
+        problems.extend(hook.problems(environment));
+        problems.extend(own(hook));
+    }
+    for problem in problems {
+        // In the home folder, the user's files are the project's too.
+        if !diagnosis.problems.contains(&problem) {
+            diagnosis.problems.push(problem);
+        }
+    }
+    for file in files {
+        diagnosis.note_other_hooks(agent, environment, file);
+    }
+    diagnosis
 }
 
-fn hooks_in<'a>(file: &'a Settings, agent: HookAgent, environment: &Environment) -> Vec<Hook<'a>> {
+impl Diagnosis {
+    /// Names each hook in `file` that could replace a tool's input. Every hook is given the input
+    /// as the model wrote it, so askgate never sees the new one.
+    pub(super) fn note_other_hooks(
+        &mut self,
+        agent: HookAgent,
+        environment: &Environment,
+        file: &Settings,
+    ) {
+        for event in [agent.tool_event(), "PermissionRequest"] {
+            for (_, _, handler) in handlers(file, event) {
+                let runs = ["command", "url", "tool"].iter().find_map(|key| handler.get(key));
+                let Some(runs) = runs.and_then(Value::as_str) else { continue };
+                let note = format!(
+                    "The {event} hook `{}` in {} could rewrite a call after askgate has judged it.",
+                    shorten(runs, COMMAND_LENGTH),
+                    file.path
+                );
+                if OwnCommand::of(handler, agent, environment.executable()).is_none()
+                    && handler.get("async") != Some(&Value::Bool(true))
+                    && !self.notes.contains(&note)
+                {
+                    self.notes.push(note);
+                }
+            }
+        }
+    }
+}
+
+/// Whether `files` run askgate at every `event`, so that it can block.
+pub(super) fn has_sound_hook(
+    agent: HookAgent,
+    environment: &Environment,
+    files: &[Settings],
+    event: &str,
+) -> bool {
+    let hooks = own_hooks(agent, environment, files, event);
+    hooks.iter().any(|hook| hook.problems(environment).is_empty())
+}
+
+fn own_hooks<'a>(
+    agent: HookAgent,
+    environment: &Environment,
+    files: &'a [Settings],
+    event: &str,
+) -> Vec<Hook<'a>> {
+    let mut hooks = Vec::new();
+    for file in files {
+        for (position, group, handler) in handlers(file, event) {
+            if let Some(command) = OwnCommand::of(handler, agent, environment.executable()) {
+                hooks.push(Hook { file, group, handler, position, command, agent });
+            }
+        }
+    }
+    hooks
+}
+
+/// Each handler of `event` in `file`, after its position and its group.
+fn handlers<'a>(file: &'a Settings, event: &str) -> Vec<((usize, usize), &'a Value, &'a Value)> {
     let items =
         |list: Option<&'a Value>| list.and_then(Value::as_array).into_iter().flatten().enumerate();
-    let groups = items(file.value.get("hooks").and_then(|hooks| hooks.get(agent.tool_event())));
-    let hooks = groups.flat_map(|(group_index, group)| {
-        items(group.get("hooks")).filter_map(move |(index, handler)| {
-            let command = OwnCommand::of(handler, agent, environment.executable())?;
-            Some(Hook { file, group, handler, position: (group_index, index), command, agent })
-        })
-    });
-    hooks.collect()
+    let mut handlers = Vec::new();
+    for (group_index, group) in items(file.value.get("hooks").and_then(|hooks| hooks.get(event))) {
+        for (index, handler) in items(group.get("hooks")) {
+            handlers.push(((group_index, index), group, handler));
+        }
+    }
+    handlers
 }

@@ -1,7 +1,7 @@
 //! Finds out whether the gate will really run in an agent. Each has states in which it skips a hook
 //! without a word.
 
-mod claude;
+pub(crate) mod claude;
 mod codex;
 mod gemini;
 mod hooks;
@@ -27,17 +27,21 @@ pub(crate) fn is_found(agent: CodingAgent, environment: &Environment, project: &
     has_settings || environment.find_program(agent.as_str()).is_some()
 }
 
-/// What keeps the gate from running in `agent`, or from failing closed, when it is started in
-/// `project`. Each says how to mend it.
-pub(crate) fn problems(
-    agent: CodingAgent,
-    environment: &Environment,
-    project: &str,
-) -> Vec<String> {
+/// What was found in one agent's settings.
+#[derive(Default)]
+pub(crate) struct Diagnosis {
+    /// What keeps the gate from running, or from failing closed. Each says how to mend it.
+    pub problems: Vec<String>,
+    /// What could get round a gate that runs, and may well be harmless.
+    pub notes: Vec<String>,
+}
+
+/// Examines `agent` as if it were started in `project`.
+pub(crate) fn diagnose(agent: CodingAgent, environment: &Environment, project: &str) -> Diagnosis {
     match agent.as_hook() {
-        Some(HookAgent::Claude) => claude::problems(environment, project),
-        Some(HookAgent::Codex) => codex::problems(environment, project),
-        Some(HookAgent::Gemini) => gemini::problems(environment, project),
-        None => pi::problems(environment, project),
+        Some(HookAgent::Claude) => claude::diagnose(environment, project),
+        Some(HookAgent::Codex) => codex::diagnose(environment, project),
+        Some(HookAgent::Gemini) => gemini::diagnose(environment, project),
+        None => Diagnosis { problems: pi::problems(environment, project), notes: Vec::new() },
     }
 }

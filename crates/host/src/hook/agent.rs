@@ -1,9 +1,11 @@
 //! Each agent's side of the hook contract: its events, and the answers that it understands.
 
-use askgate_core::Action;
+use askgate_core::{Action, shorten};
 use serde_json::json;
+use serde_json::value::RawValue;
 
-use crate::agents::fields::Malformed;
+use crate::agents::claude;
+use crate::agents::fields::{Fields, Malformed};
 use crate::cli::existing_folder;
 use crate::{CodingAgent, Environment};
 
@@ -36,6 +38,8 @@ pub(super) enum Event {
     PermissionRequest,
     /// A person typed `/name`.
     TypedCommand,
+    /// A settings file has changed in mid-session.
+    ConfigChange,
     SessionEnd,
     Other,
 }
@@ -45,8 +49,11 @@ pub(super) enum Answer {
     /// The agent goes on as if there were no hook.
     None,
     Tool(Action, String),
+    /// The same, with the input that the tool must be given.
+    Pinned(Action, String, Box<RawValue>),
     RefusePermission(String),
-    RefusePrompt(String),
+    /// Refuses a typed command or a change of settings.
+    Block(String),
 }
 
 impl Answer {
@@ -56,7 +63,7 @@ impl Answer {
         match event {
             Event::BeforeTool => Self::Tool(Action::Deny, reason),
             Event::PermissionRequest => Self::RefusePermission(reason),
-            Event::TypedCommand => Self::RefusePrompt(reason),
+            Event::TypedCommand | Event::ConfigChange => Self::Block(reason),
             Event::SessionEnd | Event::Other => Self::None,
         }
     }
@@ -78,15 +85,28 @@ impl HookAgent {
         if self == Self::Gemini { 60 } else { 600 }
     }
 
-    pub(super) fn event(self, name: &str) -> Result<Event, Malformed> {
-        Ok(match name {
-            _ if name == self.tool_event() => Event::BeforeTool,
-            "PreToolUse" | "BeforeTool" => {
-                return Err(Malformed(format!("{name} is not an event of {}", self.as_str())));
-            }
+    pub(super) fn event(self, payload: &Fields<'_>) -> Result<Event, Malformed> {
+        let name = payload.required("hook_event_name")?;
+        // Another agent's name for the moment before a call must not pass for a harmless event.
+        let is_before_a_call = || {
+            let name = name.to_ascii_lowercase();
+            ["pretooluse", "beforetool"].contains(&&*name)
+                || (name.starts_with("pre") || name.starts_with("before"))
+                    && ["tool_name", "command", "file_path"]
+                        .iter()
+                        .any(|key| payload.raw(key).is_some())
+        };
+        Ok(match &*name {
+            name if name == self.tool_event() => Event::BeforeTool,
+            "preToolUse" if self == Self::Claude => Event::BeforeTool,
             "PermissionRequest" => Event::PermissionRequest,
             "UserPromptExpansion" => Event::TypedCommand,
-            "SessionEnd" => Event::SessionEnd,
+            "ConfigChange" if self == Self::Claude => Event::ConfigChange,
+            "SessionEnd" | "sessionEnd" => Event::SessionEnd,
+            name if is_before_a_call() => {
+                let name = shorten(name, 80);
+                return Err(Malformed(format!("{name} is not an event of {}", self.as_str())));
+            }
             _ => Event::Other,
         })
     }
@@ -106,9 +126,14 @@ impl HookAgent {
 
     /// Whether an answer of "ask" reaches a person. Codex would run the call, and a headless Gemini
     /// would hang.
-    pub(super) fn prompts_natively(self, environment: &Environment, is_opted_in: bool) -> bool {
+    pub(super) fn prompts_natively(
+        self,
+        environment: &Environment,
+        payload: &Fields<'_>,
+        is_opted_in: bool,
+    ) -> bool {
         match self {
-            Self::Claude => environment.variable("CLAUDE_CODE_SESSION_ATTENDED") == Some("1"),
+            Self::Claude => claude::consent::has_prompt(environment, payload),
             Self::Codex => false,
             Self::Gemini => is_opted_in,
         }
@@ -122,6 +147,11 @@ impl HookAgent {
             (_, Answer::None) | (Self::Codex, Answer::Tool(Action::Allow, _)) => {
                 return String::new();
             }
+            (_, Answer::Pinned(action, why, input)) => {
+                let plain = self.render(&Answer::Tool(*action, why.clone()));
+                let others = plain.trim_end().strip_suffix('}').unwrap_or_default();
+                return format!("{others},\"hookSpecificOutput\":{{\"tool_input\":{input}}}}}\n");
+            }
             (Self::Gemini, Answer::Tool(Action::Ask, why)) => {
                 json!({"decision": "ask", "reason": why, "systemMessage": why})
             }
@@ -132,7 +162,7 @@ impl HookAgent {
             (_, Answer::RefusePermission(why)) => json!({"hookSpecificOutput": {
                 "hookEventName": "PermissionRequest", "decision": {"behavior": "deny", "message": why},
             }}),
-            (_, Answer::RefusePrompt(why)) => json!({"decision": "block", "reason": why}),
+            (_, Answer::Block(why)) => json!({"decision": "block", "reason": why}),
         };
         format!("{json}\n")
     }

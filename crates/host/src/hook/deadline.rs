@@ -1,43 +1,86 @@
 //! Most agents let a call through when its hook times out, so the hook must answer first, whatever
 //! it is stuck on.
 //!
-//! A timer signal does that for two system calls. A watching thread would slow every tool call.
+//! A timer signal does that for three system calls. A watching thread would slow every tool call.
+//! A signal handler may not allocate or take a lock, so it cannot log the deny. It writes the
+//! answer, and then replaces the process with a fresh askgate that writes the record.
 
 #![allow(unsafe_code, reason = "the standard library has no signals")]
 
-use std::sync::Arc;
+use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
 
 use signal_hook::consts::SIGALRM;
 use signal_hook::low_level;
 
+const MOST_WORDS: usize = 7;
+
+/// What the process does when its time runs out.
+#[derive(Default)]
+pub(super) struct LastWords {
+    answer: String,
+    command: Vec<CString>,
+}
+
+impl LastWords {
+    /// Writes `answer` to standard output, and then becomes `command`, unless that is empty.
+    pub(super) fn new(answer: String, command: &[&str]) -> Self {
+        let command: Result<_, _> = command.iter().map(|word| CString::new(*word)).collect();
+        Self { answer, command: command.unwrap_or_default() }
+    }
+
+    /// This is async-signal-safe: it allocates nothing, and calls `write`, `execv` and `_exit`.
+    fn say(&self) -> ! {
+        let answer = self.answer.as_bytes();
+        // SAFETY: the pointer and the length are those of a live string.
+        if unsafe { libc::write(libc::STDOUT_FILENO, answer.as_ptr().cast(), answer.len()) } < 0 {
+            low_level::exit(super::BLOCKING_STATUS.into());
+        }
+        if let Some(program) = self.command.first() {
+            let mut words = [ptr::null::<c_char>(); MOST_WORDS + 1];
+            for (place, word) in words.iter_mut().zip(&self.command).take(MOST_WORDS) {
+                *place = word.as_ptr();
+            }
+            // SAFETY: each pointer is that of a live C string, and a null one ends the list.
+            unsafe { libc::execv(program.as_ptr(), words.as_ptr()) };
+        }
+        low_level::exit(0)
+    }
+}
+
 /// A time limit on this process. It lets either the process's own answer out, or the one for
 /// running late.
 pub(super) struct Deadline {
     started: Instant,
     is_answered: Arc<AtomicBool>,
+    revised: Arc<OnceLock<LastWords>>,
 }
 
 impl Deadline {
-    /// After `limit`, writes `late_answer` to standard output and ends the process.
-    pub(super) fn start(limit: Duration, late_answer: String) -> io::Result<Self> {
-        let deadline = Self { started: Instant::now(), is_answered: Arc::default() };
-        let is_answered = deadline.is_answered.clone();
+    /// Ends the process with `last_words` after `limit`.
+    pub(super) fn start(limit: Duration, last_words: LastWords) -> io::Result<Self> {
+        let deadline =
+            Self { started: Instant::now(), is_answered: Arc::default(), revised: Arc::default() };
+        let (is_answered, revised) = (deadline.is_answered.clone(), deadline.revised.clone());
         let on_alarm = move || {
             if !is_answered.swap(true, Ordering::SeqCst) {
-                // SAFETY: the pointer and the length are those of a live string.
-                let written = unsafe {
-                    libc::write(libc::STDOUT_FILENO, late_answer.as_ptr().cast(), late_answer.len())
-                };
-                low_level::exit(if written < 0 { super::BLOCKING_STATUS.into() } else { 0 });
+                revised.get().unwrap_or(&last_words).say();
             }
         };
-        // SAFETY: the handler only swaps an atomic and calls `write` and `_exit`, which are
-        // async-signal-safe.
+        // SAFETY: besides `say`, the handler only uses atomics.
         unsafe { low_level::register(SIGALRM, on_alarm) }?;
-        deadline.move_to(limit).map(|()| deadline)
+        unblock_alarm();
+        deadline.move_to(limit)?;
+        Ok(deadline)
+    }
+
+    /// Sets other last words, once it is known what the hook was called for.
+    pub(super) fn revise(&self, last_words: LastWords) {
+        self.revised.get_or_init(|| last_words);
     }
 
     /// Sets another limit, counted from the start.
@@ -63,5 +106,16 @@ impl Deadline {
         while self.is_answered.swap(true, Ordering::SeqCst) {
             thread::park();
         }
+    }
+}
+
+/// A process inherits its blocked signals, and the handler blocks this one while it runs.
+fn unblock_alarm() {
+    let mut signals = MaybeUninit::<libc::sigset_t>::uninit();
+    // SAFETY: `sigemptyset` initialises the set, and the old mask may be null.
+    unsafe {
+        libc::sigemptyset(signals.as_mut_ptr());
+        libc::sigaddset(signals.as_mut_ptr(), SIGALRM);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, signals.as_ptr(), ptr::null_mut());
     }
 }

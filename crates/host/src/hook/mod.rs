@@ -3,6 +3,7 @@
 mod agent;
 mod deadline;
 mod payload;
+mod refusal;
 
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
@@ -11,16 +12,19 @@ use std::time::Duration;
 pub(crate) use agent::HookAgent;
 use agent::{Answer, Event};
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
-use deadline::Deadline;
+use deadline::{Deadline, LastWords};
 use payload::Payload;
+use refusal::Refused;
 
-use crate::agents::fields::Malformed;
+use crate::agents::fields::{Fields, Malformed};
+use crate::agents::{claude, gemini};
 use crate::cli::contain;
 use crate::interruption::wait_unless_stopped;
-use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions};
+use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions, doctor};
 
 /// The time for reading a call and judging it, which normally takes a thousandth of this.
 const JUDGING_TIME: Duration = Duration::from_secs(5);
+const TOO_LATE: &str = "no verdict was reached in time";
 /// All three agents block a call when its hook ends with this status and a message.
 const BLOCKING_STATUS: u8 = 2;
 
@@ -50,28 +54,73 @@ impl Invocation {
     }
 }
 
+/// The arguments of `askgate hook`.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    pub invocation: Invocation,
+    /// Only log that this call was denied for lack of time. The hook runs this itself
+    #[arg(long, hide = true, value_name = "JSON")]
+    pub overdue: Option<String>,
+}
+
 /// Reads a payload and writes the agent's own answer. Whatever goes wrong, that answer is a deny.
-pub(crate) fn run(
-    invocation: Invocation,
-    environment: Result<&Environment, EnvironmentError>,
-) -> ExitCode {
-    let agent = invocation.agent;
-    let refuse = |why: &str| agent.render(&Answer::refusing(Event::BeforeTool, why));
-    let deadline = match Deadline::start(
-        JUDGING_TIME.min(invocation.timeout() / 2),
-        refuse("no verdict was reached in time"),
-    ) {
-        Ok(deadline) => deadline,
-        Err(error) => return deliver(&refuse(&format!("no timer can be started: {error}"))),
+pub(crate) fn run(args: &Args, environment: Result<&Environment, EnvironmentError>) -> ExitCode {
+    let (invocation, agent) = (args.invocation, args.invocation.agent);
+    let environment = environment.map_err(|error| error.to_string());
+    if let Some(call) = &args.overdue {
+        // The agent has its answer, and waits for this process to end.
+        if let Ok(environment) = environment
+            && let Ok(_deadline) = Deadline::start(margin(invocation) / 2, LastWords::default())
+        {
+            serde_json::from_str::<Refused>(call).unwrap_or_default().log(
+                agent,
+                environment,
+                TOO_LATE,
+            );
+        }
+        return ExitCode::SUCCESS;
+    }
+    let refusal = |event, why: &str| agent.render(&Answer::refusing(event, why));
+    let program = environment.as_ref().ok().and_then(|environment| environment.executable());
+    let last_words = |event, call: &Refused| {
+        let answer = refusal(event, TOO_LATE);
+        let (Some(program), Event::BeforeTool) = (program, event) else {
+            return LastWords::new(answer, &[]);
+        };
+        let timeout = invocation.timeout().as_secs().to_string();
+        let call = serde_json::to_string(call).unwrap_or_default();
+        let command = [program, "hook", agent.as_str(), "--timeout", &timeout, "--overdue", &call];
+        LastWords::new(answer, &command)
     };
-    let answer = contain(|| {
+    let (mut event, mut call) = (Event::BeforeTool, Refused::default());
+    let limit = JUDGING_TIME.min(invocation.timeout() / 2);
+    let deadline = match Deadline::start(limit, last_words(event, &call)) {
+        Ok(deadline) => deadline,
+        Err(error) => {
+            return deliver(&refusal(event, &format!("no timer can be started: {error}")));
+        }
+    };
+    let answered = contain(|| {
         let input = read_payload()?;
-        let payload = Payload::parse(agent, &input)?;
-        let environment = environment.map_err(|error| Malformed(error.to_string()));
-        let answered = contain(|| answer(invocation, &payload, environment?, &deadline));
-        Ok(answered.unwrap_or_else(|Malformed(why)| Answer::refusing(payload.event, &why)))
+        let fields = Fields::parse(&input)?;
+        call = Refused::of(&fields);
+        let payload = Payload::read(agent, fields)?;
+        event = payload.event;
+        deadline.revise(last_words(event, &call));
+        answer(invocation, &payload, environment.clone().map_err(Malformed)?, &deadline)
     });
-    let text = answer.map_or_else(|Malformed(why)| refuse(&why), |answer| agent.render(&answer));
+    let text = match answered {
+        Ok(answer) => agent.render(&answer),
+        Err(Malformed(why)) => {
+            if let Ok(environment) = environment
+                && !matches!(event, Event::SessionEnd | Event::Other)
+            {
+                call.log(agent, environment, &why);
+            }
+            refusal(event, &why)
+        }
+    };
     deadline.meet();
     deliver(&text)
 }
@@ -107,12 +156,24 @@ fn answer(
     Ok(match payload.event {
         Event::BeforeTool => {
             let session = open();
-            let outcome = authorize(invocation, payload, &session, environment, deadline);
-            match outcome.action() {
-                Action::Allow if payload.needs_the_agents_own_consent(&outcome.decision) => {
+            let call = payload.call(session.host());
+            let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
+            let (action, project) = (outcome.action(), &session.host().workspace().project);
+            match invocation.agent {
+                HookAgent::Claude
+                    if action == Action::Allow
+                        && claude::consent::withholds_allow(&payload.fields, &outcome.decision) =>
+                {
                     Answer::None
                 }
-                action => Answer::Tool(action, outcome.reason()),
+                HookAgent::Gemini
+                    if action != Action::Deny
+                        && let Some(input) =
+                            gemini::tools::pinned_input(&call, &payload.fields, project) =>
+                {
+                    Answer::Pinned(action, outcome.reason(), input)
+                }
+                _ => Answer::Tool(action, outcome.reason()),
             }
         }
         // An approval here could let a command out of the agent's sandbox, so there is none.
@@ -134,9 +195,27 @@ fn answer(
             let is_named =
                 decision.principal().is_some_and(|(_, finding)| finding.cause == Cause::Rule);
             if is_named && decision.action() == Action::Deny {
-                Answer::RefusePrompt(decision.reason())
+                Answer::Block(decision.reason())
             } else {
                 Answer::None
+            }
+        }
+        Event::ConfigChange => {
+            let (source, file) = (payload.fields.required("source")?, payload.text("file_path"));
+            let project = invocation.agent.project(environment);
+            match doctor::claude::objection_to_change(
+                environment,
+                &project,
+                &source,
+                file.as_deref(),
+            ) {
+                Some(objection) => {
+                    let why =
+                        format!("this change would switch askgate off in mid-session. {objection}");
+                    Refused::of(&payload.fields).log(invocation.agent, environment, &why);
+                    Answer::Block(format!("Blocked: {}", askgate_core::escape_controls(&why)))
+                }
+                None => Answer::None,
             }
         }
         Event::SessionEnd => {
@@ -168,24 +247,26 @@ fn open_session(
 fn authorize(
     invocation: Invocation,
     payload: &Payload<'_>,
+    call: &ToolCall,
     session: &PermissionSession,
     environment: &Environment,
     deadline: &Deadline,
 ) -> Outcome {
     let _debug_log = session.keep_debug_log();
-    let (call, runner) = (payload.call(session.host()), session.runner());
-    let details = payload.details(&call, session.host());
-    if invocation.agent.prompts_natively(environment, invocation.native_ask) {
-        return runner.leave_asking_to_agent(&call, &details);
+    let runner = session.runner();
+    let details = payload.details(call, session.host());
+    if invocation.agent.prompts_natively(environment, &payload.fields, invocation.native_ask) {
+        return runner.leave_asking_to_agent(call, &details);
     }
-    runner.settle(&call, &details).unwrap_or_else(|| {
+    runner.settle(call, &details).unwrap_or_else(|| {
         // If this fails, the ask is only denied sooner.
         let _ = deadline.move_to(invocation.timeout() - margin(invocation));
-        wait_unless_stopped(runner.authorize(&call, &details))
+        wait_unless_stopped(runner.authorize(call, &details))
     })
 }
 
-/// An ask is given up two of these before the agent's timeout, and the hook itself one.
+/// The time that is kept in hand. The hook answers this long before the agent's timeout, and stops
+/// waiting for a person twice this long before it.
 fn margin(invocation: Invocation) -> Duration {
     JUDGING_TIME.min(invocation.timeout() / 8)
 }

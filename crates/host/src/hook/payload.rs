@@ -2,20 +2,18 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{
-    AccessKind, CallDetails, ConfigReader, Decision, Operation, ToolCall, normalize_path,
-};
+use askgate_core::{CallDetails, ConfigReader, Operation, ToolCall, normalize_path};
 
 use super::agent::{Event, HookAgent};
 use crate::Host;
-use crate::agents::common::{Operations, Site};
+use crate::agents::common::{Operations, Site, check_length};
 use crate::agents::fields::{Fields, Malformed};
 use crate::agents::{claude, codex, gemini};
 use crate::preview::preview;
 
 pub(super) struct Payload<'a> {
     agent: HookAgent,
-    fields: Fields<'a>,
+    pub fields: Fields<'a>,
     pub event: Event,
     pub session: Option<Cow<'a, str>>,
     /// The type of the subagent that makes the call, which is its name in the policy.
@@ -23,13 +21,12 @@ pub(super) struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    pub(super) fn parse(agent: HookAgent, json: &'a [u8]) -> Result<Self, Malformed> {
-        let fields = Fields::parse(json)?;
-        let event = agent.event(&fields.required("hook_event_name")?)?;
+    pub(super) fn read(agent: HookAgent, fields: Fields<'a>) -> Result<Self, Malformed> {
+        let event = agent.event(&fields)?;
         Ok(Self {
             agent,
             event,
-            session: fields.filled("session_id")?,
+            session: fields.filled("session_id")?.or(fields.filled("conversation_id")?),
             subagent: fields.filled("agent_type")?,
             fields,
         })
@@ -43,6 +40,7 @@ impl<'a> Payload<'a> {
         let operations = self.fields.filled("cwd").and_then(|cwd| {
             let (workspace, config) = (host.workspace(), host.config().current());
             let cwd = &normalize_path(&workspace.project, &cwd.unwrap_or_default());
+            check_length(cwd)?;
             call.cwd = (*cwd != workspace.project).then(|| cwd.clone());
             self.operations(&tool, Site { workspace, settings: &config.settings, cwd })
         });
@@ -73,32 +71,18 @@ impl<'a> Payload<'a> {
         }
     }
 
-    /// Claude Code takes an allow for the user's consent to anything that it would have asked. No
-    /// rule here speaks for leaving its sandbox, for acting in plan mode, or for a question put to
-    /// the user.
-    pub(super) fn needs_the_agents_own_consent(&self, decision: &Decision) -> bool {
-        let leaves_sandbox = || {
-            let input = Fields::of_input(self.fields.raw("tool_input")).unwrap_or_default();
-            input.raw("dangerouslyDisableSandbox").is_some_and(|wish| wish.get() != "false")
-        };
-        self.agent == HookAgent::Claude
-            && (decision
-                .rulings
-                .iter()
-                .all(|ruling| matches!(ruling.access.kind, AccessKind::Incidental { .. }))
-                || self.text("permission_mode").is_some_and(|mode| mode == "plan")
-                || leaves_sandbox())
-    }
-
     fn operations(&self, tool: &str, site: Site<'_>) -> Operations {
         if tool.is_empty() {
             return Err(Malformed("`tool_name` is missing".to_owned()));
         }
-        let input = Fields::of_input(self.fields.raw("tool_input"))?;
+        let input = || Fields::of_input(self.fields.raw("tool_input"));
         let mut operations = match self.agent {
-            HookAgent::Claude => claude::tools::operations(tool, &input, &self.fields, site),
-            HookAgent::Codex => codex::tools::operations(tool, &input, site),
-            HookAgent::Gemini => gemini::tools::operations(tool, &input, &self.fields, site),
+            HookAgent::Claude if claude::foreign::is_foreign(&self.fields) => {
+                claude::foreign::operations(tool, &self.fields, site)
+            }
+            HookAgent::Claude => claude::tools::operations(tool, &input()?, &self.fields, site),
+            HookAgent::Codex => codex::tools::operations(tool, &input()?, site),
+            HookAgent::Gemini => gemini::tools::operations(tool, &input()?, &self.fields, site),
         }?;
         // Whatever a tool is mapped onto, a rule that names it holds too.
         let is_judged_by_name = operations.iter().any(|operation| match operation {
@@ -112,7 +96,7 @@ impl<'a> Payload<'a> {
     }
 
     /// A field that no verdict rests on.
-    fn text(&self, key: &str) -> Option<Cow<'a, str>> {
+    pub(super) fn text(&self, key: &str) -> Option<Cow<'a, str>> {
         self.fields.filled(key).ok().flatten()
     }
 }

@@ -77,13 +77,15 @@ pub(super) fn add(
     root: &CstObject,
     agent: HookAgent,
     environment: &Environment,
+    is_shared: bool,
     native_ask: bool,
 ) -> anyhow::Result<()> {
-    let program = super::program(environment)?;
+    // A project's file is shared, and each teammate keeps askgate somewhere else.
+    let program = if is_shared { "askgate".to_owned() } else { super::program(environment)? };
     let hooks = map_under(root, "hooks")?;
-    for (event, handler) in handlers(agent, &program, environment, native_ask)? {
+    for (event, handler) in handlers(agent, &program, environment, is_shared, native_ask)? {
         let groups = list_under(&hooks, event)?;
-        let mut own = own_handlers(&groups, agent, Some(&program));
+        let mut own = own_handlers(&groups, agent, environment.executable());
         let is_open = |group: &CstObject| {
             group.to_serde_value().is_some_and(|group| matches_every_tool(&group))
         };
@@ -136,6 +138,7 @@ fn handlers(
     agent: HookAgent,
     program: &str,
     environment: &Environment,
+    is_shared: bool,
     native_ask: bool,
 ) -> anyhow::Result<Vec<(&'static str, Handler)>> {
     if agent == HookAgent::Gemini && program.contains('$') {
@@ -147,7 +150,7 @@ fn handlers(
         agent.as_str()
     );
     let variables = (agent == HookAgent::Gemini)
-        .then(|| ("env", gemini::folders::blanked_variables(environment)));
+        .then(|| ("env", gemini::folders::blanked_variables(environment, is_shared)));
     let run = |command: String| -> Handler {
         [("type", "command".into()), ("command", command.into())]
             .into_iter()
@@ -171,11 +174,11 @@ fn handlers(
         ]
         .concat(),
     };
-    let typed_skills = (agent == HookAgent::Claude).then(|| ("UserPromptExpansion", gate.clone()));
-    Ok([(agent.tool_event(), gate), ("SessionEnd", run(command))]
-        .into_iter()
-        .chain(typed_skills)
-        .collect())
+    let mut handlers = vec![(agent.tool_event(), gate.clone()), ("SessionEnd", run(command))];
+    if agent == HookAgent::Claude {
+        handlers.extend([("UserPromptExpansion", gate.clone()), ("ConfigChange", gate)]);
+    }
+    Ok(handlers)
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -16,7 +16,10 @@ pub(crate) fn add_hooks(
     file: &str,
     native_ask: bool,
 ) -> anyhow::Result<bool> {
-    settings_file::edit(file, |root| hook_settings::add(root, agent, environment, native_ask))
+    let is_shared = file != hook_settings::file(agent, environment, None);
+    settings_file::edit(file, |root| {
+        hook_settings::add(root, agent, environment, is_shared, native_ask)
+    })
 }
 
 /// Takes askgate's hooks out of `file`, and says whether it changed.

@@ -165,7 +165,7 @@ fn read_call(
     let tools = pi::Tools { workspace: session.host().workspace(), settings: resolver.settings() };
     let mut call = tools.request(params)?;
     tools.also_touching(&mut call, params);
-    if let Some(skills) = params.raw("skills") {
+    if let Some(skills) = params.small("skills")? {
         call.skills = serde_json::from_str(skills.get()).map_err(|error| {
             RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}"))
         })?;

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::agents::fields::{Fields, Malformed};
+use crate::agents::json;
 
 const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
 
@@ -59,7 +60,11 @@ pub(super) struct Params<'a>(Option<&'a RawValue>);
 
 impl<'a> Params<'a> {
     pub(super) fn parse<T: Deserialize<'a>>(self) -> Result<T, RpcError> {
-        serde_json::from_str(self.object()?).map_err(RpcError::invalid_params)
+        let object = self.object()?;
+        if !json::is_small(object) {
+            return Err(Malformed::past_limit(json::MOST_TOKENS, "items in `params`").into());
+        }
+        serde_json::from_str(object).map_err(RpcError::invalid_params)
     }
 
     /// Each left as text until it is read.
@@ -109,10 +114,10 @@ impl<'a> Message<'a> {
                 }
             };
         };
-        let id = match fields.raw("id").map(|id| serde_json::from_str(id.get())) {
-            None => None,
-            Some(Ok(id @ (Value::String(_) | Value::Number(_)))) => Some(id),
-            Some(_) => {
+        let id = match fields.small("id").map(|id| id.map(|id| serde_json::from_str(id.get()))) {
+            Ok(None) => None,
+            Ok(Some(Ok(id @ (Value::String(_) | Value::Number(_))))) => Some(id),
+            _ => {
                 return invalid(
                     None,
                     RpcError::invalid_request("`id` is not a string or a number"),
@@ -133,7 +138,8 @@ impl<'a> Message<'a> {
             (Ok(None), Some(id))
                 if has_failed || id.is_string() || fields.raw("result").is_some() =>
             {
-                Self::Response { id, result: fields.raw("result").filter(|_| !has_failed) }
+                let result = if has_failed { None } else { fields.small("result").ok().flatten() };
+                Self::Response { id, result }
             }
             (_, id) => {
                 invalid(id, RpcError::invalid_request("`method` is missing or not a string"))

@@ -1,5 +1,7 @@
 //! Where Claude Code keeps its files.
 
+use std::path::Path;
+
 use askgate_core::{Workspace, normalize_path};
 
 use crate::Environment;
@@ -31,6 +33,14 @@ const PRIVATE: &[&str] = &[
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
     environment.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| environment.in_home(".claude"))
+}
+
+/// The root of the checkout that holds `project`.
+/// Claude Code reads the `settings.local.json` there from any folder below.
+pub(crate) fn checkout_roots(project: &str) -> Vec<String> {
+    let root = Path::new(project).ancestors().find(|folder| folder.join(".git").exists());
+    let Some(root) = root.and_then(Path::to_str) else { return Vec::new() };
+    vec![root.to_owned()]
 }
 
 pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {

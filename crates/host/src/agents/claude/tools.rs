@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use askgate_core::{FileTool, McpCall, Operation};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::agents::common::{self, Operations, Site};
 use crate::agents::fields::{Fields, Malformed};
+use crate::agents::json::{self, Token};
 use crate::environment::resolve_with_tilde;
 
 /// Tools that touch nothing but the session itself.
-const BOOKKEEPING: &[&str] = &[
+pub(super) const BOOKKEEPING: &[&str] = &[
     "AskUserQuestion",
     "BashOutput",
     "CronList",
@@ -42,14 +43,14 @@ pub(crate) fn operations(
     payload: &Fields<'_>,
     site: Site<'_>,
 ) -> Operations {
-    let resolve = |path: &str| {
-        resolve_with_tilde(&site.workspace.home, site.cwd, path.trim_matches(is_trimmed))
-    };
-    let file = |tool, key| Ok(vec![Operation::File { tool, path: resolve(&input.required(key)?) }]);
-    let folder = || input.optional("path").map(|path| resolve(&path.unwrap_or_default()));
+    let file =
+        |tool, key| Ok(vec![Operation::File { tool, path: resolve(&input.required(key)?, site) }]);
+    let folder = || input.optional("path").map(|path| resolve(&path.unwrap_or_default(), site));
     match tool {
-        "Monitor" if input.raw("command").is_none() && input.raw("ws").is_some() => {
-            Ok(common::fetch(&Fields::of_input(input.raw("ws"))?.required("url")?))
+        "Monitor" if input.raw("ws").is_some() => {
+            let mut operations = Vec::from_iter(command_in(input));
+            operations.extend(common::fetch(&Fields::of_input(input.raw("ws"))?.required("url")?));
+            Ok(operations)
         }
         "Bash" | "Monitor" => {
             Ok(vec![Operation::Shell { command: input.required("command")?.into(), workdir: None }])
@@ -58,24 +59,25 @@ pub(crate) fn operations(
             Ok(vec![Operation::PowerShell { command: input.required("command")?.into() }])
         }
         "Read" => file(FileTool::Read, "file_path"),
+        "LSP" => file(FileTool::Read, "filePath"),
         "Write" => file(FileTool::Write, "file_path"),
         "Edit" | "MultiEdit" => file(FileTool::Edit, "file_path"),
         "NotebookEdit" => file(FileTool::Edit, "notebook_path"),
         "LS" => Ok(vec![Operation::File { tool: FileTool::Ls, path: folder()? }]),
-        "Glob" => Ok(vec![common::find(&folder()?, &input.required("pattern")?)]),
+        "Glob" => Ok(vec![common::find(&folder()?, &input.required("pattern")?)?]),
         "Grep" => {
-            Ok(common::search(&folder()?, each_glob(&input.optional("glob")?.unwrap_or_default())))
+            let globs = input.optional("glob")?.unwrap_or_default();
+            let mut operations = common::search(&folder()?, each_glob(&globs))?;
+            // Claude Code has no such field, but an agent that was not recognised may.
+            for path in input.strings("paths")? {
+                operations.extend(common::search(&resolve(&path, site), each_glob(&globs))?);
+                common::check_count(&operations)?;
+            }
+            Ok(operations)
         }
         "WebFetch" => Ok(common::fetch(&input.required("url")?)),
         "WebSearch" => Ok(vec![common::on_surface(tool, input.optional("query")?)]),
-        "Skill" => {
-            let name = input
-                .required("skill")?
-                .trim_matches(is_trimmed)
-                .trim_start_matches('/')
-                .to_owned();
-            Ok(vec![Operation::Skill { name }])
-        }
+        "Skill" => skill(input),
         "Agent" | "Task" => Ok(vec![common::on_surface(
             "task",
             input.filled("subagent_type")?.or(Some("general-purpose".into())),
@@ -84,42 +86,53 @@ pub(crate) fn operations(
         "ListMcpResourcesTool" => common::list_resources(tool, input.filled("server")?),
         _ if BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
         _ if let Some(call) = mcp_call(tool, payload) => site.other_tool(tool, Some(call), input),
+        _ if site.settings.shell_tools.contains_key(tool) => site.other_tool(tool, None, input),
         _ => {
             let mut operations = site.other_tool(tool, None, input)?;
-            for key in ["file_path", "file_paths", "local_path", "out_dir", "scriptPath"] {
-                operations.extend(site.paths_under(key, input)?);
-            }
+            operations.extend(command_in(input));
             operations.extend(site.paths(sent_files(input)?)?);
-            // Its script starts subagents, of types that cannot be known.
-            operations.extend((tool == "Workflow").then(|| common::on_surface("task", None)));
+            if tool == "Workflow" {
+                // Its script starts subagents, of types that cannot be known.
+                operations.push(common::on_surface("task", None));
+            }
             Ok(operations)
         }
     }
 }
 
+/// The absolute path that a tool opens for `path`.
+pub(super) fn resolve(path: &str, site: Site<'_>) -> String {
+    resolve_with_tilde(&site.workspace.home, site.cwd, path.trim_matches(is_trimmed))
+}
+
+pub(super) fn skill(input: &Fields<'_>) -> Operations {
+    let name = input.required("skill")?;
+    let name = name.trim_matches(is_trimmed).trim_start_matches('/');
+    Ok(vec![Operation::Skill { name: name.to_owned() }])
+}
+
+/// The shell command in the input of an unknown tool, which may be another agent's shell.
+pub(super) fn command_in(input: &Fields<'_>) -> Option<Operation> {
+    let command = ["command", "cmd"].iter().find_map(|key| input.filled(key).ok()?)?;
+    Some(Operation::Shell { command: command.into(), workdir: None })
+}
+
 /// The files that a tool sends or publishes: a list, or a map from the names that they get, perhaps
 /// below a `root`.
-fn sent_files(input: &Fields<'_>) -> Result<Vec<Cow<'static, str>>, Malformed> {
-    let files =
-        input.raw("files").map(|files| serde_json::from_str::<Value>(files.get())).transpose();
-    let mut pending = Vec::from_iter(
-        files.map_err(|error| Malformed(format!("`files` cannot be read: {error}")))?,
-    );
-    let (root, mut paths) = (input.filled("root")?, Vec::new());
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::String(path) => {
-                paths.extend(
-                    root.iter()
-                        .filter(|_| !path.starts_with('/'))
-                        .map(|root| format!("{root}/{path}").into()),
-                );
-                paths.push(path.into());
-            }
-            Value::Array(list) => pending.extend(list),
-            Value::Object(map) => pending.extend(map.into_values()),
-            _ => {}
+fn sent_files<'a>(input: &Fields<'a>) -> Result<Vec<Cow<'a, str>>, Malformed> {
+    let root = input.filled("root")?;
+    common::check_length(root.as_deref().unwrap_or_default())?;
+    let mut paths = Vec::new();
+    for token in json::tokens(input.raw("files").map_or("", RawValue::get)) {
+        let Token::String(path) = token else { continue };
+        let path = path.text();
+        if let Some(root) = &root
+            && !path.starts_with('/')
+        {
+            paths.push(format!("{root}/{path}").into());
         }
+        paths.push(path);
+        common::check_count(&paths)?;
     }
     Ok(paths)
 }
@@ -130,11 +143,12 @@ fn is_trimmed(character: char) -> bool {
 }
 
 /// `Grep` takes several globs, apart by spaces or, outside braces, by commas.
-fn each_glob(globs: &str) -> impl Iterator<Item = &str> {
-    let words = globs.split_whitespace();
-    words
-        .flat_map(|word| word.split(|character| character == ',' && !word.contains('{')))
-        .filter(|glob| !glob.is_empty())
+pub(super) fn each_glob(globs: &str) -> impl Iterator<Item = &str> {
+    let each = globs.split_whitespace().flat_map(|word| {
+        let has_braces = word.contains('{');
+        word.split(move |character| character == ',' && !has_braces)
+    });
+    each.filter(|glob| !glob.is_empty())
 }
 
 /// A server's name may itself hold `__`. The payload says how long it is.

@@ -1,5 +1,7 @@
 //! Where Codex CLI keeps its files.
 
+use std::path::Path;
+
 use askgate_core::{Workspace, normalize_path};
 
 use crate::Environment;
@@ -23,6 +25,19 @@ const PRIVATE: &[&str] = &[
 
 pub(crate) fn user_dir(environment: &Environment) -> String {
     environment.folder("CODEX_HOME").unwrap_or_else(|| environment.in_home(".codex"))
+}
+
+/// The folders whose `.codex` is read: each from the root of the checkout down to `project`.
+pub(crate) fn project_folders(project: &str) -> Vec<&str> {
+    let mut folders = Vec::new();
+    for folder in Path::new(project).ancestors() {
+        folders.extend(folder.to_str());
+        if folder.join(".git").exists() {
+            folders.reverse();
+            return folders;
+        }
+    }
+    vec![project]
 }
 
 /// A `.env` counts, since the variables that it gives the hook say where the policy is.

@@ -1,5 +1,5 @@
 //! Codex CLI.
 
 pub(crate) mod folders;
-mod patch;
+mod shell_patch;
 pub(crate) mod tools;

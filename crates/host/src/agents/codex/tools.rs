@@ -2,9 +2,10 @@
 
 use askgate_core::{FileTool, McpCall, Operation, is_interpreter};
 
-use super::patch;
+use super::shell_patch;
 use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::{Fields, Malformed};
+use crate::agents::fields::Fields;
+use crate::agents::patch;
 
 /// Tools that touch nothing but the session and the subagents that it already has.
 const BOOKKEEPING: &[&str] = &[
@@ -41,7 +42,7 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
     match NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
         "Bash" => {
             let command = input.required("command")?;
-            let files = patch::in_command(&command, site)?;
+            let files = shell_patch::in_command(&command, site)?;
             let prompt = open_prompt(&command);
             Ok([Operation::Shell { command: command.into(), workdir: None }]
                 .into_iter()
@@ -49,10 +50,7 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
                 .chain(prompt)
                 .collect())
         }
-        "apply_patch" => match patch::files(&input.required("command")?, site)? {
-            files if files.is_empty() => Err(Malformed("the patch names no file".to_owned())),
-            files => Ok(files),
-        },
+        "apply_patch" => patch::operations(&input.required("command")?, site),
         "view_image" => {
             let paths = patch::readings(&input.required("path")?, site)?;
             Ok(paths
@@ -69,10 +67,7 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
             common::list_resources(tool, input.filled("server")?)
         }
         name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
-        _ => {
-            let images = site.paths_under("referenced_image_paths", input)?;
-            Ok([site.other_tool(tool, McpCall::native(tool), input)?, images].concat())
-        }
+        _ => site.other_tool(tool, McpCall::native(tool), input),
     }
 }
 

@@ -1,8 +1,10 @@
 //! Where Gemini CLI keeps its files.
 
 use askgate_core::{Workspace, normalize_path};
+use serde_json::{Value, json};
 
 use crate::Environment;
+use crate::environment::POLICY_VARIABLES;
 use crate::workspace::each_in;
 
 const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
@@ -43,14 +45,13 @@ pub(crate) fn system_defaults(environment: &Environment) -> String {
 
 /// The variables that the hook is given as empty. Gemini fills in those that are not set from any
 /// `.env` in or above the project, which could then name another policy, or code for the hook's
-/// shell.
-pub(crate) fn blanked_variables(environment: &Environment) -> serde_json::Value {
-    let names = ["BASH_ENV", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
-    names
-        .into_iter()
-        .filter(|name| environment.variable(name).is_none())
-        .map(|name| (name, ""))
-        .collect()
+/// shell. A file that `is_shared` must leave each teammate's own folders as they are.
+pub(crate) fn blanked_variables(environment: &Environment, is_shared: bool) -> Value {
+    if is_shared {
+        return json!({"BASH_ENV": ""});
+    }
+    let names = ["BASH_ENV"].into_iter().chain(POLICY_VARIABLES).filter(|name| *name != "HOME");
+    names.filter(|name| environment.variable(name).is_none()).map(|name| (name, "")).collect()
 }
 
 /// The list of the folders in which it runs hooks.

@@ -21,22 +21,32 @@ pub(super) fn of_file(project: &str, written: &str) -> Vec<String> {
     decodings(normalize_path(project, without_at_sign(project, written)))
 }
 
-/// The readings of the `file_path` of `replace`, which searches the project for a relative path
-/// that is not there.
-pub(super) fn of_edited_file(project: &str, written: &str) -> Result<Vec<String>, Malformed> {
-    let mut readings = of_file(project, written);
-    if !written.starts_with('/') && !readings.iter().all(|path| Path::new(path).exists()) {
-        let found = files_ending_in(project, without_at_sign(project, written)).ok_or_else(|| {
-            Malformed(
-                "there is no such file, and too many folders to tell which is meant: give its full path".to_owned(),
-            )
-        })?;
-        if !found.is_empty() {
-            readings.retain(|path| Path::new(path).exists());
-        }
-        readings.extend(found.into_iter().flat_map(decodings));
+/// Whether `replace` could search for `written`, as it does for a relative path that is not there.
+pub(super) fn is_searched_for(project: &str, written: &str) -> bool {
+    !written.starts_with('/') && !of_file(project, written).iter().all(|it| Path::new(it).exists())
+}
+
+/// The absolute path that `replace` must be given in place of `written`, if it would otherwise
+/// search for the file. It searches every folder of `--include-directories` too, and the hook is
+/// not told which those are.
+pub(super) fn in_place_of_search(
+    project: &str,
+    written: &str,
+) -> Result<Option<String>, Malformed> {
+    if !is_searched_for(project, written) {
+        return Ok(None);
     }
-    Ok(readings)
+    let readings = of_file(project, written);
+    if readings.iter().any(|path| Path::new(path).exists()) {
+        return Ok(readings.into_iter().next());
+    }
+    let problem = match files_ending_in(project, without_at_sign(project, written)).as_deref() {
+        Some([only]) => return Ok(Some(only.clone())),
+        Some([]) => "the project has no such file",
+        Some(_) => "several files of the project have that name",
+        None => "there is no such file, and too many folders to tell which is meant",
+    };
+    Err(Malformed(format!("{problem}: give its full path")))
 }
 
 /// An absolute `path`, and what it becomes each time that its `%61` escapes are decoded and its

@@ -1,6 +1,8 @@
 //! Maps Gemini CLI's tools onto the policy's surfaces.
 
-use askgate_core::{FileTool, McpCall, McpOperation, Operation, normalize_path};
+use askgate_core::{FileTool, McpCall, McpOperation, Operation, ToolCall, normalize_path};
+use serde_json::json;
+use serde_json::value::RawValue;
 
 use super::{paths, wrapper};
 use crate::agents::common::{self, Operations, Site};
@@ -50,28 +52,25 @@ pub(crate) fn operations(
         }
         "read_file" => file(FileTool::Read),
         "write_file" => file(FileTool::Write),
-        // With nothing to replace, it makes a new file.
-        "replace" if input.raw("old_string").is_some_and(|old| old.get() == r#""""#) => {
+        "replace" if makes_a_file(input) => {
             Ok([file(FileTool::Edit)?, file(FileTool::Write)?].concat())
         }
-        "replace" => Ok(each(
-            FileTool::Edit,
-            paths::of_edited_file(site.cwd, &input.required("file_path")?)?,
-        )),
+        "replace" => match paths::in_place_of_search(site.cwd, &input.required("file_path")?)? {
+            Some(path) => Ok(each(FileTool::Edit, paths::decodings(path))),
+            None => file(FileTool::Edit),
+        },
         "list_directory" => Ok(each(FileTool::Ls, vec![folder()?])),
         "glob" => {
             let glob = input.required("pattern")?;
-            Ok(paths::decodings(folder()?)
-                .iter()
-                .map(|folder| common::find(folder, &glob))
-                .collect())
+            paths::decodings(folder()?).iter().map(|folder| common::find(folder, &glob)).collect()
         }
         "grep_search" | "search_file_content" => {
             let glob = input.filled("include_pattern")?;
-            Ok(paths::decodings(folder()?)
-                .iter()
-                .flat_map(|folder| common::search(folder, glob.as_deref()))
-                .collect())
+            let mut operations = Vec::new();
+            for folder in paths::decodings(folder()?) {
+                operations.extend(common::search(&folder, glob.as_deref())?);
+            }
+            Ok(operations)
         }
         "read_many_files" => read_many(input, site),
         "web_fetch" => fetch_each_url(input),
@@ -81,10 +80,33 @@ pub(crate) fn operations(
         "read_mcp_resource" => common::read_resource(tool, input),
         "list_mcp_resources" => common::list_resources(tool, input.filled("serverName")?),
         _ if BOOKKEEPING.contains(&tool) || tool.starts_with("tracker_") => Ok(Vec::new()),
-        _ => {
-            Ok([site.other_tool(tool, None, input)?, site.paths_under("filePath", input)?].concat())
-        }
+        _ => site.other_tool(tool, None, input),
     }
+}
+
+/// With nothing to replace, `replace` makes a new file.
+fn makes_a_file(input: &Fields<'_>) -> bool {
+    input.raw("old_string").is_some_and(|old| old.get() == r#""""#)
+}
+
+/// The input that Gemini must use in place of the model's, so that it edits the file that `call`
+/// was judged for and searches for no other.
+pub(crate) fn pinned_input(
+    call: &ToolCall,
+    payload: &Fields<'_>,
+    project: &str,
+) -> Option<Box<RawValue>> {
+    let [Operation::File { tool: FileTool::Edit, path }, ..] = call.operations.as_slice() else {
+        return None;
+    };
+    let input = Fields::of_input(payload.raw("tool_input")).ok()?;
+    let cwd = call.cwd.as_deref().unwrap_or(project);
+    if makes_a_file(&input) || !paths::is_searched_for(cwd, &input.required("file_path").ok()?) {
+        return None;
+    }
+    // Of a repeated key the last counts.
+    let others = input.json().strip_suffix('}')?;
+    RawValue::from_string(format!("{others},\"file_path\":{}}}", json!(path))).ok()
 }
 
 fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) -> Operations {
@@ -97,12 +119,14 @@ fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) 
     // A rule that names the tool holds in every agent, so it goes by the name that the others give
     // it.
     call.native_name = server.zip(name).map(|(server, name)| format!("mcp__{server}__{name}"));
-    Ok([site.other_tool(tool, Some(call), input)?, site.paths_under("filePath", input)?].concat())
+    site.other_tool(tool, Some(call), input)
 }
 
 fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
     let mut operations = Vec::new();
     for written in input.strings("include")?.iter().map(|written| written.replace('\\', "/")) {
+        common::check_length(&written)?;
+        common::check_count(&operations)?;
         let (folder, glob) = common::split_glob(&written);
         if glob.contains(['*', '?', '[', '{']) {
             let folder = normalize_path(site.cwd, folder);
@@ -124,11 +148,11 @@ fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
 fn fetch_each_url(input: &Fields<'_>) -> Operations {
     let (prompt, url) = (input.optional("prompt")?.unwrap_or_default(), input.filled("url")?);
     let words = prompt.split(wrapper::is_space);
-    let operations: Vec<_> = words
-        .filter(|word| word.contains("://"))
-        .chain(url.as_deref())
-        .flat_map(common::fetch)
-        .collect();
+    let mut operations = Vec::new();
+    for url in words.filter(|word| word.contains("://")).chain(url.as_deref()) {
+        operations.extend(common::fetch(url));
+        common::check_count(&operations)?;
+    }
     if operations.is_empty() {
         Err(Malformed("the call names no URL".to_owned()))
     } else {

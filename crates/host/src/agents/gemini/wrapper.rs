@@ -79,11 +79,15 @@ impl<'a> Wrapped<'a> {
     fn script(&self) -> Option<Cow<'a, str>> {
         let unquoted = match (self.between('\''), self.between('"')) {
             (Some(inner), _) => (!inner.contains('\'')).then_some(inner.into()),
-            (_, Some(inner)) => match shlex::split(self.rest).as_deref() {
-                Some([word]) => Some(word.clone().into()),
-                Some(_) => None,
-                None => Some(inner.into()),
-            },
+            (_, Some(inner)) => {
+                let mut words = shlex::Shlex::new(self.rest);
+                let (first, more) = (words.next(), words.by_ref().count());
+                match first {
+                    _ if words.had_error => Some(inner.into()),
+                    Some(word) if more == 0 => Some(word.into()),
+                    _ => None,
+                }
+            }
             _ => (!self.rest.starts_with(['\'', '"', '-', '+'])).then_some(self.rest.into()),
         };
         unquoted.or(self.is_foreign.then_some(self.rest.into()))

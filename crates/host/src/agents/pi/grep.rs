@@ -10,6 +10,8 @@ use askgate_core::{
     Action, Cause, FileTool, Operation, PermissionResolver, ToolCall, normalize_path,
 };
 
+use crate::agents::common::LONGEST_PATH;
+
 /// Gives no count and no name, since the model chose the pattern and could probe a secret with it.
 const NOTE: &str = "[Some lines were withheld: the permission policy denies their files, or no such file was found.]";
 
@@ -36,18 +38,27 @@ pub(crate) fn withhold_denied(
             Path::new(&file).is_file().then(|| is_denied(resolver, search, file))
         })
     };
-    let (shown, withheld): (Vec<_>, Vec<_>) = output.split('\n').partition(|line| {
+    let (mut shown, mut is_any_withheld) = (String::new(), false);
+    for line in output.split('\n') {
         // A line that has a marker and names no file came from a file whose name Pi has garbled.
-        possible_names(line).next().is_none()
+        if possible_names(line).next().is_none()
             || possible_names(line).filter_map(&mut denial_of).max() == Some(false)
-    });
-    (!withheld.is_empty())
-        .then(|| format!("{}\n\n{NOTE}", shown.join("\n")).trim_start_matches('\n').to_owned())
+        {
+            shown.extend([line, "\n"]);
+        } else {
+            is_any_withheld = true;
+        }
+    }
+    if !is_any_withheld {
+        return None;
+    }
+    Some(format!("{shown}\n{NOTE}").trim_start_matches('\n').to_owned())
 }
 
 /// What stands before each `:12: ` and `-12- ` in `line`.
 fn possible_names(line: &str) -> impl Iterator<Item = &str> {
-    line.match_indices([':', '-']).filter_map(|(at, mark)| {
+    let marks = line.match_indices([':', '-']).take_while(|(at, _)| *at <= LONGEST_PATH);
+    marks.filter_map(|(at, mark)| {
         let (name, rest) = line.split_at(at);
         let number = rest.strip_prefix(mark)?;
         let after = number.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -34,7 +34,8 @@ impl Tools<'_> {
         let cwd = cwd.map(|cwd| normalize_path(&self.workspace.project, cwd));
         let folder = cwd.as_deref().unwrap_or(&self.workspace.project);
         let site = Site { workspace: self.workspace, settings: self.settings, cwd: folder };
-        let operations = Fields::of_input(input).and_then(|input| operations(tool, &input, site));
+        let operations = common::check_length(folder)
+            .and_then(|()| operations(tool, &Fields::of_input(input)?, site));
         let mut call =
             ToolCall::new(tool, operations.unwrap_or_else(|malformed| vec![malformed.into()]));
         call.cwd = cwd;
@@ -45,8 +46,8 @@ impl Tools<'_> {
     /// input, to `call`.
     pub(crate) fn also_touching(self, call: &mut ToolCall, found: &Fields<'_>) {
         let cwd = call.cwd.as_deref().unwrap_or(&self.workspace.project);
-        let paths = Site { workspace: self.workspace, settings: self.settings, cwd }
-            .paths_under("path", found);
+        let site = Site { workspace: self.workspace, settings: self.settings, cwd };
+        let paths = common::check_length(cwd).and_then(|()| site.paths_under("path", found));
         call.operations.extend(paths.unwrap_or_else(|malformed| vec![malformed.into()]));
     }
 
@@ -101,7 +102,7 @@ fn on_file(tool: FileTool, input: &Fields<'_>, site: Site<'_>) -> Operations {
     };
     let path = paths::resolve(&site.workspace.home, site.cwd, &written)?;
     Ok(match tool {
-        FileTool::Grep => common::search(&path, input.filled("glob")?.as_deref()),
+        FileTool::Grep => common::search(&path, input.filled("glob")?.as_deref())?,
         FileTool::Read => vec![Operation::File { tool, path: paths::respell_for_read(path) }],
         _ => vec![Operation::File { tool, path }],
     })
@@ -130,11 +131,14 @@ fn through_proxy(input: &Fields<'_>, site: Site<'_>) -> Operations {
     // Proxies take the tool's arguments as an object, or as a string that holds one.
     for key in ["arguments", "args"] {
         let inner = input.optional(key).ok().flatten();
-        let arguments = match &inner {
-            Some(json) => Fields::parse(json.as_bytes()),
-            None => Fields::of_input(input.raw(key)),
+        let arguments = match (&inner, input.raw(key)) {
+            (Some(json), _) if json.trim_start().starts_with('{') => {
+                Fields::parse(json.as_bytes())?
+            }
+            (None, Some(json)) if json.get().starts_with('{') => Fields::of_input(Some(json))?,
+            _ => continue,
         };
-        operations.extend(site.paths_under("path", &arguments.unwrap_or_default())?);
+        operations.extend(site.named_files(&arguments)?);
     }
     Ok(operations)
 }
