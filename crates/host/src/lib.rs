@@ -16,24 +16,19 @@
 //! ```
 
 mod agents;
+mod approvers;
 mod cli;
+mod compose;
 mod doctor;
-mod environment;
 mod history;
-mod hook;
-mod host;
 mod install;
-mod interruption;
-mod lines;
-mod preview;
-mod serve;
-mod session;
-mod tool_registry;
-mod workspace;
+mod process;
+mod render;
+mod transports;
 
 pub use agents::CodingAgent;
+pub use agents::tool_registry::ToolRegistry;
 pub use cli::run_command_line;
-pub use environment::{Environment, EnvironmentError};
-pub use host::Host;
-pub use session::{PermissionSession, SessionObserver, SessionOptions};
-pub use tool_registry::ToolRegistry;
+pub use compose::environment::{Environment, EnvironmentError};
+pub use compose::host::Host;
+pub use compose::session::{PermissionSession, SessionObserver, SessionOptions};

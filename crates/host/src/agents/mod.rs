@@ -9,11 +9,13 @@ pub(crate) mod json;
 mod named_files;
 mod patch;
 pub(crate) mod pi;
+pub(crate) mod preview;
+pub(crate) mod tool_registry;
 
 use askgate_core::Workspace;
 
 use crate::Environment;
-use crate::hook::HookAgent;
+use crate::transports::hook::HookAgent;
 
 /// A program whose tool calls askgate governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use askgate_core::{FileTool, Operation, normalize_path};
 
 use super::common::{Operations, Site, check_count};
 use super::fields::Malformed;
-use crate::environment::resolve_with_tilde;
+use crate::compose::environment::resolve_with_tilde;
 
 pub(crate) const START: &str = "*** Begin Patch";
 

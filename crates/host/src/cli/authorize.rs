@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Action, CallDetails, Resolution};
+use askgate_core::CallDetails;
 use clap::builder::NonEmptyStringValueParser;
-use serde::Serialize;
 
 use super::exit::Outcome;
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::output::{self, StandardError};
-use crate::interruption::wait_unless_stopped;
-use crate::preview::preview;
+use crate::agents::preview::preview;
+use crate::process::interruption::wait_unless_stopped;
+use crate::render::verdict::Authorized;
 use crate::{Environment, PermissionSession, SessionOptions};
 
 /// What names a subagent's parent under Pi.
@@ -39,32 +39,6 @@ pub(super) struct Args {
     agent: AgentOption,
     #[command(flatten)]
     json: JsonOption,
-}
-
-/// An outcome as JSON.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Authorized<'a> {
-    action: Action,
-    reason: String,
-    resolution: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    denial_reason: Option<&'a str>,
-}
-
-impl<'a> Authorized<'a> {
-    pub(crate) fn of(outcome: &'a askgate_core::Outcome) -> Self {
-        let denial_reason = match &outcome.resolution {
-            Resolution::Refused { reason } => reason.as_deref(),
-            _ => None,
-        };
-        Self {
-            action: outcome.action(),
-            reason: outcome.reason(),
-            resolution: outcome.resolution.as_str(),
-            denial_reason,
-        }
-    }
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {

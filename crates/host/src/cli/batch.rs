@@ -11,10 +11,11 @@ use askgate_core::{Gate, MAX_CALL_BYTES, PermissionResolver, ToolCall};
 use super::exit::{self, Outcome};
 use super::options::AgentOption;
 use super::output;
-use super::verdict::Verdict;
 use crate::agents::fields::{Fields, Malformed};
 use crate::agents::pi;
-use crate::lines::{Line, Lines};
+use crate::process::lines::{Line, Lines};
+use crate::render;
+use crate::render::verdict::Verdict;
 use crate::{Environment, Host};
 
 /// How many lines a thread takes at a time. So few are judged faster than another thread starts.
@@ -91,7 +92,7 @@ impl Batch<'_> {
             });
             let decision = judged
                 .unwrap_or_else(|malformed| resolver.judge(&ToolCall::new("", [malformed.into()])));
-            output::json_line(&mut answers, &Verdict::of(&decision))?;
+            render::json_line(&mut answers, &Verdict::of(&decision))?;
         }
         Ok(answers)
     }

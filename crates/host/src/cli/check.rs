@@ -2,9 +2,9 @@
 
 use super::exit::Outcome;
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
-use super::verdict::Verdict;
 use super::{batch, output};
 use crate::Environment;
+use crate::render::verdict::Verdict;
 
 #[derive(clap::Args)]
 #[command(

@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
-use super::output;
-use super::style::{Style, Tone};
 use crate::doctor::Diagnosis;
+use crate::render;
+use crate::render::style::{Style, Tone};
 use crate::{CodingAgent, Environment, doctor};
 
 #[derive(clap::Args)]
@@ -88,7 +88,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     };
     let mut out = io::stdout().lock();
     if args.json.wanted {
-        output::json_line(&mut out, &report)?;
+        render::json_line(&mut out, &report)?;
     } else {
         write_report(
             &mut out,

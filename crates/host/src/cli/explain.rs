@@ -7,9 +7,10 @@ use askgate_core::{AccessKind, Decision, Ruling, escape_controls, shorten};
 use super::exit::{self, Outcome};
 use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
 use super::output;
-use super::style::{Style, Tone};
-use super::verdict::Verdict;
 use crate::Environment;
+use crate::render;
+use crate::render::style::{Style, Tone};
+use crate::render::verdict::Verdict;
 
 const SUBJECT_LENGTH: usize = 200;
 /// As wide as the longest verdict and a gap.
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let decision = resolver.judge(&call);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {
-        output::json_line(&mut out, &Verdict::in_full(&decision))?;
+        render::json_line(&mut out, &Verdict::in_full(&decision))?;
     } else {
         write_decision(&mut out, Style::of(&io::stdout(), environment), &decision, call.command())?;
     }

@@ -9,8 +9,8 @@ use askgate_core::escape_controls;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption, SessionOption};
-use super::output;
 use crate::Environment;
+use crate::render;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -86,7 +86,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
 fn show(args: &Args, grants: &[StoredGrant], prefix: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
     if args.json.wanted {
-        return output::json_line(&mut out, &grants);
+        return render::json_line(&mut out, &grants);
     }
     if grants.is_empty() {
         return writeln!(out, "No grants.");

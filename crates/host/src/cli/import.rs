@@ -8,9 +8,10 @@ use askgate_core::{escape_controls, normalize_path, shorten};
 
 use super::exit::Outcome;
 use super::options::JsonOption;
-use super::style::{Style, Tone};
 use super::{named_file, output};
 use crate::Environment;
+use crate::render;
+use crate::render::style::{Style, Tone};
 
 const RULE_LENGTH: usize = 200;
 
@@ -55,7 +56,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     };
     let mut out = io::stdout().lock();
     if args.json.wanted {
-        output::json_line(&mut out, &imported)?;
+        render::json_line(&mut out, &imported)?;
         return Ok(ExitCode::SUCCESS);
     }
     writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;

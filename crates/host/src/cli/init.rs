@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, existing_folder};
-use super::output;
+use crate::render;
 use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         Host::open(environment, CodingAgent::Pi, &project).config().create(target, preset)?;
     let mut out = io::stdout().lock();
     if args.json.wanted {
-        output::json_line(&mut out, &json!({"file": file, "preset": args.preset}))?;
+        render::json_line(&mut out, &json!({"file": file, "preset": args.preset}))?;
     } else {
         writeln!(out, "Wrote {}", escape_controls(&file))?;
         if target == Target::Project {

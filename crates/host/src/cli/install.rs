@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, existing_folder};
-use super::output;
-use super::style::{Style, Tone};
 use crate::install::pi::Package;
 use crate::install::{self, hook_settings};
+use crate::render;
+use crate::render::style::{Style, Tone};
 use crate::{CodingAgent, Environment, doctor};
 
 #[derive(clap::Args)]
@@ -132,7 +132,7 @@ impl Target {
     fn show(&self, environment: &Environment, summary: &str, report: &Report) -> Outcome {
         let mut out = io::stdout().lock();
         if self.json.wanted {
-            output::json_line(&mut out, report)?;
+            render::json_line(&mut out, report)?;
             return Ok(ExitCode::SUCCESS);
         }
         let step_left = Style::of(&out, environment).paint(Tone::Caution, "Step left:");

@@ -9,10 +9,11 @@ use askgate_core::{Config, ConfigReader, Layer, LayerKind, Workspace};
 use serde::Serialize;
 
 use super::exit::Outcome;
+use super::named_file;
 use super::options::{JsonOption, ProjectOption};
-use super::style::{Style, Tone};
-use super::{named_file, output};
 use crate::Environment;
+use crate::render;
+use crate::render::style::{Style, Tone};
 
 #[derive(clap::Args)]
 #[command(
@@ -49,7 +50,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {
-        output::json_line(&mut out, &linted)?;
+        render::json_line(&mut out, &linted)?;
     } else {
         linted.write(&mut out, Style::of(&io::stdout(), environment))?;
     }
@@ -100,13 +101,13 @@ impl Linted {
         for finding in &self.findings {
             writeln!(out, "{}", style.issue(&finding.issue))?;
         }
-        let files = output::counted(self.files.len(), "file");
+        let files = render::counted(self.files.len(), "file");
         match self.findings.len() {
             0 if self.files.is_empty() => {
                 writeln!(out, "There is no policy file, so the built-in preset applies.")
             }
             0 => writeln!(out, "No findings in {files}."),
-            count => writeln!(out, "{} in {files}.", output::counted(count, "finding")),
+            count => writeln!(out, "{} in {files}.", render::counted(count, "finding")),
         }
     }
 }

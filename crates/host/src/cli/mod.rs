@@ -17,23 +17,19 @@ mod lint;
 mod named_file;
 mod options;
 mod output;
-pub(crate) mod plain;
 mod serve;
-mod style;
 mod test;
 mod trust;
-mod verdict;
 mod watch;
 
 use std::process::ExitCode;
 
-pub(crate) use authorize::Authorized;
 use clap::{Parser, Subcommand, ValueEnum};
 pub(crate) use exit::contain;
 pub(crate) use options::existing_folder;
-pub(crate) use output::json_line;
 
-use crate::{Environment, hook};
+use crate::Environment;
+use crate::transports::hook;
 
 /// A permission gate for coding agents: allow, ask or deny each tool call from one policy
 #[derive(Parser)]

@@ -7,19 +7,9 @@ use serde::Serialize;
 
 use super::exit::{self, Outcome};
 use super::options::JsonOption;
-use super::style::Style;
+use crate::render::json_line;
+use crate::render::style::Style;
 use crate::{Environment, SessionObserver};
-
-/// Writes `value` as one line of JSON.
-pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b"\n")
-}
-
-/// As in `1 file` and `2 files`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// Prints a verdict and its reason, or else `fields` as JSON, and gives the exit status for it.
 pub(super) fn verdict(

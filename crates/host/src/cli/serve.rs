@@ -16,6 +16,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    crate::serve::run(environment, &args.project.folder(environment)?)?;
+    crate::transports::serve::run(environment, &args.project.folder(environment)?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -14,11 +14,12 @@ use askgate_core::{
 use serde::Serialize;
 
 use super::exit::Outcome;
+use super::named_file;
 use super::options::{JsonOption, ProjectOption, likely_slip};
-use super::style::{Style, Tone};
-use super::{named_file, output};
 use crate::agents::fields::Fields;
 use crate::agents::pi;
+use crate::render;
+use crate::render::style::{Style, Tone};
 use crate::{Environment, Host};
 
 const TESTS_FILE: &str = "config.tests";
@@ -83,7 +84,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {
-        output::json_line(&mut out, &results)?;
+        render::json_line(&mut out, &results)?;
     } else {
         results.write(&mut out, Style::of(&io::stdout(), environment))?;
     }
@@ -185,7 +186,7 @@ impl Results {
         }
         write!(out, "{} passed, {} failed", self.passed, self.failures.len())?;
         if !self.errors.is_empty() {
-            write!(out, ", {}", output::counted(self.errors.len(), "error"))?;
+            write!(out, ", {}", render::counted(self.errors.len(), "error"))?;
         }
         writeln!(out, ".")
     }

@@ -9,9 +9,9 @@ use super::Diagnosis;
 use super::hooks::{Settings, examine, has_sound_hook, last_set, strict_json};
 use crate::Environment;
 use crate::agents::claude::folders::{MANAGED_DIR, checkout_roots, user_dir};
-use crate::environment::POLICY_VARIABLES;
-use crate::hook::HookAgent;
+use crate::compose::environment::POLICY_VARIABLES;
 use crate::install::hook_settings::file;
+use crate::transports::hook::HookAgent;
 
 /// Variables that start Claude Code without hooks.
 const HOOKLESS_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];

@@ -9,7 +9,7 @@ use super::Diagnosis;
 use super::hooks::{Hook, Settings, examine, last_set, strict_json};
 use crate::Environment;
 use crate::agents::codex::folders::{MANAGED_DIR, project_folders, user_dir};
-use crate::hook::HookAgent;
+use crate::transports::hook::HookAgent;
 
 pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
     let user_dir = user_dir(environment);

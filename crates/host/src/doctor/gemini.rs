@@ -11,8 +11,8 @@ use crate::Environment;
 use crate::agents::gemini::folders::{
     blanked_variables, managed_settings, system_defaults, trusted_folders,
 };
-use crate::hook::{HookAgent, Invocation};
 use crate::install::hook_settings::file;
+use crate::transports::hook::{HookAgent, Invocation};
 
 pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
     let user_file = file(HookAgent::Gemini, environment, None);

@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::Diagnosis;
 use crate::Environment;
-use crate::environment::is_executable;
-use crate::hook::HookAgent;
+use crate::compose::environment::is_executable;
 use crate::install::hook_settings::{OwnCommand, matches_every_tool};
 use crate::install::settings_file;
+use crate::transports::hook::HookAgent;
 
 /// How much of another hook's command is shown.
 const COMMAND_LENGTH: usize = 80;

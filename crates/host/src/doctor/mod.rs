@@ -9,8 +9,8 @@ pub(crate) mod pi;
 
 use std::path::Path;
 
-use crate::hook::HookAgent;
 use crate::install::hook_settings;
+use crate::transports::hook::HookAgent;
 use crate::{CodingAgent, Environment};
 
 /// Whether `agent` is on `PATH`, or has settings here.

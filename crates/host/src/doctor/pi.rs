@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::hooks::strict_json;
 use crate::Environment;
-use crate::environment::is_executable;
+use crate::compose::environment::is_executable;
 use crate::install::pi::{Package, source_of};
 use crate::install::settings_file;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::Stretch;
 use super::{Record, Snapshot, original};
-use crate::lines::Lines;
+use crate::process::lines::Lines;
 
 const KNOWN_VERSION: u64 = 1;
 

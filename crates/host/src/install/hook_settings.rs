@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::settings_file::{list_under, map_under, property};
 use crate::Environment;
 use crate::agents::{claude, codex, gemini};
-use crate::hook::{HookAgent, Invocation};
+use crate::transports::hook::{HookAgent, Invocation};
 
 /// Long enough for a person to answer an ask.
 const TIMEOUT_SECONDS: u32 = 600;

@@ -7,7 +7,7 @@ pub(crate) mod settings_file;
 use anyhow::Context;
 
 use crate::Environment;
-use crate::hook::HookAgent;
+use crate::transports::hook::HookAgent;
 
 /// Adds askgate's hooks to `file`, and says whether it changed.
 pub(crate) fn add_hooks(

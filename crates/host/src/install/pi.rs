@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::settings_file::{self, list_under, property};
 use crate::Environment;
 use crate::agents::pi::folders::EXTENSION_FOLDER;
-use crate::environment::resolve_with_tilde;
+use crate::compose::environment::resolve_with_tilde;
 
 const MANIFEST: &str = "package.json";
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use crate::agents::common::{self, Operations, Site};
 use crate::agents::fields::{Fields, Malformed};
 use crate::agents::json::{self, Token};
-use crate::environment::resolve_with_tilde;
+use crate::compose::environment::resolve_with_tilde;
 
 /// Tools that touch nothing but the session itself.
 pub(super) const BOOKKEEPING: &[&str] = &[

@@ -5,7 +5,7 @@ use std::path::Path;
 use askgate_core::{Workspace, normalize_path};
 
 use crate::Environment;
-use crate::workspace::each_in;
+use crate::compose::workspace::each_in;
 
 pub(crate) const MANAGED_DIR: &str = "/etc/codex";
 

@@ -3,7 +3,7 @@
 use crate::agents::common::{Operations, Site, check_length};
 use crate::agents::fields::Malformed;
 use crate::agents::patch::{START, files};
-use crate::environment::resolve_with_tilde;
+use crate::compose::environment::resolve_with_tilde;
 
 /// The files of a patch that a shell command hands to `apply_patch`. Codex calls the hook again for
 /// the plainest forms of that, but lets the program run for all others.

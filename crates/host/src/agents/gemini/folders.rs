@@ -4,8 +4,8 @@ use askgate_core::{Workspace, normalize_path};
 use serde_json::{Value, json};
 
 use crate::Environment;
-use crate::environment::POLICY_VARIABLES;
-use crate::workspace::each_in;
+use crate::compose::environment::POLICY_VARIABLES;
+use crate::compose::workspace::each_in;
 
 const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli"

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use askgate_core::{Workspace, normalize_path};
 
 use crate::Environment;
-use crate::workspace::each_in;
+use crate::compose::workspace::each_in;
 
 /// Where `askgate install pi` puts the extension, in the agent dir.
 pub(crate) const EXTENSION_FOLDER: &str = "askgate";

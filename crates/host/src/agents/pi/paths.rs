@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use crate::agents::fields::Malformed;
-use crate::environment::resolve_with_tilde;
+use crate::compose::environment::resolve_with_tilde;
 
 /// The absolute path that Pi's file tools use for `path`. They neither trim nor unquote it, and
 /// know no `$HOME`.

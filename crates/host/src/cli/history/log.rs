@@ -12,8 +12,8 @@ use super::{Selection, columns, local_time, shown, stats, warn_of};
 use crate::Environment;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
-use crate::cli::style::{Style, Tone};
 use crate::history::{Ending, Entry, Filter, Log, Reader, Record, Snapshot};
+use crate::render::style::{Style, Tone};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
 const LINES_BEFORE_FOLLOWING: usize = 10;

@@ -12,10 +12,11 @@ use askgate_core::{Action, Pattern, escape_controls, shorten};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
-use super::output::{counted, warn};
-use super::watch::rows::clip;
+use super::output::warn;
 use crate::Environment;
+use crate::approvers::watch::rows::clip;
 use crate::history::{Ending, Filter, Log, Snapshot, Unread};
+use crate::render::counted;
 
 /// Which records to read.
 #[derive(clap::Args)]

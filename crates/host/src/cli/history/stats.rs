@@ -13,10 +13,10 @@ use super::{columns, local_time, shown, warn_of};
 use crate::Environment;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
-use crate::cli::output::{counted, json_line};
-use crate::cli::style::{Style, Tone};
 use crate::history::stats::{Kind, Stats};
 use crate::history::{Filter, Reader, Snapshot};
+use crate::render::style::{Style, Tone};
+use crate::render::{counted, json_line};
 
 const BAR_WIDTH: usize = 20;
 const WIDEST_LABEL: usize = 70;

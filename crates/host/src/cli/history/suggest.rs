@@ -10,13 +10,15 @@ use serde::Serialize;
 
 use super::progress::Progress;
 use super::{Selection, columns, own_logs, shown, warn_of};
+use crate::approvers::watch::line::ask_line;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
-use crate::cli::output::{self, counted};
-use crate::cli::style::{Style, Tone};
-use crate::cli::watch::line::ask_line;
+use crate::cli::output;
 use crate::history::suggest::{Advisor, Counts, Limits, Suggestion};
 use crate::history::{Reader, Snapshot, Unread};
+use crate::render;
+use crate::render::counted;
+use crate::render::style::{Style, Tone};
 use crate::{CodingAgent, Environment, Host};
 
 const WIDEST_EXAMPLE: usize = 110;
@@ -95,7 +97,7 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
 
     let mut out = io::stdout().lock();
     if args.json.wanted {
-        output::json_line(&mut out, &report)?;
+        render::json_line(&mut out, &report)?;
     } else if !args.apply || suggestions.is_empty() {
         report.write(&mut out, Style::of(&io::stdout(), environment))?;
         if !suggestions.is_empty() {

@@ -19,9 +19,9 @@ use crate::cli::exit::Outcome;
 use crate::cli::named_file;
 use crate::cli::options::JsonOption;
 use crate::cli::output;
-use crate::cli::style::Style;
 use crate::history::replay::{Replayed, replay};
 use crate::history::{Reader, Record, Unread};
+use crate::render::style::Style;
 use crate::{CodingAgent, Environment, Host};
 
 /// Every change of verdict: what loosens first, and of each kind what goes furthest.

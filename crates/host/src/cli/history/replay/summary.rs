@@ -8,10 +8,10 @@ use askgate_core::{Action, shorten};
 
 use super::{CHANGES, Totals, reason};
 use crate::cli::history::{columns, shown};
-use crate::cli::output::counted;
-use crate::cli::style::{Style, Tone};
 use crate::history::replay::Replayed;
 use crate::history::{Entry, Gap};
+use crate::render::counted;
+use crate::render::style::{Style, Tone};
 
 const WIDEST_CALL: usize = 110;
 /// Past this many reasons for one kind of change, the others are counted together.

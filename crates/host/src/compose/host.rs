@@ -6,7 +6,8 @@ use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
 use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
 
-use crate::{CodingAgent, Environment, workspace};
+use super::workspace;
+use crate::{CodingAgent, Environment};
 
 /// One coding agent in one project, wired to the real policy files and disk. Two hosts share
 /// nothing.

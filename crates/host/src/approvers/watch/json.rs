@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Event};
 use super::queue::{Ask, Queue};
-use crate::cli::output::json_line;
-use crate::lines::Lines;
+use crate::process::lines::Lines;
+use crate::render::json_line;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 

@@ -15,7 +15,7 @@ use super::keyboard::{Keyboard, takes_effect_at};
 const IGNORED: &str = "Ignored what was typed ahead or pasted. Pause, then type your answer.";
 
 /// The line that the person types in answer to `question`. It is empty if they give up.
-pub(in crate::cli) fn ask_line(question: &str) -> io::Result<String> {
+pub(crate) fn ask_line(question: &str) -> io::Result<String> {
     let _raw = RawMode::enter()?;
     let mut keyboard = Keyboard::default();
     keyboard.question_drawn(Instant::now());

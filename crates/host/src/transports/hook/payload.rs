@@ -8,8 +8,8 @@ use super::agent::{Event, HookAgent};
 use crate::Host;
 use crate::agents::common::{Operations, Site, check_length};
 use crate::agents::fields::{Fields, Malformed};
+use crate::agents::preview::preview;
 use crate::agents::{claude, codex, gemini};
-use crate::preview::preview;
 
 pub(super) struct Payload<'a> {
     agent: HookAgent,

@@ -5,10 +5,10 @@ mod dialog;
 mod editor;
 mod json;
 mod keyboard;
-pub(super) mod line;
+pub(crate) mod line;
 mod menu;
 mod queue;
-pub(super) mod rows;
+pub(crate) mod rows;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -24,31 +24,23 @@ use askgate_adapters_fs::{FileMailbox, SystemClock};
 use askgate_core::ConfigReader;
 use askgate_forwarding::{Address, InboxProcessor, PermissionForwarder};
 use async_channel::Receiver;
-use clap::builder::NonEmptyStringValueParser;
 use desk::{Desk, Event};
 use futures_lite::future::{or, poll_once};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::exit::Outcome;
-use super::options::JsonOption;
-use super::style::Style;
+use crate::render::style::Style;
 use crate::{CodingAgent, Environment, Host};
 
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// Answer only for this session and its subagents [default: any agent that has no other
-    /// approver]
-    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
-    session: Option<String>,
-    #[command(flatten)]
-    json: JsonOption,
-}
-
-pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let address = args.session.clone().map_or(Address::Shared, Address::Session);
+/// Answers for `session`, or for any agent that has no other approver.
+pub(crate) fn run(
+    environment: &Environment,
+    session: Option<&str>,
+    as_json: bool,
+) -> anyhow::Result<ExitCode> {
+    let address = session.map(str::to_owned).map_or(Address::Shared, Address::Session);
     let queue = queue::Queue::new(environment.home());
-    if args.json.wanted {
+    if as_json {
         return watch(environment, address, async |desk, events| {
             json::converse(queue, desk, events).await
         });
@@ -62,12 +54,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         .current()
         .settings
         .clone();
-    let dialog = dialog::Dialog::new(
-        queue,
-        settings,
-        Style::of(&io::stdout(), environment),
-        args.session.as_deref(),
-    );
+    let dialog =
+        dialog::Dialog::new(queue, settings, Style::of(&io::stdout(), environment), session);
     watch(environment, address, async |desk, events| terminal::converse(dialog, desk, events).await)
 }
 
@@ -76,7 +64,7 @@ fn watch<Input: Send + 'static>(
     environment: &Environment,
     address: Address,
     converse: impl AsyncFnOnce(Arc<Desk<Input>>, Receiver<Event<Input>>) -> io::Result<()>,
-) -> Outcome {
+) -> anyhow::Result<ExitCode> {
     let (desk, events) = Desk::open();
     let (mut signals, signalled) = (Signals::new([SIGHUP, SIGINT, SIGTERM])?, desk.clone());
     thread::Builder::new().spawn(move || {

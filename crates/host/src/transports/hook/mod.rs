@@ -19,7 +19,7 @@ use refusal::Refused;
 use crate::agents::fields::{Fields, Malformed};
 use crate::agents::{claude, gemini};
 use crate::cli::contain;
-use crate::interruption::wait_unless_stopped;
+use crate::process::interruption::wait_unless_stopped;
 use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions, doctor};
 
 /// The time for reading a call and judging it, which normally takes a thousandth of this.

@@ -12,7 +12,7 @@ use super::dialog::Dialog;
 use super::queue::{Ask, Queue};
 use super::view::Size;
 use crate::Environment;
-use crate::cli::style::Style;
+use crate::render::style::Style;
 
 mod deliberate;
 

@@ -16,7 +16,7 @@ use super::rpc::{Params, RpcError};
 use crate::PermissionSession;
 use crate::agents::fields::Fields;
 use crate::agents::pi;
-use crate::preview::preview;
+use crate::agents::preview::preview;
 
 /// A method's result.
 pub(super) enum Handled {
@@ -174,5 +174,5 @@ fn read_call(
 }
 
 fn result(outcome: &Outcome) -> Value {
-    json!(crate::cli::Authorized::of(outcome))
+    json!(crate::render::verdict::Authorized::of(outcome))
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::Host;
 use crate::agents::fields::Fields;
 use crate::agents::pi;
-use crate::preview::preview;
+use crate::agents::preview::preview;
 
 type Formatter = Box<dyn Fn(&Value) -> Option<String> + Send + Sync>;
 type PathExtractor = Box<dyn Fn(&Value) -> Vec<String> + Send + Sync>;

@@ -5,7 +5,7 @@ use crossterm::style::Stylize;
 use unicode_width::UnicodeWidthChar;
 
 use super::queue::Ask;
-use crate::cli::style::{Style, Tone};
+use crate::render::style::{Style, Tone};
 
 /// A row of the call, ready to print.
 pub(super) struct Row {
@@ -31,7 +31,7 @@ fn fitting(text: &str, width: usize) -> usize {
 }
 
 /// What fits of `text`, ending in `…` if that is not all.
-pub(in crate::cli) fn clip(text: &str, width: usize) -> String {
+pub(crate) fn clip(text: &str, width: usize) -> String {
     if fitting(text, width) == text.len() {
         return text.to_owned();
     }

@@ -8,7 +8,7 @@ use super::editor::Editor;
 use super::menu::Item;
 use super::queue::{Ask, Queue};
 use super::rows::{Row, call_rows, clip, wrap};
-use crate::cli::style::{Style, Tone};
+use crate::render::style::{Style, Tone};
 
 const QUEUE_ROWS: usize = 3;
 const TITLE_ROWS: usize = 2;

@@ -197,7 +197,7 @@ impl Output {
     fn send(&self, message: &impl Serialize) {
         let Buffered { out, failure } = &mut *self.lock();
         if failure.is_none() {
-            *failure = crate::cli::json_line(out, message).err();
+            *failure = crate::render::json_line(out, message).err();
         }
     }
 

@@ -32,7 +32,7 @@ use serde_json::Value;
 use tracing::dispatcher::DefaultGuard;
 
 use crate::agents::fields::Malformed;
-use crate::lines::{Lines, Outsize};
+use crate::process::lines::{Lines, Outsize};
 use crate::{Environment, PermissionSession};
 
 /// Lines that arrived together.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::{Params, Reply, RpcError};
-use crate::cli::plain;
+use crate::render::plain;
 use crate::{Environment, PermissionSession};
 
 /// What `config.reset` puts back.

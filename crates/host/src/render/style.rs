@@ -14,7 +14,7 @@ const EXCERPT_WIDTHS: [usize; 3] = [60, 100, 40];
 
 /// What a piece of text is to the reader.
 #[derive(Clone, Copy)]
-pub(super) enum Tone {
+pub(crate) enum Tone {
     Good,
     Caution,
     Bad,
@@ -34,22 +34,22 @@ impl From<Action> for Tone {
 
 /// How text is dressed for one stream.
 #[derive(Clone, Copy)]
-pub(super) struct Style {
+pub(crate) struct Style {
     has_colour: bool,
 }
 
 impl Style {
-    pub(super) const PLAIN: Self = Self { has_colour: false };
+    pub(crate) const PLAIN: Self = Self { has_colour: false };
 
     /// Colour on a terminal, unless `NO_COLOR` is set.
-    pub(super) fn of(stream: &impl IsTerminal, environment: &Environment) -> Self {
+    pub(crate) fn of(stream: &impl IsTerminal, environment: &Environment) -> Self {
         let is_refused = environment.variable("NO_COLOR").is_some()
             || environment.variable("TERM") == Some("dumb");
         Self { has_colour: !is_refused && stream.is_terminal() }
     }
 
     /// `text` in a tone. It is not escaped here.
-    pub(super) fn paint(self, tone: impl Into<Tone>, text: impl Display) -> String {
+    pub(crate) fn paint(self, tone: impl Into<Tone>, text: impl Display) -> String {
         let style = match tone.into() {
             _ if !self.has_colour => styling::Style::new(),
             Tone::Good => AnsiColor::Green.on_default().bold(),
@@ -63,7 +63,7 @@ impl Style {
 
     /// The line of `text` on which `span` starts, escaped and cut to size, and a line of carets to
     /// stand under it.
-    pub(super) fn underline(self, tone: impl Into<Tone>, text: &str, span: Span) -> [String; 2] {
+    pub(crate) fn underline(self, tone: impl Into<Tone>, text: &str, span: Span) -> [String; 2] {
         let (before, rest) = text.split_at(text.floor_char_boundary(span.start));
         let rest = rest.lines().next().unwrap_or_default();
         let (marked, after) =
@@ -80,7 +80,7 @@ impl Style {
     }
 
     /// A problem in a policy file, with its text underlined and its hint. It ends in a newline.
-    pub(super) fn issue(self, issue: &ConfigIssue) -> String {
+    pub(crate) fn issue(self, issue: &ConfigIssue) -> String {
         let (tone, label) = match issue.severity {
             Severity::Warning => (Tone::Caution, "warning"),
             _ => (Tone::Bad, "error"),

@@ -10,7 +10,7 @@ use super::keyboard::{Keyboard, SHORTEST_WAIT, takes_effect_at};
 use super::menu::{Item, menu};
 use super::queue::{Ask, Queue};
 use super::view::{Frame, Pane, Readiness, Size, View, summary};
-use crate::cli::style::Style;
+use crate::render::style::Style;
 
 const HISTORY_LENGTH: usize = 50;
 

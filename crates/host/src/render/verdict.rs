@@ -3,13 +3,15 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{Access, AccessKind, Action, Decision, Direction, Finding, Rule, Ruling, Span};
+use askgate_core::{
+    Access, AccessKind, Action, Decision, Direction, Finding, Resolution, Rule, Ruling, Span,
+};
 use serde::Serialize;
 
 /// The verdict, and the one finding that best explains it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Verdict<'a> {
+pub(crate) struct Verdict<'a> {
     action: Action,
     reason: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -23,7 +25,7 @@ pub(super) struct Verdict<'a> {
 }
 
 impl<'a> Verdict<'a> {
-    pub(super) fn of(decision: &'a Decision) -> Self {
+    pub(crate) fn of(decision: &'a Decision) -> Self {
         let principal = decision.principal().map(|(_, finding)| finding);
         Self {
             action: decision.action(),
@@ -36,7 +38,7 @@ impl<'a> Verdict<'a> {
     }
 
     /// With every access and every finding.
-    pub(super) fn in_full(decision: &'a Decision) -> Self {
+    pub(crate) fn in_full(decision: &'a Decision) -> Self {
         Self {
             accesses: Some(decision.rulings.iter().map(AccessView::of).collect()),
             ..Self::of(decision)
@@ -126,6 +128,32 @@ impl<'a> FindingView<'a> {
             reason: finding.explain(access),
             needs_person: finding.needs_person,
             rule: finding.rule.as_deref().map(RuleView::of),
+        }
+    }
+}
+
+/// An outcome as JSON.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Authorized<'a> {
+    action: Action,
+    reason: String,
+    resolution: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    denial_reason: Option<&'a str>,
+}
+
+impl<'a> Authorized<'a> {
+    pub(crate) fn of(outcome: &'a askgate_core::Outcome) -> Self {
+        let denial_reason = match &outcome.resolution {
+            Resolution::Refused { reason } => reason.as_deref(),
+            _ => None,
+        };
+        Self {
+            action: outcome.action(),
+            reason: outcome.reason(),
+            resolution: outcome.resolution.as_str(),
+            denial_reason,
         }
     }
 }

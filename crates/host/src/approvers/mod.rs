@@ -1,0 +1,3 @@
+//! Those who answer asks from outside the agent.
+
+pub(crate) mod watch;

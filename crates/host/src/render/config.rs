@@ -1,0 +1,142 @@
+//! The policy in effect, and the files that it comes from.
+
+use super::style::{Style, Tone};
+use askgate_config_store::{ConfigStore, Trust};
+use askgate_core::{Config, ConfigIssue, Layer, LayerKind, Rule, escape_controls};
+use serde::Serialize;
+use std::collections::HashMap;
+use std::io::{self, Write};
+use unicode_width::UnicodeWidthStr;
+
+/// A longer pattern pushes its own origin aside, and no other.
+const WIDEST_ALIGNED_PATTERN: usize = 40;
+
+pub(crate) fn write_paths(
+    out: &mut impl Write,
+    style: Style,
+    store: &ConfigStore,
+) -> io::Result<()> {
+    store.log_resolved_paths().iter().try_for_each(|place| {
+        let (tone, state) =
+            if place.exists { (Tone::Good, "found  ") } else { (Tone::Faint, "missing") };
+        writeln!(
+            out,
+            "{:13}  {}  {}",
+            place.layer.as_str(),
+            style.paint(tone, state),
+            escape_controls(&place.path)
+        )
+    })
+}
+
+#[derive(Serialize)]
+pub(crate) struct Shown<'a> {
+    trust: Trust,
+    /// Lowest layer first.
+    rules: Vec<ShownRule<'a>>,
+    settings: &'a askgate_core::Settings,
+    issues: &'a [ConfigIssue],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ShownRule<'a> {
+    #[serde(flatten)]
+    rule: &'a Rule,
+    /// Why the rule can only tighten.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    only_tightens: Option<&'static str>,
+    /// Whether a later layer has the same pattern on the same surface.
+    replaced: bool,
+}
+
+impl<'a> Shown<'a> {
+    pub(crate) fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
+        let is_for_agent =
+            |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
+        let mut layers: Vec<_> =
+            config.layers.iter().map(AsRef::as_ref).filter(is_for_agent).collect();
+        if layers.iter().any(|layer| {
+            layer.trusted && !matches!(layer.kind, LayerKind::Preset | LayerKind::Managed)
+        }) {
+            layers.retain(|layer| layer.kind != LayerKind::Preset);
+        }
+        let mut rules: Vec<ShownRule<'_>> = Vec::new();
+        let mut positions = HashMap::new();
+        for layer in layers {
+            let only_tightens = match layer.kind {
+                _ if layer.broken.is_some() => Some("broken"),
+                LayerKind::Managed => Some("managed"),
+                _ => (!layer.trusted).then_some("untrusted"),
+            };
+            for rule in layer.rules() {
+                if only_tightens.is_none()
+                    && let Some(earlier) =
+                        positions.insert((&rule.surface, &rule.pattern), rules.len())
+                    && let Some(earlier) = rules.get_mut(earlier)
+                {
+                    earlier.replaced = true;
+                }
+                rules.push(ShownRule { rule, only_tightens, replaced: false });
+            }
+        }
+        Self { trust, rules, settings: &config.settings, issues: &config.issues }
+    }
+
+    pub(crate) fn write(&self, out: &mut impl Write, style: Style) -> io::Result<()> {
+        let mut first_seen = HashMap::new();
+        let mut rules: Vec<_> = self.rules.iter().collect();
+        rules.sort_by_cached_key(|shown| {
+            let next = first_seen.len();
+            *first_seen.entry(&shown.rule.surface).or_insert(next)
+        });
+        let widths = rules.iter().map(|shown| shown.rule.pattern.as_str().width());
+        let column =
+            widths.filter(|width| *width <= WIDEST_ALIGNED_PATTERN).max().unwrap_or_default();
+        for group in rules.chunk_by(|one, two| one.rule.surface == two.rule.surface) {
+            let surface =
+                group.first().map(|shown| escape_controls(&shown.rule.surface)).unwrap_or_default();
+            writeln!(
+                out,
+                "{}",
+                style.paint(
+                    Tone::Strong,
+                    if surface == "*" { "* (the fallback)" } else { &surface }
+                )
+            )?;
+            group.iter().try_for_each(|shown| shown.write(out, style, column))?;
+        }
+        if rules.is_empty() {
+            writeln!(out, "There are no rules, so every call asks.")?;
+        }
+        writeln!(out, "\n{}", style.paint(Tone::Strong, "settings"))?;
+        for (key, value) in serde_json::to_value(self.settings)?.as_object().into_iter().flatten() {
+            writeln!(out, "  {key} = {}", escape_controls(&value.to_string()))?;
+        }
+        if matches!(self.trust, Trust::Untrusted | Trust::Changed) {
+            writeln!(
+                out,
+                "\nThe project's policy is not trusted as it stands. `askgate trust` shows what it would loosen."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl ShownRule<'_> {
+    fn write(&self, out: &mut impl Write, style: Style, column: usize) -> io::Result<()> {
+        let Rule { action, pattern, origin, reason, .. } = self.rule;
+        let pattern = escape_controls(pattern.as_str());
+        let mut remarks = origin.to_string();
+        remarks.extend(self.only_tightens.map(|cause| format!(" ({cause}: only tightens)")));
+        remarks.extend(self.replaced.then_some(" (replaced below)"));
+        remarks.extend(reason.as_deref().map(|reason| format!(" \"{}\"", escape_controls(reason))));
+        let gap = " ".repeat(column.saturating_sub(pattern.width()));
+        writeln!(
+            out,
+            "  {}  {pattern}{gap}  {}",
+            style.paint(*action, format_args!("{action:5}")),
+            style.paint(Tone::Faint, remarks)
+        )
+    }
+}

@@ -1,0 +1,74 @@
+//! What a project's policy would loosen.
+
+use super::style::{Style, Tone};
+use askgate_config_store::{Loosening, Trust, TrustReview};
+use askgate_core::escape_controls;
+use std::io::{self, Write};
+
+/// How many of the rules that one rule overrides are named.
+const OVERRIDES_SHOWN: usize = 3;
+
+pub(crate) fn write_review(
+    out: &mut impl Write,
+    style: Style,
+    review: &TrustReview,
+) -> io::Result<()> {
+    let heading = |text| style.paint(Tone::Strong, text);
+    writeln!(
+        out,
+        "{}",
+        heading(if review.trust == Trust::Changed {
+            "Files, changed since they were trusted"
+        } else {
+            "Files"
+        })
+    )?;
+    for file in review.pins.keys() {
+        writeln!(out, "  {}", escape_controls(file))?;
+    }
+    let (loosening, others): (Vec<_>, Vec<_>) =
+        review.rules.iter().partition(|it| it.replaces > it.rule.action);
+    for (title, rules) in [("Rules that loosen yours", loosening), ("Other allows", others)] {
+        if !rules.is_empty() {
+            writeln!(out, "\n{}", heading(title))?;
+        }
+        rules.into_iter().try_for_each(|rule| write_rule(out, style, rule))?;
+    }
+    if !review.settings.is_empty() {
+        writeln!(out, "\n{}", heading("Settings that replace yours"))?;
+    }
+    for setting in &review.settings {
+        writeln!(out, "  {} = {}", setting.key, escape_controls(&setting.value.to_string()))?;
+    }
+    if review.ends_preset {
+        let warning = "You have no policy of your own, so this one replaces the built-in preset and its denies of secret \
+                       files. `askgate init` keeps them.";
+        writeln!(out, "\n{}", style.paint(Tone::Caution, warning))?;
+    } else if review.rules.is_empty() && review.settings.is_empty() {
+        writeln!(out, "\nIt loosens nothing.")?;
+    }
+    writeln!(out)
+}
+
+fn write_rule(out: &mut impl Write, style: Style, loosening: &Loosening) -> io::Result<()> {
+    let Loosening { rule, agent, replaces, overrides, .. } = loosening;
+    let was = if *replaces > rule.action {
+        format!("{} -> ", style.paint(*replaces, replaces))
+    } else {
+        String::new()
+    };
+    let whom = agent
+        .as_deref()
+        .map(|agent| format!(", for the agent {}", escape_controls(agent)))
+        .unwrap_or_default();
+    writeln!(out, "  {was}{}  {rule}{whom}", style.paint(rule.action, rule.action))?;
+    let specific: Vec<_> =
+        overrides.iter().filter(|earlier| !earlier.pattern.is_catch_all()).collect();
+    for earlier in specific.iter().take(OVERRIDES_SHOWN) {
+        writeln!(out, "      overrides {earlier}")?;
+    }
+    if specific.len() > OVERRIDES_SHOWN {
+        writeln!(out, "      and {} more", specific.len() - OVERRIDES_SHOWN)?;
+    }
+    Ok(())
+}

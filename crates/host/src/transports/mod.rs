@@ -1,0 +1,4 @@
+//! The ways in which a running agent reaches askgate.
+
+pub(crate) mod hook;
+pub(crate) mod serve;
