@@ -17,6 +17,7 @@ struct Group {
     name: String,
     setup: Setup,
     trusted: Option<bool>,
+    start: Option<String>,
     calls: Vec<Value>,
 }
 
@@ -30,6 +31,7 @@ struct Setup {
     files: BTreeMap<String, Box<RawValue>>,
     #[serde(default)]
     links: BTreeMap<String, String>,
+    run: Option<String>,
 }
 
 fn lay_out(home: &Home, setup: Setup) {
@@ -44,13 +46,19 @@ fn lay_out(home: &Home, setup: Setup) {
     for (name, target) in setup.links {
         home.link(&name, &target);
     }
+    if let Some(line) = setup.run {
+        home.shell(&line);
+    }
 }
 
 /// The calls of one group that get the wrong verdict.
 fn mistakes(line: &str) -> Vec<String> {
-    let home = Home::new();
+    let mut home = Home::new();
     let group: Group = serde_json::from_str(&line.replace(HOME_IN_CASES, home.root())).unwrap();
     lay_out(&home, group.setup);
+    if let Some(start) = &group.start {
+        home.start_in(start);
+    }
     if group.trusted != Some(false)
         && [".pi", ".askgate"].iter().any(|name| home.exists(&format!("project/{name}")))
     {
@@ -92,4 +100,9 @@ fn faults_that_its_users_reported() {
 #[test]
 fn commands_that_parsers_tend_to_miss() {
     check(include_str!("cases/parser-probes.jsonl"));
+}
+
+#[test]
+fn protection_that_must_not_lapse() {
+    check(include_str!("cases/guards.jsonl"));
 }

@@ -152,7 +152,7 @@ fn a_batch_answers_at_once_and_sees_each_change_to_the_policy_and_the_disk() {
     assert_eq!(read_notes(), "allow");
     home.link("project/notes", ".env");
     assert_eq!(read_notes(), "deny");
-    home.write(USER_POLICY, r#"{"permission": {"read": "ask"}}"#);
+    home.write(USER_POLICY, r#"{"extends": "none", "permission": {"read": "ask"}}"#);
     assert_eq!(read_notes(), "ask");
     drop(read_notes);
     assert!(batch.wait().unwrap().success());

@@ -45,7 +45,7 @@ fn trust_shows_what_is_loosened_and_holds_until_a_change_or_a_revocation() {
 
 #[test]
 fn trust_is_for_one_project_and_a_project_without_a_policy_pins_nothing() {
-    let home = Home::with_rules("{}");
+    let home = Home::with_rules(r#"{"*": "ask"}"#);
     assert_holds(&home.run(&["trust"]).success().stdout, &["no policy"]);
     for policy in [PROJECT_POLICY, "copy/.askgate/config.json"] {
         home.write(policy, r#"{"permission": {"read": "allow"}}"#);
@@ -98,10 +98,9 @@ fn show_gives_each_rule_its_origin_and_path_lists_the_files() {
     let home = Home::with_rules("{\n\"read\": \"ask\"}");
     home.write(".pi/agent/agents/a.md", "---\npermission:\n  read: deny\n---\n");
     home.write(PROJECT_POLICY, r#"{"permission": {"ls": "allow"}}"#);
-    assert_eq!(
-        home.run(&["config", "show", "--json"]).json()["rules"].as_array().unwrap().len(),
-        2
-    );
+    let rules = home.run(&["config", "show", "--json"]).json()["rules"].take();
+    let written = rules.as_array().unwrap().iter().filter(|it| it["origin"]["layer"] != "guard");
+    assert_eq!(written.count(), 2);
     let shown = home.run(&["config", "show", "--agent", "a"]).success().stdout;
     assert_holds(
         &shown,

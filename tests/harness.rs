@@ -17,6 +17,8 @@ pub(crate) const USER_POLICY: &str = ".config/askgate/config.json";
 /// A home folder with a project at `~/project`. It is deleted when dropped.
 pub(crate) struct Home {
     root: String,
+    /// Where the binary is run, from the home folder.
+    start: String,
     _folder: TempDir,
 }
 
@@ -26,7 +28,7 @@ impl Home {
         let folder = tempfile::Builder::new().prefix("askgate").tempdir_in("/var/tmp").unwrap();
         let root = folder.path().canonicalize().unwrap().to_str().unwrap().to_owned();
         fs::create_dir(format!("{root}/project")).unwrap();
-        Self { root, _folder: folder }
+        Self { root, start: "project".to_owned(), _folder: folder }
     }
 
     /// A home whose user policy has these rules. They are JSON text, since their order matters.
@@ -64,6 +66,27 @@ impl Home {
         self
     }
 
+    /// Runs the binary in `folder` from now on.
+    pub(crate) fn start_in(&mut self, folder: &str) -> &Self {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        folder.clone_into(&mut self.start);
+        self
+    }
+
+    /// Runs a line of bash in the project, to lay out what needs git.
+    #[track_caller]
+    pub(crate) fn shell(&self, line: &str) -> &Self {
+        let mut bash = Command::new("bash");
+        bash.args(["-ec", line]).current_dir(self.path("project")).env_clear();
+        bash.envs([("HOME", self.root()), ("PATH", "/usr/local/bin:/usr/bin:/bin")]);
+        for who in ["AUTHOR", "COMMITTER"] {
+            bash.env(format!("GIT_{who}_NAME"), "me").env(format!("GIT_{who}_EMAIL"), "me@test");
+        }
+        let output = bash.output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        self
+    }
+
     /// The composition root, in this process.
     pub(crate) fn host(&self, agent: CodingAgent) -> Host {
         Host::open(&self.environment(), agent, &self.path("project"))
@@ -77,7 +100,7 @@ impl Home {
     /// The binary, to be run in the project with nothing but `HOME` set.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(args).current_dir(self.path("project")).env_clear().env("HOME", &self.root);
+        command.args(args).current_dir(self.path(&self.start)).env_clear().env("HOME", &self.root);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -100,6 +123,14 @@ impl Home {
             .as_str()
             .unwrap()
             .to_owned()
+    }
+
+    /// The actions that some lines of bash get, with a space between them.
+    pub(crate) fn actions(&self, lines: &[&str]) -> String {
+        let call = |line| json!({"tool": "bash", "input": {"command": line}});
+        let answers = self.batch(&lines.iter().map(call).collect::<Vec<_>>());
+        let actions = answers.iter().map(|answer| answer["action"].as_str().unwrap());
+        actions.collect::<Vec<_>>().join(" ")
     }
 
     fn make_room_for(&self, name: &str) -> String {

@@ -41,7 +41,7 @@ fn claude_codes_paths_keep_their_anchors_and_depths() {
     let expectations = "allow edit docs/a.md\nask edit docs/old/a.md\nallow write docs/api/a.md\nask edit x/docs/a.md\n\
         allow edit src/a.ts\nallow edit src/a/b.ts\nask edit src/a.js\nallow edit /opt/work/a\n\
         allow read ~/notes/a\nask write ~/notes/a\nallow read ../lib/a\n\
-        deny read a/.env\nallow read a.env\ndeny read keys/a\nallow read a/keys/a\ndeny read /etc/shadow\n\
+        deny read a/.env\nallow read a.envoy\ndeny read keys/a\nallow read a/keys/a\ndeny read /etc/shadow\n\
         deny write docs/api/a.lock\nallow read a.lock\ndeny bash cat .env";
     assert_eq!(check("claude", settings, expectations), [""; 0]);
 }
@@ -93,7 +93,7 @@ fn in_opencode_the_last_match_wins_and_edit_covers_writes() {
         "github_*": "deny", "doom_loop": "ask"
     }, "agent": {"plan": {"permission": {"edit": "deny"}}}}"#;
     let expectations = "ask bash rm a\nallow bash git log\ndeny bash git push\ndeny write a\nallow write docs/a\nask find\n\
-        deny mcp github:merge\nallow mcp other:get\ndeny webfetch https://a.example\nallow read a\nask read .env\nask read /opt/a";
+        deny mcp github:merge\nallow mcp other:get\ndeny webfetch https://a.example\nallow read a\ndeny read .env\nask read /opt/a";
     assert_holds(
         &check("opencode", config, expectations).join("\n"),
         &["grep \"secret\"", "doom_loop", "agent.plan"],

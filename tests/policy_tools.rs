@@ -90,7 +90,7 @@ fn a_projects_expectations_are_judged_under_its_own_policy_without_trust() {
     home.write("project/.askgate/config.json", r#"{"permission": {"bash": {"make *": "allow"}}}"#);
     home.write("project/.pi/agents/a.md", "---\npermission:\n  write: allow\n---\n");
     let lines = "\u{feff}# Builds\r\nallow bash make all\r\n\r\nAllow\t@a write a b\r\nnot-allow write a\r\n\
-                 {\"tool\": \"bash\", \"input\": {\"command\": \"ls\"}, \"expect\": \"ask\"}";
+                 {\"tool\": \"bash\", \"input\": {\"command\": \"mv a b\"}, \"expect\": \"ask\"}";
     home.write("project/.askgate/config.tests", lines);
     assert_eq!(home.run(&["test"]).success().stdout, "4 passed, 0 failed.\n");
 

@@ -41,7 +41,9 @@ fn what_loads_the_gate_into_any_agent_needs_a_person_whichever_agent_writes() {
         let gate = home.host(agent).gate();
         let write = |name| gate.judge(&ToolCall::file(FileTool::Write, home.path(name)));
         for name in protected {
-            assert!(write(name).needs_person(), "{agent:?} may write {name}");
+            let ruling = write(name);
+            let is_held = ruling.needs_person() || ruling.action() == Action::Deny;
+            assert!(is_held, "{agent:?} may write {name}");
         }
         for name in [
             "project/src/settings.json",
@@ -77,7 +79,7 @@ fn an_agent_reads_its_own_folder_freely_but_not_its_secrets_or_another_agents() 
         }
         assert_eq!(
             secrets.map(|name| judge(FileTool::Read, format!("{own}/{name}"))),
-            [Action::Ask; 2],
+            [Action::Deny, Action::Ask],
             "{agent:?}"
         );
         assert_eq!(judge(FileTool::Grep, own.to_owned()), Action::Ask);

@@ -57,7 +57,9 @@ impl ConfigSource for FsConfigSource {
             Ok(entries) => {
                 entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
             }
-            Err(error) if is_absence(&error) => Ok(Vec::new()),
+            Err(error) if is_absence(&error) => {
+                refuse_dangling_link(Path::new(folder)).map(|()| Vec::new())
+            }
             Err(error) => Err(error),
         }
     }
@@ -92,10 +94,24 @@ fn open(path: &str) -> io::Result<Option<File>> {
     };
     match open_with(libc::O_NOFOLLOW) {
         Ok(file) => Ok(Some(file)),
-        Err(error) if is_absence(&error) => Ok(None),
+        Err(error) if is_absence(&error) => {
+            Path::new(path).parent().map_or(Ok(()), refuse_dangling_link).map(|()| None)
+        }
         Err(_) => open_with(0).map(Some).map_err(|error| {
             if is_absence(&error) { io::Error::other("it is a link to nothing") } else { error }
         }),
+    }
+}
+
+/// A missing `folder` means that there is no policy. One behind a link that leads nowhere, as to
+/// dotfiles that have moved, means that there is one and it cannot be read.
+fn refuse_dangling_link(folder: &Path) -> io::Result<()> {
+    let nearest = folder.ancestors().find_map(|it| Some((it, fs::symlink_metadata(it).ok()?)));
+    match nearest {
+        Some((link, found)) if found.is_symlink() && !link.exists() => {
+            Err(io::Error::other(format!("{} is a link to nothing", link.display())))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -35,6 +35,12 @@ impl PathProbe for DiskProbe {
         let entries = fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
+
+    fn text(&self, path: &str, most_bytes: u64) -> Option<String> {
+        // Opening a pipe would wait for a writer, and opening a device may do anything.
+        fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= most_bytes)?;
+        fs::read_to_string(path).ok()
+    }
 }
 
 /// A long word, such as a message, names no file. A path that is only long in sum may well.

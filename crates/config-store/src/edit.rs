@@ -12,6 +12,7 @@ use crate::files::unreadable;
 use crate::policy_file::read_json;
 use crate::report::{Report, quoted};
 use crate::settings::{self, Setting};
+use crate::stack::Base;
 use crate::{ConfigPaths, ConfigSource, MAX_POLICY_BYTES, PolicyFile, Preset};
 
 /// How often to start again when another process writes first.
@@ -93,14 +94,16 @@ pub(crate) fn change(
             Some(file) => (&own, Some(file.text)),
             None => read(&under_pi)?.map_or((&own, None), |file| (&under_pi, Some(file.text))),
         };
-        let new = match &old {
+        let mut new = match &old {
             Some(text) => {
                 fault_in(path, text).map_or_else(|| edit(text), |issue| Err(broken(issue)))?
             }
-            None if paths.user_files().iter().any(|file| source.stamp(file).is_some()) => edit("")?,
-            // A first file ends the preset, so it has to carry the preset on.
-            None => edit(Preset::Balanced.text())?,
+            None if target == Target::User => edit(&Preset::DEFAULT.starter())?,
+            None => edit("")?,
         };
+        if target == Target::User && source.stamp(&under_pi).is_none() {
+            new = keeping_the_preset(path, old.as_deref().unwrap_or_default(), new)?;
+        }
         if let Some(issue) = fault_in(path, &new) {
             return Err(SaveError::Invalid(format!(
                 "the change would break the file: {}",
@@ -120,6 +123,17 @@ pub(crate) fn change(
     })
 }
 
+/// `new`, with an `"extends"` if it would otherwise end the preset that applied with `old`.
+fn keeping_the_preset(path: &str, old: &str, new: String) -> Result<String, SaveError> {
+    let base = |text| Base::beneath(&[&PolicyFile::parse(LayerKind::User, path, text)]);
+    match (base(old), base(&new)) {
+        (Base::Preset(preset), Base::Guard) => edited(&new, |root| {
+            root.insert(0, settings::EXTENDS, preset.name().into());
+        }),
+        _ => Ok(new),
+    }
+}
+
 /// Writes `target`'s first file, and returns its path.
 pub(crate) fn create(
     source: &dyn ConfigSource,
@@ -135,7 +149,7 @@ pub(crate) fn create(
     {
         return Err(SaveError::Exists(existing.clone()));
     }
-    match source.replace(&own, None, preset.text()) {
+    match source.replace(&own, None, &preset.starter()) {
         Ok(true) => Ok(own),
         Ok(false) => Err(SaveError::Exists(own)),
         Err(cause) => Err(SaveError::Write { path: own, cause }),

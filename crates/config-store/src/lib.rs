@@ -27,6 +27,7 @@ mod files;
 mod import;
 mod lint;
 mod paths;
+mod pins;
 mod policy_file;
 mod preset;
 mod report;
@@ -36,7 +37,9 @@ mod rules;
 mod schema;
 mod scope;
 mod settings;
+mod slips;
 mod source;
+mod stack;
 mod store;
 #[cfg(test)]
 mod tests;

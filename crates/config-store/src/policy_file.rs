@@ -5,7 +5,8 @@ use askgate_core::{Config, ConfigIssue, Layer, LayerKind, Settings, Span};
 use crate::document::{Node, frontmatter, jsonc};
 use crate::report::Report;
 use crate::settings::Setting;
-use crate::{rules, settings};
+use crate::stack::{self, Base};
+use crate::{paths, rules, settings, slips};
 
 /// What one file says. Reading cannot fail: a fault is an issue, and an error among them breaks the
 /// layer.
@@ -21,22 +22,36 @@ pub struct PolicyFile {
 impl PolicyFile {
     /// Reads the `text` of a `config.json`. Rules and issues name `file` as their origin.
     pub fn parse(kind: LayerKind, file: &str, text: &str) -> Self {
-        let mut report = Report::new(file, text);
+        Self::parse_into(Layer::new(kind, file), text)
+    }
+
+    /// Reads a project's `config.json`, whose relative patterns start from the absolute `folder`.
+    pub fn parse_project(file: &str, folder: &str, text: &str) -> Self {
+        Self::parse_into(Layer::new(LayerKind::Project, file).relative_to(folder), text)
+    }
+
+    /// Reads a `config.json` into its empty `layer`.
+    pub(crate) fn parse_into(layer: Layer, text: &str) -> Self {
+        let (file, is_managed) = (layer.file.clone(), layer.kind == LayerKind::Managed);
+        let mut report = Report::new(&file, text);
         let root = read_json(text, &mut report);
-        let settings =
-            root.as_ref().map(|root| settings::read(root, kind == LayerKind::Managed, &mut report));
+        let settings = root.as_ref().map(|root| settings::read(root, is_managed, &mut report));
         let extent = Span::new(0, text.len());
         Self {
             settings: settings.unwrap_or_default(),
-            ..Self::new(Layer::new(kind, file), root.as_ref(), extent, report)
+            ..Self::new(layer, root.as_ref(), extent, report)
         }
     }
 
     /// Reads the frontmatter of `agent`'s file. Without a `permission:` block it is no policy.
     pub fn parse_agent(kind: LayerKind, file: &str, agent: &str, text: &str) -> Option<Self> {
-        let mut layer = Layer::new(kind, file);
+        Self::parse_agent_into(Layer::new(kind, file), agent, text)
+    }
+
+    pub(crate) fn parse_agent_into(mut layer: Layer, agent: &str, text: &str) -> Option<Self> {
         layer.agent = Some(agent.to_owned());
-        let mut report = Report::new(file, text);
+        let file = layer.file.clone();
+        let mut report = Report::new(&file, text);
         let root = frontmatter::read(text, &mut report);
         if root.is_none() && report.first_error().is_none() {
             return None;
@@ -65,9 +80,9 @@ impl PolicyFile {
         mut report: Report<'_>,
     ) -> Self {
         if let Some(root) = root {
-            rules::read(root, &mut report, &mut |rule| {
-                layer.push(rule.surface, rule.pattern, rule.action, rule.reason, rule.member.line);
-            });
+            let mut written = Vec::new();
+            rules::read(root, &mut report, &mut |rule| written.push(rule));
+            slips::fill(&mut layer, &written);
         }
         layer.broken = report.first_error().cloned();
         Self { layer: Arc::new(layer), settings: Vec::new(), issues: report.into_issues(), extent }
@@ -83,28 +98,35 @@ impl PolicyFile {
         &self.issues
     }
 
-    /// The configuration that `files` make together, lowest first.
+    /// The configuration that `files` make together, lowest first, over the preset that they extend
+    /// and the secrets guard.
     pub fn combine<'a>(files: impl IntoIterator<Item = &'a Self>) -> Config {
-        let mut config = Config::default();
-        for file in files {
-            config.layers.push(file.layer.clone());
-            config.issues.extend_from_slice(&file.issues);
-            if file.layer.trusted {
-                file.apply_settings(&mut config.settings);
-            }
-        }
-        config
+        stack::combine(&Vec::from_iter(files))
     }
 
-    fn apply_settings(&self, settings: &mut Settings) {
-        let is_broken = self.layer.broken.is_some();
-        let earlier_shell_tools = is_broken.then(|| settings.shell_tools.clone());
-        self.settings
-            .iter()
-            .filter(|it| !(is_broken && it.could_loosen()))
-            .for_each(|it| it.apply(settings));
-        // A broken file may add a shell tool, but not point one away from its command.
-        settings.shell_tools.extend(earlier_shell_tools.into_iter().flatten());
+    pub(crate) fn shared_layer(&self) -> Arc<Layer> {
+        self.layer.clone()
+    }
+
+    /// What its `"extends"` asks for.
+    pub(crate) fn extends(&self) -> Option<Base> {
+        let setting = self.settings.iter().find(|setting| setting.key() == settings::EXTENDS)?;
+        Base::named(setting.value.as_str()?)
+    }
+
+    /// Whether it takes the default preset's place, unless some file says what to extend.
+    /// pi-permission-system has no preset, so its user file does that even with no rules.
+    pub(crate) fn is_whole_policy(&self) -> bool {
+        self.layer.kind == LayerKind::User
+            && (self.layer.rules().next().is_some() || paths::is_under_pi(&self.layer.file))
+    }
+
+    pub(crate) fn apply_settings(&self, settings: &mut Settings) {
+        for setting in &self.settings {
+            if self.layer.broken.is_none() || !setting.could_loosen(settings) {
+                setting.apply(settings);
+            }
+        }
     }
 
     pub(crate) fn settings(&self) -> &[Setting] {

@@ -1,24 +1,23 @@
-use askgate_core::LayerKind;
+use std::sync::Arc;
+
+use askgate_core::{Layer, LayerKind};
 
 use crate::PolicyFile;
 
-/// A policy file: what it is for, its rules for tools, the secrets that every preset denies, and
-/// its `bash` rules.
+/// A policy file: what it is for, its rules for tools, and its `bash` rules.
 macro_rules! policy {
     ($summary:literal, $tools:literal, $($bash:expr),+) => {
         concat!(
             "// ", $summary, "\n",
-            "// The last matching rule wins. Try one with `askgate explain bash 'git push'`.\n",
             "{\n  \"permission\": {", $tools, "\n",
-            include_str!("../presets/secrets.part"),
-            "    // Each command in a line is judged. A redirect, `sed -i` or `find -delete` counts as a write.\n",
+            "    // A redirect, `sed -i` or `find -delete` counts as a write.\n",
             "    \"bash\": {", $($bash,)+ "    }\n  }\n}\n",
         )
     };
 }
 
 const BALANCED: &str = policy!(
-    "askgate's balanced preset: read freely in the project, never touch secrets, ask for the rest.",
+    "Read freely in the project, and ask for the rest.",
     r#"
     "*": "ask",
     "read": "allow",
@@ -36,7 +35,7 @@ const BALANCED: &str = policy!(
 );
 
 const READ_ONLY: &str = policy!(
-    "askgate's read-only preset: read freely in the project, never touch secrets, change nothing.",
+    "Read freely in the project, and change nothing.",
     r#"
     "*": "ask",
     "read": "allow",
@@ -56,7 +55,7 @@ const READ_ONLY: &str = policy!(
 );
 
 const PERMISSIVE: &str = policy!(
-    "askgate's permissive preset: work freely in the project, never touch secrets, ask before what is hard to undo.",
+    "Work freely in the project, and ask before what is hard to undo.",
     r#"
     "*": "allow",
     "external_directory_write": { "*": "ask", "/tmp/*": "allow" },
@@ -69,12 +68,11 @@ const PERMISSIVE: &str = policy!(
 "#
 );
 
-/// A policy to start from. Each denies the usual secret files.
+/// A built-in policy that a file can add to, with `"extends"`. The secrets guard lies beneath each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Allows reading in the project and asks for the rest. It applies while there is no policy
-    /// file.
+    /// Allows reading in the project and asks for the rest. It is the default.
     Balanced,
     /// Allows reading in the project, and denies writing and every other command.
     ReadOnly,
@@ -83,7 +81,26 @@ pub enum Preset {
 }
 
 impl Preset {
-    /// The preset as a commented policy file.
+    /// Every preset.
+    pub const ALL: &[Self] = &[Self::Balanced, Self::ReadOnly, Self::Permissive];
+    /// The one that applies unless a policy says otherwise.
+    pub const DEFAULT: Self = Self::Balanced;
+
+    /// Its name, as `"extends"` takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Balanced => "balanced",
+            Self::ReadOnly => "read-only",
+            Self::Permissive => "permissive",
+        }
+    }
+
+    /// The preset of this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|preset| preset.name().eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// Its rules, as a policy file.
     pub const fn text(self) -> &'static str {
         match self {
             Self::Balanced => BALANCED,
@@ -91,8 +108,28 @@ impl Preset {
             Self::Permissive => PERMISSIVE,
         }
     }
-}
 
-pub(crate) fn built_in() -> PolicyFile {
-    PolicyFile::parse(LayerKind::Preset, "balanced preset", BALANCED)
+    pub(crate) fn layer(self) -> Arc<Layer> {
+        let name = format!("{} preset", self.name());
+        PolicyFile::parse(LayerKind::Preset, &name, self.text()).shared_layer()
+    }
+
+    /// A first policy file, which adds nothing to the preset yet.
+    pub(crate) fn starter(self) -> String {
+        let summary = self.text().lines().next().unwrap_or_default();
+        let name = self.name();
+        format!(
+            r#"{{
+  {summary} Secrets are denied.
+  // `askgate config show` lists the preset's rules.
+  "extends": "{name}",
+
+  // Your own rules come after the preset's, and the last matching rule wins. For example:
+  //   "bash": {{ "npm test *": "allow", "git push *": "deny" }}
+  // Try one with `askgate explain bash 'git push'`.
+  "permission": {{}}
+}}
+"#
+        )
+    }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::files::is_projects;
 use crate::scope::{self, key_contains, takes_paths};
+use crate::stack::Base;
 use crate::{Pins, PolicyFile, Trust};
 
 /// A project's policy, as a person should see it before trusting it.
@@ -16,7 +17,7 @@ pub struct TrustReview {
     pub trust: Trust,
     /// The content that was reviewed, for [`ConfigStore::pin`](crate::ConfigStore::pin).
     pub pins: Pins,
-    /// Whether it takes the place of the built-in preset, and so of the preset's denies.
+    /// Whether it says `"extends": "none"`, and so ends the preset and the secrets guard.
     pub ends_preset: bool,
     /// Each allow, and each ask that could lift a deny.
     pub rules: Vec<Loosening>,
@@ -66,23 +67,26 @@ pub(crate) fn review(
         };
         others.iter().map(|file| file.layer()).filter(applies).collect()
     };
-    let preset = crate::preset::built_in();
-    let ends_preset = !projects.is_empty() && users(None).is_empty();
+    let base = Base::beneath(&others);
+    let preset = base.preset();
+    let guard: Vec<_> = Layer::guard_rules().collect();
+    let extends = projects.iter().rev().find_map(|file| file.extends());
+    let ends_preset = extends == Some(Base::Nothing) && base != Base::Nothing;
     let mut review =
         TrustReview { trust, pins, ends_preset, rules: Vec::new(), settings: Vec::new() };
     for file in projects {
         let layer = file.layer();
         review.settings.extend(file.settings().iter().map(|setting| ProjectSetting {
-            key: setting.key.into(),
+            key: setting.key().into(),
             value: setting.value.clone(),
             file: layer.file.to_string(),
         }));
-        let mut below = users(layer.agent.as_deref());
-        if below.is_empty() {
-            below.push(preset.layer());
-        }
+        let below: Vec<_> =
+            preset.as_deref().into_iter().chain(users(layer.agent.as_deref())).collect();
         review.rules.extend(layer.rules().filter_map(|rule| {
-            let (replaces, overrides) = replaced_by(rule, &below, workspace);
+            let lifts_guard = base != Base::Nothing && rule.names_secret(workspace);
+            let guard = if lifts_guard { guard.as_slice() } else { &[] };
+            let (replaces, overrides) = replaced_by(rule, layer, &below, guard, workspace);
             let agent = layer.agent.clone();
             (rule.action == Action::Allow || replaces > rule.action).then(|| Loosening {
                 rule: rule.clone(),
@@ -95,22 +99,33 @@ pub(crate) fn review(
     review
 }
 
-fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action, Vec<Rule>) {
+/// What `rule` of `layer` would win over, among the layers `below` and the rules of the `guard`.
+fn replaced_by(
+    rule: &Rule,
+    layer: &Layer,
+    below: &[&Layer],
+    guard: &[Rule],
+    workspace: &Workspace,
+) -> (Action, Vec<Rule>) {
     if rule.is_fallback() {
         return (scope::fallback(below), Vec::new());
     }
-    let (pattern, home) = (anchored(rule, workspace), &workspace.home);
+    let (project, home) = (workspace.project.as_str(), &workspace.home);
+    let pattern = anchored(rule, layer.folder().unwrap_or(project));
     let mut overrides = Vec::new();
     let mut reaches_fallback = !plain_surface(&rule.surface).eq("path");
-    let earlier_rules: Vec<_> =
-        below.iter().flat_map(|layer| layer.rules()).filter(|it| !it.is_fallback()).collect();
+    let earlier_rules: Vec<_> = guard
+        .iter()
+        .chain(below.iter().flat_map(|layer| layer.rules()))
+        .filter(|it| !it.is_fallback())
+        .collect();
     for earlier in earlier_rules.into_iter().rev().filter(|earlier| share_a_surface(earlier, rule))
     {
         // A later catch-all never loosens a specific rule.
         if rule.pattern.is_catch_all() && !earlier.pattern.is_catch_all() {
             continue;
         }
-        let earlier_pattern = anchored(earlier, workspace);
+        let earlier_pattern = anchored(earlier, project);
         if earlier.action > rule.action && earlier_pattern.overlaps(&pattern, home) {
             overrides.push(earlier.clone());
         }
@@ -123,7 +138,7 @@ fn replaced_by(rule: &Rule, below: &[&Layer], workspace: &Workspace) -> (Action,
     }
     // `*.env` meets every folder's rule, but those that it wholly replaces say the most.
     overrides.sort_by_cached_key(|earlier| {
-        std::cmp::Reverse((earlier.action, pattern.contains(&anchored(earlier, workspace), home)))
+        std::cmp::Reverse((earlier.action, pattern.contains(&anchored(earlier, project), home)))
     });
     let actions = overrides
         .iter()
@@ -144,11 +159,11 @@ fn share_a_surface(one: &Rule, two: &Rule) -> bool {
     within(&one.surface, &two.surface) || within(&two.surface, &one.surface)
 }
 
-/// The rule's pattern, made absolute if it is a path from the project.
-fn anchored(rule: &Rule, workspace: &Workspace) -> Pattern {
+/// The rule's pattern, made absolute if it is a path from `folder`.
+fn anchored(rule: &Rule, folder: &str) -> Pattern {
     let text = rule.pattern.as_str();
     if takes_paths(&rule.surface) && !text.starts_with(['*', '/', '~', '$']) {
-        Pattern::new(normalize_path(&workspace.project, text))
+        Pattern::new(normalize_path(folder, text))
     } else {
         rule.pattern.clone()
     }

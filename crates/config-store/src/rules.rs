@@ -18,6 +18,16 @@ pub(crate) struct WrittenRule<'a> {
     pub reason: Option<&'a str>,
     /// The pattern's entry, or the surface's where an action stands alone.
     pub member: &'a Member<'a>,
+    /// Where the surface's entry starts in the text, which tells a repeated surface's blocks apart.
+    pub block: usize,
+    /// Whether its surface, or `permission` itself, is written again further down.
+    pub is_superseded: bool,
+}
+
+impl WrittenRule<'_> {
+    fn superseded(self) -> Self {
+        Self { is_superseded: true, ..self }
+    }
 }
 
 /// Gives each readable rule of a file to `found`, in order.
@@ -28,6 +38,9 @@ pub(crate) fn read<'a>(
 ) {
     let entries = root.entries();
     let proper = entries.iter().find(|member| member.key == "permission");
+    for earlier in root.superseded().into_iter().filter(|member| member.key == "permission") {
+        read_permission(earlier, report, &mut |rule| found(rule.superseded()));
+    }
     if let Some(permission) = proper {
         if !permission.node.is_map() {
             let message =
@@ -102,7 +115,12 @@ fn read_permission<'a>(
     found: &mut impl FnMut(WrittenRule<'a>),
 ) {
     if let Some(action) = member.node.action() {
-        found(WrittenRule { surface: "*", pattern: "*", action, reason: None, member });
+        let (block, is_superseded) = (member.key_span.start, false);
+        let (surface, pattern, reason) = ("*", "*", None);
+        found(WrittenRule { surface, pattern, action, reason, member, block, is_superseded });
+    }
+    for surface in member.node.superseded() {
+        read_surface(surface, report, &mut |rule| found(rule.superseded()));
     }
     for surface in member.node.entries() {
         read_surface(surface, report, found);
@@ -139,7 +157,7 @@ fn read_patterns<'a>(
     report: &mut Report<'_>,
     found: &mut impl FnMut(WrittenRule<'a>),
 ) {
-    let node = &member.node;
+    let (node, block) = (&member.node, member.key_span.start);
     let is_lone_reason =
         node.get("action").is_some() && node.get("reason").is_some_and(|it| !it.holds_action());
     if is_lone_reason {
@@ -150,13 +168,13 @@ fn read_patterns<'a>(
         );
     }
     if is_lone_reason || !node.is_map() {
-        return read_rule(surface, "*", member, report).into_iter().for_each(found);
+        return read_rule(surface, "*", member, block, report).into_iter().for_each(found);
     }
     for entry in node.entries() {
         if !entry.key.is_ascii() {
             check_characters(entry, report);
         }
-        if let Some(rule) = read_rule(surface, &entry.key, entry, report) {
+        if let Some(rule) = read_rule(surface, &entry.key, entry, block, report) {
             found(rule);
         }
     }
@@ -180,6 +198,7 @@ fn read_rule<'a>(
     surface: &'a str,
     pattern: &'a str,
     member: &'a Member<'a>,
+    block: usize,
     report: &mut Report<'_>,
 ) -> Option<WrittenRule<'a>> {
     let node = &member.node;
@@ -208,7 +227,7 @@ fn read_rule<'a>(
         report.warning(extra.key_span, format!("{} is ignored", quoted(&extra.key)), hint);
     }
     let reason = node.get("reason").and_then(Node::text).filter(|reason| !reason.trim().is_empty());
-    Some(WrittenRule { surface, pattern, action, reason, member })
+    Some(WrittenRule { surface, pattern, action, reason, member, block, is_superseded: false })
 }
 
 fn action_hint(word: &Node<'_>) -> String {

@@ -7,6 +7,8 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value};
 
+use crate::Preset;
+use crate::stack::Base;
 use crate::vocabulary::surfaces;
 
 /// What a coding agent may do, as askgate reads it. Comments and trailing commas are allowed.
@@ -74,6 +76,11 @@ pub fn json_schema() -> Value {
     for properties in properties.into_iter() {
         for own in ["$schema", "permission", "authorizerChain"] {
             properties.get_mut(own).and_then(Value::as_object_mut).map(|it| it.remove("default"));
+        }
+        if let Some(extends) = properties.get_mut("extends").and_then(Value::as_object_mut) {
+            let names = Preset::ALL.iter().map(|preset| preset.name()).chain([Base::NONE]);
+            extends.retain(|key, _| key == "description");
+            extends.insert("enum".to_owned(), names.collect());
         }
         // Rules under these keys would break the file.
         properties.extend(["permissions", "bash"].map(|wrong| (wrong.to_owned(), false.into())));

@@ -83,7 +83,7 @@ impl ConfigStore {
     /// file's path.
     ///
     /// `key` may reach into a map, as in `permissionDialogKeys.approve`. A broken file is left
-    /// alone, and a first file starts as the `balanced` preset.
+    /// alone, and a first file extends the default preset.
     pub fn save(&self, key: &str, value: &serde_json::Value) -> Result<String, SaveError> {
         self.change(Target::User, |text| edit::set(text, key, value))
     }
@@ -101,13 +101,13 @@ impl ConfigStore {
     }
 
     /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the
-    /// specific restrictions on its surface, so that they still win. A change to the project's file
-    /// ends its trust.
+    /// specific restrictions on its surface, so that they still win. A user's file that gets its first rule is
+    /// told to extend the preset in force. A change to the project's file ends its trust.
     pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
         self.change(target, |text| edit::add_rules(text, rules))
     }
 
-    /// Writes `preset` as the first file of `target`, and returns its path. If there is one
+    /// Writes a first file for `target` that extends `preset`, and returns its path. If there is one
     /// already, nothing is written.
     pub fn create(&self, target: Target, preset: Preset) -> Result<String, SaveError> {
         let path = edit::create(&*self.source, &self.paths, target, preset)?;
@@ -129,8 +129,8 @@ impl ConfigStore {
     /// `tracing` event.
     pub fn log_resolved_paths(&self) -> Vec<ResolvedPath> {
         let user = self.paths.user_files().map(|path| (LayerKind::User, path));
-        let project = self.paths.project_files().map(|path| (LayerKind::Project, path));
-        let places = [user, project, self.paths.agent_folders()].into_iter().flatten();
+        let project = self.paths.repository_files().into_iter().map(|it| (LayerKind::Project, it));
+        let places = user.into_iter().chain(project).chain(self.paths.agent_folders());
         let config = self.current();
         let resolve = |(layer, path): (LayerKind, String)| {
             let exists = config.layers.iter().any(|it| *it.file == path)
@@ -155,20 +155,20 @@ impl ConfigStore {
 
     /// Whether the project's policy is trusted.
     pub fn trust(&self) -> Trust {
-        self.state().files.trust(&self.paths)
+        self.state().files.trust()
     }
 
     /// What trusting the project's policy, as this store last read it, would loosen.
     pub fn review_trust(&self, workspace: &Workspace) -> TrustReview {
         let files = &self.state().files;
-        let policies: Vec<_> = files.policies().collect();
-        review(files.trust(&self.paths), files.present_pins(&self.paths), &policies, workspace)
+        let policies: Vec<_> = files.policies_to_review().collect();
+        review(files.trust(), files.present_pins(), &policies, workspace)
     }
 
     /// Trusts the content that `pins` stand for. They come from the review that a person saw, so
     /// that a change made in the meantime is not trusted unseen. No pins revoke the trust.
     pub fn pin(&self, pins: &Pins) -> io::Result<()> {
-        self.pins.set(&self.paths.project, pins)?;
+        crate::pins::write(&*self.pins, &self.paths, pins)?;
         drop(self.reloaded());
         Ok(())
     }

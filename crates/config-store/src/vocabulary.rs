@@ -15,6 +15,17 @@ pub(crate) fn surfaces() -> impl Iterator<Item = &'static str> {
     OTHER_SURFACES.into_iter().chain(FILE_TOOLS).chain(PATH_SURFACES)
 }
 
+/// The surface that `key` is in another letter case, as `Bash` and `externalDirectory` are.
+pub(crate) fn surface_in_any_case(key: &str) -> Option<&'static str> {
+    let letters = |name: &'_ str| -> Vec<u8> {
+        name.bytes().filter(|it| *it != b'_').map(|it| it.to_ascii_lowercase()).collect()
+    };
+    if !key.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return None;
+    }
+    surfaces().chain(["webfetch", "task"]).find(|surface| letters(surface) == letters(key))
+}
+
 pub(crate) fn is_surface(key: &str) -> bool {
     key == "*" || surfaces().any(|surface| surface == key)
 }

@@ -29,6 +29,7 @@ mod config;
 mod decision;
 mod gate;
 mod grant;
+mod guard;
 mod listing;
 mod path;
 mod policy;
@@ -57,7 +58,7 @@ pub use gate::{Gate, decide};
 pub use grant::{
     AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, suggest_grants,
 };
-pub use path::{EmptyDisk, Entry, PathProbe, normalize_path};
+pub use path::{EmptyDisk, Entry, PathProbe, Repository, normalize_path};
 pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
 pub use resolver::{PermissionResolver, ScopedPermissionResolver};
 pub use span::Span;

@@ -26,19 +26,23 @@ pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 /// A disk that holds [`PROJECT`] and what it is given.
 #[derive(Clone, Debug)]
-pub(crate) struct MemoryDisk(BTreeMap<String, Entry>);
+pub(crate) struct MemoryDisk {
+    entries: BTreeMap<String, Entry>,
+    texts: BTreeMap<String, String>,
+}
 
 impl MemoryDisk {
-    /// Each entry is `file`, `folder/`, `link -> text` or `unreadable!`, absolute or relative to
-    /// [`PROJECT`].
+    /// Each entry is `file`, `file <- its text`, `folder/`, `link -> target` or `unreadable!`,
+    /// absolute or relative to [`PROJECT`].
     pub(crate) fn with(entries: &[&str]) -> Self {
-        let mut disk = BTreeMap::new();
+        let (mut disk, mut texts) = (BTreeMap::new(), BTreeMap::new());
         for text in entries.iter().chain(&["./"]) {
+            let (text, content) = text.split_once(" <- ").unwrap_or((text, ""));
             let (path, entry) = match (text.split_once(" -> "), text.strip_suffix('!')) {
                 (Some((path, link)), _) => (path, Entry::Link(link.to_owned())),
                 (None, Some(path)) => (path, Entry::Unreadable),
                 (None, None) => {
-                    (*text, if text.ends_with('/') { Entry::Folder } else { Entry::File })
+                    (text, if text.ends_with('/') { Entry::Folder } else { Entry::File })
                 }
             };
             let path = normalize_path(PROJECT, path);
@@ -47,20 +51,27 @@ impl MemoryDisk {
                 folder = parent(folder);
                 disk.entry(folder.to_owned()).or_insert(Entry::Folder);
             }
+            if !content.is_empty() {
+                texts.insert(path.clone(), content.to_owned());
+            }
             disk.insert(path, entry);
         }
-        Self(disk)
+        Self { entries: disk, texts }
     }
 }
 
 impl PathProbe for MemoryDisk {
     fn entry(&self, path: &str) -> Entry {
-        self.0.get(path).cloned().unwrap_or(Entry::Missing)
+        self.entries.get(path).cloned().unwrap_or(Entry::Missing)
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        let names = self.0.keys().filter_map(|path| below(folder, path));
+        let names = self.entries.keys().filter_map(|path| below(folder, path));
         names.filter(|name| !name.is_empty() && !name.contains('/')).map(str::to_owned).collect()
+    }
+
+    fn text(&self, path: &str, _most_bytes: u64) -> Option<String> {
+        self.texts.get(path).cloned()
     }
 }
 
@@ -93,7 +104,7 @@ fn empty_layer(heading: &str) -> Layer {
     use LayerKind::*;
     let mut words = heading.split(' ');
     let name = words.next().unwrap();
-    let kind = [Preset, User, Project, UserAgent, ProjectAgent, Managed]
+    let kind = [Guard, Preset, User, Project, UserAgent, ProjectAgent, Managed]
         .into_iter()
         .find(|kind| kind.as_str() == name);
     let mut layer = Layer::new(kind.unwrap(), format!("{name}.json"));

@@ -1,9 +1,14 @@
+use crate::Repository;
+
 /// Where an agent runs. Every path is absolute; none needs to exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Workspace {
     /// The folder that the agent was started in.
     pub project: String,
+    /// The repository around `project`, from [`Repository::find`]. With it, a relative restriction
+    /// also holds from the repository's root and in its worktrees.
+    pub repository: Option<Repository>,
     /// The user's home folder.
     pub home: String,
     /// Whether the file system ignores letter case, so that restrictions must too.
@@ -27,6 +32,7 @@ impl Workspace {
         Self {
             project: crate::normalize_path("/", &project.into()),
             home: crate::normalize_path("/", &home.into()),
+            repository: None,
             ignores_case: false,
             protected: Vec::new(),
             free_reads: Vec::new(),

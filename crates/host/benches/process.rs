@@ -29,12 +29,8 @@ fn main() {
     let rules: String = (0..5_000)
         .map(|n| format!("\"tool{n} run *\": \"{}\",\n", ["allow", "deny"][n % 2]))
         .collect();
-    let preset = fs::read_to_string(large.join(POLICY)).unwrap();
-    fs::write(
-        large.join(POLICY),
-        preset.replacen("\"sed -f *\"", &format!("{rules}\"sed -f *\""), 1),
-    )
-    .unwrap();
+    let policy = format!(r#"{{"extends": "balanced", "permission": {{"bash": {{{rules}}}}}}}"#);
+    fs::write(large.join(POLICY), policy).unwrap();
 
     let hook = |home| askgate(home, &["hook", "claude"]);
     let mut rivals = vec![

@@ -29,6 +29,8 @@ const SCOPES: [GrantScope; 3] = [GrantScope::Session, GrantScope::Project, Grant
 pub struct FileGrantStore {
     folder: PathBuf,
     project: String,
+    /// The folder that the agent was started in, if it is not `project` itself.
+    start_folder: Option<String>,
     session_id: Option<String>,
 }
 
@@ -72,12 +74,23 @@ impl FileGrantStore {
         session_id: Option<&str>,
     ) -> Self {
         let folder = state_dir.as_ref().join("grants");
-        Self { folder, project: project.into(), session_id: session_id.map(str::to_owned) }
+        let session_id = session_id.map(str::to_owned);
+        Self { folder, project: project.into(), start_folder: None, session_id }
+    }
+
+    /// The same store, where new project grants belong to the repository at `root`. Those that were
+    /// made for the project's own folder still hold.
+    #[must_use]
+    pub fn in_repository(mut self, root: &str) -> Self {
+        if self.project != root {
+            self.start_folder = Some(std::mem::replace(&mut self.project, root.to_owned()));
+        }
+        self
     }
 
     /// The grants in force for this session and project.
     pub fn list(&self) -> GrantListing {
-        listing(SCOPES.into_iter().filter_map(|scope| self.place(scope)).map(|(path, _)| Ok(path)))
+        listing(SCOPES.into_iter().flat_map(|scope| self.files_in_force(scope)).map(Ok))
     }
 
     /// The grants of every session and project.
@@ -104,22 +117,33 @@ impl FileGrantStore {
         Ok(revoked)
     }
 
-    /// The file of `scope` and whose it is. An id is an agent's text, so only its hash names a
-    /// file.
+    /// The file that takes the grants of `scope`, and whose it is.
     fn place(&self, scope: GrantScope) -> Option<(PathBuf, Option<String>)> {
-        let (kind, owner) = match scope {
-            GrantScope::Everywhere => return Some((self.folder.join("everywhere.json"), None)),
-            GrantScope::Session => ("session", self.session_id.clone()?),
-            GrantScope::Project => {
-                let resolved = fs::canonicalize(&self.project).ok();
-                (
-                    "project",
-                    resolved.as_deref().and_then(Path::to_str).unwrap_or(&self.project).to_owned(),
-                )
-            }
-            _ => return None,
-        };
-        Some((self.folder.join(format!("{kind}-{}.json", digest(&owner, 16))), Some(owner)))
+        match scope {
+            GrantScope::Everywhere => Some((self.folder.join("everywhere.json"), None)),
+            GrantScope::Session => Some(self.owned_by("session", self.session_id.as_deref()?)),
+            GrantScope::Project => Some(self.of_project(&self.project)),
+            _ => None,
+        }
+    }
+
+    fn of_project(&self, project: &str) -> (PathBuf, Option<String>) {
+        let resolved = fs::canonicalize(project).ok();
+        self.owned_by("project", resolved.as_deref().and_then(Path::to_str).unwrap_or(project))
+    }
+
+    /// An id is an agent's text, so only its hash names a file.
+    fn owned_by(&self, kind: &str, owner: &str) -> (PathBuf, Option<String>) {
+        (self.folder.join(format!("{kind}-{}.json", digest(owner, 16))), Some(owner.to_owned()))
+    }
+
+    fn files_in_force(&self, scope: GrantScope) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(self.place(scope).map(|(path, _)| path));
+        if let (GrantScope::Project, Some(folder)) = (scope, &self.start_folder) {
+            files.push(self.of_project(folder).0);
+            files.dedup();
+        }
+        files
     }
 
     fn files(&self) -> Vec<Result<PathBuf, GrantError>> {
@@ -159,11 +183,11 @@ impl FileGrantStore {
 
 impl GrantStore for FileGrantStore {
     fn grants(&self, scope: GrantScope) -> Vec<Grant> {
-        let file = self.place(scope).and_then(|(path, _)| {
+        let files = self.files_in_force(scope).into_iter().filter_map(|path| {
             let read = GrantFile::read(&path, Reading::Use);
             read.inspect_err(|error| tracing::debug!(%error, "grants.unreadable")).ok()?
         });
-        file.into_iter().flat_map(|file| file.grants).map(|entry| entry.grant).collect()
+        files.flat_map(|file| file.grants).map(|entry| entry.grant).collect()
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {

@@ -55,6 +55,21 @@ impl LogFile {
             .collect()
     }
 
+    /// Tries whether a record could be added to the log at `path`, and adds none.
+    pub fn try_writing(path: &Path) -> io::Result<()> {
+        match path.ancestors().find(|it| fs::symlink_metadata(it).is_ok()) {
+            Some(file) if file == path && !file.is_file() => {
+                Err(io::Error::other("it is not a regular file"))
+            }
+            Some(file) if file == path => File::options().append(true).open(file).map(drop),
+            Some(folder) => {
+                let trial = folder.join(format!(".askgate-{}.tmp", std::process::id()));
+                File::create_new(&trial).and_then(|_| fs::remove_file(&trial))
+            }
+            None => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
     pub(super) fn write(&self, stream: &str, event: &str, fields: impl Serialize) {
         let timestamp =
             humantime::format_rfc3339_millis(SystemTime::now().max(SystemTime::UNIX_EPOCH))

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
 use askgate_core::{Action, Span};
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 const MAX_DEPTH: usize = 32;
 
@@ -78,6 +78,15 @@ impl<'a> Node<'a> {
             }
         }
         entries
+    }
+
+    /// The members of a map whose key comes again further down.
+    pub(crate) fn superseded(&self) -> Vec<&Member<'a>> {
+        let mut seen = HashSet::new();
+        let from_last = self.members().iter().rev();
+        let mut earlier: Vec<_> = from_last.filter(|member| !seen.insert(&member.key)).collect();
+        earlier.reverse();
+        earlier
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Node<'a>> {

@@ -51,18 +51,10 @@ fn open_shell() -> Found {
 }
 
 fn unmatchable(pattern: &str) -> Option<Found> {
-    let (cause, fix) = match Unmatchable::of(pattern) {
-        Some(fault) => (fault.cause(), fault.fix().to_owned()),
-        None => {
-            let program = pattern.strip_suffix(":*").filter(|it| is_plain_word(it))?;
-            ("the colon is literal here, unlike in Claude Code", format!("write \"{program} *\""))
-        }
-    };
-    Some((
-        LintKind::NotOneCommand,
-        format!("{} does not match what it describes: {cause}", quoted(pattern)),
-        fix,
-    ))
+    let fault = Unmatchable::of(pattern)?;
+    let message =
+        format!("{} does not match what it describes: {}", quoted(pattern), fault.cause());
+    Some((LintKind::NotOneCommand, message, fault.fix().to_owned()))
 }
 
 fn is_plain_word(word: &str) -> bool {

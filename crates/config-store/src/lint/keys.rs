@@ -1,5 +1,6 @@
 //! Keys that are repeated, misspelt or unused.
 
+use askgate_core::Action;
 use foldhash::{HashMap, HashMapExt};
 
 use super::{LintKind, Lints};
@@ -7,13 +8,13 @@ use crate::document::{Member, Node};
 use crate::report::quoted;
 use crate::rules::{is_misplaced, is_unknown_direction};
 use crate::settings;
-use crate::vocabulary::{is_surface, nearest, surfaces};
+use crate::vocabulary::{is_surface, nearest, surface_in_any_case, surfaces};
 
 /// Names of real tools that happen to be one edit from a surface.
 const NEIGHBOURS: [&str; 2] = ["patch", "ready"];
 
 pub(super) fn check(root: &Node<'_>, lints: &mut Lints<'_>) {
-    repeated(root, lints);
+    repeated(root, "", lints);
     root.entries().into_iter().for_each(|member| top_level(member, lints));
     let is_shell_tool =
         |name: &str| root.get("shellTools").is_some_and(|tools| tools.get(name).is_some());
@@ -27,15 +28,17 @@ pub(super) fn check(root: &Node<'_>, lints: &mut Lints<'_>) {
     }
 }
 
-fn repeated(node: &Node<'_>, lints: &mut Lints<'_>) {
+/// `key` is the one that `node` stands under.
+fn repeated(node: &Node<'_>, key: &str, lints: &mut Lints<'_>) {
     let mut seen = HashMap::<&str, &Member<'_>>::new();
     for member in node.members() {
         if let Some(earlier) = seen.insert(&member.key, member) {
-            let message = format!(
-                "{} is repeated, and its value on line {} is dropped",
-                quoted(&member.key),
-                earlier.line
-            );
+            let (name, line) = (quoted(&member.key), earlier.line);
+            let message = if key == "permission" || member.key == "permission" {
+                format!("{name} is repeated, and only the restrictions on line {line} still count")
+            } else {
+                format!("{name} is repeated, and its value on line {line} is dropped")
+            };
             let fix = if member.node.is_map() {
                 "merge the two"
             } else {
@@ -43,7 +46,7 @@ fn repeated(node: &Node<'_>, lints: &mut Lints<'_>) {
             };
             lints.add(LintKind::RepeatedKey, member.key_span, message, fix);
         }
-        repeated(&member.node, lints);
+        repeated(&member.node, &member.key, lints);
     }
 }
 
@@ -85,6 +88,18 @@ fn top_level(member: &Member<'_>, lints: &mut Lints<'_>) {
 
 fn surface(member: &Member<'_>, lints: &mut Lints<'_>) {
     let key = &*member.key;
+    if let Some(surface) = surface_in_any_case(key) {
+        let message = format!("{} is taken to mean \"{surface}\"", quoted(key));
+        return lints.add(
+            LintKind::Misspelt,
+            member.key_span,
+            message,
+            format!("write \"{surface}\""),
+        );
+    }
+    if key.ends_with(')') && member.node.action().is_some_and(|action| action != Action::Allow) {
+        return;
+    }
     let fix = if let Some(meant) = meant_surface(key) {
         format!("write \"{meant}\"")
     } else if key.contains(' ') {

@@ -3,6 +3,7 @@
 mod commands;
 mod keys;
 mod paths;
+mod preset_copy;
 mod shadowing;
 mod syntax;
 
@@ -10,12 +11,12 @@ use askgate_core::{ConfigIssue, Layer, LayerKind, PathProbe, Pattern, Severity, 
 pub use keys::meant_surface;
 use serde::Serialize;
 
-use crate::PolicyFile;
 use crate::document::frontmatter;
 use crate::policy_file::read_json;
 use crate::report::Report;
 use crate::rules::{self, WrittenRule};
 use crate::scope::{key_contains, pattern_contains};
+use crate::{PolicyFile, slips};
 
 /// For one file. Placing a finding costs a pass over the text.
 const MAX_LINTS: usize = 200;
@@ -49,12 +50,15 @@ pub enum LintKind {
     Redundant,
     /// A key that askgate does not use. It is harmless.
     UnusedKey,
+    /// A whole policy that began as a copy of a preset, and so misses the preset's later fixes. It
+    /// is harmless.
+    PresetCopy,
 }
 
 impl LintKind {
     /// Whether the policy does what it says despite this.
     pub const fn is_harmless(self) -> bool {
-        matches!(self, Self::Redundant | Self::UnusedKey)
+        matches!(self, Self::Redundant | Self::UnusedKey | Self::PresetCopy)
     }
 }
 
@@ -97,7 +101,11 @@ pub fn lint(
     if let Some(root) = &root {
         let mut rules = Vec::new();
         rules::read(root, unheard, &mut |written| {
-            rules.push(Entry { pattern: Pattern::new(written.pattern), written })
+            let surface = slips::surface_of(&written);
+            let pattern = Pattern::new(slips::without_stray_spaces(surface, written.pattern));
+            if !written.is_superseded {
+                rules.push(Entry { pattern, written: WrittenRule { surface, ..written } });
+            }
         });
         let subject =
             Subject { rules, stack, workspace, only_tightens: layer.kind == LayerKind::Managed };
@@ -106,6 +114,7 @@ pub fn lint(
         syntax::check(&subject, &mut lints);
         paths::check(&subject, probe, &mut lints);
         shadowing::check(&subject, &mut lints);
+        preset_copy::check(file, root, &mut lints);
     }
     let mut found = lints.found;
     for issue in file.issues() {

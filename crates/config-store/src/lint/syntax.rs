@@ -3,10 +3,22 @@
 use super::{LintKind, Lints, Subject};
 use crate::report::quoted;
 use crate::scope::takes_paths;
+use crate::slips::restriction_in_claudes_syntax;
 
 pub(super) fn check(subject: &Subject<'_>, lints: &mut Lints<'_>) {
     for rule in &subject.rules {
         let (surface, pattern) = (rule.written.surface, rule.written.pattern);
+        if let Some((surface, meant)) = restriction_in_claudes_syntax(&rule.written).first() {
+            // `npm run db:*` is a pattern of askgate's too.
+            if !pattern.ends_with(":*") || !pattern.contains(' ') {
+                let text = if pattern == "*" { rule.written.surface } else { pattern };
+                let message =
+                    format!("{} is Claude Code's syntax, and is guessed at", quoted(text));
+                let fix = format!("write {} under \"{surface}\"", quoted(meant));
+                lints.add(LintKind::ForeignSyntax, rule.span(), message, fix);
+            }
+            continue;
+        }
         let choices = pattern.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
         let (cause, fix) = match surface {
             "bash" if pattern.starts_with("Bash(") => {
@@ -15,8 +27,8 @@ pub(super) fn check(subject: &Subject<'_>, lints: &mut Lints<'_>) {
             "bash" if pattern.starts_with('^') => {
                 ("it is no regular expression", "drop the `^`, and use `*` for any text")
             }
-            "bash" if pattern.starts_with(' ') => {
-                ("no command starts with a space", "drop the space")
+            "bash" if pattern.ends_with(":*") && !pattern.contains(' ') => {
+                ("`:*` is Claude Code's syntax", "write ` *` in its place")
             }
             _ if takes_paths(surface)
                 && choices.is_some_and(|(choices, _)| choices.contains(',')) =>

@@ -36,8 +36,10 @@ fn the_later_file_is_the_one_that_is_changed() {
 #[test]
 fn a_first_file_carries_the_preset_on() {
     let world = World::default();
-    world.load().save("debugLog", &json!(true)).unwrap();
-    assert_eq!(rules(&parse(&world.text(USER).unwrap())), rules(&parse(Preset::Balanced.text())));
+    let store = world.load();
+    store.save("debugLog", &json!(true)).unwrap();
+    assert_eq!(rules(&parse(&world.text(USER).unwrap())), [""; 0]);
+    assert_eq!(store.current().settings.extends.as_deref(), Some(Preset::DEFAULT.name()));
 }
 
 #[test]

@@ -20,11 +20,11 @@ fn a_file_loads_as_people_save_it() {
 }
 
 #[test]
-fn a_repeated_key_keeps_its_first_position_and_its_last_value() {
+fn a_repeated_key_keeps_its_first_position_its_last_value_and_its_restrictions() {
     let file = parse(&policy(
         r#"{"ls": {"a": "deny"}, "bash": {"2": "allow", "1": "ask", "2": "deny"}, "ls": "ask"}"#,
     ));
-    assert_eq!(rules(&file), ["ls *=ask", "bash 2=deny", "bash 1=ask"]);
+    assert_eq!(rules(&file), ["ls *=ask", "bash 2=deny", "bash 1=ask", "ls a=deny"]);
 }
 
 #[test]
@@ -129,7 +129,8 @@ fn an_invalid_shell_tool_breaks_the_layer_and_spares_its_neighbour() {
 #[test]
 fn every_setting_reads_back_as_it_is_written() {
     let written = serde_json::json!({
-        "yoloMode": true, "permissionReviewLog": false, "debugLog": true, "doublePressToConfirm": false,
+        "extends": "permissive", "yoloMode": true, "permissionReviewLog": false, "debugLog": true,
+        "doublePressToConfirm": false,
         "permissionDialogKeys": {
             "approve": "1", "approveSession": "2", "approveSessionBoth": "3", "approveAlways": "4", "deny": "5",
             "denyWithReason": "6",

@@ -60,16 +60,9 @@ fn a_rule_that_a_later_one_contains_is_shadowed() {
 
 #[test]
 fn a_pattern_for_more_than_one_command_is_found() {
-    for pattern in [
-        "curl * | sh",
-        "*|*",
-        "a && b",
-        "a || b",
-        "cd *; rm *",
-        "echo * > *",
-        "CI=1 npm test",
-        "git:*",
-    ] {
+    for pattern in
+        ["curl * | sh", "*|*", "a && b", "a || b", "cd *; rm *", "echo * > *", "CI=1 npm test"]
+    {
         finds(NotOneCommand, &[(&format!(r#"{{"bash": {{"{pattern}": "deny"}}}}"#), pattern)]);
     }
     for pattern in [
@@ -179,9 +172,9 @@ fn a_shell_that_only_the_fallback_opens_is_found() {
 }
 
 #[test]
-fn every_preset_is_clean() {
+fn every_preset_is_clean_and_is_recognised_as_a_copy() {
     for preset in [Preset::Balanced, Preset::ReadOnly, Preset::Permissive] {
-        assert_eq!(found(preset.text()), [], "{preset:?}");
+        assert_eq!(found(preset.text()), [(PresetCopy, "permission".to_owned())], "{preset:?}");
     }
 }
 
@@ -192,7 +185,8 @@ fn another_syntax_is_taken_literally() {
         &[
             (r#"{"path": {"*.{pem,key}": "deny"}}"#, "*.{pem,key}"),
             (r#"{"bash": {"^rm .*": "deny"}}"#, "^rm .*"),
-            (r#"{"bash": {" rm *": "deny"}}"#, " rm *"),
+            (r#"{"bash": {"rm:*": "deny"}}"#, "rm:*"),
+            (r#"{"bash": {"git:*": "allow"}}"#, "git:*"),
         ],
     );
     passes(&[r#"{"path": {"${HOME}/a,b/*": "deny"}, "bash": {"mkdir {a,b}": "allow"}}"#]);

@@ -17,13 +17,14 @@ fn layers_come_lowest_first_and_settings_replace_or_merge() {
     let texts = [&tool("a", 1), &tool("b", 2), &tool("c", 3), "", DENIES_READ, DENIES_READ, ""];
     let config =
         World::with(&files.into_iter().zip(texts).collect::<Vec<_>>()).load_trusted().current();
-    assert_eq!(config.layers.iter().map(|layer| &*layer.file).collect::<Vec<_>>(), files);
-    assert_eq!(config.layers[5].agent.as_deref(), Some("team/a"));
+    let names: Vec<_> = config.layers.iter().map(|layer| &*layer.file).collect();
+    assert_eq!(names.split_first(), Some((&"secrets guard", &files[..])));
+    assert_eq!(config.layers[6].agent.as_deref(), Some("team/a"));
     assert_eq!((config.settings.prompt_max_rows, config.settings.shell_tools.len()), (3, 3));
 }
 
 #[test]
-fn the_preset_applies_only_while_there_is_no_policy() {
+fn the_preset_applies_only_while_the_user_has_no_rules() {
     let world = World::with(&[(REVIEWER, "---\nname: no rules\n---\n")]);
     let store = world.load();
     let verdicts =
@@ -31,7 +32,10 @@ fn the_preset_applies_only_while_there_is_no_policy() {
     assert_eq!(verdicts(), [Allow, Deny, Ask]);
     world.write(USER, "");
     store.refresh();
-    assert_eq!(verdicts(), [Ask, Ask, Ask]);
+    assert_eq!(verdicts(), [Allow, Deny, Ask]);
+    world.write(USER, &policy(r#"{"bash": "ask"}"#));
+    store.refresh();
+    assert_eq!(verdicts(), [Ask, Deny, Ask]);
 }
 
 #[test]
@@ -76,14 +80,14 @@ fn refresh_reads_only_what_changed_and_leaves_old_snapshots_alone() {
     store.refresh();
     assert_eq!(reading(&store, None, "/p/a"), Deny);
     assert!(
-        Arc::ptr_eq(&before.layers[0], &store.current().layers[0])
+        Arc::ptr_eq(&before.layers[1], &store.current().layers[1])
             && before.stamp != store.current().stamp
     );
     assert!(!world.contents().reads.contains(&PI_USER.to_owned()));
 
     world.contents().files.remove(USER);
     store.refresh();
-    assert_eq!(store.current().layers.len(), 2);
+    assert_eq!(store.current().layers.len(), 3);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::*;
 use crate::Trust;
 
 const AGENT: &str = "/p/.pi/agents/a.md";
+const ASKS: &str = r#"{"permission": {"*": "ask"}}"#;
 const OPENS_READ: &str =
     r#"{"debugLog": true, "permission": {"read": {"*": "allow", "*.key": "deny"}}}"#;
 
@@ -14,7 +15,7 @@ fn agent_file(action: &str, prompt: &str) -> String {
 
 #[test]
 fn a_project_only_tightens_until_it_is_pinned_and_again_once_revoked() {
-    let world = World::with(&[(USER, "{}"), (PROJECT, OPENS_READ)]);
+    let world = World::with(&[(USER, ASKS), (PROJECT, OPENS_READ)]);
     let store = world.load();
     let state = || {
         (
@@ -41,7 +42,7 @@ fn changing_or_removing_any_pinned_file_ends_the_trust_for_every_agent() {
         (AGENT, None),
     ] {
         let world = World::with(&[
-            (USER, "{}"),
+            (USER, ASKS),
             (PI_PROJECT, "{}"),
             (PROJECT, OPENS_READ),
             (AGENT, &agent_file("deny", "x")),
@@ -65,7 +66,7 @@ fn an_agents_prompt_is_no_part_of_the_pin() {
 
 #[test]
 fn a_file_that_is_added_later_is_untrusted_by_itself() {
-    let world = World::with(&[(USER, "{}"), (PROJECT, OPENS_READ)]);
+    let world = World::with(&[(USER, ASKS), (PROJECT, OPENS_READ)]);
     world.load_trusted();
     world.write(AGENT, "---\npermission:\n  read:\n    *.key: allow\n---");
     let store = world.load();
@@ -74,7 +75,7 @@ fn a_file_that_is_added_later_is_untrusted_by_itself() {
 
 #[test]
 fn a_change_between_the_review_and_the_pin_is_not_trusted() {
-    let world = World::with(&[(USER, "{}"), (PROJECT, "{}")]);
+    let world = World::with(&[(USER, ASKS), (PROJECT, "{}")]);
     let store = world.load();
     let review = store.review_trust(&workspace());
     world.write(PROJECT, OPENS_READ);
@@ -114,8 +115,7 @@ fn the_review_names_what_each_rule_would_override() {
         "* was ask []",
     ];
     assert_eq!(described.collect::<Vec<_>>(), expected);
-    assert!(
-        !review.ends_preset
-            && World::with(&[(PROJECT, "{}")]).load().review_trust(&workspace()).ends_preset
-    );
+    assert!(!review.ends_preset);
+    let without_guard = World::with(&[(PROJECT, r#"{"extends": "none"}"#)]);
+    assert!(without_guard.load().review_trust(&workspace()).ends_preset);
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Settings {
+    /// The preset that the policy adds to. "none" is no preset, and no secrets guard either.
+    pub extends: Option<String>,
     /// Approve every ask that does not need a person.
     pub yolo_mode: bool,
     /// Write the review log.
@@ -52,6 +54,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            extends: None,
             yolo_mode: false,
             permission_review_log: true,
             debug_log: false,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Cause, Decision, Finding, Lift};
-use crate::{Access, AccessKind, Action, escape_controls, shorten};
+use crate::{Access, AccessKind, Action, LayerKind, Rule, escape_controls, shorten};
 
 const SUBJECT_LENGTH: usize = 160;
 
@@ -73,6 +73,9 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
             if let Some(reason) = &rule.reason {
                 out.extend([": ", &escape_controls(reason)]);
             }
+            if rule.origin.layer == LayerKind::Guard {
+                explain_lifting_the_guard(out, access, rule);
+            }
         }
         (Cause::Fallback, Some(rule)) => {
             push(out, format_args!(" by {rule}, as no {surface} rule matches"))
@@ -109,6 +112,15 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
             out.extend([": ", &escape_controls(&shorten(&access.subject(), 2 * SUBJECT_LENGTH))])
         }
     }
+}
+
+fn explain_lifting_the_guard(out: &mut String, access: &Access, rule: &Rule) {
+    let pattern = match &access.kind {
+        AccessKind::Path(path) if path.path().len() <= SUBJECT_LENGTH => path.path(),
+        _ => rule.pattern.as_str(),
+    };
+    out.push_str("; to lift it, the user can name the file in their policy: ");
+    push(out, format_args!("\"path\": {{{pattern:?}: \"allow\"}}"));
 }
 
 fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {

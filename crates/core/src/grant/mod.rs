@@ -123,7 +123,18 @@ impl Grant {
         self.surface == finding.surface
             && is_in_direction
             && self.coverage.covers(access, home)
-            && AskedBy::of(finding).is_some_and(|asked_by| asked_by == self.asked_by)
+            && AskedBy::of(finding).is_some_and(|asked_by| self.was_asked_by(&asked_by, finding))
+    }
+
+    /// A preset's catch-all stands where a policy without the preset has its fallback, so a grant
+    /// goes on answering when the preset comes to lie beneath the policy.
+    fn was_asked_by(&self, asked_by: &AskedBy, finding: &Finding) -> bool {
+        let is_presets_catch_all = finding.cause == Cause::Rule
+            && finding
+                .rule
+                .as_ref()
+                .is_some_and(|rule| rule.origin.layer == LayerKind::Preset && rule.is_catch_all());
+        *asked_by == self.asked_by || self.asked_by == AskedBy::Fallback && is_presets_catch_all
     }
 }
 

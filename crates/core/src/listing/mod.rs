@@ -8,7 +8,7 @@ use crate::access::{Certainty, PathUser};
 use crate::path::{Disk, join};
 use crate::{
     Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall,
-    shell,
+    guard, shell,
 };
 
 /// Far longer than any path that a system opens.
@@ -100,8 +100,25 @@ pub(crate) fn list_accesses(
             AccessKind::Invalid { why: "the call does not say what it does".to_owned() }.into(),
         );
     }
+    add_secrets_out_of_sight(&mut accesses, call, cwd, disk);
     skill::add_skills_read(&mut accesses, &call.skills, disk);
     accesses
+}
+
+/// Text that cannot be followed may do anything with a secret that it spells out, as
+/// `echo 'cat .env' | sh` does.
+fn add_secrets_out_of_sight(accesses: &mut Vec<Access>, call: &ToolCall, cwd: &str, disk: &Disk) {
+    let is_unknown = |access: &Access| matches!(access.kind, AccessKind::Unknown { .. });
+    let Some(command) = call.command() else { return };
+    if !accesses.iter().any(is_unknown) {
+        return;
+    }
+    for secret in guard::secrets_spelt_in(disk, cwd, command) {
+        if let Some((path, _)) = PathAccess::locate(disk, cwd, &secret, Direction::Read) {
+            let path = PathAccess { certainty: Certainty::Feeding, ..path };
+            accesses.push(AccessKind::Path(path).into());
+        }
+    }
 }
 
 fn direction_of(tool: FileTool) -> Direction {

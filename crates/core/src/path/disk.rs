@@ -6,11 +6,14 @@ use foldhash::HashMap;
 
 use super::{Entry, PathProbe, below, components, file_name, is_within, join, parent};
 use crate::Workspace;
+use crate::guard::HomePlaces;
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
 /// An agent's file can be two folders down.
 const PROTECTED_DEPTH: usize = 3;
+/// Enough for a bundle of every public certificate authority.
+const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was
 /// made for.
@@ -19,8 +22,11 @@ pub(crate) struct Disk {
     workspace: Arc<Workspace>,
     project: OnceCell<String>,
     protected: OnceCell<Vec<(String, Resolved)>>,
+    guarded_places: OnceCell<HomePlaces>,
+    checkouts: OnceCell<Vec<String>>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
     listings: RefCell<HashMap<Box<str>, Rc<[String]>>>,
+    texts: RefCell<HashMap<Box<str>, Option<Rc<str>>>>,
     landmarks: RefCell<HashMap<Box<str>, Rc<Resolved>>>,
 }
 
@@ -44,6 +50,9 @@ impl Disk {
             workspace,
             project: OnceCell::new(),
             protected: OnceCell::new(),
+            guarded_places: OnceCell::new(),
+            checkouts: OnceCell::new(),
+            texts: RefCell::default(),
             entries: RefCell::default(),
             listings: RefCell::default(),
             landmarks: RefCell::default(),
@@ -132,6 +141,43 @@ impl Disk {
             Some(rest) => self.resolve(&join(&self.workspace.home, rest.trim_start_matches('/'))),
             None => self.resolve(path),
         }
+    }
+
+    pub(crate) fn guarded_places(&self) -> &HomePlaces {
+        self.guarded_places.get_or_init(|| HomePlaces::find(self))
+    }
+
+    /// The top of each checkout of the repository, if there is one.
+    pub(crate) fn checkouts(&self) -> &[String] {
+        self.checkouts.get_or_init(|| {
+            let repository = self.workspace.repository.as_ref();
+            repository.map(|repository| repository.checkouts(self)).unwrap_or_default()
+        })
+    }
+
+    /// The text of the small file that `path` leads to.
+    pub(crate) fn text(&self, path: &str) -> Option<Rc<str>> {
+        /// One call can name thousands of files, and their texts must not all stay in memory.
+        const MOST_KEPT: usize = 16;
+        if let Some(known) = self.texts.borrow().get(path) {
+            return known.clone();
+        }
+        let file = self.resolve(path);
+        if file.entry != Entry::File {
+            return None;
+        }
+        let text = self.probe.text(&file.target, MAX_TEXT_BYTES).map(Rc::from);
+        let mut texts = self.texts.borrow_mut();
+        if texts.len() == MOST_KEPT {
+            texts.clear();
+        }
+        texts.insert(path.into(), text.clone());
+        text
+    }
+
+    /// Whether `path` leads to a small text file that passes `test`.
+    pub(crate) fn holds_text(&self, path: &str, test: fn(&str) -> bool) -> bool {
+        self.text(path).is_some_and(|text| test(&text))
     }
 
     /// The names in a folder, sorted.

@@ -3,6 +3,7 @@
 mod disk;
 mod lexical;
 mod probe;
+mod repository;
 
 pub(crate) use disk::{Disk, Resolved};
 pub(crate) use lexical::{below, components, file_name, join, parent};
@@ -10,3 +11,4 @@ pub use lexical::{is_within, normalize_path};
 #[cfg(any(test, feature = "mock"))]
 pub use probe::MockPathProbe;
 pub use probe::{EmptyDisk, Entry, PathProbe};
+pub use repository::Repository;

@@ -23,6 +23,13 @@ pub trait PathProbe: Send + Sync {
     /// The names in `folder`, in any order, or none if it cannot be listed. Bytes that are not
     /// UTF-8 become U+FFFD.
     fn list(&self, folder: &str) -> Vec<String>;
+
+    /// The text of the regular file at `path`, if it is UTF-8 of at most `most_bytes`. A probe that
+    /// gives none finds no linked worktree, and no `.pem` or `.npmrc` harmless.
+    fn text(&self, path: &str, most_bytes: u64) -> Option<String> {
+        let _ = (path, most_bytes);
+        None
+    }
 }
 
 /// A disk with nothing on it, for judging paths as text alone.

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::rule::GUARD_NAME;
 use super::{Origin, Pattern, Rule, Surface, wildcard_match};
 use crate::{Action, ConfigIssue};
 
@@ -19,7 +20,9 @@ const PATH_SURFACES: [&str; 6] = [
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LayerKind {
-    /// Built in. It applies only where no other layer does, the managed one aside.
+    /// The [secrets guard](Layer::secrets_guard).
+    Guard,
+    /// Built in, and beneath the files. A stricter fallback in one of them tightens all its rules.
     Preset,
     /// The user's, for every project.
     User,
@@ -37,6 +40,7 @@ impl LayerKind {
     /// The name that is shown and stored.
     pub const fn as_str(self) -> &'static str {
         match self {
+            Self::Guard => "guard",
             Self::Preset => "preset",
             Self::User => "user",
             Self::Project => "project",
@@ -62,8 +66,14 @@ pub struct Layer {
     /// What broke the file. A broken layer can only tighten, and turns every allow into an ask for
     /// a person.
     pub broken: Option<ConfigIssue>,
+    /// The preset that a layer which can only tighten asks for. Calls are judged with it in the
+    /// place of the preset in force, too, and the stricter verdict counts.
+    pub proposed_preset: Option<Arc<Layer>>,
+    folder: Option<Arc<str>>,
     fallback: Option<Arc<Rule>>,
     groups: Vec<Group>,
+    floors: Vec<Layer>,
+    has_relative_restrictions: bool,
 }
 
 /// Neighbouring rules under one key.
@@ -85,9 +95,47 @@ impl Layer {
             agent: None,
             trusted: true,
             broken: None,
+            proposed_preset: None,
+            folder: None,
             fallback: None,
             groups: Vec::new(),
+            floors: Vec::new(),
+            has_relative_restrictions: false,
         }
+    }
+
+    /// The layer that denies secrets, such as `.env` and SSH keys, beneath all others.
+    ///
+    /// Only a rule that [names a secret](Rule::names_secret) decides otherwise. The layer's own
+    /// [`rules`](Self::rules) are none; [`guard_rules`](Self::guard_rules) lists what it denies.
+    pub fn secrets_guard() -> Self {
+        Self::new(LayerKind::Guard, GUARD_NAME)
+    }
+
+    /// A deny for each pattern of the secrets guard. It makes exceptions that no pattern can show,
+    /// as for a `.pem` that holds only certificates.
+    pub fn guard_rules() -> impl Iterator<Item = Rule> {
+        crate::guard::patterns().map(Rule::of_guard)
+    }
+
+    /// The same layer, where the relative path patterns that are added from now on start from the
+    /// absolute `folder` and not from the project.
+    #[must_use]
+    pub fn relative_to(mut self, folder: &str) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Where its relative path patterns start, unless that is the project.
+    pub fn folder(&self) -> Option<&str> {
+        self.folder.as_deref()
+    }
+
+    /// Adds rules that can only tighten this layer: where the last of them to match is a specific
+    /// restriction, no looser rule of this layer counts.
+    pub fn add_floor(&mut self, floor: Self) {
+        self.has_relative_restrictions |= floor.has_relative_restrictions;
+        self.floors.push(floor);
     }
 
     /// Adds a rule after the others. The surface `*` with the pattern `*` is the fallback.
@@ -114,7 +162,10 @@ impl Layer {
             action,
             reason: reason.map(Into::into),
             origin: Origin { layer: self.kind, file: self.file.clone(), line },
+            folder: self.folder.clone(),
         });
+        self.has_relative_restrictions |=
+            action.restricts() && surface != "bash" && rule.pattern.is_relative_path();
         match group {
             _ if rule.is_fallback() => self.fallback = Some(rule),
             Some(group) => group.rules.push(rule),
@@ -127,12 +178,25 @@ impl Layer {
         }
     }
 
-    /// The fallback, if the layer has one, then the other rules in order.
+    /// The fallback, if the layer has one, then the other rules in order, then the restrictions of
+    /// its [floors](Self::add_floor) that are not among those.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.fallback
-            .iter()
-            .chain(self.groups.iter().flat_map(|group| &group.rules))
-            .map(Arc::as_ref)
+        let on_floors = self.floors.iter().flat_map(Self::own_rules).filter(|rule| {
+            rule.action.restricts()
+                && !rule.is_catch_all()
+                && !self.own_rules().any(|it| it == *rule)
+        });
+        self.own_rules().chain(on_floors)
+    }
+
+    fn own_rules(&self) -> impl Iterator<Item = &Rule> {
+        let grouped = self.groups.iter().flat_map(|group| &group.rules);
+        self.fallback.iter().chain(grouped).map(Arc::as_ref)
+    }
+
+    /// Whether it can only make a verdict stricter: it is untrusted, broken, or the managed file.
+    pub fn only_tightens(&self) -> bool {
+        !self.trusted || self.broken.is_some() || self.kind == LayerKind::Managed
     }
 
     pub(crate) fn applies_to(&self, agent: Option<&str>) -> bool {
@@ -141,13 +205,22 @@ impl Layer {
 
     /// Whether it is one of the user's or the project's files, which are read one after another.
     pub(super) fn is_stacked(&self) -> bool {
-        !matches!(self.kind, LayerKind::Preset | LayerKind::Managed)
+        !matches!(self.kind, LayerKind::Guard | LayerKind::Preset | LayerKind::Managed)
+    }
+
+    pub(super) fn floors(&self) -> &[Self] {
+        &self.floors
+    }
+
+    pub(super) fn has_relative_restrictions(&self) -> bool {
+        self.has_relative_restrictions
     }
 
     pub(super) fn has_directed_rules(&self) -> bool {
-        self.groups.iter().any(|group| {
+        let is_directed = |group: &Group| {
             group.is_for_paths && !matches!(&*group.surface, "path" | "external_directory")
-        })
+        };
+        self.groups.iter().any(is_directed) || self.floors.iter().any(Self::has_directed_rules)
     }
 
     pub(super) fn fallback(&self) -> Option<&Arc<Rule>> {

@@ -84,6 +84,11 @@ impl Pattern {
         &*self.text == "*"
     }
 
+    /// Whether, as a pattern for paths, it starts from a folder that it does not name.
+    pub(crate) fn is_relative_path(&self) -> bool {
+        self.home_length == 0 && !self.text.starts_with(['/', '*'])
+    }
+
     /// Whether the whole of `text` matches. `home` is taken literally.
     pub fn matches(&self, text: &str, home: &str) -> bool {
         self.align(text, home).is_some_and(|(pattern, text)| words_match(pattern, text))

@@ -4,7 +4,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{LayerKind, Pattern};
-use crate::{Action, escape_controls};
+use crate::{Action, Workspace, escape_controls, guard};
+
+/// What stands for a file's path in the origin of the guard's rules.
+pub(super) const GUARD_NAME: &str = "secrets guard";
 
 /// One line of a policy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,12 +24,36 @@ pub struct Rule {
     pub reason: Option<Box<str>>,
     /// Where it was written.
     pub origin: Origin,
+    /// The [folder](super::Layer::folder) of its layer.
+    #[serde(skip)]
+    pub(crate) folder: Option<Arc<str>>,
 }
 
 impl Rule {
     /// Whether this is the top-level `"*"`, which applies only when no other rule matches.
     pub fn is_fallback(&self) -> bool {
         &*self.surface == "*" && self.is_catch_all()
+    }
+
+    /// Whether it decides, in the place of the secrets guard, about the secrets that it matches. It
+    /// does if it is a `path`, `path_read` or `path_write` rule, and has no wildcard or is one of
+    /// the guard's patterns or narrower.
+    pub fn names_secret(&self, workspace: &Workspace) -> bool {
+        let folder = self.folder.as_deref().unwrap_or(&workspace.project);
+        matches!(&*self.surface, "path" | "path_read" | "path_write")
+            && guard::is_named_by(&self.pattern, folder, &workspace.home)
+    }
+
+    /// The secrets guard's deny of what falls under one of its patterns.
+    pub(crate) fn of_guard(pattern: &str) -> Self {
+        Self {
+            surface: "path".into(),
+            pattern: Pattern::new(pattern),
+            action: Action::Deny,
+            reason: None,
+            origin: Origin { layer: LayerKind::Guard, file: GUARD_NAME.into(), line: 0 },
+            folder: None,
+        }
     }
 
     pub(crate) fn is_catch_all(&self) -> bool {
@@ -39,6 +66,13 @@ impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_fallback() {
             return write!(out, "the fallback ({})", self.origin);
+        }
+        if self.origin.layer == LayerKind::Guard {
+            return write!(
+                out,
+                "the secrets guard (\"{}\")",
+                escape_controls(self.pattern.as_str())
+            );
         }
         let (surface, pattern) =
             (escape_controls(&self.surface), escape_controls(self.pattern.as_str()));

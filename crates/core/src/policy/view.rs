@@ -1,3 +1,23 @@
+//! Which rule wins. This is the one home of precedence.
+//!
+//! Within a layer the last matching rule wins. Layers stack, lowest first: a preset, the user's
+//! files, the project's, and an agent's. A later layer's specific rule replaces what came before,
+//! and its catch-all can only tighten an earlier specific rule.
+//!
+//! Some layers may only tighten: an untrusted project's, a broken file, the managed file. No rule
+//! has logic for that. The resolver judges each access in several [`View`]s, with and without those
+//! layers, and keeps the strictest result. The price is one pass for each view, and with trusted,
+//! whole files there is one view.
+//!
+//! Say the user has `"rm *": "deny"` and `"git *": "allow"`, and an untrusted project has
+//! `"rm *": "allow"` and `"git push *": "ask"`:
+//!
+//! | View | `rm a` | `git push` |
+//! |---|---|---|
+//! | user, then project | allow | ask |
+//! | user alone | deny | allow |
+//! | the strictest | deny | ask |
+
 use std::sync::Arc;
 
 use super::{Layer, LayerKind, Rule};
@@ -34,9 +54,6 @@ impl<'a> Surface<'a> {
 }
 
 /// A choice of layers, read as one policy.
-///
-/// Layers that may only tighten are handled by judging in several views, with and without them, and
-/// keeping the strictest result.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     layers: &'a [Arc<Layer>],
@@ -46,80 +63,141 @@ pub(crate) struct View<'a> {
 
 #[derive(Clone, Copy)]
 enum Selection<'a> {
-    /// With or without the untrusted layers, and with at most one of the broken ones.
-    Stack {
-        untrusted: bool,
-        broken: Option<&'a Layer>,
-    },
-    Preset,
+    Stack(Stack<'a>),
     Managed,
 }
 
+/// A preset, and files over it. The files that are trusted and whole are in every stack.
+#[derive(Clone, Copy)]
+struct Stack<'a> {
+    preset: Option<&'a Layer>,
+    has_guard: bool,
+    /// The untrusted layers before this position are included.
+    untrusted_until: usize,
+    /// The one broken layer that is included.
+    broken: Option<&'a Layer>,
+}
+
+impl Stack<'_> {
+    fn includes(&self, position: usize, layer: &Layer) -> bool {
+        layer.is_stacked()
+            && (layer.trusted || position < self.untrusted_until)
+            && (layer.broken.is_none() || self.broken.is_some_and(|it| std::ptr::eq(it, layer)))
+    }
+}
+
 /// The outcome of trying the rules of one surface.
+#[derive(Default)]
 pub(crate) struct Contest<'a> {
     pub winner: Option<&'a Arc<Rule>>,
     /// The specific rule that wins, or that would if a later layer's catch-all did not tighten it.
     pub specific: Option<&'a Arc<Rule>>,
 }
 
+impl<'a> Contest<'a> {
+    /// Takes in the rules of the next layer, and says whether any of them matched.
+    fn enter(
+        &mut self,
+        layer: &'a Layer,
+        surface: Surface<'_>,
+        matches: &mut impl FnMut(&Rule) -> bool,
+    ) -> bool {
+        let mut has_match = false;
+        for directed in [false, true] {
+            let mut rules = layer.rules_on(surface, directed);
+            let Some(rule) = rules.find(|rule| rule.is_catch_all() || matches(rule)) else {
+                continue;
+            };
+            has_match = true;
+            if !rule.is_catch_all() {
+                self.specific = Some(rule);
+            }
+            // A later catch-all can tighten an earlier layer's specific rule, but never loosen it.
+            self.winner = self.specific.filter(|it| it.action >= rule.action).or(Some(rule));
+        }
+        for floor in layer.floors() {
+            let mut on_floor = Self::default();
+            on_floor.enter(floor, surface, matches);
+            if let Some(rule) = on_floor.specific
+                && rule.action > self.specific.map_or(Action::Allow, |it| it.action)
+            {
+                has_match = true;
+                self.specific = Some(rule);
+                self.winner = self.winner.filter(|it| it.action > rule.action).or(Some(rule));
+            }
+        }
+        has_match
+    }
+}
+
 impl<'a> View<'a> {
-    /// Every view that can differ for `agent`, the fullest first. Broken layers are tried one at a
-    /// time, so that none can lift what another restricts.
-    pub(crate) fn all(
-        layers: &'a [Arc<Layer>],
-        agent: Option<&'a str>,
-    ) -> impl Iterator<Item = Self> {
-        let view = move |selection| Self { layers, agent, selection };
-        let stacked = move |untrusted: bool| {
-            let layers = layers.iter().map(Arc::as_ref);
-            layers.filter(move |layer| {
-                layer.is_stacked() && layer.applies_to(agent) && (untrusted || layer.trusted)
-            })
+    /// Every view that can differ for `agent`, the fullest first.
+    pub(crate) fn all(layers: &'a [Arc<Layer>], agent: Option<&'a str>) -> Vec<Self> {
+        let applying = || {
+            let positioned = layers.iter().map(Arc::as_ref).enumerate();
+            positioned.filter(move |(_, layer)| layer.applies_to(agent))
         };
-        let any_untrusted = stacked(true).any(|layer| !layer.trusted);
-        let stacks =
-            any_untrusted.then_some(true).into_iter().chain([false]).flat_map(move |untrusted| {
-                // A broken file is still a file, so leaving it out does not bring the preset back.
-                let has_file = stacked(untrusted).next().is_some();
-                let broken = stacked(untrusted)
-                    .filter(|layer| layer.broken.is_some())
-                    .map(Some)
-                    .chain([None]);
-                broken.map(move |broken| {
-                    if has_file {
-                        Selection::Stack { untrusted, broken }
-                    } else {
-                        Selection::Preset
-                    }
-                })
+        let of_kind = |kind| applying().map(|(_, layer)| layer).rfind(|layer| layer.kind == kind);
+        let (preset, managed) = (of_kind(LayerKind::Preset), of_kind(LayerKind::Managed));
+        let has_guard = of_kind(LayerKind::Guard).is_some();
+        let files = || applying().filter(|(_, layer)| layer.is_stacked());
+
+        // Untrusted layers are dropped from the last, and broken ones are tried one at a time, so
+        // that none of them can lift what another restricts.
+        let untrusted = files().filter(|(_, layer)| !layer.trusted).map(|(position, _)| position);
+        let mut views = Vec::with_capacity(1);
+        let mut add = |selection| views.push(Self { layers, agent, selection });
+        for untrusted_until in [layers.len()].into_iter().chain(untrusted.rev()) {
+            let broken = files().filter(|(position, layer)| {
+                layer.broken.is_some() && (layer.trusted || *position < untrusted_until)
             });
-        let managed = view(Selection::Managed).layers().next().map(|_| Selection::Managed);
-        stacks.chain(managed).map(view)
+            for broken in broken.map(|(_, layer)| Some(layer)).chain([None]) {
+                let stack = Stack { preset, has_guard, untrusted_until, broken };
+                let included = files().filter(|(position, layer)| stack.includes(*position, layer));
+                let proposed = included.rev().find_map(|(_, it)| it.proposed_preset.as_deref());
+                add(Selection::Stack(Stack { preset: proposed.or(preset), ..stack }));
+                if let Some(proposed) = managed.and_then(|it| it.proposed_preset.as_deref()) {
+                    add(Selection::Stack(Stack { preset: Some(proposed), ..stack }));
+                }
+            }
+        }
+        if managed.is_some() {
+            add(Selection::Managed);
+        }
+        views
     }
 
     pub(crate) fn is_managed(self) -> bool {
         matches!(self.selection, Selection::Managed)
     }
 
+    pub(crate) fn has_guard(self) -> bool {
+        matches!(self.selection, Selection::Stack(stack) if stack.has_guard)
+    }
+
+    /// The layers that hold its rules, lowest first.
     pub(crate) fn layers(self) -> impl DoubleEndedIterator<Item = &'a Layer> {
-        self.layers.iter().map(Arc::as_ref).filter(move |layer| {
+        let preset = match self.selection {
+            Selection::Stack(stack) => stack.preset,
+            Selection::Managed => None,
+        };
+        let files = self.layers.iter().enumerate().filter(move |(position, layer)| {
             let is_selected = match self.selection {
-                Selection::Preset => layer.kind == LayerKind::Preset,
+                Selection::Stack(stack) => stack.includes(*position, layer),
                 Selection::Managed => layer.kind == LayerKind::Managed,
-                Selection::Stack { untrusted, broken } => {
-                    layer.is_stacked()
-                        && (untrusted || layer.trusted)
-                        && (layer.broken.is_none()
-                            || broken.is_some_and(|chosen| std::ptr::eq(chosen, *layer)))
-                }
             };
             is_selected && layer.applies_to(self.agent)
-        })
+        });
+        preset.into_iter().chain(files.map(|(_, layer)| layer.as_ref()))
     }
 
     /// Whether reading and writing a path could be ruled on differently.
     pub(crate) fn tells_directions_apart(self) -> bool {
         self.layers().any(Layer::has_directed_rules)
+    }
+
+    pub(crate) fn has_relative_restrictions(self) -> bool {
+        self.layers().any(Layer::has_relative_restrictions)
     }
 
     /// The rule that wins on `surface`. `matches` is asked about specific rules only.
@@ -137,27 +215,36 @@ impl<'a> View<'a> {
         surface: Surface<'_>,
         mut matches: impl FnMut(&Rule) -> bool,
     ) -> Contest<'a> {
-        let mut contest = Contest { winner: None, specific: None };
+        let mut contest = Contest::default();
+        let mut is_presets = false;
         for layer in self.layers() {
-            for directed in [false, true] {
-                match layer
-                    .rules_on(surface, directed)
-                    .find(|rule| rule.is_catch_all() || matches(rule))
-                {
-                    None => {}
-                    // A later catch-all can tighten an earlier layer's specific rule, but never
-                    // loosen it.
-                    Some(rule) if rule.is_catch_all() => {
-                        contest.winner = contest
-                            .specific
-                            .filter(|earlier| earlier.action >= rule.action)
-                            .or(Some(rule));
-                    }
-                    Some(rule) => contest = Contest { winner: Some(rule), specific: Some(rule) },
-                }
+            if contest.enter(layer, surface, &mut matches) {
+                is_presets = layer.kind == LayerKind::Preset;
             }
         }
+        // Where no file has a rule, a file's fallback is its word, and may tighten the preset's.
+        if is_presets
+            && !matches!(surface, Surface::Path { .. })
+            && let (action, Some(fallback)) = self.fallback()
+            && fallback.origin.layer != LayerKind::Preset
+            && contest.winner.is_some_and(|rule| action > rule.action)
+        {
+            contest.winner = Some(fallback);
+        }
         contest
+    }
+
+    /// The last specific rule on `surface` that `matches`, even if a catch-all follows it.
+    pub(crate) fn last_specific(
+        self,
+        surface: Surface<'_>,
+        mut matches: impl FnMut(&Rule) -> bool,
+    ) -> Option<&'a Arc<Rule>> {
+        let mut rules = self
+            .layers()
+            .rev()
+            .flat_map(|layer| layer.rules_on(surface, true).chain(layer.rules_on(surface, false)));
+        rules.find(|rule| !rule.is_catch_all() && matches(rule))
     }
 
     pub(crate) fn catch_all(self, surface: Surface<'_>) -> Option<&'a Arc<Rule>> {
@@ -169,7 +256,8 @@ impl<'a> View<'a> {
         self,
         surface: Surface<'_>,
     ) -> impl Iterator<Item = &'a Arc<Rule>> {
-        self.layers().rev().flat_map(move |layer| {
+        let layers = self.layers().rev().flat_map(|layer| layer.floors().iter().chain([layer]));
+        layers.flat_map(move |layer| {
             [true, false].into_iter().flat_map(move |directed| {
                 layer.rules_on(surface, directed).take_while(|rule| !rule.is_catch_all())
             })

@@ -8,6 +8,7 @@ mod path;
 mod path_match;
 mod protection;
 mod search_filter;
+mod secrets;
 #[cfg(test)]
 pub(crate) mod tests;
 mod visibility;
@@ -119,7 +120,7 @@ impl PermissionResolver {
 
     fn judges<'a>(&'a self, agent: Option<&'a str>) -> impl Iterator<Item = Judge<'a>> {
         let free_reads = &self.config.settings.pi_infrastructure_read_paths;
-        View::all(&self.config.layers, agent).map(|view| Judge {
+        View::all(&self.config.layers, agent).into_iter().map(|view| Judge {
             view,
             disk: &self.disk,
             free_reads,

@@ -9,28 +9,65 @@ use crate::path::is_within;
 use crate::policy::Surface;
 use crate::{Action, Cause, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
 
+/// A path under each name that a rule could know it by.
+struct Names<'a> {
+    /// The file that would be opened. A path that is only known at run time has none.
+    target: Option<PathForms<'a>>,
+    /// The path as written, where a symlink makes it differ.
+    written: Option<PathForms<'a>>,
+    /// Both of those, as seen from the repository's root and from its worktrees.
+    elsewhere: Vec<PathForms<'a>>,
+}
+
+impl<'a> Names<'a> {
+    /// Those that can only add a specific restriction to the verdict on the target.
+    fn aliases(&self, surface: Surface<'_>) -> impl Iterator<Item = &PathForms<'a>> {
+        let is_external = matches!(surface, Surface::External { .. });
+        let aliases = self.written.iter().chain(&self.elsewhere);
+        aliases.filter(move |alias| !(is_external && alias.is_in_project()))
+    }
+}
+
 impl<'a> Judge<'a> {
     pub(super) fn path(self, path: &PathAccess, findings: &mut Vec<Finding>) {
         let is_named = path.certainty != Certainty::Unnamed;
-        let target = is_named.then(|| PathForms::new(self.disk, &path.target));
-        let written = path.written.as_deref().map(|written| PathForms::new(self.disk, written));
-        let winner = |surface| self.path_winner(surface, target.as_ref(), written.as_ref());
+        let names = self.names_of(path);
+        let winner = |surface| self.path_winner(surface, &names);
+        let is_only_a_word = matches!(path.certainty, Certainty::Possible | Certainty::Feeding);
+        let secret_target = match path.certainty {
+            Certainty::Unnamed => None,
+            Certainty::Certain => self.secret_at(&path.target),
+            Certainty::Possible | Certainty::Feeding => self.secret_in_word(&path.target),
+        };
+        let secret_written = path.written.as_deref().and_then(|written| self.secret_at(written));
+        let guarded = |write, winner: Option<&Arc<Rule>>| {
+            let (surface, mut winner) = (Surface::Path { write }, winner.cloned());
+            let Some(target) = &names.target else { return winner };
+            if let Some(written) = &names.written {
+                winner = self.under_guard(surface, winner, secret_written, &[written, target]);
+            }
+            // A rule that names a symlink says nothing of the secret that it leads to.
+            self.under_guard(surface, winner, secret_target, &[target])
+        };
 
-        if matches!(path.certainty, Certainty::Possible | Certainty::Feeding) {
+        if is_only_a_word {
             return self.by_direction(path.direction, findings, |write| {
-                let forms = target.iter().chain(&written);
-                let rules = forms
-                    .filter_map(|forms| self.specific_restriction(Surface::Path { write }, forms));
-                let finding = Finding::by_rule("path", rules.max_by_key(|rule| rule.action)?);
-                Some(if path.certainty == Certainty::Feeding {
-                    Finding::could_be(finding)
-                } else {
-                    finding
-                })
+                let surface = Surface::Path { write };
+                let forms = names.target.iter().chain(names.aliases(surface));
+                let rules = forms.filter_map(|forms| self.specific_restriction(surface, forms));
+                let rule = guarded(write, rules.max_by_key(|rule| rule.action))?;
+                match (rule.action, path.certainty) {
+                    (Action::Allow, _) => None,
+                    (_, Certainty::Feeding) => {
+                        Some(Finding::could_be(Finding::by_rule("path", &rule)))
+                    }
+                    _ => Some(Finding::by_rule("path", &rule)),
+                }
             });
         }
         self.by_direction(path.direction, findings, |write| {
-            winner(Surface::Path { write }).map(|rule| Finding::by_rule("path", rule))
+            let rule = guarded(write, winner(Surface::Path { write }))?;
+            Some(Finding::by_rule("path", &rule))
         });
         if !is_named {
             self.by_direction(path.direction, findings, |write| {
@@ -41,12 +78,8 @@ impl<'a> Judge<'a> {
                 (outside.action == Action::Deny).then(|| Finding::could_be(outside))
             });
         } else if path.is_outside {
-            let written = written.as_ref().filter(|written| !written.is_in_project());
             self.by_direction(path.direction, findings, |write| {
-                Some(self.external(
-                    path,
-                    self.path_winner(Surface::External { write }, target.as_ref(), written),
-                ))
+                Some(self.external(path, winner(Surface::External { write })))
             });
         }
         match path.user {
@@ -63,19 +96,29 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The target is always judged, and the path as written can add a specific restriction.
-    fn path_winner(
-        self,
-        surface: Surface<'_>,
-        target: Option<&PathForms<'_>>,
-        written: Option<&PathForms<'_>>,
-    ) -> Option<&'a Arc<Rule>> {
+    fn names_of(self, path: &'a PathAccess) -> Names<'a> {
+        let target = (path.certainty != Certainty::Unnamed).then_some(path.target.as_str());
+        let mut elsewhere = Vec::new();
+        if self.view.has_relative_restrictions() {
+            for name in target.into_iter().chain(path.written.as_deref()) {
+                elsewhere.extend(PathForms::from_other_vantages(self.disk, name));
+            }
+        }
+        Names {
+            target: target.map(|target| PathForms::new(self.disk, target)),
+            written: path.written.as_deref().map(|written| PathForms::new(self.disk, written)),
+            elsewhere,
+        }
+    }
+
+    /// The target is always judged, and its other names can add a specific restriction.
+    fn path_winner(self, surface: Surface<'_>, names: &Names<'_>) -> Option<&'a Arc<Rule>> {
+        let target = names.target.as_ref();
         let on_target =
             self.view.winner(surface, |rule| target.is_some_and(|target| target.match_rule(rule)));
-        let Some(added) = written.and_then(|written| self.specific_restriction(surface, written))
-        else {
-            return on_target;
-        };
+        let aliases = names.aliases(surface);
+        let restrictions = aliases.filter_map(|alias| self.specific_restriction(surface, alias));
+        let Some(added) = restrictions.max_by_key(|rule| rule.action) else { return on_target };
         let floor = match (on_target, surface) {
             (Some(rule), _) => rule.action,
             (None, Surface::Path { .. }) => Action::Allow,
@@ -93,7 +136,25 @@ impl<'a> Judge<'a> {
         self.view
             .contest(surface, |rule| path.match_rule(rule))
             .specific
-            .filter(|rule| rule.action.restricts())
+            .filter(|rule| rule.action.restricts() && path.is_concerned_with(rule))
+    }
+
+    /// The rule that decides the file at `path` on `surface`, for a search that would open it.
+    pub(super) fn winner_on_file(self, surface: Surface<'_>, path: &str) -> Option<Arc<Rule>> {
+        let elsewhere = if self.view.has_relative_restrictions() {
+            PathForms::from_other_vantages(self.disk, path)
+        } else {
+            Vec::new()
+        };
+        let names =
+            Names { target: Some(PathForms::new(self.disk, path)), written: None, elsewhere };
+        let winner = self.path_winner(surface, &names).cloned();
+        match (surface, &names.target) {
+            (Surface::Path { .. }, Some(target)) => {
+                self.under_guard(surface, winner, self.secret_at(path), &[target])
+            }
+            _ => winner,
+        }
     }
 
     fn external(self, path: &PathAccess, winner: Option<&Arc<Rule>>) -> Finding {
@@ -172,6 +233,7 @@ impl<'a> Judge<'a> {
         let unknown = Finding::new("path", Action::Ask, Cause::UnfollowableLink);
         let Finding { rule, needs_person, .. } =
             self.strictest_on(&surfaces).map_or(unknown.clone(), Finding::could_be);
+        let needs_person = needs_person || self.view.has_guard();
         Finding { rule, needs_person, direction: Some(path.direction), ..unknown }
     }
 

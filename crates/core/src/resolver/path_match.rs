@@ -5,13 +5,23 @@ use std::cell::OnceCell;
 
 use crate::path::{Disk, below, is_within, parent};
 use crate::policy::{wildcard_match, words_match};
-use crate::{Pattern, Rule};
+use crate::{Pattern, Rule, normalize_path};
 
 /// An absolute, normal path in the forms that patterns are written in.
 pub(super) struct PathForms<'a> {
     disk: &'a Disk,
     exact: Forms<'a>,
     lowercase: OnceCell<Forms<'a>>,
+    vantage: Option<Vantage<'a>>,
+}
+
+/// Another place in the repository that relative patterns are tried from, so that a restriction
+/// holds wherever in the repository the agent was started, and in each of its worktrees.
+struct Vantage<'a> {
+    /// The top of a checkout that holds the path.
+    checkout: &'a str,
+    /// What stands for the project, for the rules that have no folder of their own.
+    project: String,
 }
 
 struct Forms<'a> {
@@ -23,7 +33,38 @@ struct Forms<'a> {
 
 impl<'a> PathForms<'a> {
     pub(super) fn new(disk: &'a Disk, absolute: &'a str) -> Self {
-        Self { disk, exact: Forms::new(disk, absolute, false), lowercase: OnceCell::new() }
+        Self {
+            disk,
+            exact: Forms::new(disk, absolute, false),
+            lowercase: OnceCell::new(),
+            vantage: None,
+        }
+    }
+
+    /// `absolute` as seen from each of the repository's other vantages.
+    pub(super) fn from_other_vantages(disk: &'a Disk, absolute: &'a str) -> Vec<Self> {
+        let Some(repository) = &disk.workspace().repository else { return Vec::new() };
+        let start = below(&repository.root, &repository.start).unwrap_or_default();
+        let mut forms = Vec::new();
+        for checkout in disk.checkouts().iter().filter(|checkout| disk.holds(checkout, absolute)) {
+            let mut add = |project| {
+                let vantage = Some(Vantage { checkout, project });
+                forms.push(Self { vantage, ..Self::new(disk, absolute) });
+            };
+            if *checkout != repository.root {
+                add(normalize_path(checkout, start));
+            }
+            if !start.is_empty() {
+                add(checkout.clone());
+            }
+        }
+        forms
+    }
+
+    /// Whether `rule` adds anything when it matches these forms. From another vantage, a rule that
+    /// is not relative has been tried already, along with the relative exceptions to it.
+    pub(super) fn is_concerned_with(&self, rule: &Rule) -> bool {
+        self.vantage.is_none() || rule.pattern.is_relative_path()
     }
 
     pub(super) fn is_in_project(&self) -> bool {
@@ -31,23 +72,54 @@ impl<'a> PathForms<'a> {
     }
 
     pub(super) fn match_rule(&self, rule: &Rule) -> bool {
-        self.match_pattern(&rule.pattern, rule.action.restricts())
+        let restricts = rule.action.restricts();
+        if rule.pattern.is_relative_path()
+            && let Some(folder) = self.other_folder_of(rule)
+        {
+            let forms = self.forms(restricts);
+            let folder = forms.cased(&folder);
+            let relative = below(&folder, &forms.absolute);
+            return forms.match_relative(&forms.cased(rule.pattern.as_str()), &folder, relative);
+        }
+        self.match_pattern(&rule.pattern, restricts)
+    }
+
+    /// Where the relative `rule` starts, unless that is the project.
+    fn other_folder_of<'r>(&'r self, rule: &'r Rule) -> Option<Cow<'r, str>> {
+        match (rule.folder.as_deref(), &self.vantage) {
+            (None, None) => None,
+            (None, Some(vantage)) => Some(vantage.project.as_str().into()),
+            (Some(folder), None) if folder == self.disk.project() => None,
+            (Some(folder), None) => Some(folder.into()),
+            (Some(folder), Some(vantage)) => {
+                let root = &self.disk.workspace().repository.as_ref()?.root;
+                let moved = below(root, folder).map(|rest| normalize_path(vantage.checkout, rest));
+                Some(moved.map_or(folder.into(), Cow::Owned))
+            }
+        }
+    }
+
+    fn forms(&self, restricts: bool) -> &Forms<'a> {
+        if restricts && self.disk.workspace().ignores_case {
+            let lowered = || Forms::new(self.disk, &self.exact.absolute, true).into_owned();
+            self.lowercase.get_or_init(lowered)
+        } else {
+            &self.exact
+        }
     }
 
     /// A pattern that `restricts` is followed through any link, and ignores case where the disk
     /// does.
     pub(super) fn match_pattern(&self, pattern: &Pattern, restricts: bool) -> bool {
-        let forms = if restricts && self.disk.workspace().ignores_case {
-            self.lowercase
-                .get_or_init(|| Forms::new(self.disk, &self.exact.absolute, true).into_owned())
-        } else {
-            &self.exact
-        };
+        let forms = self.forms(restricts);
         let text = pattern.as_str();
         let (start, rest) = match pattern.below_home() {
             Some(rest) => (self.disk.workspace().home.as_str(), rest),
             None if text.starts_with('/') => ("", text),
-            None => return forms.match_relative(&forms.cased(text), self.disk.project()),
+            None => {
+                let project = self.disk.project();
+                return forms.match_relative(&forms.cased(text), project, forms.in_project());
+            }
         };
         if forms.match_below(start, rest) {
             return true;
@@ -94,16 +166,19 @@ impl<'a> Forms<'a> {
         rest.is_some_and(|rest| path_match(&self.cased(pattern), rest))
     }
 
-    fn match_relative(&self, pattern: &str, project: &str) -> bool {
-        let relative =
-            self.in_project.and_then(|length| self.absolute.get(self.absolute.len() - length..));
+    fn in_project(&self) -> Option<&str> {
+        self.absolute.get(self.absolute.len() - self.in_project?..)
+    }
+
+    /// Matches a pattern that starts from `folder`. `relative` is the path from there, if it is inside.
+    fn match_relative(&self, pattern: &str, folder: &str, relative: Option<&str>) -> bool {
         if let Some(pattern) = pattern.strip_prefix("./").or((pattern == ".").then_some("")) {
             return relative.is_some_and(|relative| path_match(pattern, relative));
         }
         // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is
         // outside.
         if pattern.starts_with("..") && relative.is_none() {
-            return path_match(pattern, &climbing(&self.cased(project), &self.absolute));
+            return path_match(pattern, &climbing(&self.cased(folder), &self.absolute));
         }
         // A leading `*` takes in the project's folder, so the relative form adds nothing.
         if pattern.starts_with('*') {

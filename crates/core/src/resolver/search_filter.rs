@@ -35,7 +35,7 @@ impl Judge<'_> {
             !matches!(surface, Surface::External { .. }) || !forms.is_in_project()
         };
         WHERE_A_SEARCH_IS_JUDGED.into_iter().filter(applies).find_map(|surface| {
-            let rule = self.view.winner(surface, |rule| forms.match_rule(rule))?;
+            let rule = &self.winner_on_file(surface, file)?;
             let direction = (!matches!(surface, Surface::Tool(_))).then_some(Direction::Read);
             // A free read yields only to a specific deny.
             let holds = !matches!(surface, Surface::External { .. }) || !rule.is_catch_all();
@@ -64,7 +64,9 @@ impl Judge<'_> {
                     || self.view.catch_all(surface).is_some_and(|rule| rule.action == Action::Deny)
             }
         };
-        WHERE_A_SEARCH_IS_JUDGED.iter().any(could_deny).then_some(())?;
+        if !self.view.has_guard() && !WHERE_A_SEARCH_IS_JUDGED.iter().any(could_deny) {
+            return None;
+        }
         let matcher =
             GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher();
         let mut folders = VecDeque::from([folder.to_owned()]);

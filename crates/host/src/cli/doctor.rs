@@ -1,18 +1,23 @@
 //! `askgate doctor`.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use askgate_config_store::Trust;
-use askgate_core::{ConfigIssue, ConfigReader, Layer, LayerKind, Severity, escape_controls};
+use askgate_adapters_fs::LogFile;
+use askgate_config_store::{Lint, LintKind, Trust};
+use askgate_core::{
+    Config, ConfigIssue, ConfigReader, Layer, LayerKind, Severity, escape_controls,
+};
 use serde::Serialize;
 
 use super::exit::Outcome;
+use super::lint::Linted;
 use super::options::{JsonOption, ProjectOption};
 use crate::doctor::Diagnosis;
 use crate::render;
 use crate::render::style::{Style, Tone};
-use crate::{CodingAgent, Environment, doctor};
+use crate::{CodingAgent, Environment, Host, doctor};
 
 #[derive(clap::Args)]
 #[command(
@@ -35,6 +40,10 @@ struct Report<'a> {
     agents: Vec<AgentReport>,
     policies: Vec<PolicyReport<'a>>,
     issues: &'a [ConfigIssue],
+    /// What `askgate lint` finds, beyond those issues.
+    lint: Vec<Lint>,
+    /// What else a person should know, though the gate runs.
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +59,8 @@ struct AgentReport {
 #[derive(Serialize)]
 struct PolicyReport<'a> {
     layer: LayerKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<&'a str>,
     file: &'a str,
     trusted: bool,
     broken: bool,
@@ -85,6 +96,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         agents,
         policies: config.layers.iter().map(|layer| policy_report(layer)).collect(),
         issues: &config.issues,
+        lint: lint(&config, &host),
+        warnings: warnings(&config, &host, environment),
     };
     let mut out = io::stdout().lock();
     if args.json.wanted {
@@ -100,9 +113,47 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     Ok(if report.healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn lint(config: &Config, host: &Host) -> Vec<Lint> {
+    let mut linted = Linted::default();
+    linted.check_all(config, host.workspace());
+    let copies = linted.notes.into_iter().filter(|note| note.kind == LintKind::PresetCopy);
+    let is_new = |found: &Lint| {
+        let is_same = |issue: &ConfigIssue| {
+            issue.file == found.issue.file && issue.location == found.issue.location
+        };
+        !config.issues.iter().any(is_same)
+    };
+    linted.findings.into_iter().filter(is_new).chain(copies).collect()
+}
+
+fn warnings(config: &Config, host: &Host, environment: &Environment) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if config.settings.yolo_mode {
+        warnings.push("yoloMode is on: every ask that needs no person is approved unseen.".into());
+    }
+    if config.layers.iter().all(|layer| layer.kind != LayerKind::Guard) {
+        warnings.push("The policy extends \"none\", so the secrets guard is off.".into());
+    }
+    for problem in host.grant_store(None).list_all().problems {
+        warnings.push(format!("Some grants are not in force: {problem}"));
+    }
+    if config.settings.permission_review_log {
+        let (own, _) = environment.log_files(false);
+        let (under_pi, _) = environment.log_files(true);
+        let has_pi = Path::new(&environment.agent_dir()).exists();
+        for log in [own].into_iter().chain(has_pi.then_some(under_pi)) {
+            if let Err(error) = LogFile::try_writing(Path::new(&log)) {
+                warnings.push(format!("The review log {log} cannot be written: {error}"));
+            }
+        }
+    }
+    warnings
+}
+
 fn policy_report(layer: &Layer) -> PolicyReport<'_> {
     PolicyReport {
         layer: layer.kind,
+        agent: layer.agent.as_deref(),
         file: &layer.file,
         trusted: layer.trusted,
         broken: layer.broken.is_some(),
@@ -145,7 +196,10 @@ fn write_report(
             PolicyReport { trusted: false, .. } => style.paint(Tone::Caution, " (not trusted)"),
             _ => String::new(),
         };
-        writeln!(out, "  {:13} {}{state}", policy.layer.as_str(), escape_controls(policy.file))?;
+        let whose =
+            policy.agent.map(|agent| format!(", for the agent {agent}")).unwrap_or_default();
+        let file = format!("{}{whose}", policy.file);
+        writeln!(out, "  {:13} {}{state}", policy.layer.as_str(), escape_controls(&file))?;
     }
     if matches!(trust, Trust::Untrusted | Trust::Changed) {
         writeln!(
@@ -153,5 +207,9 @@ fn write_report(
             "    - The project's policy can only tighten until you review it with `askgate trust`."
         )?;
     }
-    report.issues.iter().try_for_each(|issue| write!(out, "\n{}", style.issue(issue)))
+    for warning in &report.warnings {
+        writeln!(out, "    - {}", style.paint(Tone::Caution, escape_controls(warning)))?;
+    }
+    let mut issues = report.issues.iter().chain(report.lint.iter().map(|found| &found.issue));
+    issues.try_for_each(|issue| write!(out, "\n{}", style.issue(issue)))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use askgate_adapters_fs::{FileGrantStore, StoredGrant};
+use askgate_adapters_fs::StoredGrant;
 use askgate_core::escape_controls;
 
 use super::exit::Outcome;
@@ -42,8 +42,7 @@ enum Command {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let session = args.session.id.as_deref();
-    let store =
-        FileGrantStore::new(environment.state_dir(), args.project.folder(environment)?, session);
+    let store = args.project.open(environment)?.grant_store(session);
     let is_narrowed = session.is_some() || args.project.is_given();
     let listing = if is_narrowed { store.list() } else { store.list_all() };
     match &args.command {

@@ -15,7 +15,7 @@ use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The policy to start from. Each denies the usual secret files
+    /// The preset that the file extends. Secrets are denied under each
     #[arg(long, value_enum, default_value = "balanced")]
     preset: PresetName,
     /// Write this project's policy instead of your own

@@ -30,11 +30,11 @@ pub(super) struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Linted {
+pub(super) struct Linted {
     files: Vec<String>,
-    findings: Vec<Lint>,
+    pub findings: Vec<Lint>,
     /// What is harmless.
-    notes: Vec<Lint>,
+    pub notes: Vec<Lint>,
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
@@ -46,7 +46,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     for path in args.files.iter().map(|file| environment.resolve(file)) {
         let text = named_file::text(&path)?;
         let file = named_file::policy(&path, &text)?;
-        linted.check(&file, &text, &[file.layer()], host.workspace());
+        let alone = PolicyFile::combine([&file]);
+        let stack: Vec<_> = alone.layers.iter().map(AsRef::as_ref).collect();
+        linted.check(&file, &text, &stack, host.workspace());
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {
@@ -59,14 +61,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
 }
 
 impl Linted {
-    fn check_all(&mut self, config: &Config, workspace: &Workspace) {
-        let layers: Vec<&Layer> = config
-            .layers
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|it| it.kind != LayerKind::Preset)
-            .collect();
-        for layer in &layers {
+    pub(super) fn check_all(&mut self, config: &Config, workspace: &Workspace) {
+        let layers: Vec<&Layer> = config.layers.iter().map(AsRef::as_ref).collect();
+        for layer in layers.iter().filter(|layer| layer.kind > LayerKind::Preset) {
             let Ok(text) = named_file::text(&layer.file) else { continue };
             let file = match &layer.agent {
                 Some(agent) => PolicyFile::parse_agent(layer.kind, &layer.file, agent, &text),

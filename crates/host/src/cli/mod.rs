@@ -51,7 +51,7 @@ enum Command {
     Config(config::Args),
     /// Show what the project's policy would loosen, and let it
     Trust(trust::Args),
-    /// Write a first policy file from a preset
+    /// Write a first policy file, which extends a preset
     Init(init::Args),
     /// Print another agent's rules as a policy
     Import(import::Args),

@@ -103,7 +103,7 @@ fn files(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
     let paths = host.config().paths();
     let policies = match &args.policy {
         Some(policy) => vec![environment.resolve(policy)],
-        None => [paths.user_files(), paths.project_files()].concat(),
+        None => [paths.user_files().to_vec(), paths.repository_files()].concat(),
     };
     let places: Vec<_> =
         policies.iter().map(|policy| normalize_path(policy, &format!("../{TESTS_FILE}"))).collect();
@@ -119,14 +119,23 @@ fn files(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
 /// One policy and its owner's agent files, trusted, so that the result is the same on every
 /// machine.
 fn alone(host: &Host, path: &str) -> anyhow::Result<Arc<Config>> {
-    let mut config = PolicyFile::combine([&named_file::policy(path, &named_file::text(path)?)?]);
     let current = host.config().current();
-    let agent_kind =
-        match current.layers.iter().find(|layer| *layer.file == *path).map(|layer| layer.kind) {
-            Some(LayerKind::User) => Some(LayerKind::UserAgent),
-            Some(LayerKind::Project) => Some(LayerKind::ProjectAgent),
-            _ => None,
-        };
+    let paths = host.config().paths();
+    let in_effect = current.layers.iter().find(|layer| *layer.file == *path);
+    let agent_kind = match in_effect.map(|layer| layer.kind) {
+        Some(LayerKind::User) => Some(LayerKind::UserAgent),
+        Some(LayerKind::Project) => Some(LayerKind::ProjectAgent),
+        _ => None,
+    };
+    let text = named_file::text(path)?;
+    // A project's file adds to the preset, and its patterns start from its own folder.
+    let file = if paths.repository_files().iter().any(|file| file == path) {
+        let folder = in_effect.and_then(|layer| layer.folder());
+        PolicyFile::parse_project(path, folder.unwrap_or(&paths.project), &text)
+    } else {
+        named_file::policy(path, &text)?
+    };
+    let mut config = PolicyFile::combine([&file]);
     for layer in current.layers.iter().filter(|layer| Some(layer.kind) == agent_kind) {
         let mut layer = Layer::clone(layer);
         layer.trusted = true;

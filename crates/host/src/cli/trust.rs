@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     if needs_pin {
         store.pin(&review.pins).context("cannot pin the policy")?;
     }
-    let project = &host.workspace().project;
+    let project = store.paths().trust_owner();
     if args.json.wanted {
         render::json_line(
             &mut out,
@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
 
 fn revoke(host: &Host, as_json: bool) -> Outcome {
     host.config().pin(&Pins::new()).context("cannot withdraw the trust")?;
-    let (mut out, project) = (io::stdout().lock(), &host.workspace().project);
+    let (mut out, project) = (io::stdout().lock(), host.config().paths().trust_owner());
     if as_json {
         render::json_line(&mut out, &json!({"project": project, "trust": host.config().trust()}))?;
     } else {

@@ -46,7 +46,7 @@ impl Host {
     ) -> Self {
         let workspace = workspace::describe(environment, agent, &environment.resolve(project));
         let state_dir = environment.state_dir();
-        let paths = workspace::config_paths(environment, &workspace.project);
+        let paths = workspace::config_paths(environment, &workspace);
         let config = load(Arc::new(FsConfigSource), Arc::new(FsTrustPins::new(&state_dir)), paths);
         Self { agent, config: Arc::new(config), workspace, state_dir }
     }
@@ -79,7 +79,11 @@ impl Host {
     }
 
     pub(crate) fn grant_store(&self, session_id: Option<&str>) -> FileGrantStore {
-        FileGrantStore::new(&self.state_dir, &self.workspace.project, session_id)
+        let store = FileGrantStore::new(&self.state_dir, &self.workspace.project, session_id);
+        match &self.workspace.repository {
+            Some(repository) => store.in_repository(&repository.main),
+            None => store,
+        }
     }
 
     /// A gate that applies `grants`.

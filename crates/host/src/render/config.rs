@@ -4,6 +4,7 @@ use super::style::{Style, Tone};
 use askgate_config_store::{ConfigStore, Trust};
 use askgate_core::{Config, ConfigIssue, Layer, LayerKind, Rule, escape_controls};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
@@ -42,7 +43,7 @@ pub(crate) struct Shown<'a> {
 #[serde(rename_all = "camelCase")]
 struct ShownRule<'a> {
     #[serde(flatten)]
-    rule: &'a Rule,
+    rule: Cow<'a, Rule>,
     /// Why the rule can only tighten.
     #[serde(skip_serializing_if = "Option::is_none")]
     only_tightens: Option<&'static str>,
@@ -54,13 +55,7 @@ impl<'a> Shown<'a> {
     pub(crate) fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
         let is_for_agent =
             |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
-        let mut layers: Vec<_> =
-            config.layers.iter().map(AsRef::as_ref).filter(is_for_agent).collect();
-        if layers.iter().any(|layer| {
-            layer.trusted && !matches!(layer.kind, LayerKind::Preset | LayerKind::Managed)
-        }) {
-            layers.retain(|layer| layer.kind != LayerKind::Preset);
-        }
+        let layers = config.layers.iter().map(AsRef::as_ref).filter(is_for_agent);
         let mut rules: Vec<ShownRule<'_>> = Vec::new();
         let mut positions = HashMap::new();
         for layer in layers {
@@ -69,6 +64,11 @@ impl<'a> Shown<'a> {
                 LayerKind::Managed => Some("managed"),
                 _ => (!layer.trusted).then_some("untrusted"),
             };
+            if layer.kind == LayerKind::Guard {
+                let shown =
+                    |rule| ShownRule { rule: Cow::Owned(rule), only_tightens, replaced: false };
+                rules.extend(Layer::guard_rules().map(shown));
+            }
             for rule in layer.rules() {
                 if only_tightens.is_none()
                     && let Some(earlier) =
@@ -77,7 +77,7 @@ impl<'a> Shown<'a> {
                 {
                     earlier.replaced = true;
                 }
-                rules.push(ShownRule { rule, only_tightens, replaced: false });
+                rules.push(ShownRule { rule: Cow::Borrowed(rule), only_tightens, replaced: false });
             }
         }
         Self { trust, rules, settings: &config.settings, issues: &config.issues }
@@ -85,7 +85,9 @@ impl<'a> Shown<'a> {
 
     pub(crate) fn write(&self, out: &mut impl Write, style: Style) -> io::Result<()> {
         let mut first_seen = HashMap::new();
-        let mut rules: Vec<_> = self.rules.iter().collect();
+        let (guard, mut rules): (Vec<_>, Vec<_>) =
+            self.rules.iter().partition(|shown| shown.rule.origin.layer == LayerKind::Guard);
+        write_guard(out, style, &guard)?;
         rules.sort_by_cached_key(|shown| {
             let next = first_seen.len();
             *first_seen.entry(&shown.rule.surface).or_insert(next)
@@ -123,9 +125,30 @@ impl<'a> Shown<'a> {
     }
 }
 
+/// The guard's patterns are many and all say the same, so they share lines.
+fn write_guard(out: &mut impl Write, style: Style, rules: &[&ShownRule<'_>]) -> io::Result<()> {
+    const WIDTH: usize = 80;
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let heading = style.paint(Tone::Strong, "secrets guard");
+    writeln!(
+        out,
+        "{heading}: denied, unless a path rule names the file or it is plainly harmless"
+    )?;
+    let mut line = String::new();
+    for pattern in rules.iter().map(|shown| shown.rule.pattern.as_str()) {
+        if line.len() + 2 + pattern.len() > WIDTH {
+            writeln!(out, "{}", std::mem::take(&mut line))?;
+        }
+        line.extend(["  ", pattern]);
+    }
+    writeln!(out, "{line}")
+}
+
 impl ShownRule<'_> {
     fn write(&self, out: &mut impl Write, style: Style, column: usize) -> io::Result<()> {
-        let Rule { action, pattern, origin, reason, .. } = self.rule;
+        let Rule { action, pattern, origin, reason, .. } = &*self.rule;
         let pattern = escape_controls(pattern.as_str());
         let mut remarks = origin.to_string();
         remarks.extend(self.only_tightens.map(|cause| format!(" ({cause}: only tightens)")));

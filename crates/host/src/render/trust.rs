@@ -41,8 +41,8 @@ pub(crate) fn write_review(
         writeln!(out, "  {} = {}", setting.key, escape_controls(&setting.value.to_string()))?;
     }
     if review.ends_preset {
-        let warning = "You have no policy of your own, so this one replaces the built-in preset and its denies of secret \
-                       files. `askgate init` keeps them.";
+        let warning = "It ends the preset and the secrets guard, so files such as .env and your \
+                       SSH keys are no longer denied.";
         writeln!(out, "\n{}", style.paint(Tone::Caution, warning))?;
     } else if review.rules.is_empty() && review.settings.is_empty() {
         writeln!(out, "\nIt loosens nothing.")?;

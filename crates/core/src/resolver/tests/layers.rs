@@ -35,18 +35,35 @@ fn an_agents_layer_applies_to_that_agent_alone() {
 }
 
 #[test]
-fn the_preset_applies_only_where_there_is_no_file() {
-    let under = |files: &str| Setup::new(&format!("[preset]; x = allow; y = deny; {files}"));
-    check(&under(""), &[(Allow, &["x"]), (Deny, &["y"])]);
-    check(&under("[managed]; z = deny"), &[(Allow, &["x"]), (Deny, &["y", "z"])]);
-    check(&under("[user]"), &[(Ask, &["x", "y"])]);
-    check(&under("[user broken]"), &[(Person, &["x", "y"])]);
-    check(&under("[user_agent shy]"), &[(Allow, &["x"]), (Ask, &["@shy x"])]);
+fn the_preset_is_the_lowest_layer() {
+    let under = |files: &str| Setup::new(&format!("[preset]; x = allow; y: a = deny; {files}"));
+    check(&under(""), &[(Allow, &["x"]), (Deny, &["y a"])]);
+    check(&under("[managed]; z = deny"), &[(Allow, &["x"]), (Deny, &["y a", "z"])]);
+    check(&under("[user]; y = allow"), &[(Allow, &["x", "y b"]), (Deny, &["y a"])]);
+    check(&under("[user]; y: a = allow"), &[(Allow, &["y a"])]);
+    check(&under("[user broken]"), &[(Person, &["x"]), (Deny, &["y a"])]);
     check(
-        &under("[project untrusted]; * = allow"),
-        &[(Allow, &["x"]), (Ask, &["z"]), (Deny, &["y"])],
+        &under("[project untrusted]; * = allow; y: a = allow"),
+        &[(Allow, &["x"]), (Ask, &["z"]), (Deny, &["y a"])],
     );
-    check(&under("[project untrusted broken]"), &[(Person, &["x"]), (Deny, &["y"])]);
+}
+
+#[test]
+fn a_stricter_fallback_or_catch_all_tightens_every_rule_of_the_preset() {
+    let under = |file: &str| Setup::new(&format!("[preset]; x = allow; y: a = allow; {file}"));
+    check(&under("[user]; * = ask"), &[(Ask, &["x", "y a"])]);
+    check(&under("[user]; * = deny; y: a = allow"), &[(Deny, &["x"]), (Allow, &["y a"])]);
+    check(&under("[user]; y = deny"), &[(Allow, &["x"]), (Deny, &["y a"])]);
+}
+
+#[test]
+fn one_untrusted_layer_does_not_lift_what_another_denies() {
+    check(
+        &Setup::new(
+            "* = allow; [project untrusted]; x: a = deny; [project untrusted]; x: a = allow",
+        ),
+        &[(Deny, &["x a"]), (Allow, &["x b"])],
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod mcp;
 mod paths;
 mod ports;
 mod reasons;
+mod secrets;
 mod skills;
 mod tools;
 

@@ -33,7 +33,7 @@ struct Restriction {
 
 impl Restrictions {
     pub(super) fn new(config: &Config, workspace: &Workspace) -> Self {
-        let last_of_users = config.layers.iter().rfind(|layer| layer.kind <= LayerKind::User);
+        let last_of_users = config.layers.iter().rfind(|layer| layer.kind == LayerKind::User);
         let mut restrictions = Self {
             home: workspace.home.clone(),
             target: last_of_users.map(|layer| layer.file.to_string()),
@@ -65,10 +65,11 @@ impl Restrictions {
             layer.rules().any(|it| it.is_fallback() && it.action == Action::Deny)
         };
         for closed in config.layers.iter().filter(denies_by_default) {
+            // A preset's catch-all does not count, since a file's fallback tightens it.
             let beside = config
                 .layers
                 .iter()
-                .filter(|it| it.kind <= LayerKind::User || Arc::ptr_eq(it, closed));
+                .filter(|it| it.kind == LayerKind::User || Arc::ptr_eq(it, closed));
             let catch_alls = beside
                 .flat_map(|it| it.rules())
                 .filter(|it| it.pattern.is_catch_all() && !it.is_fallback());

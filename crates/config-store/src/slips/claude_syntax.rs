@@ -1,0 +1,82 @@
+//! What a restriction means that was written as Claude Code's settings have it.
+
+use askgate_core::Action;
+
+use super::surface_of;
+use crate::rules::WrittenRule;
+use crate::scope::takes_paths;
+
+/// The surfaces and patterns that `rule` plainly means, if it is a restriction in that syntax. An
+/// allow is left as it is, since a guess could hand out more than was meant.
+pub(crate) fn restriction(rule: &WrittenRule<'_>) -> Vec<(&'static str, String)> {
+    if rule.action == Action::Allow {
+        return Vec::new();
+    }
+    let (surface, pattern) = (surface_of(rule), rule.pattern.trim());
+    // It may stand as a pattern, or in the place of a surface.
+    let text = if pattern == "*" { surface } else { pattern };
+    let (tool, specifier) = match text.strip_suffix(')').and_then(|it| it.split_once('(')) {
+        Some((tool, specifier)) => (tool, specifier.trim()),
+        None => ("", text),
+    };
+    let on = |surface, patterns: Vec<String>| patterns.into_iter().map(move |it| (surface, it));
+    match (tool, surface) {
+        ("Bash" | "bash", _) => on("bash", commands(specifier, true)).collect(),
+        ("", "bash") => on("bash", commands(specifier, false)).collect(),
+        ("Read", _) => on("path_read", paths(specifier)).collect(),
+        ("Edit" | "Write" | "MultiEdit", _) => on("path_write", paths(specifier)).collect(),
+        ("WebFetch", _) | ("", "webfetch") => on("webfetch", sites(specifier)).collect(),
+        ("Skill", _) => vec![("skill", specifier.trim_end_matches([' ', ':', '*']).to_owned())],
+        ("Task" | "Agent", _) => vec![("task", specifier.to_owned())],
+        ("", _) if !takes_paths(surface) => on("mcp", mcp_tools(surface, specifier)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// `rm:*` is `rm *`. With a wildcard before it, as in `scp *:*`, the colon is part of the command.
+fn commands(specifier: &str, is_wrapped: bool) -> Vec<String> {
+    match specifier.strip_suffix(":*") {
+        Some(start) if is_wrapped || !start.contains('*') => {
+            vec![format!("{} *", start.trim_end()), specifier.to_owned()]
+        }
+        // A floor counts only its specific rules.
+        _ if is_wrapped && specifier == "*" => vec!["?*".to_owned()],
+        _ if is_wrapped => vec![specifier.to_owned()],
+        _ => Vec::new(),
+    }
+}
+
+/// The path is written as in a `.gitignore`, but `//` is the disk's root and `/` the project's.
+fn paths(specifier: &str) -> Vec<String> {
+    let path = specifier.trim_end_matches("/**").trim_end_matches('/');
+    let starts = match (path.strip_prefix("//"), path.strip_prefix('/')) {
+        (Some(rest), _) => vec![format!("/{rest}")],
+        (None, Some(rest)) => vec![format!("./{rest}"), path.to_owned()],
+        _ if path.starts_with('~') => vec![path.to_owned()],
+        _ => {
+            let rest = path.trim_start_matches("./");
+            vec![format!("./{}", rest.trim_start_matches("**/")), format!("./*/{rest}")]
+        }
+    };
+    let any_depth = starts.iter().flat_map(|it| [it.replace("**/", ""), it.replace("**", "*")]);
+    let mut patterns: Vec<_> = any_depth.flat_map(|it| [format!("{it}/*"), it]).collect();
+    patterns.sort_unstable();
+    patterns.dedup();
+    patterns
+}
+
+fn sites(specifier: &str) -> Vec<String> {
+    let Some(domain) = specifier.strip_prefix("domain:") else { return Vec::new() };
+    let domain = domain.trim().to_lowercase();
+    vec![format!("https://{domain}/*"), format!("https://{domain}:*")]
+}
+
+/// `mcp__server` is all of a server's tools. As a surface, `mcp__server__tool` is askgate's own way.
+fn mcp_tools(surface: &str, specifier: &str) -> Vec<String> {
+    let Some(name) = specifier.strip_prefix("mcp__") else { return Vec::new() };
+    match name.split_once("__") {
+        Some((server, tool)) if surface == "mcp" => vec![format!("{server}:{tool}")],
+        None if surface == "mcp" || !name.contains('*') => vec![format!("{name}:*")],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Which rows of the table a path matches.
+
+use std::borrow::Cow;
+
+use super::table::{HOME_PLACES, NAMES, PLACES, Secret};
+use crate::path::{Disk, below, file_name, join};
+use crate::policy::wildcard_match;
+
+/// What editors and people add to the name of a copy.
+const BACKUP_ENDINGS: [&str; 12] =
+    ["~", "#", ".bak", ".backup", ".bk", ".old", ".orig", ".save", ".swp", ".swo", ".tmp", " copy"];
+
+/// A path that may be a secret.
+pub(super) struct Candidate<'a> {
+    pub disk: &'a Disk,
+    /// Absolute and normal.
+    pub path: &'a str,
+    /// The file's name in lower case, without what marks it as a backup.
+    pub name: Cow<'a, str>,
+}
+
+/// Where the guard's places in the home folder really are.
+pub(crate) struct HomePlaces {
+    home: String,
+    /// Those that lead elsewhere, as into a repository of dotfiles, and where to.
+    linked: Vec<(&'static Secret, String)>,
+}
+
+impl HomePlaces {
+    pub(crate) fn find(disk: &Disk) -> Self {
+        let home = disk.resolve(&disk.workspace().home).target;
+        let mut linked = Vec::new();
+        for secret in HOME_PLACES {
+            let resolved = disk.resolve(&join(&home, secret.place()));
+            if resolved.through_link && resolved.target != "/dev/null" {
+                linked.push((secret, resolved.target));
+            }
+        }
+        Self { home, linked }
+    }
+}
+
+impl<'a> Candidate<'a> {
+    pub(super) fn new(disk: &'a Disk, path: &'a str) -> Self {
+        let mut name = file_name(path).trim_start_matches('#');
+        while let Some(original) = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)) {
+            name = original;
+        }
+        let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let name = if has_capitals { name.to_ascii_lowercase().into() } else { name.into() };
+        Self { disk, path, name }
+    }
+
+    pub(super) fn matching_rows(&self) -> impl Iterator<Item = &'static Secret> {
+        let by_name = NAMES.iter().filter(|secret| self.has_name(secret.pattern));
+
+        let places = self.disk.guarded_places();
+        let named_home = &self.disk.workspace().home;
+        let in_home = below(named_home, self.path).or_else(|| below(&places.home, self.path));
+        let at_home = in_home.into_iter().flat_map(move |path| {
+            HOME_PLACES.iter().filter(move |secret| self.is_at(secret.place(), path))
+        });
+        let linked = places.linked.iter().filter(|(_, target)| self.disk.holds(target, self.path));
+
+        // Each of these places starts with a hidden folder.
+        let hidden = self.path.match_indices("/.").filter_map(|(at, _)| self.path.get(at + 1..));
+        let anywhere = hidden.flat_map(move |path| {
+            PLACES.iter().filter(move |secret| self.is_at(secret.place(), path))
+        });
+        by_name.chain(at_home).chain(linked.map(|(secret, _)| *secret)).chain(anywhere)
+    }
+
+    /// A wildcard of `pattern` stays within the name, so a folder's name makes no secret of a file.
+    fn has_name(&self, pattern: &str) -> bool {
+        let (pattern, name) = (pattern.strip_prefix("*/").unwrap_or(pattern), &*self.name);
+        // Every path of every call meets every row, and nearly all differ in the first or last byte.
+        let agree = |expected: Option<u8>, found| expected == Some(b'*') || expected == found;
+        agree(pattern.bytes().next(), name.bytes().next())
+            && agree(pattern.bytes().last(), name.bytes().last())
+            && wildcard_match(pattern, name)
+    }
+
+    /// Whether the relative `path` is `place`, a backup of it, or inside either.
+    fn is_at(&self, place: &str, path: &str) -> bool {
+        let Some((start, rest)) = path.split_at_checked(place.len()) else { return false };
+        let ignores_case = self.disk.workspace().ignores_case;
+        if !(start == place || ignores_case && start.eq_ignore_ascii_case(place)) {
+            return false;
+        }
+        let ending = rest.split('/').next().unwrap_or_default();
+        ending.is_empty() || BACKUP_ENDINGS.contains(&ending)
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds the git repository around a folder, from its files alone. Running `git` would be slow, and
+//! a repository's config can make it run programs.
+
+use std::sync::Arc;
+
+use super::{Disk, Entry, PathProbe, file_name, join, parent};
+use crate::Workspace;
+
+/// The repository that an agent was started in. Every path is absolute, with its symlinks followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repository {
+    /// The folder that the agent was started in.
+    pub start: String,
+    /// The top of the checkout that holds `start`.
+    pub root: String,
+    /// The top of the main checkout. It differs from `root` in a linked worktree, and is what trust
+    /// and project grants belong to.
+    pub main: String,
+    /// The top of the outermost repository that holds `root`, as a superproject holds a submodule.
+    /// Usually it is `root` itself.
+    pub outermost: String,
+}
+
+impl Repository {
+    /// The repository around the workspace's project. The home folder is never one, since a
+    /// repository of dotfiles there would make one project of everything.
+    pub fn find(probe: Arc<dyn PathProbe>, workspace: &Workspace) -> Option<Self> {
+        let disk = Disk::new(probe, Arc::new(Workspace::new(&workspace.project, &workspace.home)));
+        let (start, home) = (disk.project(), disk.resolve(&workspace.home).target);
+        let mut roots = Vec::new();
+        let mut folder = start;
+        while folder != home && folder != "/" {
+            if disk.entry(&join(folder, ".git")) != Entry::Missing {
+                roots.push(folder);
+            }
+            folder = parent(folder);
+        }
+        let (root, outermost) = (*roots.first()?, *roots.last()?);
+        let main = main_checkout(&disk, root).filter(|main| *main != home);
+        Some(Self {
+            start: start.to_owned(),
+            root: root.to_owned(),
+            main: main.unwrap_or_else(|| root.to_owned()),
+            outermost: outermost.to_owned(),
+        })
+    }
+
+    /// The top of each of its checkouts as they now stand: the main one, then the linked worktrees.
+    pub(super) fn checkouts(&self, disk: &Disk) -> Vec<String> {
+        let mut checkouts = vec![self.main.clone()];
+        // A bare repository has no `.git` of its own, and a submodule's points elsewhere.
+        let git_dir = match disk.resolve(&join(&self.main, ".git")) {
+            found if found.entry == Entry::Folder => found.target,
+            found => pointer(disk, &found.target).unwrap_or_else(|| self.main.clone()),
+        };
+        let worktrees = join(&git_dir, "worktrees");
+        for name in disk.list(&worktrees).iter() {
+            let dot_git = pointer(disk, &format!("{worktrees}/{name}/gitdir"));
+            checkouts.extend(dot_git.map(|dot_git| parent(&dot_git).to_owned()));
+        }
+        checkouts
+    }
+}
+
+/// Where the repository of the linked worktree at `root` is. Any folder can claim to be a worktree,
+/// and so claim a repository's trust and grants, so the repository must name it in turn.
+fn main_checkout(disk: &Disk, root: &str) -> Option<String> {
+    let dot_git = join(root, ".git");
+    let own_dir = pointer(disk, &dot_git)?;
+    let worktrees = parent(&own_dir);
+    if file_name(worktrees) != "worktrees" || pointer(disk, &join(&own_dir, "gitdir"))? != dot_git {
+        return None;
+    }
+    let git_dir = parent(worktrees);
+    Some(if file_name(git_dir) == ".git" { parent(git_dir) } else { git_dir }.to_owned())
+}
+
+/// Where a file leads in which git keeps the path of another.
+fn pointer(disk: &Disk, file: &str) -> Option<String> {
+    let text = disk.text(file)?;
+    let path = text.strip_prefix("gitdir: ").unwrap_or(&text).trim_end_matches(['\n', '\r']);
+    Some(disk.resolve(&join(parent(file), path)).target)
+}
