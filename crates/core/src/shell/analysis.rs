@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use super::budget::Budget;
 use super::effects::{Attribute, Descriptors, Feeds};
 use super::flow::{Deferred, Frame};
+use super::quota::{ACCESS_BYTES, Quota, TOO_LARGE};
 use super::report::Report;
 use super::source::Source;
 use super::state::State;
@@ -22,6 +23,7 @@ pub(super) struct Analysis<'a> {
     pub declared_effects: &'a BTreeMap<String, CommandEffects>,
     pub report: Report<'a>,
     pub budget: Budget,
+    pub quota: Quota,
     pub source: Source,
     pub depth: usize,
     /// What holds on the route that is being followed.
@@ -52,6 +54,7 @@ impl<'a> Analysis<'a> {
             declared_effects,
             report: Report::new(accesses),
             budget: Budget::for_line(line.text.len()),
+            quota: Quota::new(),
             source: line.clone(),
             depth: 0,
             state: State::starting_in(folder),
@@ -75,21 +78,36 @@ impl<'a> Analysis<'a> {
         if !self.report.has_command() {
             self.report_wordless(self.source.whole());
         }
+        if self.quota.is_exceeded() {
+            self.report.replace_with(AccessKind::Invalid { why: TOO_LARGE.to_owned() });
+        }
     }
 
     pub(super) fn found(&mut self, kind: AccessKind, span: Span) {
-        self.report.push(kind, self.source.locate(span));
+        let text = match &kind {
+            AccessKind::Path(path) => {
+                path.target.len() + path.written.as_ref().map_or(0, String::len)
+            }
+            AccessKind::Unknown { text, .. } => text.len(),
+            // A command's words are paid for before they are copied.
+            _ => 0,
+        };
+        if self.quota.take(2 * text) && self.report.push(kind, self.source.locate(span)) {
+            self.quota.take(ACCESS_BYTES);
+        }
     }
 
     /// Reports that the text at `span` could run anything.
     pub(super) fn unknown(&mut self, span: Span, why: &str) {
-        let text = self.source.slice(span).to_owned();
-        self.found(AccessKind::Unknown { text, why: why.to_owned() }, span);
+        if !self.quota.is_exceeded() {
+            let text = self.source.slice(span).to_owned();
+            self.found(AccessKind::Unknown { text, why: why.to_owned() }, span);
+        }
     }
 
     /// Pays for work on `span` that cannot be left out, or reports that it was.
     pub(super) fn afford(&mut self, cost: usize, span: Span) -> bool {
-        let is_paid = self.budget.spend(cost);
+        let is_paid = !self.quota.is_exceeded() && self.budget.spend(cost);
         if !is_paid {
             self.too_much(span);
         }
@@ -108,7 +126,9 @@ impl<'a> Analysis<'a> {
         self.given_up += 1;
         match self.given_up.cmp(&MAX_GIVEN_UP) {
             Ordering::Less => self.found(unknown(&shorten(self.source.slice(span), 200)), span),
-            Ordering::Equal => self.report.push(unknown(&self.line.text), self.line.whole()),
+            Ordering::Equal => {
+                self.report.push(unknown(&self.line.text), self.line.whole());
+            }
             Ordering::Greater => {}
         }
     }
@@ -119,6 +139,9 @@ impl<'a> Analysis<'a> {
         span: Span,
         inner: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
+        if self.quota.is_exceeded() {
+            return None;
+        }
         if self.depth >= MAX_DEPTH {
             self.too_deep(span);
             return None;

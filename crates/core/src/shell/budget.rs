@@ -7,6 +7,9 @@ pub(super) struct Budget(usize);
 /// Kept for work that has no cheaper stand-in.
 const RESERVE: usize = 256 << 10;
 
+/// A longer line is given no more than this beside the rest, since one expansion may take it all.
+const MAX_EXTRA: usize = 1 << 20;
+
 /// What it costs to judge a path of this `length` from one more folder. Only a chain of `cd` makes
 /// a very long one.
 pub(super) fn path_cost(length: usize) -> usize {
@@ -15,7 +18,7 @@ pub(super) fn path_cost(length: usize) -> usize {
 
 impl Budget {
     pub(super) fn for_line(length: usize) -> Self {
-        Self(2 * RESERVE + length)
+        Self(2 * RESERVE + length.min(MAX_EXTRA))
     }
 
     /// Takes `cost`, or nothing if that much is not left.

@@ -9,6 +9,7 @@ mod effects;
 mod expand;
 mod flow;
 mod programs;
+mod quota;
 mod report;
 mod source;
 mod spellings;

@@ -11,20 +11,29 @@ const FEW: usize = 48;
 /// The accesses found so far, without the repeats that loops make.
 pub(super) struct Report<'a> {
     accesses: &'a mut Vec<Access>,
+    /// How many of them are from before the line.
+    start: usize,
     by_hash: Option<HashMap<u64, usize>>,
     has_command: bool,
 }
 
 impl<'a> Report<'a> {
     pub(super) fn new(accesses: &'a mut Vec<Access>) -> Self {
-        Self { accesses, by_hash: None, has_command: false }
+        Self { start: accesses.len(), accesses, by_hash: None, has_command: false }
     }
 
     pub(super) fn has_command(&self) -> bool {
         self.has_command
     }
 
-    pub(super) fn push(&mut self, kind: AccessKind, span: Span) {
+    /// Drops all that was found in the line, and reports `kind` for the whole of it.
+    pub(super) fn replace_with(self, kind: AccessKind) {
+        self.accesses.truncate(self.start);
+        self.accesses.push(kind.into());
+    }
+
+    /// Whether it was new.
+    pub(super) fn push(&mut self, kind: AccessKind, span: Span) -> bool {
         self.has_command |= !matches!(kind, AccessKind::Path(_));
         let is_repeat = if self.accesses.len() < FEW {
             self.accesses.iter().any(|access| access.span == Some(span) && access.kind == kind)
@@ -37,5 +46,6 @@ impl<'a> Report<'a> {
         if !is_repeat {
             self.accesses.push(Access { kind, span: Some(span) });
         }
+        !is_repeat
     }
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::analysis::Analysis;
 use super::flow::Input;
 use super::programs::{PLAIN, Reading, Role, carried_name, is_language_tool};
+use super::quota::size_of_fields;
 use super::value::{Field, Origin, span_of};
 use crate::access::{CommandWord, Gap, Reach, Spelling, Standing, Usage};
 use crate::path::{below, file_name};
@@ -74,6 +75,9 @@ fn is_harmless(word: &CommandWord) -> bool {
 impl Analysis<'_> {
     /// Reports something that runs no program, as an assignment does.
     pub(super) fn report_wordless(&mut self, span: Span) {
+        if !self.quota.take(span.len()) {
+            return;
+        }
         let spellings = vec![spell([Spelt::known(self.source.slice(span))], Reach::AnyRule)];
         let command = CommandAccess {
             spellings,
@@ -98,6 +102,12 @@ impl Analysis<'_> {
         standing: Standing,
         carried: &[&[Field]],
     ) {
+        // The words, their spellings as typed and as expanded, and one for each command among them.
+        let spelt = span_of(fields).len() * (2 + carried.len());
+        let environment = self.state.environment.as_deref().map_or(0, str::len);
+        if !self.quota.take(size_of_fields(fields) * (1 + carried.len()) + spelt + environment) {
+            return;
+        }
         let to_word = |(field, usage): (&Field, &Usage)| CommandWord {
             text: field.value.text.clone(),
             gap: field.value.gap,
@@ -174,18 +184,22 @@ impl Analysis<'_> {
     }
 
     fn add_absolute(
-        &self,
+        &mut self,
         fields: &[Field],
         reading: &Reading,
         words: &mut [CommandWord],
         reach: Reach,
         spellings: &mut Spellings,
     ) {
-        let place = &self.state.folders.current;
+        let place = self.state.folders.current.clone();
         // After `git -C dir`, operands are not relative to the shell's folder.
         let is_sure = place.as_known().is_some()
             && reading.arguments.iter().all(|argument| argument.role != Role::Folder);
         for base in place.candidates.iter().take(MAX_BASES).filter(|base| base.len() <= 256) {
+            // Each operand may become this much longer, in several spellings.
+            if !self.quota.take(2 * base.len() * reading.arguments.len()) {
+                return;
+            }
             let mut absolutes =
                 reading.arguments.iter().filter(|argument| argument.offset == 0).filter_map(
                     |argument| {

@@ -13,13 +13,22 @@ fn split_options(arguments: &[Field]) -> (String, String, &[Field]) {
     while let Some((first, rest)) = operands.split_first() {
         match first.value.as_known().and_then(|text| text.split_at_checked(1)) {
             Some(("-", "-")) => return (on, off, rest),
-            Some(("-", letters)) => on.push_str(letters),
-            Some(("+", letters)) => off.push_str(letters),
+            Some(("-", letters)) => add_letters(&mut on, letters),
+            Some(("+", letters)) => add_letters(&mut off, letters),
             _ => break,
         }
         operands = rest;
     }
     (on, off, operands)
+}
+
+/// Keeps `known` short, since it is searched for each operand. No option is outside ASCII.
+fn add_letters(known: &mut String, letters: &str) {
+    for letter in letters.chars().map(|letter| if letter.is_ascii() { letter } else { '?' }) {
+        if !known.contains(letter) {
+            known.push(letter);
+        }
+    }
 }
 
 impl Analysis<'_> {

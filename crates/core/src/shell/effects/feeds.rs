@@ -55,7 +55,7 @@ fn looks_like_code(text: &str) -> bool {
 
 impl Analysis<'_> {
     pub(in crate::shell) fn feed(&mut self, value: &Value, span: Span) {
-        if !value.is_wholly_unknown() {
+        if !value.is_wholly_unknown() && !self.quota.is_exceeded() {
             self.add_feed(value.text.clone(), span, false);
         }
     }
@@ -73,7 +73,9 @@ impl Analysis<'_> {
     }
 
     fn add_feed(&mut self, text: String, span: Span, is_name_pattern: bool) {
-        self.feeds.words.push(Feed { text, span: self.source.locate(span), is_name_pattern });
+        if self.quota.take(size_of::<Feed>() + text.len()) {
+            self.feeds.words.push(Feed { text, span: self.source.locate(span), is_name_pattern });
+        }
     }
 
     pub(super) fn note_unknown_operand(&mut self, direction: Direction, extent: Extent) {
@@ -196,6 +198,9 @@ impl Analysis<'_> {
             || word.to_owned(),
             |rest| format!("{}/{rest}", self.disk.workspace().home),
         );
+        if self.quota.is_exceeded() {
+            return false;
+        }
         for (index, base) in consumer.place.candidates.iter().enumerate() {
             if (index > 0 || base.len() > 256)
                 && !self.budget.spend(LOOKUP_COST + (base.len() + word.len()) / 8)

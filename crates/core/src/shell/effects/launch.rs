@@ -6,6 +6,7 @@ use crate::path::file_name;
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Dialect, Via};
 use crate::shell::programs::{Argument, Kind, Role, program_named};
+use crate::shell::quota::{WORD_BYTES, size_of_fields};
 use crate::shell::state::{Binding, State};
 use crate::shell::value::{Doubt, Field, Origin, Value, span_of};
 use crate::{Entry, Span};
@@ -125,6 +126,9 @@ impl Analysis<'_> {
         skipped: usize,
         inner: impl FnOnce(&mut Self),
     ) {
+        if !self.quota.take(size_of_fields(invocation.fields)) {
+            return;
+        }
         let dialect = if let Kind::Shell(dialect) = invocation.program.kind {
             dialect
         } else {
@@ -168,6 +172,10 @@ impl Analysis<'_> {
         if text.gap.is_some() || text.text.contains(['\\', '$', '\'', '"', '#']) {
             self.unknown(span, "`env -S` reads this text by rules that are not followed");
         }
+        let count = text.text.split_ascii_whitespace().count();
+        if !self.quota.take(count * WORD_BYTES + size_of_fields(invocation.fields)) {
+            return;
+        }
         let split =
             text.text.split_ascii_whitespace().map(|word| Field::new(Value::known(word), span));
         let rest = invocation.fields.get(argument.index + 1..).unwrap_or_default();
@@ -210,12 +218,12 @@ impl Analysis<'_> {
         let words = match placeholder.as_deref().map(Value::as_known) {
             Some(Some(mark)) => {
                 let mark = if mark.is_empty() { "{}" } else { mark };
-                with_placeholder(words, mark, &Value::unknown(mark, Doubt::Any))
+                self.with_placeholder(words, mark, &Value::unknown(mark, Doubt::Any))
             }
             Some(None) => {
                 return self.unknown(span, "the text that it replaces is only known at run time");
             }
-            None => with_supplied(words, Value::unknown("…", Doubt::Any).splitting(true)),
+            None => self.with_supplied(words, Value::unknown("…", Doubt::Any).splitting(true)),
         };
         self.descend(span, |this| this.run(&words, Via::Exec));
     }
@@ -225,24 +233,29 @@ impl Analysis<'_> {
         let span = span_of(words);
         let option = argument.index.checked_sub(1).and_then(|index| invocation.fields.get(index));
         let moves = option.is_some_and(|option| option.value.text.ends_with("dir"));
+        if !self.quota.take(size_of_val(invocation.reading.arguments.as_slice())) {
+            return;
+        }
         for (index, start) in invocation.starts().iter().enumerate() {
-            if !self.afford(
-                if index == 0 { invocation.reading.arguments.len() } else { span.len() + 32 },
-                span,
-            ) {
+            if index > 0 && !self.afford(span.len() + 32, span)
+                || !self.quota.take(start.text.len())
+            {
                 return;
             }
             let found = self.found_below(start);
             let words = match invocation.program.kind {
                 Kind::Fd if !words.iter().any(|word| word.value.text.contains('{')) => {
-                    with_supplied(words, found)
+                    self.with_supplied(words, found)
                 }
-                Kind::Fd => ["{/}", "{//}", "{.}", "{/.}"]
-                    .iter()
-                    .fold(with_placeholder(words, "{}", &found), |words, mark| {
-                        with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any))
-                    }),
-                _ => with_placeholder(words, "{}", &found),
+                Kind::Fd => {
+                    let mut words = self.with_placeholder(words, "{}", &found);
+                    for mark in ["{/}", "{//}", "{.}", "{/.}"] {
+                        words =
+                            self.with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any));
+                    }
+                    words
+                }
+                _ => self.with_placeholder(words, "{}", &found),
             };
             self.in_subshell(|this| {
                 if moves {
@@ -273,6 +286,9 @@ impl Analysis<'_> {
             return;
         }
         for start in invocation.starts() {
+            if !self.quota.take(WORD_BYTES + start.text.len() + span.len()) {
+                return;
+            }
             match argument.role {
                 Role::Found(is_all) => self.touch(
                     &if is_all { start } else { self.found_below(&start) },
@@ -300,30 +316,41 @@ impl Analysis<'_> {
     }
 }
 
-fn with_supplied(words: &[Field], value: Value) -> Vec<Field> {
-    let span = words.last().map(|word| word.span).unwrap_or_default();
-    words.iter().cloned().chain([Field { value, span, origin: Origin::Supplied }]).collect()
+impl Analysis<'_> {
+    fn with_supplied(&mut self, words: &[Field], value: Value) -> Vec<Field> {
+        if !self.quota.take(size_of_fields(words)) {
+            return Vec::new();
+        }
+        let span = words.last().map(|word| word.span).unwrap_or_default();
+        words.iter().cloned().chain([Field { value, span, origin: Origin::Supplied }]).collect()
+    }
+
+    fn with_placeholder(&mut self, words: &[Field], mark: &str, replacement: &Value) -> Vec<Field> {
+        let mut replaced = Vec::with_capacity(words.len());
+        for word in words {
+            let value = with_mark_replaced(&word.value, mark, replacement);
+            if !self.quota.take(WORD_BYTES + value.text.len() + value.between.len()) {
+                return Vec::new();
+            }
+            replaced.push(Field { value, span: word.span, origin: word.origin.clone() });
+        }
+        replaced
+    }
 }
 
-fn with_placeholder(words: &[Field], mark: &str, replacement: &Value) -> Vec<Field> {
-    let replaced = |word: &Field| {
-        if !word.value.text.contains(mark) {
-            return word.clone();
+fn with_mark_replaced(word: &Value, mark: &str, replacement: &Value) -> Value {
+    if !word.text.contains(mark) {
+        return word.clone();
+    }
+    if word.gap.is_some() || word.text.len() > 4096 || replacement.text.len() > 4096 {
+        return Value::unknown(&word.text, word.doubt.max(Doubt::Any)).splitting(word.splits());
+    }
+    let mut value = Value::default();
+    for (index, text) in word.text.split(mark).enumerate() {
+        if index > 0 {
+            value.push(replacement);
         }
-        let mut value = Value::default();
-        if word.value.gap.is_some() || word.value.text.len() > 4096 || replacement.text.len() > 4096
-        {
-            value = Value::unknown(&word.value.text, word.value.doubt.max(Doubt::Any))
-                .splitting(word.value.splits());
-        } else {
-            for (index, text) in word.value.text.split(mark).enumerate() {
-                if index > 0 {
-                    value.push(replacement);
-                }
-                value.text.push_str(text);
-            }
-        }
-        Field { value, ..word.clone() }
-    };
-    words.iter().map(replaced).collect()
+        value.text.push_str(text);
+    }
+    value
 }

@@ -62,6 +62,9 @@ impl Analysis<'_> {
     /// Judges `word` as a file that is used in `role`. Other roles touch nothing.
     pub(in crate::shell) fn touch(&mut self, word: &Value, role: Role, span: Span) {
         let Some(usage) = Use::of(role) else { return };
+        if self.quota.is_exceeded() {
+            return;
+        }
         match word.as_known() {
             Some("" | "-") => {}
             Some(text) => match text.strip_prefix("~/").filter(|_| usage.certainty.is_none()) {

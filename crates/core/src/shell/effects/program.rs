@@ -58,6 +58,9 @@ impl Analysis<'_> {
         fields: &'f [Field],
         via: Via,
     ) -> State {
+        if self.quota.is_exceeded() {
+            return self.state.clone();
+        }
         let invocation = self.invocation(name, fields, via);
         let standing = self.standing(name, &invocation);
         let within = |words: &&'f [Field]| {
@@ -145,12 +148,18 @@ impl Analysis<'_> {
         self.prepare_launch(invocation);
         let mut failed = None;
         for (position, argument) in invocation.reading.arguments.iter().enumerate() {
+            if self.quota.is_exceeded() {
+                break;
+            }
             let Some(field) = invocation.fields.get(argument.index) else { continue };
             match argument.role {
                 role if role.is_command() || matches!(role, Role::ShellScript | Role::Carried) => {
                     failed = self.launch(invocation, argument);
                 }
                 Role::Destination | Role::Target => {
+                    if !self.quota.take(size_of::<&Field>() * invocation.fields.len()) {
+                        break;
+                    }
                     let operands = invocation
                         .reading
                         .arguments

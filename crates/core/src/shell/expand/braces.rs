@@ -77,7 +77,10 @@ fn all<'a>(mut rest: &[Atom<'a>], budget: &mut Budget, depth: usize) -> Option<W
             alternatives(inside, budget, depth)?
         } else {
             let text: String = inside.iter().map(Atom::as_bare).collect::<Option<_>>()?;
-            sequence(&text)?.iter().map(|item| item.chars().map(Atom::Bare).collect()).collect()
+            sequence(&text, budget)?
+                .iter()
+                .map(|item| item.chars().map(Atom::Bare).collect())
+                .collect()
         };
         let size = |words: &Words<'_>| {
             words.iter().map(|word| word.len() + before.len() + 1).sum::<usize>()
@@ -130,7 +133,7 @@ fn alternatives<'a>(inside: &[Atom<'a>], budget: &mut Budget, depth: usize) -> O
 }
 
 /// The items of `{1..9..2}` or `{a..e}`, or the text in its braces if it is neither.
-fn sequence(text: &str) -> Option<Vec<String>> {
+fn sequence(text: &str, budget: &mut Budget) -> Option<Vec<String>> {
     let literal = Some(vec![format!("{{{text}}}")]);
     let (first, last, step) = match text.split("..").collect::<Vec<_>>()[..] {
         [first, last] => (first, last, Ok(1)),
@@ -138,10 +141,12 @@ fn sequence(text: &str) -> Option<Vec<String>> {
         _ => return literal,
     };
     let Ok(step) = step.map(|step| i128::from(step).abs().max(1)) else { return literal };
-    let range = |first: i128, last: i128| {
+    let mut range = |first: i128, last: i128| {
         let count = (last - first).abs() / step + 1;
-        (count <= MAX_EXPANSIONS as i128)
-            .then(|| (0..count).map(move |n| first + n * step * (last - first).signum()))
+        if count > MAX_EXPANSIONS as i128 || !budget.spend(count as usize) {
+            return None;
+        }
+        Some((0..count).map(move |n| first + n * step * (last - first).signum()))
     };
     match (first.parse::<i64>(), last.parse::<i64>(), first.as_bytes(), last.as_bytes()) {
         (Ok(low), Ok(high), ..) => {

@@ -18,6 +18,7 @@ use fields::{Draft, Drafts, Mode};
 pub(super) use glob::{Globbing, matches_on_disk};
 
 use super::analysis::Analysis;
+use super::quota::size_of_fields;
 use super::syntax::ast::{Part, Word};
 use super::value::{Doubt, Field, Origin, Value, continues_name, is_name};
 use crate::Span;
@@ -69,6 +70,14 @@ pub(super) fn looks_like_assignment(word: &Word) -> bool {
 impl Analysis<'_> {
     /// Adds the words that `word` becomes as a word of a command.
     pub(super) fn expand_word(&mut self, word: &Word, fields: &mut Vec<Field>) {
+        if !self.quota.is_exceeded() {
+            let before = fields.len();
+            self.add_fields(word, fields);
+            self.quota.take(size_of_fields(fields.get(before..).unwrap_or_default()));
+        }
+    }
+
+    fn add_fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
         if let Some(text) = plain_text(word) {
             return fields.push(Field::new(Value::known(text), word.span));
         }

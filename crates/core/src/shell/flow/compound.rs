@@ -10,6 +10,9 @@ use crate::shell::value::Doubt;
 
 impl Analysis<'_> {
     pub(super) fn run_command(&mut self, command: &Command) -> State {
+        if !self.quota.take(self.state.join_cost()) {
+            return self.state.clone();
+        }
         self.check_dialect(command);
         if let CommandKind::Simple { assignments, words } = &command.kind {
             return self.run_simple(command, assignments, words);

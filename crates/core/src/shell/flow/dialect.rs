@@ -61,7 +61,7 @@ impl Analysis<'_> {
             // Two subshells.
             CommandKind::Arithmetic(expression) => {
                 let inside = expression.span;
-                if parse(source.slice(inside), self.depth).is_ok() {
+                if parse(source.slice(inside), self.depth, &mut self.quota).is_ok() {
                     self.in_subshell(|this| {
                         this.with_text(source.slice(inside), inside, Self::run_source)
                     });

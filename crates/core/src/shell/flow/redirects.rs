@@ -150,14 +150,13 @@ impl Analysis<'_> {
     }
 
     fn here_document(&mut self, body: &str, expands: bool, span: Span) -> Value {
-        // The body lies outside the span of any loop or function that is paid for.
-        if !self.afford(body.len() / 8, span) {
+        if !self.quota.take(body.len()) {
             return Value::unknown("…", Doubt::Unfollowed);
         }
         if !expands || !body.contains(['$', '`', '\\']) {
             return Value::known(body);
         }
-        let expand = |this: &mut Self| match parse_expansions(body, this.depth) {
+        let expand = |this: &mut Self| match parse_expansions(body, this.depth, &mut this.quota) {
             Ok(word) => Some(this.expand_single(&word)),
             Err(error) => {
                 this.refuse(error);

@@ -29,7 +29,8 @@ impl Analysis<'_> {
 
     /// The commands of the current source, up to any fault in it.
     pub(in crate::shell) fn parse_source(&mut self) -> List {
-        parse(&self.source.text, self.depth).unwrap_or_else(|error| self.refuse(error))
+        parse(&self.source.text, self.depth, &mut self.quota)
+            .unwrap_or_else(|error| self.refuse(error))
     }
 
     pub(super) fn refuse(&mut self, error: SyntaxError) -> List {
@@ -52,11 +53,12 @@ impl Analysis<'_> {
         span: Span,
         inner: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        // Text that is no longer than what was typed for it is paid for once, unless it is nested
-        // many times.
-        let cost =
-            if self.depth < 4 { text.len().saturating_sub(span.len()) } else { text.len() / 2 };
-        self.afford(cost, span).then_some(())?;
+        // Only what expansion added to the typed text is repeated work. All of it is held as a
+        // value, as the source and in its tree.
+        let added = text.len().saturating_sub(span.len());
+        if !self.afford(added, span) || !self.quota.take(3 * text.len()) {
+            return None;
+        }
         let source = self.source.nested(text, span);
         self.descend(span, |this| this.with_source(source, inner))
     }

@@ -122,6 +122,9 @@ impl Analysis<'_> {
                 .for_each(|argument| self.touch(&argument.value, Role::Guess, argument.span));
             return self.state.clone();
         };
+        if self.state.functions.has_overflowed {
+            self.too_much(span_of(fields));
+        }
         let bodies = if via == Via::Shell { self.state.functions.bodies(name) } else { Vec::new() };
         if bodies.is_empty() {
             return self.run_named(name, fields, via);

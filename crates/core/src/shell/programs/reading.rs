@@ -57,6 +57,7 @@ impl Reading {
             program,
             reading,
             operands: 0,
+            marked: 1,
             recasts: Vec::new(),
             options: Options::Open,
         };
@@ -100,6 +101,8 @@ struct Reader<'a> {
     reading: Reading,
     /// How many the current subcommand has had.
     operands: usize,
+    /// The words before this one have been marked as global options, where they are.
+    marked: usize,
     recasts: Vec<Effect>,
     options: Options,
 }
@@ -173,7 +176,8 @@ impl<'a> Reader<'a> {
     /// Goes on with a subcommand. The options so far are global.
     fn enter(&mut self, subcommand: Program, word: &Value) {
         let mut is_harmless = false;
-        for (usage, field) in self.reading.usages.iter_mut().zip(self.fields).skip(1) {
+        let first = std::mem::replace(&mut self.marked, self.reading.usages.len());
+        for (usage, field) in self.reading.usages.iter_mut().zip(self.fields).skip(first) {
             match *usage {
                 Usage::Operand | Usage::PlainOperand | Usage::Global { .. } => continue,
                 Usage::Value => {}
@@ -351,7 +355,13 @@ impl<'a> Reader<'a> {
                     self.recasts.push(*effect)
                 }
                 (Effect::EndsOptions, _) => self.options = Options::Foreign,
-                (Effect::WritesUnnamed, _) => self.attach(0, Role::UnnamedOutput),
+                (Effect::WritesUnnamed, _) => {
+                    // Once is enough for `-RRR`.
+                    let last = self.reading.arguments.last();
+                    if last.is_none_or(|last| last.role != Role::UnnamedOutput) {
+                        self.attach(0, Role::UnnamedOutput);
+                    }
+                }
                 (Effect::ClearsEnvironment, _) => self.reading.clears_environment = true,
                 (Effect::StartsShell, _) => self.reading.starts_shell = true,
                 (Effect::Informs, _) => self.reading.starts_shell = false,

@@ -44,11 +44,15 @@ impl Entry {
 /// The functions that the line may have defined. A name has several entries if routes define it
 /// differently.
 #[derive(Clone, Default, PartialEq)]
-pub(in crate::shell) struct Functions(Option<Rc<Vec<Entry>>>);
+pub(in crate::shell) struct Functions {
+    table: Option<Rc<Vec<Entry>>>,
+    /// Whether a join dropped some for being too many.
+    pub has_overflowed: bool,
+}
 
 impl Functions {
     fn entries(&self) -> &[Entry] {
-        self.0.as_deref().map_or(&[], Vec::as_slice)
+        self.table.as_deref().map_or(&[], Vec::as_slice)
     }
 
     fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Entry> {
@@ -68,7 +72,7 @@ impl Functions {
     pub(in crate::shell) fn define(&mut self, definition: Rc<Definition>, replaces: bool) -> bool {
         let has_room = self.entries().len() < MAX_DEFINITIONS;
         if has_room {
-            let entries = Rc::make_mut(self.0.get_or_insert_default());
+            let entries = Rc::make_mut(self.table.get_or_insert_default());
             entries.retain(|entry| !replaces || entry.definition.name != definition.name);
             entries.push(Entry { definition, is_certain: true, is_exported: false });
         }
@@ -76,7 +80,7 @@ impl Functions {
     }
 
     fn update(&mut self, change: impl Fn(&mut Entry)) {
-        self.0.iter_mut().flat_map(|entries| Rc::make_mut(entries).iter_mut()).for_each(change);
+        self.table.iter_mut().flat_map(|entries| Rc::make_mut(entries).iter_mut()).for_each(change);
     }
 
     /// Notes that `name` may have been unset.
@@ -97,8 +101,19 @@ impl Functions {
         self.update(|entry| entry.is_certain &= takes_exports && entry.is_exported);
     }
 
+    /// A join compares each with each.
+    pub(super) fn join_cost(&self) -> usize {
+        self.entries().len().pow(2)
+    }
+
     pub(super) fn join(&mut self, other: &Self) {
-        if self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr) {
+        self.has_overflowed |= other.has_overflowed;
+        if self.has_overflowed {
+            // Any name may be a function by now, so none is sure to be one of these.
+            self.update(|entry| entry.is_certain = false);
+            return;
+        }
+        if self.table.as_ref().map(Rc::as_ptr) == other.table.as_ref().map(Rc::as_ptr) {
             return;
         }
         let is_new = |entry: &&Entry| !self.entries().iter().any(|own| own.has_body_of(entry));
@@ -114,6 +129,8 @@ impl Functions {
                         .all(|entry| entry.is_exported),
                 }
             });
-        self.0 = Some(Rc::new(joined.collect()));
+        let joined: Vec<Entry> = joined.collect();
+        self.has_overflowed = joined.len() > MAX_DEFINITIONS;
+        self.table = Some(Rc::new(joined));
     }
 }

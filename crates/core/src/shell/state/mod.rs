@@ -58,6 +58,11 @@ impl State {
         self.keeps_pipe_end |= other.keeps_pipe_end;
     }
 
+    /// The most that a join takes from the quota, which any command may lead to.
+    pub(super) fn join_cost(&self) -> usize {
+        self.variables.join_cost() + self.functions.join_cost()
+    }
+
     /// Adds this route to those gathered in `routes`.
     pub(super) fn add_to(&self, routes: &mut Option<Self>) {
         match routes {

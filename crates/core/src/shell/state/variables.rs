@@ -8,7 +8,7 @@ pub(in crate::shell) const POSITIONALS: &str = "@";
 /// Keeps a copy of the table cheap. Further variables are unknown.
 const MAX_VARIABLES: usize = 96;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(in crate::shell) struct Binding {
     /// One for a plain variable, and none once it is unset. One that splits stands for any number.
     pub elements: Vec<Value>,
@@ -49,7 +49,7 @@ impl Binding {
 type Entry = (Rc<str>, Rc<Binding>);
 
 /// The variables that the line has set.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(in crate::shell) struct Variables {
     /// Sorted by name.
     table: Option<Rc<Vec<Entry>>>,
@@ -109,6 +109,12 @@ impl Variables {
             };
             self.set(name, or_inherited(current).joined(&or_inherited(binding)));
         }
+    }
+
+    /// A join may look at every value.
+    pub(super) fn join_cost(&self) -> usize {
+        let values = self.entries().iter().flat_map(|(_, binding)| &binding.elements);
+        values.map(|value| 1 + value.text.len() / 8).sum()
     }
 
     pub(super) fn join(&mut self, other: &Self) {

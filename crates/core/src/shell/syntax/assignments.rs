@@ -25,6 +25,9 @@ impl Parser<'_> {
     ///
     /// Takes nothing if no `=` follows the subscript.
     pub(super) fn assignment(&mut self, scalar_only: bool) -> Parsed<Option<Assignment>> {
+        // It takes about as much room as a command and a pipeline together.
+        self.charge_node()?;
+        self.charge_node()?;
         let before = self.cursor;
         let name = self.cursor.take_while(continues_name);
         if scalar_only && self.cursor.at("[") {

@@ -86,6 +86,7 @@ impl Parser<'_> {
 
     /// `pipeline = { prefix } command { ( "|" | "|&" ) newlines command } | prefix { prefix }`
     fn pipeline(&mut self) -> Parsed<Pipeline> {
+        self.charge_node()?;
         let start = self.cursor.position();
         let (negated, time) = self.pipeline_prefixes()?;
         let prefixed = self.cursor.position() > start;
@@ -147,6 +148,7 @@ impl Parser<'_> {
 
     /// `command = compound | function | coproc | simple`
     fn command(&mut self) -> Parsed<Command> {
+        self.charge_node()?;
         let start = self.cursor.position();
         match self.cursor.keyword() {
             None if self.cursor.at("(") => self.compound(),

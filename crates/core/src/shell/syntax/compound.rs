@@ -143,6 +143,7 @@ impl Parser<'_> {
             if self.cursor.at_word("esac") || self.cursor.peek().is_none() {
                 break;
             }
+            self.charge_node()?;
             arms.push(CaseArm { patterns: self.case_patterns()?, body: self.optional_list()? });
             if ![";;&", ";;", ";&"].into_iter().any(|end| self.cursor.eat(end)) {
                 break;

@@ -29,15 +29,18 @@ use error::{Fault, Problem};
 pub(crate) use error::{SyntaxError, SyntaxErrorKind};
 use parser::Parser;
 
+use super::quota::Quota;
+
 /// How many substitutions, compound commands, `${` and parentheses in `[[` may stand inside one
 /// another.
 pub(crate) const MAX_DEPTH: usize = 64;
 
 /// Parses a script. `depth` is the nesting that the caller has already used.
-pub(crate) fn parse(text: &str, depth: usize) -> Result<List, SyntaxError> {
+pub(super) fn parse(text: &str, depth: usize, quota: &mut Quota) -> Result<List, SyntaxError> {
     let (readable, rest) = split_readable(text);
     let mut list = List::new();
-    let outcome = Parser::new(readable, depth).and_then(|mut parser| parser.script(&mut list));
+    let outcome =
+        Parser::new(readable, depth, quota).and_then(|mut parser| parser.script(&mut list));
     match rest.and(outcome) {
         Ok(()) => Ok(list),
         Err(fault) => Err(fault.after(list)),
@@ -46,9 +49,13 @@ pub(crate) fn parse(text: &str, depth: usize) -> Result<List, SyntaxError> {
 
 /// Parses the body of a here-document that expands: `$`, backticks and backslashes are live, and
 /// quotes are text.
-pub(crate) fn parse_expansions(text: &str, depth: usize) -> Result<Word, SyntaxError> {
+pub(super) fn parse_expansions(
+    text: &str,
+    depth: usize,
+    quota: &mut Quota,
+) -> Result<Word, SyntaxError> {
     let (readable, rest) = split_readable(text);
-    rest.and_then(|()| Parser::new(readable, depth)?.expanding_text())
+    rest.and_then(|()| Parser::new(readable, depth, quota)?.expanding_text())
         .map_err(|fault| fault.after(List::new()))
 }
 

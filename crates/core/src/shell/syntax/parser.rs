@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::error::{Fault, Parsed, Problem};
 use super::here_documents::PendingDocument;
 use super::{MAX_DEPTH, SyntaxErrorKind};
+use crate::shell::quota::{NODE_BYTES, Quota};
 
 /// What any text may have read again, beside twice its own length.
 const BASE_ALLOWANCE: usize = 32 * 1024;
@@ -21,10 +22,11 @@ pub(super) struct Parser<'a> {
     /// Bytes that may still be read a second time. This is what keeps the time linear.
     allowance: usize,
     irregularities: usize,
+    quota: &'a mut Quota,
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(text: &'a str, depth: usize) -> Parsed<Self> {
+    pub(super) fn new(text: &'a str, depth: usize, quota: &'a mut Quota) -> Parsed<Self> {
         if depth > MAX_DEPTH {
             return Err(Fault { kind: SyntaxErrorKind::TooDeep, offset: 0 });
         }
@@ -37,11 +39,21 @@ impl<'a> Parser<'a> {
             depth,
             allowance: text.len().saturating_mul(2).saturating_add(BASE_ALLOWANCE),
             irregularities: 0,
+            quota,
         })
     }
 
     pub(super) fn fault(&self, problem: Problem) -> Fault {
         problem.at(self.cursor.position())
+    }
+
+    /// Pays for one more command, word or part of a word.
+    pub(super) fn charge_node(&mut self) -> Parsed<()> {
+        if self.quota.take(NODE_BYTES) {
+            Ok(())
+        } else {
+            Err(self.fault(Problem::Unsupported("a script of this size")))
+        }
     }
 
     /// Reads one level deeper. Every cycle of recursion passes through here.

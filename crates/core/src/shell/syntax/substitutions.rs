@@ -59,6 +59,7 @@ impl Parser<'_> {
 
     /// `substitution-body = "(" list ")"`. Here-documents from outside wait until it is over.
     fn substitution_body(&mut self, what: &'static str, start: usize) -> Parsed<List> {
+        self.charge_node()?;
         self.cursor.eat("(");
         let outer_documents = mem::take(&mut self.pending);
         let was_inside = mem::replace(&mut self.in_substitution, true);

@@ -121,6 +121,7 @@ impl<'a> Parser<'a> {
 
     /// `word = { text | special | process-substitution }`
     pub(super) fn word_into(&mut self, parts: &mut Parts) -> Parsed<()> {
+        self.charge_node()?;
         loop {
             parts.bare(self.cursor.take_raw_while(|byte| !ENDS_BARE_TEXT.has(byte)));
             if !self.cursor.in_word() {
@@ -136,6 +137,7 @@ impl<'a> Parser<'a> {
     /// `special = escape | single-quoted | double-quoted | dollar | backticks`. Takes nothing if
     /// none is next.
     pub(super) fn special(&mut self, parts: &mut Parts, quoting: Quoting) -> Parsed<()> {
+        self.charge_node()?;
         match self.cursor.peek() {
             Some(b'\\') => self.escape(parts, quoting),
             Some(b'\'') if quoting.is_bare() => self.single_quoted(parts, quoting),

@@ -27,6 +27,12 @@ fn explosive() -> Vec<String> {
         }) + "; f49",
         (0..3_000).map(|n| format!("a && v{n}=1; ")).collect::<String>() + "a",
         "trap a EXIT; ".repeat(2_000) + "a",
+        (0..2_000).map(|n| format!("f() {{ a{n}; }} && ")).collect::<String>() + "f",
+        format!("echo {}", "{1..9999} ".repeat(5_000)),
+        format!("tree -{}", "R".repeat(100_000)),
+        format!("docker {}", "container ".repeat(50_000)),
+        format!("declare -{} {}", "x".repeat(200_000), "a ".repeat(20_000)),
+        format!("find . {}", "-exec a {} + ".repeat(10_000)),
     ]
 }
 
@@ -34,6 +40,15 @@ fn explosive() -> Vec<String> {
 fn a_deny_is_found_after_any_amount_of_work() {
     let lines: Vec<String> = explosive().iter().map(|line| format!("{line}; zap")).collect();
     check_verdicts(OPEN, Verdict::Deny, &lines.iter().map(String::as_str).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_deny_inside_a_wrapper_is_found_once_the_budget_is_spent() {
+    let spend = |size: usize| format!("v={}; {}", "a".repeat(size), "w=$v; ".repeat(99));
+    let spent = [20_000, 400, 10, 1].map(spend).concat();
+    let lines = ["find . -exec zap {} +", "eval eval eval eval eval eval zap", "xargs env zap"]
+        .map(|command| format!("{spent} {command}"));
+    check_verdicts(OPEN, Verdict::Deny, &lines.each_ref().map(String::as_str));
 }
 
 #[test]
@@ -76,6 +91,44 @@ fn nesting_past_the_limit_is_denied_whatever_nests() {
         Verdict::Allow,
         &[&("nice ".repeat(64) + "a"), &nest(63, |_, inner| format!("a $({inner})"))],
     );
+}
+
+#[test]
+fn a_line_that_would_take_too_much_memory_is_denied() {
+    let (text, words) = ("a".repeat(3 << 20), "a ".repeat(30_000));
+    let lines = [
+        "a;".repeat(2 << 20),
+        "env ".repeat(250_000),
+        "nice ".repeat(60) + &words,
+        "eval ".repeat(60) + &text,
+        "npx ".repeat(60) + &text,
+        "xargs ".repeat(60) + &words,
+        nest(60, |_, inner| format!("time $({inner})")).replace('a', &"a".repeat(4_000_000)),
+        format!("find {} -exec a {}", "b".repeat(4_000), ("{}".repeat(2_000) + " ").repeat(100)),
+        format!("cp {words} {}", "-t a ".repeat(5_000)),
+        format!("cd /{} && cat {}", "a".repeat(250), words.repeat(10)),
+        format!("v={}; {}", "1".repeat(1 << 20), "sh -c a; ".repeat(5_000)),
+    ];
+    let gate = Setup::new("* = allow").gate();
+    for line in lines {
+        let decision = gate.judge(&ToolCall::bash(&*line));
+        let shown = crate::shorten(&line, 80);
+        assert_eq!(Verdict::of(&decision), Verdict::Deny, "{shown}");
+        assert!(decision.reason().contains("200 MB"), "{shown}: {}", decision.reason());
+    }
+}
+
+#[test]
+fn a_long_document_or_script_is_still_followed() {
+    let document = format!("cat <<'END' > a\n{}END", "some text\n".repeat(400_000));
+    let script = "grep -n word a.txt | head -5; ".repeat(10_000);
+    check_verdicts(OPEN, Verdict::Allow, &[&document, &script]);
+}
+
+#[test]
+fn a_function_with_too_many_bodies_is_unknown() {
+    let line = (0..200).map(|n| format!("f() {{ a{n}; }} && ")).collect::<String>() + "b; f";
+    check_verdicts(OPEN, Verdict::Person, &[&line]);
 }
 
 #[test]

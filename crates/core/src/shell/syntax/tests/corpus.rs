@@ -9,7 +9,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::shell::syntax::parse;
+use super::parse;
 
 fn bash_accepts(command: &str) -> bool {
     let mut bash = Command::new("bash");

@@ -1,5 +1,4 @@
-use super::render;
-use crate::shell::syntax::{parse, parse_expansions};
+use super::{parse, parse_expansions, render};
 
 fn tree(text: &str) -> String {
     render::list(&parse(text, 0).unwrap_or_else(|error| panic!("{text:?}: {error}")))

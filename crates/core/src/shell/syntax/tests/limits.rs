@@ -2,7 +2,8 @@ use std::thread;
 
 use proptest::prelude::*;
 
-use crate::shell::syntax::{MAX_DEPTH, SyntaxErrorKind, parse, parse_expansions};
+use super::{parse, parse_expansions};
+use crate::shell::syntax::{MAX_DEPTH, SyntaxErrorKind};
 
 fn nest(open: &str, close: &str, levels: usize) -> String {
     format!("{}a{}", open.repeat(levels), close.repeat(levels))

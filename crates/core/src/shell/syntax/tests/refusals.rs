@@ -1,5 +1,4 @@
-use super::render;
-use crate::shell::syntax::{parse, parse_expansions};
+use super::{parse, parse_expansions, render};
 
 /// Each row is the start of a message, and texts that must get it.
 #[track_caller]

@@ -1,6 +1,6 @@
+use super::parse;
 use crate::Span;
 use crate::shell::syntax::ast::{CommandKind, Part};
-use crate::shell::syntax::parse;
 
 #[test]
 fn a_command_spans_its_tokens_and_nothing_around_them() {
