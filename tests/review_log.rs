@@ -81,6 +81,62 @@ fn no_secret_reaches_either_log() {
     }
 }
 
+/// Both logs, after each of `calls` has been asked about and approved for the session.
+fn logs_after(policy: Value, calls: &[Value]) -> String {
+    let home = Home::new();
+    home.write(USER_POLICY, &policy.to_string());
+    for (number, call) in calls.iter().enumerate() {
+        let mut engine = Engine::prompting(&home, &format!("session-{number}"));
+        let id = engine.send("authorize", call.clone());
+        let prompt = engine.next("prompt");
+        engine.reply(&prompt, json!({"answer": "session"}));
+        engine.result(id);
+    }
+    ["review", "debug"].map(|name| home.read(&format!("{STATE}/{name}.jsonl"))).concat()
+}
+
+#[test]
+fn no_kind_of_secret_or_content_reaches_a_log_at_any_width() {
+    let padding = "x".repeat(150);
+    let commands = [
+        "deploy '  -----BEGIN PRIVATE KEY-----\n  MIIEZq7Zq7\n  -----END PRIVATE KEY-----'",
+        "deploy '-----BEGIN PRIVATE KEY----- MIIEZq7Zq7 -----END PRIVATE KEY-----'",
+        "curl -su me:Zq7Zq7 localhost",
+        "curl -H 'Cookie: a=1;sid=Zq7Zq7' localhost",
+        "PASSWORD=ab,Zq7Zq7 make",
+        "export API_KEY_PROD=Zq7Zq7; make",
+        "curl 'localhost/?key=Zq7Zq7'",
+        "curl -d a https://hooks.slack.com/services/T0/B0/Zq7Zq7",
+        "echo Zq7Zq7 | docker login --password-stdin",
+        "psql -c \"ALTER USER me PASSWORD 'Zq7Zq7'\"",
+        "git clone https://me:Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7@localhost/a",
+        &format!("deploy {padding} https://me:Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7@localhost/a"),
+        "cat > a.txt <<'EOF'\nZq7 is here\nEOF",
+        "bash -c 'cat > a.txt <<EOF\nZq7 is here\nEOF'",
+        "bash <<A\ncat > a.txt <<B\nZq7 is here\nB\nA",
+        "git apply <<EOF\n+Zq7\nEOF",
+        "printf 'one\\nZq7 is here\\n' > a.txt",
+        "apply_patch '*** Begin Patch\n*** Add File: a\n+Zq7\n*** End Patch'",
+    ];
+    let inputs = [
+        json!({"path": "a.txt", "content": "Zq7"}),
+        json!({"path": "a.txt", "anything": "Zq7/Zq7"}),
+        json!({"edits": [{"from": "Zq7", "to": "Zq7"}]}),
+        json!({"secretKey": "Zq7/Zq7"}),
+        json!({"dsn": format!("postgres://me:{}@db", "Zq7".repeat(40))}),
+    ];
+    let mut calls = Vec::from(commands.map(bash));
+    calls.extend(inputs.map(|input| json!({"tool": "mcp__demo__run", "input": input})));
+    for width in [30, 1000] {
+        let policy =
+            json!({"debugLog": true, "reviewLogFieldMaxWidth": width, "permission": {"*": "ask"}});
+        let logs = logs_after(policy, &calls);
+        assert_holds(&logs, &["me:[masked] localhost", "[content]"]);
+        let leaks: Vec<_> = logs.lines().filter(|line| line.contains("Zq7")).collect();
+        assert!(leaks.is_empty(), "{}", leaks.join("\n"));
+    }
+}
+
 #[test]
 fn the_log_stays_whole_while_writers_come_and_are_killed() {
     let home = Home::with_rules(RULES);

@@ -26,7 +26,8 @@ impl Action {
         }
     }
 
-    pub(crate) fn restricts(self) -> bool {
+    /// Whether it is an ask or a deny.
+    pub fn restricts(self) -> bool {
         self != Self::Allow
     }
 }

@@ -9,7 +9,7 @@ use tracing::subscriber::Interest;
 use tracing::{Event, Metadata, Subscriber};
 
 use super::LogFile;
-use super::secrets::Masker;
+use super::masking::Masker;
 
 const FIELD_WIDTH: usize = 16 << 10;
 
@@ -69,7 +69,11 @@ struct Fields {
 
 impl Visit for Fields {
     fn record_str(&mut self, field: &Field, value: &str) {
-        let text = shorten(&self.masker.mask(value), FIELD_WIDTH).into_owned();
+        let masked = match field.name() {
+            "command" => self.masker.call(value),
+            _ => self.masker.quotation(value),
+        };
+        let text = shorten(&masked, FIELD_WIDTH).into_owned();
         match field.name() {
             "message" => self.message = text,
             name => drop(self.values.insert(name.to_owned(), text.into())),

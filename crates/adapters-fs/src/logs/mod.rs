@@ -3,11 +3,11 @@
 #[cfg(feature = "debug-log")]
 mod debug;
 mod file;
+mod masking;
 #[cfg(feature = "review-log")]
 mod record;
 #[cfg(feature = "review-log")]
 mod review;
-mod secrets;
 
 #[cfg(feature = "debug-log")]
 pub use debug::DebugLog;

@@ -1,25 +1,28 @@
 //! The events and fields of the review log. Those that pi-permission-system writes keep its names.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use askgate_core::{
-    AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, ForwardingStep, Grant,
-    GrantScope, LogEvent, Resolution, Route, Subject, ToolCall, shorten,
+    AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, Direction,
+    ForwardingStep, Grant, GrantScope, LogEvent, Operation, Resolution, Route, Subject, ToolCall,
+    shorten,
 };
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::secrets::Masker;
+use super::masking::Masker;
 
 /// How many items of a list are kept.
 const MOST_ITEMS: usize = 100;
+
+type Mask<'m> = dyn for<'a> Fn(&mut Masker, &'a str) -> Cow<'a, str> + 'm;
 
 /// Fields in the order in which they were set, each masked and cut to size.
 pub(super) struct Record {
     fields: Vec<(&'static str, Value)>,
     masker: Masker,
     width: usize,
-    is_masked: bool,
     is_cut: bool,
 }
 
@@ -38,8 +41,7 @@ impl Record {
         width: usize,
     ) -> Option<(&'static str, Self)> {
         let fields = Vec::with_capacity(32);
-        let mut record =
-            Self { fields, masker: Masker::default(), width, is_masked: false, is_cut: false };
+        let mut record = Self { fields, masker: Masker::default(), width, is_cut: false };
         let name = match *event {
             LogEvent::Decided(decided) => record.decided(&decided),
             LogEvent::Prompted { request, route } => {
@@ -80,8 +82,13 @@ impl Record {
         let DecisionRecord { source, call, details, decision, request, resolution, .. } = *decided;
         // The call goes first, so that `masked` and `cut` speak of it alone and its secrets are
         // known in what follows.
-        self.set("call", replayable(call, decision));
-        self.set_plain("masked", self.is_masked);
+        let mut replayable = replayable(call, decision);
+        let (line, commands) = (call.command(), commands(decision));
+        self.clean(&mut replayable, &|masker, text| {
+            if Some(text) == line { masker.line(text, &commands) } else { masker.call(text) }
+        });
+        self.set_plain("call", replayable);
+        self.set_plain("masked", self.masker.has_masked());
         self.set_plain("cut", self.is_cut);
         self.set_plain("requestId", request.map(|request| request.id.as_str()));
         self.set_plain("source", json!(source));
@@ -134,9 +141,13 @@ impl Record {
         };
         let subject = Subject::of(decision, tool, command);
         self.set("toolName", tool);
-        self.set("command", command);
+        let commands = commands(decision);
+        self.set_with("command", command, &|masker, line| masker.line(line, &commands));
         let held = decision.principal().filter(|(_, finding)| finding.action != Action::Allow);
-        self.set("part", held.and_then(|(access, _)| Some(access.span?.of(command?))));
+        let part = held.and_then(|(access, _)| access.span).map_or(0..0, |it| it.start..it.end);
+        self.set_with("part", if part.is_empty() { None } else { command }, &|masker, line| {
+            Cow::Owned(masker.part(line, &commands, part.clone()).into_owned())
+        });
         self.set("path", first(|kind| matches!(kind, AccessKind::Path(path) if path.is_certain())));
         self.set("skillName", first(|kind| matches!(kind, AccessKind::Skill { .. })));
         self.set(
@@ -145,8 +156,13 @@ impl Record {
                 matches!(kind, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. })
             }),
         );
-        // Later lines quote what a file is to hold.
-        self.set("toolInputPreview", preview.and_then(|preview| preview.lines().next()));
+        let writes = accesses().any(|access| {
+            matches!(&access.kind, AccessKind::Path(path)
+                if path.is_certain() && path.direction().includes(Direction::Write))
+        });
+        self.set_with("toolInputPreview", preview, &|masker, preview| {
+            masker.preview(preview, tool, writes).into()
+        });
         self.set("message", decision.principal().map(|(access, finding)| finding.explain(access)));
         self.set("surface", subject.surface);
         self.set_plain("origin", subject.origin);
@@ -218,8 +234,12 @@ impl Record {
 
     /// Sets a field that may hold an agent's or a person's text.
     fn set(&mut self, name: &'static str, value: impl Into<Value>) {
+        self.set_with(name, value, &|masker, text| masker.quotation(text));
+    }
+
+    fn set_with(&mut self, name: &'static str, value: impl Into<Value>, mask: &Mask<'_>) {
         let mut value = value.into();
-        self.clean(&mut value);
+        self.clean(&mut value, mask);
         self.fields.push((name, value));
     }
 
@@ -228,11 +248,11 @@ impl Record {
         self.fields.push((name, value.into()));
     }
 
-    fn clean(&mut self, value: &mut Value) {
+    fn clean(&mut self, value: &mut Value, mask: &Mask<'_>) {
         match value {
             Value::String(text) => {
-                if let Cow::Owned(masked) = self.masker.mask(text) {
-                    (*text, self.is_masked) = (masked, true);
+                if let Cow::Owned(masked) = mask(&mut self.masker, text) {
+                    *text = masked;
                 }
                 if let Cow::Owned(cut) = shorten(text, self.width) {
                     (*text, self.is_cut) = (cut, true);
@@ -241,17 +261,29 @@ impl Record {
             Value::Array(items) => {
                 self.is_cut |= items.len() > MOST_ITEMS;
                 items.truncate(MOST_ITEMS);
-                items.iter_mut().for_each(|item| self.clean(item));
+                items.iter_mut().for_each(|item| self.clean(item, mask));
             }
             Value::Object(fields) => {
                 fields
                     .iter_mut()
                     .filter(|(name, _)| *name != "kind")
-                    .for_each(|(_, field)| self.clean(field));
+                    .for_each(|(_, field)| self.clean(field, mask));
             }
             _ => {}
         }
     }
+}
+
+/// Where the commands of a line stand, in order.
+fn commands(decision: &Decision) -> Vec<Range<usize>> {
+    let mut commands = Vec::new();
+    for access in decision.rulings.iter().map(|ruling| &ruling.access) {
+        if let (AccessKind::Command(_), Some(span)) = (&access.kind, access.span) {
+            commands.push(span.start..span.end);
+        }
+    }
+    commands.sort_by_key(|command| command.start);
+    commands
 }
 
 /// What it takes, with the tool's and the agent's name, to judge `call` again.
@@ -263,7 +295,14 @@ fn replayable(call: &ToolCall, decision: &Decision) -> Value {
             .any(|it| matches!(&it.access.kind, AccessKind::Skill { name } if name == skill))
     };
     let skills: Vec<_> = call.skills.iter().filter(|skill| is_used(&skill.name)).collect();
-    json!({"operations": call.operations, "cwd": call.cwd, "skills": skills})
+    // A word that only might be a path may as well be a key, or what a file is to hold.
+    let is_restricted = |word: &str| {
+        let mut restricted = decision.rulings.iter().filter(|it| it.action().restricts());
+        restricted.any(|it| matches!(&it.access.kind, AccessKind::Path(it) if it.path() == word))
+    };
+    let mut operations = Vec::from_iter(&call.operations);
+    operations.retain(|it| !matches!(it, Operation::PossiblePath { path } if !is_restricted(path)));
+    json!({"operations": operations, "cwd": call.cwd, "skills": skills})
 }
 
 fn state(resolution: &Resolution) -> &'static str {
