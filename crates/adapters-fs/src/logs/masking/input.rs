@@ -159,7 +159,8 @@ fn printed(whole: &str, hidden: &mut Vec<Hidden>) {
         }
         let arguments = arguments(&text, at);
         at = arguments.end;
-        let ahead = text.get(at..at + REACH).trim_start().replace("\\\n", " ").replace("|\n", "| ");
+        let ahead = text.get(at..at + REACH).replace("\\\n", " ").replace("|\n", "| ");
+        let ahead = ahead.trim_start();
         let ends = [";", "\n", "&&", "||"].into_iter().filter_map(|end| ahead.find(end));
         let pipeline = ahead.get(..ends.min().unwrap_or(ahead.len())).unwrap_or_default();
         if !pipeline.starts_with(['|', '>']) {
