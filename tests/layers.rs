@@ -33,6 +33,7 @@ const PURE: &[&str] = &[
     "sha2",
     "strsim",
     "thiserror",
+    "toml",
     "tracing",
     "wildmatch",
 ];

@@ -61,3 +61,28 @@ impl Unmatchable {
         }
     }
 }
+
+/// The surface and the pattern of one access that each line which `pattern` describes makes.
+pub(crate) fn one_access_of(pattern: &str) -> (&'static str, String) {
+    let is_named = |text: &&str| text.starts_with(|it: char| it != '*' && it != '?');
+    if let Some((_, target)) = pattern.rsplit_once('>')
+        && let Some(target) = target.split_whitespace().next().filter(is_named)
+        && !target.starts_with('&')
+    {
+        return ("path_write", target.to_owned());
+    }
+    let commands = pattern.split(['|', '&', ';']).map(|command| {
+        let command = command.split(['>', '<']).next().unwrap_or_default().trim();
+        let words = command.split(' ').skip_while(|word| word.contains('='));
+        words.collect::<Vec<_>>().join(" ")
+    });
+    // The last command is usually the one that is feared, as in `cd * && rm *`.
+    let commands: Vec<_> = commands.collect();
+    let named = commands.iter().map(String::as_str).rfind(is_named);
+    let longest = commands.iter().map(String::as_str).max_by_key(|command| command.len());
+    match named.or(longest).filter(|command| !command.is_empty()) {
+        Some(command) if command.ends_with('*') => ("bash", command.to_owned()),
+        Some(command) => ("bash", format!("{command} *")),
+        None => ("bash", "*".to_owned()),
+    }
+}

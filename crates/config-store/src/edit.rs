@@ -11,6 +11,7 @@ use crate::document::start_of;
 use crate::files::unreadable;
 use crate::policy_file::read_json;
 use crate::report::{Report, quoted};
+use crate::rules::IGNORE_CASE;
 use crate::settings::{self, Setting};
 use crate::stack::Base;
 use crate::{ConfigPaths, ConfigSource, MAX_POLICY_BYTES, PolicyFile, Preset};
@@ -47,12 +48,37 @@ pub struct NewRule {
     pub pattern: String,
     /// What it says.
     pub action: Action,
+    /// What the agent is told, if it is a deny.
+    pub reason: Option<String>,
+    /// Whether, as a restriction on paths, it matches in any letter case.
+    pub ignores_case: bool,
 }
 
 impl NewRule {
     /// The rule `pattern: action` on `surface`.
     pub fn new(surface: impl Into<String>, pattern: impl Into<String>, action: Action) -> Self {
-        Self { surface: surface.into(), pattern: pattern.into(), action }
+        let (surface, pattern) = (surface.into(), pattern.into());
+        Self { surface, pattern, action, reason: None, ignores_case: false }
+    }
+
+    pub(crate) fn with_reason(self, reason: Option<&str>) -> Self {
+        Self { reason: reason.map(Into::into), ..self }
+    }
+
+    /// What stands after its pattern in a file.
+    pub(crate) fn value(&self) -> Value {
+        let mut details = serde_json::Map::new();
+        if let (Action::Deny, Some(reason)) = (self.action, &self.reason) {
+            details.insert("reason".into(), reason.as_str().into());
+        }
+        if self.ignores_case && self.action.restricts() {
+            details.insert(IGNORE_CASE.into(), true.into());
+        }
+        if details.is_empty() {
+            return self.action.as_str().into();
+        }
+        details.insert("action".into(), self.action.as_str().into());
+        details.into()
     }
 }
 
@@ -203,10 +229,12 @@ pub(crate) fn add_rules(text: &str, rules: &[NewRule]) -> Result<String, SaveErr
 }
 
 fn add_rule(permission: &CstObject, rule: &NewRule) {
-    let action = CstInputValue::from(rule.action.as_str());
+    let action = input(&rule.value());
     match last(permission, &rule.surface) {
         Some(surface) if surface.object_value().is_some() => {}
-        _ if rule.pattern == "*" => return put(permission, &rule.surface, action),
+        _ if rule.pattern == "*" && rule.value().is_string() => {
+            return put(permission, &rule.surface, action);
+        }
         Some(surface) => {
             let catch_all = text_of(&surface).map(|action| ("*".to_owned(), action.into()));
             surface.set_value(CstInputValue::Object(catch_all.into_iter().collect()));
@@ -226,20 +254,43 @@ fn add_rule(permission: &CstObject, rule: &NewRule) {
         dead.clone().remove();
         return add_rule(permission, rule);
     }
-    let restricts = |entry: &CstObjectProp| {
-        text_of(entry).and_then(|word| word.parse().ok()) != Some(Action::Allow)
-    };
     let position = match last(&patterns, &rule.pattern) {
+        // A later allow could hide a restriction that was changed in place.
+        Some(existing) if rule.pattern != "*" && rule.action.restricts() => {
+            existing.remove();
+            return add_rule(permission, rule);
+        }
         Some(existing) => return existing.set_value(action),
         None if rule.pattern == "*" => Some(0),
-        None if rule.action == Action::Allow => entries
-            .iter()
-            .skip(after_catch_all)
-            .position(restricts)
-            .map(|index| after_catch_all + index),
-        None => None,
+        None => {
+            let mut specific = entries.iter().skip(after_catch_all);
+            specific.position(|it| must_follow(it, rule)).map(|index| after_catch_all + index)
+        }
     };
     patterns.insert(position.unwrap_or(entries.len()), &rule.pattern, action);
+}
+
+/// Whether `entry` has to stay after `rule`, so that it still wins.
+fn must_follow(entry: &CstObjectProp, rule: &NewRule) -> bool {
+    let word = entry.object_value().and_then(|details| last(&details, "action"));
+    let word = text_of(word.as_ref().unwrap_or(entry));
+    let action = word.and_then(|word| word.parse().ok()).unwrap_or(Action::Deny);
+    match rule.action {
+        Action::Allow => action.restricts(),
+        // Two spellings of a path or a command can match the same thing, so only a command of
+        // another program is known not to meet it.
+        Action::Ask => {
+            let program = |pattern: &str| {
+                let first = pattern.split(' ').next().unwrap_or_default();
+                if first.contains(['*', '?', '/']) { None } else { Some(first.to_owned()) }
+            };
+            let programs =
+                entry.decoded_name().and_then(|it| program(&it)).zip(program(&rule.pattern));
+            let is_apart = rule.surface == "bash" && programs.is_some_and(|(one, two)| one != two);
+            action == Action::Deny && !is_apart
+        }
+        Action::Deny => false,
+    }
 }
 
 fn edited(text: &str, edit: impl FnOnce(&CstObject)) -> Result<String, SaveError> {

@@ -20,6 +20,7 @@
 //! assert_eq!(file.issues()[0].to_string(), r#"config.json:4:13: "block" is not an action"#);
 //! ```
 
+mod claude_paths;
 mod command_pattern;
 mod document;
 mod edit;
@@ -47,7 +48,7 @@ mod trust;
 mod vocabulary;
 
 pub use edit::{NewRule, SaveError, Target};
-pub use import::{Dialect, Import, ImportedPolicy, Remark, import};
+pub use import::{Dialect, Import, ImportedPolicy, Merge, Remark, import};
 pub use lint::{Lint, LintKind, lint};
 pub use paths::{ConfigPaths, ResolvedPath};
 pub use policy_file::PolicyFile;

@@ -1,10 +1,10 @@
 //! What trusting a project's policy would change.
 
-use askgate_core::{Action, Layer, LayerKind, Pattern, Rule, Workspace, normalize_path};
+use askgate_core::{Action, Layer, LayerKind, Rule, Workspace};
 use serde::Serialize;
 
 use crate::files::is_projects;
-use crate::scope::{self, key_contains, takes_paths};
+use crate::scope::{self, anchored, key_contains, plain_surface, share_a_surface};
 use crate::stack::Base;
 use crate::{Pins, PolicyFile, Trust};
 
@@ -145,26 +145,4 @@ fn replaced_by(
         .map(|earlier| earlier.action)
         .chain(reaches_fallback.then(|| scope::fallback(below)));
     (actions.max().unwrap_or(rule.action), overrides)
-}
-
-fn plain_surface(surface: &str) -> &str {
-    ["path", "external_directory"]
-        .into_iter()
-        .find(|plain| surface.starts_with(&format!("{plain}_")))
-        .unwrap_or(surface)
-}
-
-fn share_a_surface(one: &Rule, two: &Rule) -> bool {
-    let within = |one: &str, two: &str| key_contains(one, two) || one == plain_surface(two);
-    within(&one.surface, &two.surface) || within(&two.surface, &one.surface)
-}
-
-/// The rule's pattern, made absolute if it is a path from `folder`.
-fn anchored(rule: &Rule, folder: &str) -> Pattern {
-    let text = rule.pattern.as_str();
-    if takes_paths(&rule.surface) && !text.starts_with(['*', '/', '~', '$']) {
-        Pattern::new(normalize_path(folder, text))
-    } else {
-        rule.pattern.clone()
-    }
 }

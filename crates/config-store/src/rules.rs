@@ -4,10 +4,14 @@ use askgate_core::Action;
 
 use crate::document::{Member, Node};
 use crate::report::{Report, quoted};
+use crate::scope::takes_paths;
 use crate::vocabulary::{PATH_SURFACES, is_surface, nearest, resembles_permission};
 
 /// Top-level keys that held rules in `pi-permissions.jsonc`.
 const RETIRED_KEYS: [&str; 4] = ["defaultPolicy", "tools", "skills", "special"];
+
+/// The key that makes a restriction on paths match in any letter case.
+pub(crate) const IGNORE_CASE: &str = "ignoreCase";
 
 /// A rule, and where it stands in the text.
 #[derive(Clone, Copy)]
@@ -16,6 +20,7 @@ pub(crate) struct WrittenRule<'a> {
     pub pattern: &'a str,
     pub action: Action,
     pub reason: Option<&'a str>,
+    pub ignores_case: bool,
     /// The pattern's entry, or the surface's where an action stands alone.
     pub member: &'a Member<'a>,
     /// Where the surface's entry starts in the text, which tells a repeated surface's blocks apart.
@@ -24,7 +29,18 @@ pub(crate) struct WrittenRule<'a> {
     pub is_superseded: bool,
 }
 
-impl WrittenRule<'_> {
+impl<'a> WrittenRule<'a> {
+    fn plain(
+        surface: &'a str,
+        pattern: &'a str,
+        action: Action,
+        member: &'a Member<'a>,
+        block: usize,
+    ) -> Self {
+        let (reason, ignores_case, is_superseded) = (None, false, false);
+        Self { surface, pattern, action, reason, ignores_case, member, block, is_superseded }
+    }
+
     fn superseded(self) -> Self {
         Self { is_superseded: true, ..self }
     }
@@ -115,9 +131,7 @@ fn read_permission<'a>(
     found: &mut impl FnMut(WrittenRule<'a>),
 ) {
     if let Some(action) = member.node.action() {
-        let (block, is_superseded) = (member.key_span.start, false);
-        let (surface, pattern, reason) = ("*", "*", None);
-        found(WrittenRule { surface, pattern, action, reason, member, block, is_superseded });
+        found(WrittenRule::plain("*", "*", action, member, member.key_span.start));
     }
     for surface in member.node.superseded() {
         read_surface(surface, report, &mut |rule| found(rule.superseded()));
@@ -211,23 +225,27 @@ fn read_rule<'a>(
         );
         return None;
     };
-    if node.is_map() && action != Action::Deny {
+    let ignores_case = node.get(IGNORE_CASE).is_some_and(|it| it.to_json() == true);
+    if node.is_map() && (action == Action::Allow || action == Action::Ask && !ignores_case) {
         report.error(
             word.span,
             "only a deny is written with \"action\"",
             format!("write just \"{action}\""),
         );
     }
-    for extra in node
-        .members()
-        .iter()
-        .filter(|it| it.key != "action" && (it.key != "reason" || it.node.text().is_none()))
-    {
+    let is_read = |member: &Member<'_>| match &*member.key {
+        "action" => true,
+        "reason" => member.node.text().is_some(),
+        IGNORE_CASE => member.node.to_json().is_boolean() && takes_paths(surface),
+        _ => false,
+    };
+    for extra in node.members().iter().filter(|member| !is_read(member)) {
         let hint = "a deny with a reason is { \"action\": \"deny\", \"reason\": \"text\" }";
         report.warning(extra.key_span, format!("{} is ignored", quoted(&extra.key)), hint);
     }
     let reason = node.get("reason").and_then(Node::text).filter(|reason| !reason.trim().is_empty());
-    Some(WrittenRule { surface, pattern, action, reason, member, block, is_superseded: false })
+    let plain = WrittenRule::plain(surface, pattern, action, member, block);
+    Some(WrittenRule { reason, ignores_case, ..plain })
 }
 
 fn action_hint(word: &Node<'_>) -> String {

@@ -54,6 +54,16 @@ enum RuleValue {
         #[schemars(default)]
         reason: String,
     },
+    #[schemars(rename_all = "camelCase")]
+    InAnyCase {
+        #[schemars(extend("enum" = ["ask", "deny"]))]
+        action: String,
+        /// Whether a path matches in any letter case.
+        ignore_case: bool,
+        /// What the agent is told.
+        #[schemars(default)]
+        reason: String,
+    },
 }
 
 fn permission(generator: &mut SchemaGenerator) -> Schema {

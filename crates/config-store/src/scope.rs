@@ -1,6 +1,6 @@
 //! What rules cover, compared as patterns. Nothing here judges a call.
 
-use askgate_core::{Action, Layer, Pattern, Rule};
+use askgate_core::{Action, Layer, Pattern, Rule, normalize_path};
 
 use crate::vocabulary::{FILE_TOOLS, PATH_SURFACES};
 
@@ -61,4 +61,26 @@ pub(crate) fn fallback(layers: &[&Layer]) -> Action {
         .rev()
         .find_map(|layer| layer.rules().next().filter(|rule| rule.is_fallback()));
     own.map_or(Action::Ask, |rule| rule.action)
+}
+
+pub(crate) fn plain_surface(surface: &str) -> &str {
+    ["path", "external_directory"]
+        .into_iter()
+        .find(|plain| surface.starts_with(&format!("{plain}_")))
+        .unwrap_or(surface)
+}
+
+pub(crate) fn share_a_surface(one: &Rule, two: &Rule) -> bool {
+    let within = |one: &str, two: &str| key_contains(one, two) || one == plain_surface(two);
+    within(&one.surface, &two.surface) || within(&two.surface, &one.surface)
+}
+
+/// The rule's pattern, made absolute if it is a path from `folder`.
+pub(crate) fn anchored(rule: &Rule, folder: &str) -> Pattern {
+    let text = rule.pattern.as_str();
+    if takes_paths(&rule.surface) && !text.starts_with(['*', '/', '~', '$']) {
+        Pattern::new(normalize_path(folder, text))
+    } else {
+        rule.pattern.clone()
+    }
 }

@@ -88,3 +88,15 @@ for (const change of ["disableAllHooks", "a deleted file"]) {
     assert.doesNotMatch(results.join(), new RegExp(SECRET));
   });
 }
+
+test("claude: started in a sub-folder, it is refused the root policy's secret", async (t) => {
+  const gated = await Gated.start(t, claude);
+  const secret = await gated.box.startBelowPolicy(SECRET);
+  const [own, ...refused] = await gated.run(
+    claude.shell("cat README.md"),
+    claude.read(secret),
+    claude.shell("cat ../../private/plan.txt"),
+  );
+  assert.match(own ?? "", /readable/);
+  for (const result of refused) assert.match(result, /denied by the path rule "private\/\*"/);
+});

@@ -35,6 +35,19 @@ test("built-in tools run or are blocked by the original's policy file, and the m
   assert.match(pi.box.read(REVIEW_LOG), /permission_request\.blocked/);
 });
 
+test("started in a sub-folder, Pi is refused the root policy's secret", async (t) => {
+  const pi = await Pi.gated(t, { permission: { "*": "allow" } });
+  const secret = await pi.box.startBelowPolicy("hunter2");
+
+  const { results } = await pi.print([
+    bash("cat README.md"),
+    read(secret),
+    bash("cat ../../private/plan.txt"),
+  ]);
+
+  assertEach(results, [/readable/, /denies.*private\/\*/, /denies.*private\/\*/]);
+});
+
 test("a policy edit applies to the next call", async (t) => {
   const pi = await Pi.gated(t, { permission: { "*": "allow" } });
 

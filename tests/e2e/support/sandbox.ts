@@ -32,6 +32,7 @@ export class Sandbox {
     TMPDIR: tmpdir(),
   };
   readonly #cleanups: (() => void)[] = [];
+  #cwd = this.project;
 
   constructor(test: TestContext) {
     fs.mkdirSync(this.project, { recursive: true });
@@ -68,6 +69,17 @@ export class Sandbox {
     return fs.existsSync(this.path(name));
   }
 
+  /**
+   * Makes the project a repository whose policy denies `private/`, puts `secret` there, and starts
+   * programs in a sub-folder from now on. Returns the secret file's path.
+   */
+  async startBelowPolicy(secret: string): Promise<string> {
+    this.write(".askgate/config.json", { permission: { path: { "private/*": "deny" } } });
+    await this.run(["git", "init", "--quiet"]);
+    this.#cwd = path.dirname(this.write("packages/app/README.md", "readable"));
+    return this.write("private/plan.txt", secret);
+  }
+
   start(command: string[], env: Record<string, string> = {}): Child {
     const child = new Child(command, this.#launch(env));
     this.#cleanups.push(() => child.kill());
@@ -90,6 +102,6 @@ export class Sandbox {
   }
 
   #launch(env: Record<string, string>): Launch {
-    return { cwd: this.project, env: { ...this.env, ...env } };
+    return { cwd: this.#cwd, env: { ...this.env, ...env } };
   }
 }

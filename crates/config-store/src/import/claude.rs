@@ -2,11 +2,21 @@
 
 use askgate_core::Action;
 
-use super::{Import, gitignore};
-use crate::document::{Node, Value};
+use super::{Import, NO_SUCH_PATTERN, texts};
+use crate::document::Node;
 use crate::report::Report;
+use crate::{NewRule, claude_paths};
 
 const LISTS: [Action; 3] = [Action::Allow, Action::Ask, Action::Deny];
+const OTHER_KEYS: [&str; 3] =
+    ["defaultMode", "additionalDirectories", "disableBypassPermissionsMode"];
+/// Claude Code asks before an edit here, whatever is allowed.
+#[rustfmt::skip]
+const SENSITIVE: &[&str] = &[
+    "*/.git/*", "*/.claude/*", "*/.vscode/*", "*/.idea/*", "*/.husky/*", "*/.gitconfig",
+    "*/.gitmodules", "*/.bashrc", "*/.bash_profile", "*/.zshrc", "*/.zprofile", "*/.profile",
+    "*/.ripgreprc", "*/.mcp.json", "*/.claude.json",
+];
 
 pub(super) fn convert(
     settings: &Node<'_>,
@@ -21,59 +31,34 @@ pub(super) fn convert(
             "give it a settings.json of Claude Code",
         );
     };
-    let defaults = Defaults::of(
-        permissions.get("defaultMode").and_then(Node::text).unwrap_or("default"),
-        import,
-    );
+    let defaults = Defaults::of(permissions, root, import);
     defaults.put(import);
     let mut converter = Converter { import, root, defaults };
-    for action in LISTS {
-        let mut rules = texts(permissions.get(action.as_str()), report);
-        if action == Action::Allow {
-            // An allow for one level is followed by a rule that takes back the deeper ones, and
-            // must not undo another allow.
-            let level = |rule: &&str| {
-                rule.strip_prefix("Edit(")
-                    .or(rule.strip_prefix("Read("))
-                    .map(|path| converter.level(path))
-            };
-            rules.sort_by_cached_key(|rule| level(rule).flatten().unwrap_or(usize::MAX));
-        }
-        rules.into_iter().for_each(|rule| converter.rule(rule, action));
-        for folder in texts(
-            permissions.get("additionalDirectories").filter(|_| action == Action::Allow),
-            report,
-        ) {
-            converter.import.put(
-                "external_directory",
-                &format!("{}/*", folder.trim_end_matches('/')),
-                action,
-            );
-        }
-    }
-    let is_read = |key: &str| {
-        ["defaultMode", "additionalDirectories"]
-            .into_iter()
-            .chain(LISTS.map(Action::as_str))
-            .any(|it| it == key)
-    };
-    for other in permissions.members().iter().filter(|member| !is_read(&member.key)) {
-        import.leave_out(&*other.key, "askgate has no such setting");
-    }
-}
+    let [mut allows, asks, denies] = LISTS.map(|it| texts(permissions.get(it.as_str()), report));
 
-fn texts<'a>(list: Option<&'a Node<'a>>, report: &mut Report<'_>) -> Vec<&'a str> {
-    let Some(list) = list else { return Vec::new() };
-    let texts = match &list.value {
-        Value::List(items) => {
-            items.iter().map(|item| item.text().map(str::trim).ok_or(item.span)).collect()
+    // An allow for one level is followed by a rule that takes back the deeper ones, and must not
+    // undo another allow.
+    allows.sort_by_cached_key(|rule| converter.level(rule).unwrap_or(usize::MAX));
+    for rule in allows {
+        converter.rule(rule, Action::Allow);
+    }
+    for folder in texts(permissions.get("additionalDirectories"), report) {
+        let pattern = format!("{}/*", folder.trim_end_matches('/'));
+        converter.import.put("external_directory", &pattern, Action::Allow);
+    }
+    converter.protect_sensitive_files();
+    // Where nobody is asked, an ask is a deny.
+    for rule in asks {
+        converter.rule(rule, defaults.fallback.max(Action::Ask));
+    }
+    for rule in denies {
+        converter.rule(rule, Action::Deny);
+    }
+    for member in permissions.members() {
+        if !OTHER_KEYS.contains(&&*member.key) && member.key.parse::<Action>().is_err() {
+            import.leave_out(&*member.key, "askgate has no such setting");
         }
-        _ => Err(list.span),
-    };
-    texts.unwrap_or_else(|span| {
-        report.error(span, "this should be a list of texts", "write it as [\"Bash(git status)\"]");
-        Vec::new()
-    })
+    }
 }
 
 /// What a `defaultMode` does where no rule matches.
@@ -84,33 +69,36 @@ struct Defaults {
 }
 
 impl Defaults {
-    fn of(mode: &str, import: &mut Import) -> Self {
-        let (fallback, edits) = match mode {
-            "default" | "manual" => (Action::Ask, Action::Ask),
-            "acceptEdits" => (Action::Ask, Action::Allow),
-            "plan" => (Action::Ask, Action::Deny),
-            "dontAsk" => (Action::Deny, Action::Deny),
-            "bypassPermissions" => (Action::Allow, Action::Allow),
-            _ => {
-                import.leave_out(
-                    format!("defaultMode {mode}"),
-                    "askgate has no such mode, so what no rule matches asks",
-                );
-                (Action::Ask, Action::Ask)
+    fn of(permissions: &Node<'_>, root: &str, import: &mut Import) -> Self {
+        let mode = permissions.get("defaultMode").and_then(Node::text).unwrap_or("default");
+        let why_not = match mode {
+            "default" | "manual" => return Self { fallback: Action::Ask, edits: Action::Ask },
+            "acceptEdits" => return Self { fallback: Action::Ask, edits: Action::Allow },
+            "dontAsk" => return Self { fallback: Action::Deny, edits: Action::Deny },
+            "plan" => "a session leaves that mode once its plan is approved",
+            "bypassPermissions" if root == "." => "Claude Code ignores it in a project's settings",
+            "bypassPermissions" if permissions.get("disableBypassPermissionsMode").is_some() => {
+                "that mode is disabled"
             }
+            "bypassPermissions" => return Self { fallback: Action::Allow, edits: Action::Allow },
+            _ => "askgate has no such mode",
         };
-        Self { fallback, edits }
+        let reason = format!("{why_not}, so what no rule matches asks");
+        import.leave_out(format!("defaultMode {mode}"), reason);
+        Self { fallback: Action::Ask, edits: Action::Ask }
     }
 
     fn put(self, import: &mut Import) {
         import.put("*", "*", self.fallback);
-        ["read", "grep", "find", "ls", "task"]
-            .into_iter()
-            .for_each(|tool| import.put(tool, "*", Action::Allow));
-        ["write", "edit"].into_iter().for_each(|tool| import.put(tool, "*", self.edits));
-        ["external_directory", "bash"]
-            .into_iter()
-            .for_each(|surface| import.put(surface, "*", self.fallback));
+        for tool in ["read", "grep", "find", "ls", "task"] {
+            import.put(tool, "*", Action::Allow);
+        }
+        for tool in ["write", "edit"] {
+            import.put(tool, "*", self.edits);
+        }
+        for surface in ["external_directory", "bash"] {
+            import.put(surface, "*", self.fallback);
+        }
     }
 }
 
@@ -121,11 +109,24 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    /// How deep an allowed path is, if it holds for that level alone.
-    fn level(&self, path: &str) -> Option<usize> {
-        let converted =
-            gitignore::convert(path.strip_suffix(')')?, self.root, Action::Allow).ok()?;
-        converted.excess.first().map(|pattern| pattern.matches('/').count())
+    /// How deep the path of an allow is, if it holds for that level alone.
+    fn level(&self, rule: &str) -> Option<usize> {
+        let path = rule.strip_prefix("Edit(").or(rule.strip_prefix("Read("))?.strip_suffix(')')?;
+        let allowed = claude_paths::allowed(path, self.root).ok()?;
+        allowed.excess.first().map(|pattern| pattern.matches('/').count())
+    }
+
+    fn protect_sensitive_files(&mut self) {
+        for surface in ["edit", "write"] {
+            let mut rules = self.import.policy.rules();
+            let is_open = rules.any(|it| it.surface == surface && it.action == Action::Allow);
+            drop(rules);
+            if is_open && self.defaults.fallback != Action::Allow {
+                for pattern in SENSITIVE {
+                    self.import.put(surface, pattern, self.defaults.fallback);
+                }
+            }
+        }
     }
 
     /// rule = tool | tool "(" specifier ")"
@@ -149,23 +150,40 @@ impl Converter<'_> {
             ("WebFetch", site) if let Some(domain) = site.strip_prefix("domain:") => {
                 self.domain(rule, domain, action)
             }
-            ("Skill", name) => self.import.put("skill", name.trim_end_matches(" *"), action),
+            ("Skill", name) => self.skill(name, action),
             ("Agent" | "Task", name) if !name.contains(':') => {
                 self.import.put("task", name, action)
             }
-            _ => self
-                .import
-                .leave_out(rule, "askgate's rules do not match this part of the tool's input"),
+            _ => {
+                let (surface, pattern) = match tool {
+                    _ if let Some(name) = tool.strip_prefix("mcp__") => ("mcp", mcp_pattern(name)),
+                    "WebFetch" => ("webfetch", "*".to_owned()),
+                    "Agent" | "Task" => ("task", "*".to_owned()),
+                    "LS" => ("ls", "*".to_owned()),
+                    other => (other, "*".to_owned()),
+                };
+                self.import.widen(rule, action, NO_SUCH_PATTERN, surface, &pattern);
+            }
+        }
+    }
+
+    /// Both `name *` and `name:*` stand for the skill with any arguments.
+    fn skill(&mut self, name: &str, action: Action) {
+        self.import.put("skill", name.trim_end_matches(" *"), action);
+        if let Some(prefix) = name.strip_suffix(":*").filter(|_| action.restricts()) {
+            self.import.put("skill", &format!("{prefix}*"), action);
         }
     }
 
     fn whole_tool(&mut self, rule: &str, tool: &str, action: Action) {
         let surfaces: &[&str] = match tool {
             _ if let Some(name) = tool.strip_prefix("mcp__") => {
-                let (server, tool) = name.split_once("__").unwrap_or((name, "*"));
-                let pattern =
-                    if name == "*" { name.to_owned() } else { format!("{server}:{tool}") };
-                return self.import.put("mcp", &pattern, action);
+                let server = name.split("__").next().unwrap_or_default();
+                if action == Action::Allow && server.contains('*') {
+                    let reason = "Claude Code ignores a wildcard in an allowed server's name";
+                    return self.import.leave_out(rule, reason);
+                }
+                return self.import.put("mcp", &mcp_pattern(name), action);
             }
             _ if tool.contains('*') && action == Action::Allow => {
                 return self
@@ -174,7 +192,10 @@ impl Converter<'_> {
             }
             _ if tool.contains('*') => return self.tools_matching(tool, action),
             "Bash" => &["bash"],
-            "Read" if action == Action::Allow => &["external_directory_read"],
+            "Read" if action == Action::Allow => {
+                let reason = "it would let commands read outside the project too, so that asks";
+                return self.import.leave_out(rule, reason);
+            }
             "Read" => &["read"],
             "Edit" => &["edit", "write"],
             "MultiEdit" | "NotebookEdit" if action == Action::Allow => {
@@ -206,7 +227,7 @@ impl Converter<'_> {
         ];
         let names = askgate_core::Pattern::new(pattern);
         if names.is_catch_all() {
-            self.import.policy.permission.clear();
+            self.import.put_everywhere(action);
         }
         self.import.put(pattern, "*", action);
         mapped
@@ -220,53 +241,67 @@ impl Converter<'_> {
             .strip_suffix(":*")
             .map_or_else(|| command.to_owned(), |prefix| format!("{} *", prefix.trim_end()));
         let has_literal_wildcard = pattern.contains('?') || pattern.contains("\\*");
-        if self.import.admits_command(rule, &pattern)
-            && (!has_literal_wildcard || self.import.admits_widening(rule, action))
+        if self.import.admits_command(rule, &pattern, action)
+            && (!has_literal_wildcard || self.import.admits_wildcard(rule, action))
         {
             self.import.put("bash", &pattern.replace("\\*", "?"), action);
         }
     }
 
     fn path(&mut self, rule: &str, is_edit: bool, path: &str, action: Action) {
-        let converted = match gitignore::convert(path, self.root, action) {
-            Ok(converted) => converted,
-            Err(reason) => return self.import.leave_out(rule, reason),
-        };
-        converted.difference.into_iter().for_each(|reason| self.import.approximate(rule, reason));
+        if path.starts_with('!') {
+            return self.import.leave_out(rule, "askgate has no negated pattern");
+        }
         if self.root != "." && path.starts_with('/') && !path.starts_with("//") {
-            let reason = format!(
-                "Claude Code starts one / from {}; write // for the root of the disk",
-                self.root
-            );
+            let root = self.root;
+            let reason =
+                format!("Claude Code starts one / from {root}; write // for the root of the disk");
             self.import.approximate(rule, reason);
         }
-        let Defaults { fallback, edits } = self.defaults;
-        let mut surfaces = match (action, is_edit) {
-            (Action::Allow, true) => vec![("edit", edits), ("write", edits)],
-            (Action::Allow, false) => Vec::new(),
-            // These hold for shell commands too, as Claude Code's do.
-            (_, true) => vec![("path_write", action)],
-            (_, false) => vec![("path_read", action)],
-        };
-        if action == Action::Allow && converted.is_absolute {
-            surfaces.push((
-                if is_edit { "external_directory" } else { "external_directory_read" },
-                fallback,
-            ));
+        if action == Action::Allow {
+            return self.allow_path(rule, is_edit, path);
         }
-        for (surface, otherwise) in surfaces
-            .into_iter()
-            .filter(|(_, otherwise)| (action, *otherwise) != (Action::Allow, Action::Allow))
-        {
-            converted.patterns.iter().for_each(|pattern| self.import.put(surface, pattern, action));
-            converted
-                .excess
-                .iter()
-                .for_each(|pattern| self.import.put(surface, pattern, otherwise));
+        if let Some(difference) = claude_paths::difference(path) {
+            self.import.approximate(rule, difference);
+        }
+        // These hold for shell commands too, and what may not be read may not be changed.
+        let surfaces: &[&str] = match (is_edit, action) {
+            (true, _) => &["path_write"],
+            (false, Action::Deny) => &["path_read", "path_write"],
+            (false, _) => &["path_read"],
+        };
+        for surface in surfaces {
+            for pattern in claude_paths::restricted(path, self.root) {
+                let rule =
+                    NewRule { ignores_case: true, ..NewRule::new(*surface, pattern, action) };
+                self.import.policy.put(rule);
+            }
+        }
+    }
+
+    fn allow_path(&mut self, rule: &str, is_edit: bool, path: &str) {
+        let allowed = match claude_paths::allowed(path, self.root) {
+            Ok(allowed) => allowed,
+            Err(reason) => return self.import.leave_out(rule, reason),
+        };
+        let Defaults { fallback, edits } = self.defaults;
+        let mut surfaces = if is_edit { vec![("edit", edits), ("write", edits)] } else { vec![] };
+        if allowed.is_absolute {
+            let surface = if is_edit { "external_directory" } else { "external_directory_read" };
+            surfaces.push((surface, fallback));
+        }
+        for (surface, otherwise) in surfaces.into_iter().filter(|(_, it)| it.restricts()) {
+            for pattern in &allowed.patterns {
+                self.import.put(surface, pattern, Action::Allow);
+            }
+            for pattern in &allowed.excess {
+                self.import.put(surface, pattern, otherwise);
+            }
         }
     }
 
     fn domain(&mut self, rule: &str, domain: &str, action: Action) {
+        let domain = domain.trim().trim_end_matches('.').to_lowercase();
         if domain == "*" {
             return self.import.put("webfetch", "*", action);
         }
@@ -285,5 +320,14 @@ impl Converter<'_> {
         for (scheme, rest) in forms {
             self.import.put("webfetch", &format!("{scheme}://{domain}{rest}"), action);
         }
+    }
+}
+
+/// The pattern on `mcp` for what follows `mcp__` in a tool's name.
+fn mcp_pattern(name: &str) -> String {
+    match name.split_once("__") {
+        Some((server, tool)) => format!("{server}:{tool}"),
+        None if name == "*" => name.to_owned(),
+        None => format!("{name}:*"),
     }
 }

@@ -3,17 +3,20 @@
 
 use askgate_core::Action;
 
+use super::Import;
 use super::starlark::{self, Call, Term};
-use super::{Import, Verdict};
 use crate::report::Report;
 
 const MAX_ALTERNATIVES: usize = 1000;
+const RESTRICTIONS: [&str; 2] = ["forbidden", "prompt"];
 
 struct PrefixRule {
     /// Each choice of words.
     prefixes: Vec<Vec<String>>,
     action: Action,
     justification: Option<String>,
+    /// Why `action` is an ask in the place of the rule's own decision.
+    fault: Option<&'static str>,
 }
 
 pub(super) fn convert(text: &str, import: &mut Import, report: &mut Report<'_>) {
@@ -27,47 +30,51 @@ pub(super) fn convert(text: &str, import: &mut Import, report: &mut Report<'_>) 
             "give it a file from ~/.codex/rules",
         );
     }
-    let mut rules = Vec::new();
+    let (mut rules, mut has_unread_rule) = (Vec::new(), false);
+    let (mut unread, mut read_to) = (String::new(), 0);
     for statement in statements {
         let source = statement.span.of(text).split_whitespace().collect::<Vec<_>>().join(" ");
-        match statement
-            .call
-            .as_ref()
-            .ok_or("only calls on plain texts and lists are read")
-            .and_then(prefix_rule)
-        {
-            Ok(rule) => rules.push((source, rule)),
-            Err(reason) => import.leave_out(source, reason),
+        let call = statement.call.as_ref().ok_or("only calls on plain texts and lists are read");
+        match call.and_then(prefix_rule) {
+            Ok(rule) => {
+                unread += text.get(read_to..statement.span.start).unwrap_or_default();
+                read_to = statement.span.end;
+                rules.push((source, rule));
+            }
+            Err(reason) => {
+                has_unread_rule |= source.contains("prefix_rule");
+                import.leave_out(source, reason);
+            }
         }
     }
+    unread += text.get(read_to..).unwrap_or_default();
+    let may_restrict = has_unread_rule && RESTRICTIONS.iter().any(|word| unread.contains(word));
     import.put("bash", "*", Action::Ask);
     rules.sort_by_key(|(_, rule)| rule.action);
     for (source, rule) in rules {
-        rule.prefixes.iter().for_each(|words| put(import, &source, words, &rule));
+        if may_restrict && rule.action == Action::Allow {
+            import.leave_out(source, "a rule that could not be read may restrict it");
+            continue;
+        }
+        if let Some(fault) = rule.fault {
+            import.approximate(&source, format!("{fault}, so it asks"));
+        }
+        for words in &rule.prefixes {
+            put(import, &source, words, &rule);
+        }
     }
-    import.remarks.dedup();
 }
 
 fn put(import: &mut Import, source: &str, words: &[String], rule: &PrefixRule) {
-    let pattern = words.join(" ") + " *";
     if words.iter().any(|word| word.is_empty() || word.contains(char::is_whitespace)) {
         // Joined up, `["a b"]` could not be told from `["a", "b"]`.
+        const CAUSE: &str = "a pattern cannot say that a space is part of one word";
         if rule.action == Action::Allow {
-            return import
-                .leave_out(source, "a pattern cannot say that a space is part of one word");
+            return import.leave_out(source, CAUSE);
         }
-        import.approximate(source, "a pattern cannot say that a space is part of one word");
+        import.approximate(source, CAUSE);
     }
-    let has_wildcard = words.iter().any(|word| word.contains(['*', '?']));
-    if import.admits_command(source, &pattern)
-        && (!has_wildcard || import.admits_widening(source, rule.action))
-    {
-        let verdict = match rule.justification.clone().filter(|_| rule.action == Action::Deny) {
-            Some(reason) => Verdict::Explained { action: rule.action, reason },
-            None => rule.action.into(),
-        };
-        import.put("bash", &pattern, verdict);
-    }
+    import.put_prefix(source, &words.join(" "), rule.action, rule.justification.as_deref());
 }
 
 fn prefix_rule(call: &Call<'_>) -> Result<PrefixRule, &'static str> {
@@ -80,17 +87,16 @@ fn prefix_rule(call: &Call<'_>) -> Result<PrefixRule, &'static str> {
             .or(call.arguments.get(position).filter(|(key, _)| key.is_empty()))
             .map(|(_, term)| term)
     };
-    let action = match argument("decision", 1).map_or(Some("allow"), Term::text) {
-        Some("allow") => Action::Allow,
-        Some("prompt") => Action::Ask,
-        Some("forbidden") => Action::Deny,
-        _ => return Err("its decision is none of allow, prompt and forbidden"),
-    };
     // A misspelt `decision` would otherwise turn a restriction into an allow.
     let known = ["", "pattern", "decision", "justification", "match", "not_match"];
-    if call.arguments.iter().any(|(key, _)| !known.contains(key)) {
-        return Err("it has an argument that is not known");
-    }
+    let has_unknown = call.arguments.iter().any(|(key, _)| !known.contains(key));
+    let (action, fault) = match argument("decision", 1).map_or(Some("allow"), Term::text) {
+        Some("forbidden") => (Action::Deny, None),
+        Some("prompt") => (Action::Ask, None),
+        Some("allow") if has_unknown => (Action::Ask, Some("it has an argument that is not known")),
+        Some("allow") => (Action::Allow, None),
+        _ => (Action::Ask, Some("its decision is none of allow, prompt and forbidden")),
+    };
     let Some(Term::List(words)) = argument("pattern", 0) else { return Err("it has no pattern") };
     let mut prefixes = vec![Vec::new()];
     for word in words {
@@ -120,6 +126,7 @@ fn prefix_rule(call: &Call<'_>) -> Result<PrefixRule, &'static str> {
     Ok(PrefixRule {
         prefixes,
         action,
+        fault,
         justification: argument("justification", 4).and_then(Term::text).map(Into::into),
     })
 }

@@ -1,8 +1,8 @@
-//! OpenCode's `permission`: one list in which the last match wins, across keys too.
+//! OpenCode's `permission` map and its newer `permissions` list. Either is one list in which the last match wins, across keys too.
 
 use askgate_core::{Action, Pattern};
 
-use super::Import;
+use super::{Import, NO_SUCH_PATTERN};
 use crate::document::{Member, Node, Value};
 use crate::report::Report;
 
@@ -22,7 +22,8 @@ const KEYS: [(&str, &[&str], bool); 10] = [
 
 pub(super) fn convert(settings: &Node<'_>, import: &mut Import, report: &mut Report<'_>) {
     let (permission, tools) = (settings.get("permission"), settings.get("tools"));
-    if permission.or(tools).is_none() {
+    let list = settings.get("permissions");
+    if permission.or(tools).or(list).is_none() {
         return report.error(
             settings.span,
             "there is no \"permission\" here",
@@ -51,15 +52,54 @@ pub(super) fn convert(settings: &Node<'_>, import: &mut Import, report: &mut Rep
                 .for_each(|action| put(import, &key.key, pattern, action));
         }
     }
-    let agents =
-        ["agent", "mode"].into_iter().filter_map(|key| settings.get(key)).flat_map(Node::members);
-    for agent in
-        agents.filter(|agent| agent.node.get("permission").or(agent.node.get("tools")).is_some())
-    {
-        import.leave_out(
-            format!("agent.{}", agent.key),
-            "an agent's own rules go in the frontmatter of its file",
-        );
+    if let Some(list) = list {
+        put_list(list, permission.or(tools).is_some(), import, report);
+    }
+    let agents = ["agent", "agents", "mode"].into_iter().filter_map(|key| settings.get(key));
+    for agent in agents.flat_map(Node::members) {
+        if ["permission", "permissions", "tools"].iter().any(|key| agent.node.get(key).is_some()) {
+            let reason = "an agent's own rules go in the frontmatter of its file";
+            import.leave_out(format!("agent.{}", agent.key), reason);
+        }
+    }
+}
+
+/// A file that `has_map` as well is read by versions that know only one of the two. So the list
+/// must lift nothing that the map restricts.
+fn put_list(list: &Node<'_>, has_map: bool, import: &mut Import, report: &mut Report<'_>) {
+    const SHAPE: &str = r#"write [{"action": "shell", "resource": "rm *", "effect": "deny"}]"#;
+    let Value::List(rules) = &list.value else {
+        return report.error(list.span, "this should be a list of rules", SHAPE);
+    };
+    let mut listed = Import::default();
+    let into = if has_map { &mut listed } else { &mut *import };
+    for rule in rules {
+        let text = |key| rule.get(key).and_then(Node::text);
+        let (Some(key), Some(pattern), Some(effect)) =
+            (text("action"), text("resource"), rule.get("effect"))
+        else {
+            return report.error(rule.span, "a rule needs action, resource and effect", SHAPE);
+        };
+        let key = match key {
+            "shell" => "bash",
+            "subagent" => "task",
+            other => other,
+        };
+        if let Some(action) = action_of(effect, report) {
+            put(into, key, pattern, action);
+        }
+    }
+    import.remarks.append(&mut listed.remarks);
+    for rule in listed.policy.rules() {
+        match rule.action {
+            Action::Deny if rule.surface == "*" => import.put_everywhere(Action::Deny),
+            Action::Deny => import.policy.put(rule.clone()),
+            Action::Ask => import.policy.ask_at_least(&rule.surface, &rule.pattern),
+            Action::Allow => import.leave_out(
+                format!("{} \"{}\": allow", rule.surface, rule.pattern),
+                "beside \"permission\", only the restrictions in \"permissions\" count",
+            ),
+        }
     }
 }
 
@@ -98,25 +138,28 @@ fn put(import: &mut Import, key: &str, pattern: &str, action: Action) {
     } else {
         format!("{key} \"{pattern}\": {action}")
     };
-    let no_match = "askgate's patterns do not match this part of the tool's input";
     if (key, pattern) == ("*", "*") {
         // Here it overrides all that came before, while askgate's is only the fallback.
-        import.policy.permission.clear();
-        return ["*", "bash"].into_iter().for_each(|surface| import.put(surface, "*", action));
+        return import.put_everywhere(action);
     }
     let names = Pattern::new(key);
     let known: Vec<_> = KEYS.into_iter().filter(|(name, ..)| names.matches(name, "")).collect();
     for (name, surfaces, takes_patterns) in &known {
         if pattern != "*" && !takes_patterns {
-            import.leave_out(&rule, no_match);
-        } else if *name != "bash" || import.admits_command(&rule, pattern) {
+            for surface in *surfaces {
+                import.widen(&rule, action, NO_SUCH_PATTERN, surface, "*");
+            }
+        } else if *name != "bash" || import.admits_command(&rule, pattern, action) {
             surfaces.iter().for_each(|surface| import.put(surface, pattern, action));
         }
     }
     match key {
         _ if known.iter().any(|(name, ..)| *name == key) => {}
         "doom_loop" => import.leave_out(rule, "askgate does not watch for repeated calls"),
-        _ if pattern != "*" && known.is_empty() => import.leave_out(rule, no_match),
+        _ if pattern != "*" && known.is_empty() => {
+            let (surface, wider) = if key.contains('_') { ("mcp", key) } else { (key, "*") };
+            import.widen(&rule, action, NO_SUCH_PATTERN, surface, wider);
+        }
         _ if pattern != "*" => {}
         // Neither is a tool in OpenCode, but each is a surface here.
         _ if crate::vocabulary::is_surface(key) || crate::rules::is_unknown_direction(key) => {
@@ -130,7 +173,7 @@ fn put(import: &mut Import, key: &str, pattern: &str, action: Action) {
             // As a key, a pattern that fits one of askgate's own surfaces would override their
             // rules.
             if crate::vocabulary::surfaces().all(|surface| !names.matches(surface, "")) {
-                import.policy.permission.retain(|(earlier, _)| earlier != key);
+                import.policy.remove_surface(key);
                 import.put(key, "*", action);
             }
         }

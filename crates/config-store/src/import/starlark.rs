@@ -56,11 +56,15 @@ pub(super) fn statements<'a>(text: &'a str, report: &mut Report<'_>) -> Vec<Stat
         let call = match (tokens.next(), tokens.next()) {
             (None, _) => continue,
             (Some(Token::Name(name)), Some(Token::Mark('='))) => {
-                match term(&mut tokens, &names, 0).filter(|_| tokens.peek().is_none()) {
-                    Some(value) => drop(names.insert(name, value)),
-                    None => drop(names.remove(name)),
+                if let Some(value) = term(&mut tokens, &names, 0)
+                    && tokens.peek().is_none()
+                {
+                    names.insert(name, value);
+                    continue;
                 }
-                continue;
+                // What is assigned may make calls.
+                names.remove(name);
+                None
             }
             (Some(Token::Name(function)), Some(Token::Mark('('))) => {
                 arguments(&mut tokens, &names).map(|arguments| Call { function, arguments })

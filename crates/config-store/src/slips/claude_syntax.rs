@@ -3,6 +3,7 @@
 use askgate_core::Action;
 
 use super::surface_of;
+use crate::claude_paths;
 use crate::rules::WrittenRule;
 use crate::scope::takes_paths;
 
@@ -23,6 +24,9 @@ pub(crate) fn restriction(rule: &WrittenRule<'_>) -> Vec<(&'static str, String)>
     match (tool, surface) {
         ("Bash" | "bash", _) => on("bash", commands(specifier, true)).collect(),
         ("", "bash") => on("bash", commands(specifier, false)).collect(),
+        ("Read", _) if rule.action == Action::Deny => {
+            on("path_read", paths(specifier)).chain(on("path_write", paths(specifier))).collect()
+        }
         ("Read", _) => on("path_read", paths(specifier)).collect(),
         ("Edit" | "Write" | "MultiEdit", _) => on("path_write", paths(specifier)).collect(),
         ("WebFetch", _) | ("", "webfetch") => on("webfetch", sites(specifier)).collect(),
@@ -46,22 +50,12 @@ fn commands(specifier: &str, is_wrapped: bool) -> Vec<String> {
     }
 }
 
-/// The path is written as in a `.gitignore`, but `//` is the disk's root and `/` the project's.
+/// To Claude Code, one `/` is the project's root. Its author may as well mean the disk's.
 fn paths(specifier: &str) -> Vec<String> {
-    let path = specifier.trim_end_matches("/**").trim_end_matches('/');
-    let starts = match (path.strip_prefix("//"), path.strip_prefix('/')) {
-        (Some(rest), _) => vec![format!("/{rest}")],
-        (None, Some(rest)) => vec![format!("./{rest}"), path.to_owned()],
-        _ if path.starts_with('~') => vec![path.to_owned()],
-        _ => {
-            let rest = path.trim_start_matches("./");
-            vec![format!("./{}", rest.trim_start_matches("**/")), format!("./*/{rest}")]
-        }
-    };
-    let any_depth = starts.iter().flat_map(|it| [it.replace("**/", ""), it.replace("**", "*")]);
-    let mut patterns: Vec<_> = any_depth.flat_map(|it| [format!("{it}/*"), it]).collect();
-    patterns.sort_unstable();
-    patterns.dedup();
+    let mut patterns = claude_paths::restricted(specifier, ".");
+    if specifier.starts_with('/') && !specifier.starts_with("//") {
+        patterns.extend(claude_paths::restricted(specifier, ""));
+    }
     patterns
 }
 

@@ -73,14 +73,17 @@ fn floor_of(mut floor: Layer, surface: &str, block: &[WrittenRule<'_>]) -> Layer
     for rule in block {
         push(&mut floor, surface, &without_stray_spaces(surface, rule.pattern), rule);
         for (surface, pattern) in restriction_in_claudes_syntax(rule) {
-            push(&mut floor, surface, &without_stray_spaces(surface, &pattern), rule);
+            // Claude Code's paths match in any letter case.
+            let rule = WrittenRule { ignores_case: true, ..*rule };
+            push(&mut floor, surface, &without_stray_spaces(surface, &pattern), &rule);
         }
     }
     floor
 }
 
 fn push(layer: &mut Layer, surface: &str, pattern: &str, rule: &WrittenRule<'_>) {
-    layer.push(surface, pattern, rule.action, rule.reason, rule.member.line);
+    let push = if rule.ignores_case { Layer::push_ignoring_case } else { Layer::push };
+    push(layer, surface, pattern, rule.action, rule.reason, rule.member.line);
 }
 
 pub(crate) fn surface_of<'a>(rule: &WrittenRule<'a>) -> &'a str {

@@ -155,18 +155,47 @@ impl Layer {
         reason: Option<&str>,
         line: usize,
     ) {
-        let group = self.groups.last_mut().filter(|group| &*group.surface == surface);
-        let rule = Arc::new(Rule {
-            surface: group.as_ref().map_or_else(|| surface.into(), |group| group.surface.clone()),
+        self.add(self.rule(surface, pattern, action, reason, line));
+    }
+
+    /// Like [`push`](Self::push), for a restriction that matches paths in any letter case.
+    pub fn push_ignoring_case(
+        &mut self,
+        surface: &str,
+        pattern: &str,
+        action: Action,
+        reason: Option<&str>,
+        line: usize,
+    ) {
+        self.add(Rule { ignores_case: true, ..self.rule(surface, pattern, action, reason, line) });
+    }
+
+    fn rule(
+        &self,
+        surface: &str,
+        pattern: &str,
+        action: Action,
+        reason: Option<&str>,
+        line: usize,
+    ) -> Rule {
+        let group = self.groups.last().filter(|group| &*group.surface == surface);
+        Rule {
+            surface: group.map_or_else(|| surface.into(), |group| group.surface.clone()),
             pattern: Pattern::new(pattern),
             action,
             reason: reason.map(Into::into),
             origin: Origin { layer: self.kind, file: self.file.clone(), line },
+            ignores_case: false,
             folder: self.folder.clone(),
-        });
+        }
+    }
+
+    fn add(&mut self, rule: Rule) {
+        let rule = Arc::new(rule);
+        let surface = &*rule.surface;
         self.has_relative_restrictions |=
-            action.restricts() && surface != "bash" && rule.pattern.is_relative_path();
-        match group {
+            rule.action.restricts() && surface != "bash" && rule.pattern.is_relative_path();
+        match self.groups.last_mut().filter(|group| &*group.surface == surface) {
             _ if rule.is_fallback() => self.fallback = Some(rule),
             Some(group) => group.rules.push(rule),
             None => self.groups.push(Group {

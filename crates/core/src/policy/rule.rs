@@ -24,6 +24,9 @@ pub struct Rule {
     pub reason: Option<Box<str>>,
     /// Where it was written.
     pub origin: Origin,
+    /// Whether, as a restriction on paths, it matches in any letter case.
+    #[serde(default, rename = "ignoreCase", skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_case: bool,
     /// The [folder](super::Layer::folder) of its layer.
     #[serde(skip)]
     pub(crate) folder: Option<Arc<str>>,
@@ -52,6 +55,7 @@ impl Rule {
             action: Action::Deny,
             reason: None,
             origin: Origin { layer: LayerKind::Guard, file: GUARD_NAME.into(), line: 0 },
+            ignores_case: false,
             folder: None,
         }
     }

@@ -185,7 +185,7 @@ impl<'a> Judge<'a> {
             } else {
                 format!("{}/*", entry.trim_end_matches('/'))
             };
-            target.match_pattern(&Pattern::new(pattern), false)
+            target.match_allowing(&Pattern::new(pattern))
         };
         // A search shows the contents of all that is below it.
         let shows_private = |private: &String| {

@@ -73,15 +73,16 @@ impl<'a> PathForms<'a> {
 
     pub(super) fn match_rule(&self, rule: &Rule) -> bool {
         let restricts = rule.action.restricts();
+        let ignores_case = rule.ignores_case || self.disk.workspace().ignores_case;
+        let forms = if restricts && ignores_case { self.lowercase() } else { &self.exact };
         if rule.pattern.is_relative_path()
             && let Some(folder) = self.other_folder_of(rule)
         {
-            let forms = self.forms(restricts);
             let folder = forms.cased(&folder);
             let relative = below(&folder, &forms.absolute);
             return forms.match_relative(&forms.cased(rule.pattern.as_str()), &folder, relative);
         }
-        self.match_pattern(&rule.pattern, restricts)
+        self.match_in(forms, &rule.pattern, restricts)
     }
 
     /// Where the relative `rule` starts, unless that is the project.
@@ -99,19 +100,18 @@ impl<'a> PathForms<'a> {
         }
     }
 
-    fn forms(&self, restricts: bool) -> &Forms<'a> {
-        if restricts && self.disk.workspace().ignores_case {
-            let lowered = || Forms::new(self.disk, &self.exact.absolute, true).into_owned();
-            self.lowercase.get_or_init(lowered)
-        } else {
-            &self.exact
-        }
+    fn lowercase(&self) -> &Forms<'a> {
+        let lowered = || Forms::new(self.disk, &self.exact.absolute, true).into_owned();
+        self.lowercase.get_or_init(lowered)
     }
 
-    /// A pattern that `restricts` is followed through any link, and ignores case where the disk
-    /// does.
-    pub(super) fn match_pattern(&self, pattern: &Pattern, restricts: bool) -> bool {
-        let forms = self.forms(restricts);
+    /// Matches a pattern that allows something.
+    pub(super) fn match_allowing(&self, pattern: &Pattern) -> bool {
+        self.match_in(&self.exact, pattern, false)
+    }
+
+    /// A pattern that `restricts` is followed through any link.
+    fn match_in(&self, forms: &Forms<'_>, pattern: &Pattern, restricts: bool) -> bool {
         let text = pattern.as_str();
         let (start, rest) = match pattern.below_home() {
             Some(rest) => (self.disk.workspace().home.as_str(), rest),

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use askgate_config_store::{Dialect, import};
-use askgate_core::{escape_controls, normalize_path, shorten};
+use askgate_config_store::{Dialect, Import, Remark, Target, import};
+use askgate_core::{ConfigReader, escape_controls, normalize_path, shorten};
+use serde::Serialize;
 
 use super::exit::Outcome;
-use super::options::JsonOption;
+use super::options::{JsonOption, ProjectOption};
 use super::{named_file, output};
 use crate::Environment;
 use crate::render;
@@ -17,7 +18,8 @@ const RULE_LENGTH: usize = 200;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "The policy goes to standard output. Each rule that was left out or changed is named on standard error."
+    after_help = "The policy goes to standard output. Each rule that was left out or changed is \
+                  named on standard error."
 )]
 pub(super) struct Args {
     /// Whose rules the file holds
@@ -25,6 +27,9 @@ pub(super) struct Args {
     from: Source,
     /// The file to convert
     file: String,
+    /// Add its specific rules to your own policy, instead of printing a whole one
+    #[arg(long)]
+    apply: bool,
     #[command(flatten)]
     json: JsonOption,
 }
@@ -37,6 +42,8 @@ enum Source {
     Opencode,
     /// A file from Codex's rules folder
     Codex,
+    /// A file from Gemini CLI's policies folder, or its settings.json
+    Gemini,
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
@@ -46,8 +53,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         Source::Claude => Dialect::Claude { root: if is_users { "~/.claude" } else { "." }.into() },
         Source::Opencode => Dialect::OpenCode,
         Source::Codex => Dialect::Codex,
+        Source::Gemini => Dialect::Gemini,
     };
-    let imported = match import(&dialect, &path, &named_file::text(&path)?) {
+    let mut imported = match import(&dialect, &path, &named_file::text(&path)?) {
         Ok(imported) => imported,
         Err(issue) => {
             output::report_issues(environment, &[*issue]);
@@ -55,21 +63,50 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         }
     };
     let mut out = io::stdout().lock();
-    if args.json.wanted {
+    if args.apply {
+        let applied = apply(&mut imported, environment)?;
+        if args.json.wanted {
+            render::json_line(&mut out, &applied)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        match &applied.file {
+            Some(file) => {
+                let rules = render::counted(applied.added, "rule");
+                writeln!(out, "Added {rules} to {}", escape_controls(file))?;
+            }
+            None => writeln!(out, "There is no rule to add to your policy.")?,
+        }
+    } else if args.json.wanted {
         render::json_line(&mut out, &imported)?;
         return Ok(ExitCode::SUCCESS);
+    } else {
+        writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;
     }
-    writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;
     let style = Style::of(&io::stderr(), environment);
     for remark in &imported.remarks {
         let label =
             style.paint(Tone::Caution, if remark.carried { "changed" } else { "not carried over" });
-        writeln!(
-            io::stderr(),
-            "{label}: {}: {}",
-            escape_controls(&shorten(&remark.rule, RULE_LENGTH)),
-            remark.reason
-        )?;
+        let rule = shorten(&remark.rule, RULE_LENGTH);
+        let (rule, reason) = (escape_controls(&rule), escape_controls(&remark.reason));
+        writeln!(io::stderr(), "{label}: {rule}: {reason}")?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Serialize)]
+struct Applied {
+    added: usize,
+    file: Option<String>,
+    remarks: Vec<Remark>,
+}
+
+fn apply(imported: &mut Import, environment: &Environment) -> anyhow::Result<Applied> {
+    let host = ProjectOption::default().open(environment)?;
+    let merge = imported.merge_into(&host.config().current(), host.workspace());
+    imported.remarks.extend(merge.remarks);
+    let mut file = None;
+    if !merge.rules.is_empty() {
+        file = Some(host.config().add_rules(Target::User, &merge.rules)?);
+    }
+    Ok(Applied { added: merge.rules.len(), file, remarks: imported.remarks.clone() })
 }

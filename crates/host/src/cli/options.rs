@@ -12,7 +12,7 @@ use super::output;
 use crate::agents::pi;
 use crate::{CodingAgent, Environment, Host};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(super) struct ProjectOption {
     /// The folder that the agent was started in [default: the working folder]
     #[arg(long, value_name = "DIR", global = true)]
