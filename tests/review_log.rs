@@ -84,7 +84,7 @@ fn no_secret_reaches_either_log() {
 /// Both logs, after each of `calls` has been asked about and approved for the session.
 fn logs_after(policy: Value, calls: &[Value]) -> String {
     let home = Home::new();
-    home.write(USER_POLICY, &policy.to_string());
+    home.write(USER_POLICY, policy.to_string());
     for (number, call) in calls.iter().enumerate() {
         let mut engine = Engine::prompting(&home, &format!("session-{number}"));
         let id = engine.send("authorize", call.clone());

@@ -180,13 +180,13 @@ test("a denied skill is neither expanded nor read, wherever it was loaded from",
 });
 
 test("grep's results lose the lines of denied files, and say so", async (t) => {
-  const permission = { "*": "allow", path: { "*.env": "deny" }, read: { "*.pem": "deny" } };
+  const permission = { "*": "allow", path: { "*.env": "deny" }, read: { "*.hr": "deny" } };
   const pi = await Pi.gated(t, { permission }, { defaultTools: ["+grep", "+codemode"] });
   pi.box.write("src/app.ts", "use(TOKEN) // see .env:1: there");
   pi.box.write("src/.env", "hunter1\nTOKEN=hunter2\nhunter3");
   pi.box.write("src/app.ts:1: odd.env", "TOKEN=hunter4");
-  pi.box.write("key.pem", "TOKEN hunter5");
-  symlinkSync("key.pem", pi.box.path("link"));
+  pi.box.write("pay.hr", "TOKEN hunter5");
+  symlinkSync("pay.hr", pi.box.path("link"));
   const grep = (input: object) => ({ tool: "grep", input: { pattern: "TOKEN", ...input } });
 
   const { results } = await pi.print([
