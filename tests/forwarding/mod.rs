@@ -188,7 +188,8 @@ fn a_request_from_the_original_is_served() {
     let mut watcher = watcher(&home);
     let id = "1766000000000-k3j2h1g0-4242";
     let request = json!({
-        "id": id, "createdAt": 1_766_000_000_000_u64, "requesterSessionId": "child", "targetSessionId": "parent",
+        "id": id, "createdAt": 1_766_000_000_000_u64, "requesterSessionId": "child",
+        "targetSessionId": "parent",
         "requesterAgentName": "unknown", "message": "May I?",
     });
     place_request(&home, id, request.to_string());
@@ -223,4 +224,33 @@ fn a_parents_grant_for_its_project_does_not_answer_another_project() {
     let elsewhere = home.command(&authorize("git push")).current_dir(home.root()).spawn().unwrap();
     answer(&mut parent, "deny");
     assert_eq!(outcome(elsewhere)["resolution"], "user_denied");
+}
+
+#[test]
+fn the_outcome_and_the_log_say_who_answered() {
+    let home = asking_home();
+    assert_eq!(outcome(ask(&home, "make"))["answeredBy"], Value::Null);
+
+    let mut watcher = watcher(&home);
+    let asking = ask(&home, "make");
+    let id = event(&mut watcher, "request")["id"].take();
+    watcher.write(json!({"id": id, "answer": "deny"}));
+    assert_eq!(outcome(asking)["answeredBy"], "watcher");
+
+    let mut parent = Engine::prompting(&home, "parent");
+    let asking = ask(&home, "make");
+    let prompt = parent.next("prompt");
+    parent.reply(&prompt, json!({"answer": "once"}));
+    assert_eq!(outcome(asking)["answeredBy"], "session:parent");
+
+    let log = home.read(".local/state/askgate/review.jsonl");
+    let records = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let answered: Vec<_> = records
+        .filter(|record| record["answeredBy"].is_string())
+        .map(|record| json!([record["sessionId"], record["answeredBy"]]))
+        .collect();
+    assert_eq!(
+        json!(answered),
+        json!([["child", "watcher"], ["parent", "prompt"], ["child", "session:parent"]])
+    );
 }

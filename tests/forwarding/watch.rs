@@ -104,6 +104,7 @@ fn an_mcp_grant_covers_the_tool_and_the_whole_server_is_a_second_choice() {
         for shown in [&prompt["params"], &request] {
             assert_eq!(shown["grants"], json!([format!("mcp: exactly db:{tool}")]));
             assert_eq!(shown["serverGrants"], json!(["mcp: db:*"]));
+            assert_eq!(shown["serverAnswers"], json!(["session", "project", "everywhere"]));
         }
         client.reply(&prompt, reply.clone());
         reply["id"] = request["id"].clone();
@@ -114,6 +115,35 @@ fn an_mcp_grant_covers_the_tool_and_the_whole_server_is_a_second_choice() {
                 let id = engine.send("check", call(tool));
                 assert_eq!(engine.result(id)["action"], action, "{tool}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_watcher_and_a_client_have_one_menu() {
+    let home = Home::with_rules(r#"{"*": "allow", "external_directory": "ask"}"#);
+    let (mut watcher, mut client) = (watcher(&home), Engine::prompting(&home, "own"));
+    let mut child = subagent(&home, "child");
+    let call = |tool, path| json!({"tool": tool, "input": {"path": path}});
+    let read = call("read", "/srv/data/a");
+    let ids = [&mut client, &mut child].map(|engine| engine.send("authorize", read.clone()));
+    let (prompt, request) = (client.next("prompt"), event(&mut watcher, "request"));
+    for shown in [&prompt["params"], &request] {
+        let answers = ["once", "session", "sessionBoth", "project", "everywhere", "deny"];
+        assert_eq!(
+            (&shown["answers"], &shown["patterns"]),
+            (&json!(answers), &json!(["/srv/data/*"]))
+        );
+    }
+    let mut reply = json!({"answer": "sessionBoth", "patterns": ["/srv/data/a*"]});
+    client.reply(&prompt, reply.clone());
+    reply["id"] = request["id"].clone();
+    watcher.write(reply);
+    for (engine, id) in [&mut client, &mut child].into_iter().zip(ids) {
+        assert_eq!(engine.result(id)["action"], "allow");
+        for (path, action) in [("/srv/data/a2", "allow"), ("/srv/data/b", "ask")] {
+            let id = engine.send("check", call("write", path));
+            assert_eq!(engine.result(id)["action"], action, "{path}");
         }
     }
 }

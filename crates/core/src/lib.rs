@@ -44,9 +44,10 @@ mod workspace;
 pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
 pub use action::{Action, InvalidAction};
 pub use asking::{
-    Answer, ApprovalRequest, ApprovalRequester, CallDetails, DecisionLog, DecisionRecord,
-    ForwardingStep, GateRunner, LogEvent, NoLog, Nobody, Outcome, PermissionPrompter,
-    RequestSource, RequestText, Requester, Resolution, Route,
+    Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, CallDetails, Choice,
+    DecisionLog, DecisionRecord, ForwardingStep, GateRunner, InvalidSelection, LogEvent, NoLog,
+    Nobody, Outcome, PermissionPrompter, Reply, RequestSource, RequestText, Requester, Resolution,
+    Route, Selection,
 };
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{
@@ -56,7 +57,8 @@ pub use config::{
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, decide};
 pub use grant::{
-    AskedBy, Coverage, Grant, GrantError, GrantScope, GrantStore, SessionRules, suggest_grants,
+    AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore, SessionRules,
+    suggest_grants,
 };
 pub use path::{EmptyDisk, Entry, PathProbe, Repository, normalize_path};
 pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};

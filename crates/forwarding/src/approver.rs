@@ -1,9 +1,14 @@
 //! The port through which a forwarded ask gets its answer.
 
-use askgate_core::{Access, Answer, ApprovalRequest, GateRunner, Route, ToolCall};
+use askgate_core::{
+    Access, Answer, ApprovalRequest, ApprovalRequester, ApproverChain, GateRunner, Route, ToolCall,
+};
 use async_trait::async_trait;
 
-/// Answers the asks that come to an inbox. A session's is its [`GateRunner`].
+/// What an inbox hands its asks to: a session's [`GateRunner`], which applies its own policy before
+/// it asks anyone, or an [`ApproverChain`], which only asks.
+///
+/// To add a way of asking, implement [`ApprovalRequester`], which fits in both.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 #[async_trait]
 pub trait Approver: Send + Sync {
@@ -27,5 +32,12 @@ impl Approver for GateRunner {
 
     fn accesses(&self, call: &ToolCall) -> Vec<Access> {
         Self::accesses(self, call)
+    }
+}
+
+#[async_trait]
+impl Approver for ApproverChain {
+    async fn answer(&self, ask: &ApprovalRequest, _route: &Route) -> Answer {
+        self.request(ask).await
     }
 }

@@ -1,6 +1,7 @@
 //! What the two ends of forwarding share.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -21,7 +22,7 @@ pub struct PermissionForwarder {
     pub(crate) parent: Option<String>,
     pub(crate) timeout: Box<dyn Fn() -> Duration + Send + Sync>,
     pub(crate) has_inbox: AtomicBool,
-    /// The asks that are out, so that one that comes back is recognised.
+    /// The ids of the asks that it has sent and waits for, to detect a cycle of parents.
     pub(crate) awaited: Mutex<HashSet<String>>,
 }
 
@@ -91,19 +92,29 @@ impl PermissionForwarder {
     /// Removes a request and its response. The request goes first, or it would seem to be waiting
     /// again.
     pub(crate) fn clear(&self, at: &Address, id: &MessageId) {
-        let removed = [MessageKind::Request, MessageKind::Response]
-            .map(|kind| self.mailbox.remove(at, kind, id));
-        removed.into_iter().for_each(|result| self.warn_of(result));
+        for kind in [MessageKind::Request, MessageKind::Response] {
+            self.warn_of(self.mailbox.remove(at, kind, id));
+        }
     }
 
     pub(crate) fn warn_of(&self, result: Result<(), MailboxError>) {
-        if let Err(MailboxError(why)) = result {
-            self.warn(&why);
+        if let Err(error) = result {
+            self.warn(&error.to_string());
         }
     }
 
     pub(crate) fn warn(&self, message: &str) {
         self.log.record(&LogEvent::ForwardingWarning(message));
+    }
+}
+
+impl fmt::Debug for PermissionForwarder {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PermissionForwarder")
+            .field("address", &self.address)
+            .field("role", &self.role)
+            .field("parent", &self.parent)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,7 +1,30 @@
 //! The answering end.
+//!
+//! The mailbox is the only shared state, and either side can die at any step. So the inbox trusts
+//! no event: it scans the mailbox, and moves each request that it finds along these stages. Events
+//! and answers only bring the next scan forward.
+//!
+//! ```text
+//! found -> Asking -> Undelivered -> Settled
+//!   |-> Undelivered   it is refused unread: corrupt, newer, or back from a circle of parents
+//!   |-> Settled       it is for another role
+//!   `-> Deferred      it is the original's, and a live session has the first claim to it
+//! ```
+//!
+//! Say a subagent asks to run `git push`. It posts a request and holds it. A scan finds the request
+//! and starts the approver's future (`Asking`), which opens a prompt. The person says yes
+//! (`Undelivered`), and the next scan writes the response (`Settled`). The subagent reads it and
+//! removes both files, and the scan after that forgets the request. Had the subagent died instead,
+//! a full scan would have found the request no longer held and dropped the future, which closes the
+//! prompt.
+//!
+//! All the futures are polled by the one task that runs the inbox, so it needs no executor's spawn.
+//! An inbox that cannot read or write stops attending, so that requesters move on to the next
+//! approver, and attends again once a scan succeeds.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -9,20 +32,22 @@ use std::sync::atomic::Ordering;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use askgate_core::Answer;
+use askgate_core::{Answer, ApprovalRequest, Route};
 use async_trait::async_trait;
 use futures_lite::future::{or, poll_once, yield_now};
 
 use crate::forwarder::lock;
 use crate::wire::{self, Received};
-use crate::{Approver, MailboxError, MessageId, MessageKind, PermissionForwarder, Role};
+use crate::{
+    Approver, MailboxError, MailboxErrorKind, MessageId, MessageKind, PermissionForwarder, Role,
+};
 
 /// No event tells of a requester's death, so this is how soon its prompt is withdrawn.
 const BUSY_INTERVAL: Duration = Duration::from_millis(250);
 /// Only matters where the mailbox has no events, or loses one.
 const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 /// pi-permission-system does not show that it is alive, but never waits longer than this.
-const ORIGINAL_PATIENCE: Duration = Duration::from_secs(600);
+const ORIGINAL_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Serves the asks that other processes forward.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
@@ -47,20 +72,20 @@ impl InboxProcessor for PermissionForwarder {
     async fn process_inbox(&self, approver: Arc<dyn Approver>) -> Infallible {
         let mut inbox =
             Inbox { forwarder: self, approver: &*approver, requests: BTreeMap::new(), fault: None };
-        let mut next_round = None;
+        let mut timer = None;
         loop {
             let changed = self.mailbox.requests_changed(&self.address);
-            inbox.look(next_round.is_none());
+            inbox.scan(timer.is_none());
             // A steady stream of asks must not starve the rest of the task.
             yield_now().await;
             let interval = if inbox.requests.is_empty() { IDLE_INTERVAL } else { BUSY_INTERVAL };
-            let round = async {
-                next_round.get_or_insert_with(|| self.clock.sleep(interval)).await;
-                next_round = None;
+            let tick = async {
+                timer.get_or_insert_with(|| self.clock.sleep(interval)).await;
+                timer = None;
             };
-            or(round, or(poll_fn(|context| inbox.poll_answers(context)), changed)).await;
-            // The round may have won over an answer, and this may be the last poll before the
-            // process ends.
+            or(tick, or(poll_fn(|context| inbox.poll_answers(context)), changed)).await;
+            // The timer may have won the race against an answer. Collect that answer now, so that
+            // it is still sent if the process is about to end.
             poll_once(poll_fn(|context| inbox.poll_answers(context))).await;
         }
     }
@@ -90,18 +115,19 @@ struct Inbox<'a> {
 }
 
 struct Request<'a> {
-    sender: Sender,
+    cleanup: Cleanup,
     stage: Stage<'a>,
 }
 
+/// Who removes a request from the mailbox.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sender {
-    /// Holds its request while it waits, and then removes it.
-    Holding,
-    /// The original, or unknown. Its request is removed once it is answered.
-    Loose,
-    /// A later version, whose request is left as it is.
-    Newer,
+enum Cleanup {
+    /// An askgate, which holds its request while it waits. The inbox steps in if it dies.
+    ByRequester,
+    /// The inbox, once it has answered: the request is the original's, or corrupt.
+    ByInbox,
+    /// Not this inbox, which cannot tell what a later version expects.
+    Never,
 }
 
 enum Stage<'a> {
@@ -114,93 +140,109 @@ enum Stage<'a> {
 }
 
 impl<'a> Inbox<'a> {
-    /// Only a round checks on the requests that are known already, so that an event costs little
-    /// however many wait.
-    fn look(&mut self, is_round: bool) {
+    /// A full scan, which the timer starts, checks every request. A scan for an event checks only
+    /// new requests and undelivered answers, so it is cheap however many requests wait.
+    fn scan(&mut self, is_full: bool) {
         let PermissionForwarder { mailbox, address, role, .. } = self.forwarder;
         // An approver that cannot read or answer must not seem alive, or requesters would wait for
         // it in vain.
-        let fault = self.take_stock(is_round).and_then(|()| self.forwarder.open_inbox()).err();
+        let fault = self.update_requests(is_full).and_then(|()| self.forwarder.open_inbox()).err();
         if fault.is_some() {
             mailbox.leave(address, *role);
         }
-        if let (Some(MailboxError(why)), None) = (&fault, &self.fault) {
-            self.forwarder.warn(why);
+        if let (Some(error), None) = (&fault, &self.fault) {
+            self.forwarder.warn(&error.to_string());
         }
         self.fault = fault;
     }
 
-    fn take_stock(&mut self, is_round: bool) -> Result<(), MailboxError> {
+    fn update_requests(&mut self, is_full: bool) -> Result<(), MailboxError> {
         let mut listed = self.forwarder.mailbox.list(&self.forwarder.address)?;
         listed.sort();
         self.requests.retain(|id, _| listed.binary_search(id).is_ok());
         let mut health = Ok(());
         for id in listed {
-            let is_quiet =
-                |known: &Request<'_>| !is_round && !matches!(known.stage, Stage::Undelivered(_));
-            if self.requests.get(&id).is_some_and(is_quiet) {
+            let can_wait =
+                |known: &Request<'_>| !is_full && !matches!(known.stage, Stage::Undelivered(_));
+            if self.requests.get(&id).is_some_and(can_wait) {
                 continue;
             }
-            let known =
-                self.requests.remove(&id).filter(|known| !matches!(known.stage, Stage::Deferred));
-            let Some(mut request) = known.or_else(|| self.receive(&id)) else { continue };
+            let request = match self.requests.remove(&id) {
+                // A deferred request is read again, since the session that it was left to may
+                // have ended.
+                None | Some(Request { stage: Stage::Deferred, .. }) => self.receive(&id),
+                known => known,
+            };
+            let Some(mut request) = request else { continue };
             health = health.and(self.advance(&id, &mut request));
             self.requests.insert(id, request);
         }
         health
     }
 
+    /// Reads a request that is new. `None` if it has gone meanwhile.
     fn receive(&self, id: &MessageId) -> Option<Request<'a>> {
-        let PermissionForwarder { mailbox, address, role, clock, awaited, .. } = self.forwarder;
-        let received = match mailbox.request(address, id) {
-            Ok(content) => wire::read_request(&content?, id, address, self.approver),
-            Err(MailboxError(why)) => Received::Corrupt(why),
-        };
-        let refuse = |why: String| {
-            self.forwarder.warn(&format!("request {id} is refused, as {why}"));
-            Stage::Undelivered(Answer::Unavailable {
-                why: format!("the approver refused the request, as {why}"),
-            })
+        let PermissionForwarder { mailbox, address, role, awaited, .. } = self.forwarder;
+        let content = match mailbox.request(address, id) {
+            Ok(content) => content?,
+            Err(error) => {
+                return Some(Request { cleanup: Cleanup::ByInbox, stage: self.refuse(id, error) });
+            }
         };
         let (approver, route) = (self.approver, self.forwarder.route(address, id));
-        let (sender, stage) = match received {
-            Received::Corrupt(why) => (Sender::Loose, refuse(why)),
-            Received::Newer(why) => (Sender::Newer, refuse(why)),
-            Received::Ask(wanted, _) if wanted != *role => (Sender::Holding, Stage::Settled),
-            Received::Ask(_, ask) if lock(awaited).contains(&ask.id) => {
-                (Sender::Holding, refuse("its sessions are each other's parents".to_owned()))
+        let (cleanup, stage) = match wire::read_request(&content, id, address, approver) {
+            Err(error) if error.kind() != MailboxErrorKind::Newer => {
+                (Cleanup::ByInbox, self.refuse(id, error))
             }
-            Received::Ask(_, ask) => (
-                Sender::Holding,
-                Stage::Asking(Box::pin(async move { approver.answer(&ask, &route).await })),
-            ),
-            Received::Original(_)
+            // The approver that it is for may well be as new as the request.
+            Err(_) if wire::addressee(&content).is_some_and(|wanted| wanted != *role) => {
+                (Cleanup::Never, Stage::Settled)
+            }
+            Err(error) => (Cleanup::Never, self.refuse(id, error)),
+            Ok(Received::Ask(wanted, _)) if wanted != *role => {
+                (Cleanup::ByRequester, Stage::Settled)
+            }
+            Ok(Received::Ask(_, ask)) if lock(awaited).contains(&ask.id) => {
+                (Cleanup::ByRequester, self.refuse(id, "its sessions are each other's parents"))
+            }
+            Ok(Received::Ask(_, ask)) => {
+                let answer = async move { approver.answer(&ask, &route).await };
+                (Cleanup::ByRequester, Stage::Asking(Box::pin(answer)))
+            }
+            Ok(Received::Original(_))
                 if *role == Role::Watcher && mailbox.is_attended(address, Role::Session) =>
             {
-                (Sender::Loose, Stage::Deferred)
+                (Cleanup::ByInbox, Stage::Deferred)
             }
-            Received::Original(ask) => {
-                let patience = clock.sleep(ORIGINAL_PATIENCE);
-                let given_up = async {
-                    patience.await;
-                    Answer::Unavailable { why: "no answer came in time".to_owned() }
-                };
-                let answered = async move {
-                    wire::for_original(approver.answer(&ask, &route).await, &ask.grants)
-                };
-                (Sender::Loose, Stage::Asking(Box::pin(or(answered, given_up))))
-            }
+            Ok(Received::Original(ask)) => (Cleanup::ByInbox, self.ask_for_original(ask, route)),
         };
-        Some(Request { sender, stage })
+        Some(Request { cleanup, stage })
+    }
+
+    fn refuse(&self, id: &MessageId, why: impl fmt::Display) -> Stage<'a> {
+        self.forwarder.warn(&format!("request {id} is refused, as {why}"));
+        let why = format!("the approver refused the request, as {why}");
+        Stage::Undelivered(Answer::Unavailable { why })
+    }
+
+    fn ask_for_original(&self, ask: ApprovalRequest, route: Route) -> Stage<'a> {
+        let (approver, timeout) = (self.approver, self.forwarder.clock.sleep(ORIGINAL_TIMEOUT));
+        let timed_out = async {
+            timeout.await;
+            Answer::Unavailable { why: "no answer came in time".to_owned() }
+        };
+        let answered =
+            async move { wire::for_original(approver.answer(&ask, &route).await, &ask.grants) };
+        Stage::Asking(Box::pin(or(answered, timed_out)))
     }
 
     /// Withdraws a request that nobody waits for, and delivers an answer that is ready.
     fn advance(&self, id: &MessageId, request: &mut Request<'_>) -> Result<(), MailboxError> {
         let PermissionForwarder { mailbox, address, clock, .. } = self.forwarder;
         let status = mailbox.status(address, id);
-        if request.sender == Sender::Holding && !status.is_held {
+        if request.cleanup == Cleanup::ByRequester && !status.is_held {
             // It is cleared only once, so that a failure is logged only once.
-            *request = Request { sender: Sender::Loose, stage: Stage::Settled };
+            *request = Request { cleanup: Cleanup::ByInbox, stage: Stage::Settled };
             self.forwarder.clear(address, id);
         } else if status.is_answered {
             request.stage = Stage::Settled;
@@ -209,7 +251,7 @@ impl<'a> Inbox<'a> {
                 wire::write_response(id, clock.now_ms(), self.forwarder.session_id(), answer)?;
             mailbox.respond(address, id, &response)?;
             request.stage = Stage::Settled;
-            if request.sender == Sender::Loose {
+            if request.cleanup == Cleanup::ByInbox {
                 self.forwarder.warn_of(mailbox.remove(address, MessageKind::Request, id));
             }
         }

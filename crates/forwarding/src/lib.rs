@@ -7,15 +7,15 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, Decision, NoLog, Route};
-//! use askgate_forwarding::{Approver, Clock, InboxProcessor, MemoryMailbox, PermissionForwarder, Wait};
+//! use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, ApproverChain, Decision, NoLog};
+//! use askgate_forwarding::{Clock, InboxProcessor, MemoryMailbox, PermissionForwarder, Wait};
 //! use futures_lite::future::{block_on, or};
 //!
 //! struct SaysYes;
 //!
 //! #[async_trait::async_trait]
-//! impl Approver for SaysYes {
-//!     async fn answer(&self, _ask: &ApprovalRequest, _route: &Route) -> Answer {
+//! impl ApprovalRequester for SaysYes {
+//!     async fn request(&self, _ask: &ApprovalRequest) -> Answer {
 //!         Answer::Once
 //!     }
 //! }
@@ -27,18 +27,25 @@
 //! # let clock = Arc::new(Stopped);
 //!
 //! let mailbox = Arc::new(MemoryMailbox::default());
-//! let session = |id| PermissionForwarder::new(mailbox.clone(), clock.clone(), Arc::new(NoLog), id);
-//! let (parent, child) = (session("parent"), session("child").with_parent(Some("parent".into())));
+//! let session =
+//!     |id| PermissionForwarder::new(mailbox.clone(), clock.clone(), Arc::new(NoLog), id);
+//! let parent = session("parent");
+//! let child = session("child").with_parent(Some("parent".into()));
 //! parent.open_inbox()?;
 //!
+//! let approvers = Arc::new(ApproverChain::default().then(Arc::new(SaysYes)));
+//! let serve = async { match parent.process_inbox(approvers).await {} };
 //! let ask = ApprovalRequest::new("1", "bash", "/project", Decision::new(Vec::new()));
-//! let answer = block_on(or(child.request(&ask), async { match parent.process_inbox(Arc::new(SaysYes)).await {} }));
+//! let answer = block_on(or(child.request(&ask), serve));
 //! assert_eq!(answer, Answer::Once);
 //! # Ok::<(), askgate_forwarding::MailboxError>(())
 //! ```
 
+#![warn(missing_debug_implementations)]
+
 mod approver;
 mod clock;
+mod error;
 mod forwarder;
 mod inbox;
 mod mailbox;
@@ -50,9 +57,10 @@ mod wire;
 
 pub use approver::Approver;
 pub use clock::{Clock, Wait};
+pub use error::{MailboxError, MailboxErrorKind};
 pub use forwarder::PermissionForwarder;
 pub use inbox::InboxProcessor;
-pub use mailbox::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status};
+pub use mailbox::{Address, Mailbox, MessageId, MessageKind, Role, Status};
 pub use memory::MemoryMailbox;
 
 /// Mocks of this crate's ports.

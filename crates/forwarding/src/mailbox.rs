@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Wait;
+use crate::{MailboxError, Wait};
 
 /// Carries opaque messages between agents and approvers, and knows which of them are alive.
 ///
@@ -14,7 +14,8 @@ use crate::Wait;
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 pub trait Mailbox: Send + Sync {
     /// Makes `at` attended in `role` until [`leave`](Self::leave) or the end of this process. It is
-    /// called again at each look, so that a presence that was lost can be restored.
+    /// called again each time the inbox is scanned, so that a presence that was lost can be
+    /// restored.
     fn attend(&self, at: &Address, role: Role) -> Result<(), MailboxError>;
 
     /// Undoes [`attend`](Self::attend).
@@ -137,7 +138,7 @@ impl MessageId {
         let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
         let is_valid =
             (1..=128).contains(&text.len()) && !text.starts_with('.') && text.bytes().all(is_safe);
-        is_valid.then(|| Self(text.to_owned()))
+        if is_valid { Some(Self(text.to_owned())) } else { None }
     }
 
     /// A new id, which sorts by age.
@@ -156,11 +157,6 @@ impl fmt::Display for MessageId {
         out.write_str(&self.0)
     }
 }
-
-/// Why a mailbox could not do something.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct MailboxError(pub String);
 
 #[cfg(test)]
 mod tests {

@@ -6,14 +6,16 @@ use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
 use crate::forwarder::lock;
-use crate::{Address, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait};
+use crate::{
+    Address, Mailbox, MailboxError, MailboxErrorKind, MessageId, MessageKind, Role, Status, Wait,
+};
 
 /// A [`Mailbox`] in memory, for sessions in one process and for tests. An address has one approver
 /// in each role.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct MemoryMailbox(Arc<Mutex<Contents>>);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Contents {
     attended: BTreeSet<(Address, Role)>,
     messages: BTreeMap<(Address, MessageKind, MessageId), Vec<u8>>,
@@ -34,7 +36,9 @@ impl MemoryMailbox {
         contents.changes += 1;
         let waiting = std::mem::take(&mut contents.waiting);
         drop(contents);
-        waiting.into_iter().for_each(Waker::wake);
+        for waker in waiting {
+            waker.wake();
+        }
         Ok(())
     }
 }
@@ -55,11 +59,9 @@ impl Mailbox for MemoryMailbox {
 
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         self.change(|contents| {
-            drop(
-                contents
-                    .messages
-                    .insert((at.clone(), MessageKind::Request, id.clone()), request.into()),
-            )
+            contents
+                .messages
+                .insert((at.clone(), MessageKind::Request, id.clone()), request.into());
         })
     }
 
@@ -99,13 +101,16 @@ impl Mailbox for MemoryMailbox {
             contents.get(at, MessageKind::Request, id),
             contents.get(at, MessageKind::Response, id),
         ) {
-            (None, None) => Err(MailboxError(format!("request {id} was removed unanswered"))),
+            (None, None) => Err(MailboxError(format!("request {id} was removed unanswered"))
+                .with_kind(MailboxErrorKind::Removed)),
             (_, response) => Ok(response.cloned()),
         }
     }
 
     fn remove(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Result<(), MailboxError> {
-        self.change(|contents| drop(contents.messages.remove(&(at.clone(), kind, id.clone()))))
+        self.change(|contents| {
+            contents.messages.remove(&(at.clone(), kind, id.clone()));
+        })
     }
 
     fn responded(&self, at: &Address, _id: &MessageId) -> Wait {

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use askgate_core::{
-    Answer, ApprovalRequest, ApprovalRequester, ForwardingStep, LogEvent, Requester, Route,
+    Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ForwardingStep, LogEvent, Reply,
+    Requester, Route,
 };
 use async_trait::async_trait;
 use futures_lite::future::or;
@@ -13,7 +14,7 @@ use crate::forwarder::lock;
 use crate::{Address, MailboxError, MessageId, PermissionForwarder, Role, Wait, wire};
 
 /// No event tells of an approver's death, so this is how soon it is noticed.
-const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[async_trait]
 impl ApprovalRequester for PermissionForwarder {
@@ -21,54 +22,70 @@ impl ApprovalRequester for PermissionForwarder {
     /// a watcher of this session, a watcher of the parent, a watcher of every session. If it dies,
     /// the next is asked.
     async fn request(&self, request: &ApprovalRequest) -> Answer {
+        self.reply(request).await.answer
+    }
+
+    async fn reply(&self, request: &ApprovalRequest) -> Reply {
         let timeout = (self.timeout)();
         let mut deadline = None;
         let mut problem = "no approver is running".to_owned();
-        for (at, role) in self.approvers().filter(|(at, role)| self.mailbox.is_attended(at, *role))
-        {
+        for (at, role) in self.approvers() {
+            if !self.mailbox.is_attended(&at, role) {
+                continue;
+            }
+            let approver = match (role, at.session_id()) {
+                (Role::Session, Some(id)) => AnsweredBy::Session(id.to_owned()),
+                _ => AnsweredBy::Watcher,
+            };
             let deadline = deadline.get_or_insert_with(|| self.clock.sleep(timeout));
             let ending = match Posted::new(self, request, at, role) {
                 Ok(posted) => posted.wait(deadline).await,
                 Err(error) => Err(error),
             };
             match ending {
-                Ok(Ending::Answered(answer)) => return answer,
+                Ok(Ending::Answered(answer)) => return Reply::new(answer, approver),
                 Ok(Ending::TimedOut) => {
-                    return Answer::Unavailable { why: format!("no answer came in {timeout:?}") };
+                    return Reply::unavailable(format!("no answer came in {timeout:?}"));
                 }
-                Ok(Ending::Deserted) => {
-                    problem = "the approver went away before it answered".to_owned()
+                Ok(Ending::ApproverGone) => {
+                    problem = "the approver went away before it answered".to_owned();
                 }
-                Err(MailboxError(why)) => {
-                    self.warn(&why);
-                    return Answer::Unavailable { why };
+                Err(error) => {
+                    self.warn(&error.to_string());
+                    return Reply::unavailable(error.to_string());
                 }
             }
         }
         if let Some(parent) = &self.parent {
             problem = format!("{problem}, and the parent session {parent} takes no asks");
         }
-        let remedy = "To approve such calls, the user can run `askgate watch` in a terminal, or add an allow rule";
-        Answer::Unavailable { why: format!("{problem}. {remedy}") }
+        Reply::unavailable(format!(
+            "{problem}. To approve such calls, the user can run `askgate watch` in a terminal, or \
+             add an allow rule"
+        ))
     }
 }
 
 impl PermissionForwarder {
-    fn approvers(&self) -> impl Iterator<Item = (Address, Role)> + Send {
+    /// Where an ask may go, first choice first.
+    fn approvers(&self) -> Vec<(Address, Role)> {
         let parent =
             self.parent.clone().map(Address::Session).filter(|parent| *parent != self.address);
-        let own = Some(self.address.clone()).filter(|own| *own != Address::Shared);
-        let is_own_approver = self.has_inbox.load(Ordering::Relaxed);
-        let sessions =
-            [parent.clone(), own.clone().filter(|_| !is_own_approver)].into_iter().flatten();
+        let own = self.address.session_id().map(|id| Address::Session(id.to_owned()));
+        let mut sessions = Vec::from_iter(parent.clone());
+        // A process that takes its session's asks would only get this one back.
+        if !self.has_inbox.load(Ordering::Relaxed) {
+            sessions.extend(own.clone());
+        }
+        let sessions = sessions.into_iter().map(|at| (at, Role::Session));
         let watchers = [own, parent, Some(Address::Shared)].into_iter().flatten();
-        sessions.map(|at| (at, Role::Session)).chain(watchers.map(|at| (at, Role::Watcher)))
+        sessions.chain(watchers.map(|at| (at, Role::Watcher))).collect()
     }
 }
 
 enum Ending {
     Answered(Answer),
-    Deserted,
+    ApproverGone,
     TimedOut,
 }
 
@@ -92,8 +109,7 @@ impl<'a> Posted<'a> {
         let now_ms = forwarder.clock.now_ms();
         let id = MessageId::fresh(now_ms);
         let mut ask = request.clone();
-        // An ask that is only passed on keeps the id and the requester that it got on its first
-        // way.
+        // An ask that is only passed on keeps the id and the requester that it was first sent with.
         if ask.requester.is_none() {
             ask.id = id.to_string();
             ask.requester = Some(Requester::new(forwarder.session_id(), ask.agent.clone()));
@@ -110,13 +126,16 @@ impl<'a> Posted<'a> {
         let mut is_late = false;
         loop {
             let responded = mailbox.responded(&self.at, &self.id);
-            // In this order, so that an approver's last answer is not missed.
+            // Presence is checked before the response, so that an approver which answers and then
+            // ends is not taken for one that went away.
             let is_attended = mailbox.is_attended(&self.at, self.role);
             if let Some(response) = mailbox.response(&self.at, &self.id)? {
-                let answer =
-                    wire::read_response(&response, &self.id, &self.ask.grants).map_err(|why| {
-                        MailboxError(format!("the approver's response is refused, as {why}"))
-                    })?;
+                let answer = wire::read_response(&response, &self.id, &self.ask.grants).map_err(
+                    |error| {
+                        MailboxError(format!("the approver's response is refused, as {error}"))
+                            .with_kind(error.kind())
+                    },
+                )?;
                 self.record(ForwardingStep::ResponseReceived(&answer));
                 return Ok(Ending::Answered(answer));
             }
@@ -126,13 +145,13 @@ impl<'a> Posted<'a> {
             }
             if !is_attended {
                 self.forwarder.warn(&format!("the approver of request {} went away", self.id));
-                return Ok(Ending::Deserted);
+                return Ok(Ending::ApproverGone);
             }
             let passed = async {
                 deadline.as_mut().await;
                 is_late = true;
             };
-            or(passed, or(responded, clock.sleep(LOOK_INTERVAL))).await;
+            or(passed, or(responded, clock.sleep(POLL_INTERVAL))).await;
         }
     }
 

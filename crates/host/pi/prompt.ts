@@ -1,5 +1,5 @@
 // Puts a question to the person: in the terminal's dialog, or through an RPC client's select and
-// input.
+// input. The engine says which answers apply, and this file only gives them keys and labels.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Choice, Dialog, type Question } from "./dialog.ts";
@@ -19,12 +19,12 @@ const LABELS: Record<AnswerName, string> = {
   deny: "No",
 };
 
-/** The answers that can cover a whole MCP server, and how far each holds. */
-const SERVER_SCOPES: [AnswerName, string][] = [
-  ["session", "for this session"],
-  ["project", "always in this project"],
-  ["everywhere", "always and everywhere"],
-];
+/** How far a grant of a whole MCP server holds. */
+const SERVER_LABELS: Partial<Record<AnswerName, string>> = {
+  session: "for this session",
+  project: "always in this project",
+  everywhere: "always and everywhere",
+};
 
 /** Where a question is put. */
 export interface Place {
@@ -66,9 +66,11 @@ function cutMiddle(text: string, limit: number): string {
     : text;
 }
 
-function serverAnswers({ serverGrants }: Prompt): { label: string; result: Answer }[] {
-  if (serverGrants.length === 0) return [];
-  return SERVER_SCOPES.map(([answer, label]) => ({ label, result: { answer, wholeServer: true } }));
+function serverAnswers(prompt: Prompt): { label: string; result: Answer }[] {
+  return prompt.serverAnswers.map((answer) => ({
+    label: SERVER_LABELS[answer] ?? answer,
+    result: { answer, wholeServer: true },
+  }));
 }
 
 function wholeServerChoice(prompt: Prompt, taken: string[]): Choice<Answer>[] {

@@ -108,6 +108,7 @@ export interface Prompt extends Subject {
   serverGrants: string[];
   message: string;
   answers: AnswerName[];
+  serverAnswers: AnswerName[];
 }
 
 export type Toggle = "yoloMode" | "permissionReviewLog" | "debugLog" | "doublePressToConfirm";

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use askgate_core::{Grant, GrantError, GrantScope};
+use askgate_core::{Grant, GrantError, GrantErrorKind, GrantScope};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -63,10 +63,9 @@ impl GrantFile {
         let stored = match serde_json::from_slice::<Self>(&text) {
             Ok(stored) if stored.version <= VERSION => stored,
             Err(error) if !is_newer(&text) => {
-                return Err(GrantError(format!(
-                    "{} is damaged ({error}); mend or remove it",
-                    path.display()
-                )));
+                let damaged =
+                    GrantError(format!("{} is damaged; mend or remove it", path.display()));
+                return Err(damaged.with_kind(GrantErrorKind::Damaged).with_source(error));
             }
             _ => return Err(from_newer_version(path)),
         };
@@ -92,7 +91,7 @@ impl GrantFile {
                 .to_string();
         for grant in grants {
             if self.grants.iter().all(|entry| entry.grant != *grant) {
-                let id = digest(&format!("{:?}", (self.scope, &self.owner, grant)), 5);
+                let id = self.id_for(grant);
                 self.grants.push(Entry {
                     id,
                     created_at: created_at.clone(),
@@ -100,6 +99,12 @@ impl GrantFile {
                 });
             }
         }
+    }
+
+    /// An id is made once and stored, from what the file says of the grant.
+    fn id_for(&self, grant: &Grant) -> String {
+        // These types hold nothing that JSON cannot.
+        digest(&serde_json::to_string(&(self.scope, &self.owner, grant)).unwrap_or_default(), 5)
     }
 
     /// Replaces the file, or removes it if no grant is left.
@@ -142,7 +147,9 @@ pub(super) fn is_absent(error: &io::Error) -> bool {
 }
 
 pub(super) fn failure(verb: &str, path: &Path, error: io::Error) -> GrantError {
-    GrantError(format!("cannot {verb} {}: {error}", path.display()))
+    GrantError(format!("cannot {verb} {}", path.display()))
+        .with_kind(GrantErrorKind::Io)
+        .with_source(error)
 }
 
 fn is_newer(text: &[u8]) -> bool {
@@ -151,4 +158,5 @@ fn is_newer(text: &[u8]) -> bool {
 
 fn from_newer_version(path: &Path) -> GrantError {
     GrantError(format!("{} was written by a newer askgate", path.display()))
+        .with_kind(GrantErrorKind::Newer)
 }

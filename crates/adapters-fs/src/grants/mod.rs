@@ -12,16 +12,16 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use askgate_core::{Grant, GrantError, GrantScope, GrantStore};
+use askgate_core::{Grant, GrantError, GrantErrorKind, GrantScope, GrantStore};
 use file::{GrantFile, Reading, digest, failure, has_lapsed, is_absent, remove};
 use serde::Serialize;
 
 use crate::atomic::create_private_folder;
 use crate::lock::lock_within;
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// An agent gives the end of a session little time.
-const ENDING_PATIENCE: Duration = Duration::from_millis(200);
+const SESSION_END_TIMEOUT: Duration = Duration::from_millis(200);
 const SCOPES: [GrantScope; 3] = [GrantScope::Session, GrantScope::Project, GrantScope::Everywhere];
 
 /// The grants of one session in one project. Making one touches nothing.
@@ -103,7 +103,7 @@ impl FileGrantStore {
         if !self.folder.exists() {
             return Ok(Vec::new());
         }
-        let _lock = self.lock(LOCK_PATIENCE)?;
+        let _lock = self.lock(LOCK_TIMEOUT)?;
         let mut revoked = Vec::new();
         for path in self.files().into_iter().flatten() {
             let Ok(Some(mut file)) = GrantFile::read(&path, Reading::Look) else { continue };
@@ -160,11 +160,11 @@ impl FileGrantStore {
         }
     }
 
-    fn lock(&self, patience: Duration) -> Result<File, GrantError> {
+    fn lock(&self, timeout: Duration) -> Result<File, GrantError> {
         let path = self.folder.join("lock");
         create_private_folder(&self.folder)
             .and_then(|()| File::options().append(true).create(true).mode(0o600).open(&path))
-            .and_then(|file| lock_within(&file, patience).map(|()| file))
+            .and_then(|file| lock_within(&file, timeout).map(|()| file))
             .map_err(|error| failure("write in", &self.folder, error))
     }
 
@@ -191,9 +191,10 @@ impl GrantStore for FileGrantStore {
     }
 
     fn add(&self, scope: GrantScope, grants: &[Grant]) -> Result<(), GrantError> {
-        let (path, owner) =
-            self.place(scope).ok_or_else(|| GrantError("the call has no session id".to_owned()))?;
-        let _lock = self.lock(LOCK_PATIENCE)?;
+        let (path, owner) = self.place(scope).ok_or_else(|| {
+            GrantError("the call has no session id".to_owned()).with_kind(GrantErrorKind::NoSession)
+        })?;
+        let _lock = self.lock(LOCK_TIMEOUT)?;
         self.sweep();
         let file = GrantFile::read(&path, Reading::Look)?;
         let mut file = file.unwrap_or_else(|| GrantFile::new(scope, owner.as_deref()));
@@ -207,7 +208,7 @@ impl GrantStore for FileGrantStore {
             return Ok(());
         };
         // Grants that outlive their session are worse than a race with a last writer.
-        let _lock = self.lock(ENDING_PATIENCE);
+        let _lock = self.lock(SESSION_END_TIMEOUT);
         remove(&path)
     }
 }
@@ -225,7 +226,7 @@ fn listing(paths: impl Iterator<Item = Result<PathBuf, GrantError>>) -> GrantLis
 }
 
 fn stored(file: &GrantFile) -> impl Iterator<Item = StoredGrant> {
-    let owner_in = |scope| file.owner.clone().filter(|_| file.scope == scope);
+    let owner_in = |scope| if file.scope == scope { file.owner.clone() } else { None };
     file.grants.iter().map(move |entry| StoredGrant {
         id: entry.id.clone(),
         scope: file.scope,

@@ -9,7 +9,8 @@ use super::*;
 const VERSION_1: &str = r#"{"version": 1, "scope": "everywhere", "owner": null, "grants": [
   {"id": "0123456789", "createdAt": "2026-01-02T03:04:05Z", "surface": "bash", "direction": null,
    "coverage": {"kind": "words", "value": "git push"}, "askedBy": {"kind": "fallback"}},
-  {"id": "abcdef0123", "createdAt": "2026-01-02T03:04:06Z", "surface": "external_directory", "direction": "read",
+  {"id": "abcdef0123", "createdAt": "2026-01-02T03:04:06Z",
+   "surface": "external_directory", "direction": "read",
    "coverage": {"kind": "folder", "value": "/srv/data"},
    "askedBy": {"kind": "rule", "surface": "external_directory", "pattern": "*", "file": null}}]}"#;
 
@@ -167,8 +168,14 @@ fn a_newer_or_damaged_file_grants_nothing_and_is_left_as_it_is() {
         let file = path(&store, GrantScope::Everywhere);
         fs::write(&file, text).unwrap();
         assert_eq!(store.in_force(), ["session", "project"].map(grant));
-        assert!(store.list().problems[0].0.contains(says));
-        assert!(store.add(GrantScope::Everywhere, &[grant("x")]).unwrap_err().0.contains(says));
+        assert!(store.list().problems[0].to_string().contains(says));
+        assert!(
+            store
+                .add(GrantScope::Everywhere, &[grant("x")])
+                .unwrap_err()
+                .to_string()
+                .contains(says)
+        );
         assert_eq!(store.revoke(&["0123456789"]), Ok(vec![]));
         assert_eq!(fs::read_to_string(file).unwrap(), text);
     }
@@ -187,4 +194,28 @@ fn concurrent_writers_lose_nothing() {
         }
     });
     assert_eq!(store(&state, "/a", "one").in_force().len(), 80);
+}
+
+#[test]
+fn an_id_is_the_hash_of_what_is_stored_and_an_older_id_still_revokes() {
+    let state = tempdir().unwrap();
+    let store = store(&state, "/project", "one");
+    fs::create_dir_all(&store.folder).unwrap();
+    fs::write(path(&store, GrantScope::Everywhere), VERSION_1).unwrap();
+    store.add(GrantScope::Everywhere, &[grant("git push"), grant("make")]).unwrap();
+    let mut ids: Vec<_> = store.list().grants.into_iter().map(|it| it.id).collect();
+    ids.sort();
+    assert_eq!(ids, ["0123456789", "99c21198e8", "abcdef0123"]);
+    assert_eq!(store.revoke(&["0123456789"]).unwrap()[0].grant, grant("git push"));
+}
+
+#[test]
+fn an_error_has_a_kind_and_a_source() {
+    let state = tempdir().unwrap();
+    let store = store(&state, "/project", "one");
+    fs::create_dir_all(path(&store, GrantScope::Everywhere)).unwrap();
+    let error = store.add(GrantScope::Everywhere, &[grant("make")]).unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(error.kind(), GrantErrorKind::Io);
+    assert_eq!(source.unwrap().kind(), std::io::ErrorKind::IsADirectory);
 }

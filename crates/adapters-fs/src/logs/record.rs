@@ -56,6 +56,7 @@ impl Record {
             LogEvent::Served { request, route, resolution } => {
                 record.request(request);
                 record.outcome(Some(resolution));
+                record.set("answeredBy", route.answered_by.as_ref().map(ToString::to_string));
                 record.route(request, route, None);
                 match resolution {
                     Resolution::Granted | Resolution::Yolo => "forwarded_permission.auto_approved",
@@ -96,6 +97,7 @@ impl Record {
         self.set("toolCallId", details.tool_call_id.as_deref());
         self.judged(&call.tool, call.command(), details.preview.as_deref(), decision);
         self.outcome(Some(resolution));
+        self.set("answeredBy", decided.answered_by.map(ToString::to_string));
         self.fields.rotate_left(3);
         match resolution {
             Resolution::PolicyAllow => "permission_request.allowed",

@@ -154,7 +154,7 @@ mod tests {
             "skillName": null, "target": null, "toolInputPreview": "2 lines", "part": "make all", "codingAgent": "pi",
             "message": "held for approval by default, as no bash rule matches", "surface": "bash", "origin": "builtin",
             "matchedPattern": null, "verdict": "ask", "action": "allow", "resolution": "approved_for_session",
-            "denialReason": null, "scope": "session", "patterns": ["make all *"], "masked": false, "cut": false,
+            "answeredBy": "prompt", "denialReason": null, "scope": "session", "patterns": ["make all *"], "masked": false, "cut": false,
             "call": {"operations": [{"kind": "shell", "command": "make all", "workdir": null}], "cwd": null, "skills": []}
         }"#;
         assert_eq!(record, serde_json::from_str::<Value>(expected).unwrap());

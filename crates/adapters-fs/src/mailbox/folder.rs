@@ -7,7 +7,7 @@ use std::{fs, io};
 use askgate_forwarding::{MessageId, MessageKind, Role};
 
 use super::absent_as_none;
-use super::held::{is_held, is_unfinished};
+use super::locked::{is_locked, is_unfinished};
 
 pub(super) struct Folder(pub PathBuf);
 
@@ -35,7 +35,7 @@ impl Folder {
         entries(&self.approvers(role))
             .unwrap_or_default()
             .iter()
-            .any(|path| !is_unfinished(path) && is_held(path))
+            .any(|path| !is_unfinished(path) && is_locked(path))
     }
 }
 

@@ -1,15 +1,16 @@
 //! A mailbox of files. A lock shows that a process is alive, since the kernel drops it however the
 //! process ends.
 
-mod bells;
 mod clock;
+mod events;
 mod folder;
-mod held;
+mod locked;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -17,20 +18,21 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use askgate_forwarding::{
-    Address, Clock, Mailbox, MailboxError, MessageId, MessageKind, Role, Status, Wait,
+    Address, Clock, Mailbox, MailboxError, MailboxErrorKind, MessageId, MessageKind, Role, Status,
+    Wait,
 };
-use bells::{Bells, Source, ring};
 pub use clock::SystemClock;
+use events::{FileEvents, Source, wake_requester};
 use folder::{Folder, entries, file_name_for};
-use held::{Held, is_held};
+use locked::{LockedFile, is_locked};
 use sweep::sweep;
 
 use crate::atomic::start_private;
 
 /// A request holds a call of up to 16 MiB several times over.
 const MAX_MESSAGE_BYTES: u64 = 256 << 20;
-/// Closing a watcher holds up the end of a process for milliseconds, so none is made for an answer
-/// that comes at once.
+/// An answer is polled for this long before a file watcher is started. Closing a watcher delays the
+/// exit by milliseconds, which a quick answer should not cost.
 const POLLED_FOR: Duration = Duration::from_millis(20);
 const SHORTEST_POLL: Duration = Duration::from_micros(100);
 
@@ -52,9 +54,9 @@ const SHORTEST_POLL: Duration = Duration::from_micros(100);
 pub struct FileMailbox {
     agent_dir: PathBuf,
     own_root: PathBuf,
-    presences: Mutex<HashMap<(Address, Role), Held>>,
-    requests: Mutex<HashMap<MessageId, (Held, Instant)>>,
-    bells: Bells,
+    presences: Mutex<HashMap<(Address, Role), LockedFile>>,
+    requests: Mutex<HashMap<MessageId, (LockedFile, Instant)>>,
+    events: FileEvents,
 }
 
 impl FileMailbox {
@@ -66,7 +68,7 @@ impl FileMailbox {
             own_root: state_dir.as_ref().join("mailbox"),
             presences: Mutex::default(),
             requests: Mutex::default(),
-            bells: Bells::default(),
+            events: FileEvents::default(),
         }
     }
 
@@ -87,9 +89,18 @@ impl FileMailbox {
 
     fn sweep_all(&self) {
         let sessions = entries(&self.sessions_root()).unwrap_or_default().into_iter().map(Folder);
-        sessions
-            .chain([self.folder(&Address::Shared)])
-            .for_each(|folder| sweep(&folder, SystemTime::now()));
+        for folder in sessions.chain([self.folder(&Address::Shared)]) {
+            sweep(&folder, SystemTime::now());
+        }
+    }
+}
+
+impl fmt::Debug for FileMailbox {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("FileMailbox")
+            .field("agent_dir", &self.agent_dir)
+            .field("own_root", &self.own_root)
+            .finish_non_exhaustive()
     }
 }
 
@@ -97,11 +108,11 @@ impl Mailbox for FileMailbox {
     fn attend(&self, at: &Address, role: Role) -> Result<(), MailboxError> {
         let approvers = self.folder(at).approvers(role);
         let mut presences = lock(&self.presences);
-        let presence = presences.get(&(at.clone(), role)).map(Held::path);
+        let presence = presences.get(&(at.clone(), role)).map(LockedFile::path);
         if presence.is_some_and(|path| path.starts_with(&approvers) && path.exists()) {
             return Ok(());
         }
-        let presence = despite_sweeps(|| Held::named_at_random(&approvers))
+        let presence = retry_if_swept(|| LockedFile::named_at_random(&approvers))
             .map_err(failed("write to", &approvers))?;
         presences.insert((at.clone(), role), presence);
         self.sweep_all();
@@ -120,8 +131,8 @@ impl Mailbox for FileMailbox {
 
     fn post(&self, at: &Address, id: &MessageId, request: &[u8]) -> Result<(), MailboxError> {
         let path = self.folder(at).message(MessageKind::Request, id);
-        let held =
-            despite_sweeps(|| Held::create(&path, request)).map_err(failed("write", &path))?;
+        let held = retry_if_swept(|| LockedFile::create(&path, request))
+            .map_err(failed("write", &path))?;
         lock(&self.requests).insert(id.clone(), (held, Instant::now()));
         Ok(())
     }
@@ -130,7 +141,9 @@ impl Mailbox for FileMailbox {
         let requests = self.folder(at).messages(MessageKind::Request);
         let id_of = |entry: fs::DirEntry| {
             // Reading a named pipe would wait for a writer.
-            entry.file_type().ok().filter(fs::FileType::is_file)?;
+            if !entry.file_type().ok()?.is_file() {
+                return None;
+            }
             MessageId::parse(entry.file_name().to_str()?.strip_suffix(".json")?)
         };
         let found = absent_as_none(fs::read_dir(&requests)).map_err(failed("list", &requests))?;
@@ -139,7 +152,7 @@ impl Mailbox for FileMailbox {
 
     fn status(&self, at: &Address, id: &MessageId) -> Status {
         let folder = self.folder(at);
-        let is_held = is_held(&folder.message(MessageKind::Request, id));
+        let is_held = is_locked(&folder.message(MessageKind::Request, id));
         Status::new(is_held, folder.message(MessageKind::Response, id).exists())
     }
 
@@ -159,13 +172,13 @@ impl Mailbox for FileMailbox {
                 return Ok(());
             };
             match file.persist_noclobber(&path) {
-                Ok(_) => ring(&request),
+                Ok(_) => wake_requester(&request),
                 Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(failure) => return Err(failure.error),
             }
             Ok(())
         };
-        despite_sweeps(write).map_err(failed("write", &path))
+        retry_if_swept(write).map_err(failed("write", &path))
     }
 
     fn response(&self, at: &Address, id: &MessageId) -> Result<Option<Vec<u8>>, MailboxError> {
@@ -174,30 +187,33 @@ impl Mailbox for FileMailbox {
         let is_waiting = request.exists();
         match read(&folder.message(MessageKind::Response, id))? {
             None if !is_waiting => {
-                Err(MailboxError(format!("{} was removed unanswered", request.display())))
+                Err(MailboxError(format!("{} was removed unanswered", request.display()))
+                    .with_kind(MailboxErrorKind::Removed))
             }
             response => Ok(response),
         }
     }
 
     fn remove(&self, at: &Address, kind: MessageKind, id: &MessageId) -> Result<(), MailboxError> {
-        // Where the file cannot be removed, letting go of it still withdraws it.
+        // Where the file cannot be removed, unlocking it still withdraws it.
         let _held_until_removed = lock(&self.requests).remove(id);
         let path = self.folder(at).message(kind, id);
-        self.bells.forget(&path);
+        self.events.forget(&path);
         absent_as_none(fs::remove_file(&path)).map(drop).map_err(failed("remove", &path))
     }
 
     fn requests_changed(&self, at: &Address) -> Wait {
-        self.bells.listen(&self.folder(at).messages(MessageKind::Request), Source::Folder)
+        self.events.listen(&self.folder(at).messages(MessageKind::Request), Source::Folder)
     }
 
     fn responded(&self, at: &Address, id: &MessageId) -> Wait {
         let age = lock(&self.requests).get(id).map(|(_, posted)| posted.elapsed());
-        match age.filter(|age| *age < POLLED_FOR && !self.bells.is_watching()) {
-            Some(age) => SystemClock.sleep(SHORTEST_POLL.max(age / 4)),
-            None => self
-                .bells
+        match age {
+            Some(age) if age < POLLED_FOR && !self.events.is_watching() => {
+                SystemClock.sleep(SHORTEST_POLL.max(age / 4))
+            }
+            _ => self
+                .events
                 .listen(&self.folder(at).message(MessageKind::Request, id), Source::Request),
         }
     }
@@ -215,10 +231,13 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, MailboxError> {
 }
 
 /// Another process may remove an empty folder between its making and its use.
-fn despite_sweeps<T>(write: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    (0..3)
-        .find_map(|_| absent_as_none(write()).transpose())
-        .unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+fn retry_if_swept<T>(write: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..3 {
+        if let Some(written) = absent_as_none(write())? {
+            return Ok(written);
+        }
+    }
+    Err(io::ErrorKind::NotFound.into())
 }
 
 fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -229,7 +248,11 @@ fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 fn failed(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> MailboxError {
-    move |error| MailboxError(format!("cannot {verb} {}: {error}", path.display()))
+    move |error| {
+        MailboxError(format!("cannot {verb} {}", path.display()))
+            .with_kind(MailboxErrorKind::Io)
+            .with_source(error)
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use askgate_forwarding::{MessageKind, Role};
 
 use super::folder::{Folder, entries};
-use super::held::{is_held, is_unfinished};
+use super::locked::{is_locked, is_unfinished};
 
 /// pi-permission-system holds no lock, and stops waiting for a response after ten minutes.
 const STALE_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -29,16 +29,18 @@ pub(super) fn sweep(folder: &Folder, now: SystemTime) {
         return;
     }
     for presence in &presences {
-        remove_where(presence, |path| !is_held(path) && (!is_unfinished(path) || is_stale(path)));
+        remove_where(presence, |path| !is_locked(path) && (!is_unfinished(path) || is_stale(path)));
     }
-    remove_where(&requests, |path| !is_held(path) && is_stale(path));
+    remove_where(&requests, |path| !is_locked(path) && is_stale(path));
     remove_where(&responses, |path| {
         is_stale(path) && !requests.join(path.file_name().unwrap_or_default()).exists()
     });
 
     let parts = || presences.iter().chain([&requests, &responses]);
     if parts().all(|path| entries(path).is_ok_and(|found| found.is_empty())) {
-        parts().chain([&folder.0]).for_each(|path| drop(fs::remove_dir(path)));
+        for path in parts().chain([&folder.0]) {
+            let _ = fs::remove_dir(path);
+        }
     }
 }
 

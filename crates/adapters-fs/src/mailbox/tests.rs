@@ -130,7 +130,7 @@ fn the_first_response_stands_and_a_removed_request_gets_none() {
     assert_eq!(child.response(&parent(), &id("1")), Ok(Some(b"no".to_vec())));
 
     approver.respond(&parent(), &id("2"), b"yes").unwrap();
-    assert!(child.response(&parent(), &id("2")).unwrap_err().0.ends_with("was removed unanswered"));
+    assert_eq!(child.response(&parent(), &id("2")).unwrap_err().kind(), MailboxErrorKind::Removed);
     assert_eq!(entries(&home.session("parent/responses")).unwrap().len(), 1);
 }
 

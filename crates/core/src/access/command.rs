@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A simple command that bash would run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "super::serialized::Command", into = "super::serialized::Command")]
 pub struct CommandAccess {
     /// Each different text that a rule is tried on. The first is the command as typed.
     pub(crate) spellings: Vec<Spelling>,
@@ -16,8 +17,7 @@ pub struct CommandAccess {
     pub(crate) is_fed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Standing {
     Ordinary,
     /// Passes where only a catch-all or the fallback asks.
@@ -28,7 +28,7 @@ pub(crate) enum Standing {
     ChangesTheGate,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Spelling {
     pub text: String,
     /// Where the first unknown part starts.
@@ -37,8 +37,7 @@ pub(crate) struct Spelling {
 }
 
 /// Which rules a spelling is tried on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Reach {
     AnyRule,
     Restrictions,
@@ -47,23 +46,20 @@ pub(crate) enum Reach {
     Rearranged,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CommandWord {
     /// After expansion, with the unknown parts as they were typed.
     pub text: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap: Option<Gap>,
     pub usage: Usage,
     /// The word as an absolute path, if it is a relative one that lies outside the project.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absolute: Option<String>,
     /// Whether it follows an option that may or may not take a value.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub could_be_value: bool,
 }
 
 /// The stretch of a word's text from its first unknown part to its last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Gap {
     pub start: usize,
     pub end: usize,
@@ -72,8 +68,7 @@ pub(crate) struct Gap {
 }
 
 /// What a word is to its program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Usage {
     /// The program, a subcommand or an operand.
     Operand,

@@ -2,6 +2,7 @@
 
 mod command;
 mod path;
+mod serialized;
 
 use std::borrow::Cow;
 

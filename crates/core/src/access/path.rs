@@ -24,6 +24,7 @@ impl Direction {
 
 /// A path that a call would touch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "super::serialized::Path", into = "super::serialized::Path")]
 pub struct PathAccess {
     /// The file that would be opened. For an [`Certainty::Unnamed`] path, the text that stands for
     /// it.
@@ -40,8 +41,7 @@ pub struct PathAccess {
 }
 
 /// What uses a path, which decides whether it is judged on a tool's surface too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum PathUser {
     Tool(FileTool),
     /// A redirect, or an option that makes a reading command write.
@@ -49,8 +49,7 @@ pub(crate) enum PathUser {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Certainty {
     Certain,
     /// A word that may or may not name a file.
@@ -62,8 +61,7 @@ pub(crate) enum Certainty {
 }
 
 /// How much of what lies below a folder a write changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
     Itself,
     /// It is deleted or moved away, with all that it holds.

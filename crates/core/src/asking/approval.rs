@@ -1,14 +1,32 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{AccessKind, Coverage, Decision, Grant, GrantScope, McpCall, McpOperation};
+use crate::{Answer, AnsweredBy, Decision, Grant, Reply};
 
 /// Gets an answer to one ask. Dropping the future withdraws the ask.
-#[cfg_attr(any(test, feature = "mock"), mockall::automock)]
+///
+/// Every way of asking is one of these: a dialog, another process, a chain of others.
 #[async_trait]
 pub trait ApprovalRequester: Send + Sync {
     /// Waits for the answer. A failure of any kind is [`Answer::Unavailable`].
     async fn request(&self, request: &ApprovalRequest) -> Answer;
+
+    /// As [`request`](Self::request), and says who answered. Only a requester that passes asks on
+    /// to others needs to implement it.
+    async fn reply(&self, request: &ApprovalRequest) -> Reply {
+        Reply::new(self.request(request).await, AnsweredBy::Prompt)
+    }
+}
+
+#[cfg(any(test, feature = "mock"))]
+mockall::mock! {
+    /// A mock of [`ApprovalRequester`], for which only `request` needs an expectation.
+    pub ApprovalRequester {}
+
+    #[async_trait]
+    impl ApprovalRequester for ApprovalRequester {
+        async fn request(&self, request: &ApprovalRequest) -> Answer;
+    }
 }
 
 /// The requester of a session in which nobody can be asked.
@@ -83,27 +101,6 @@ impl ApprovalRequest {
             requester: None,
         }
     }
-
-    /// The second choice for a call of an MCP tool: its [`grants`](Self::grants), with the whole
-    /// server in place of that tool. Empty for any other call.
-    pub fn server_grants(&self) -> Vec<Grant> {
-        let mut grants = self.grants.clone();
-        for (access, finding) in self.decision.deciding() {
-            let AccessKind::Mcp(McpCall {
-                operation: McpOperation::Call,
-                server: Some(server),
-                ..
-            }) = &access.kind
-            else {
-                continue;
-            };
-            let for_tool = Grant::answering(finding, Coverage::exactly(access));
-            if let Some(grant) = grants.iter_mut().find(|it| Some(&**it) == for_tool.as_ref()) {
-                grant.coverage = Coverage::Server(server.clone());
-            }
-        }
-        if grants == self.grants { Vec::new() } else { grants }
-    }
 }
 
 /// What led to an ask.
@@ -137,40 +134,4 @@ impl Requester {
     pub fn new(session_id: impl Into<String>, agent: Option<String>) -> Self {
         Self { session_id: session_id.into(), agent }
     }
-}
-
-/// How an ask ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Answer {
-    /// Yes, this once.
-    Once,
-    /// Yes, and remember it. For a forwarded ask, [`GrantScope::Session`] is the whole serving
-    /// session.
-    Granted {
-        /// For how long.
-        scope: GrantScope,
-        /// The request's grants, as the person left or edited them.
-        grants: Vec<Grant>,
-    },
-    /// Yes, and remember it for the session that forwarded the ask, and no other.
-    GrantedToRequester {
-        /// The request's grants, as the person left or edited them.
-        grants: Vec<Grant>,
-    },
-    /// A person said no.
-    Refused {
-        /// What they want the agent to know.
-        reason: Option<String>,
-    },
-    /// A rule of the session that the ask was forwarded to denies it.
-    Denied {
-        /// That rule's reason.
-        reason: String,
-    },
-    /// Nobody could be asked, or nobody answered in time.
-    Unavailable {
-        /// Why, and how to make someone available.
-        why: String,
-    },
 }

@@ -1,9 +1,9 @@
 //! Serves an ask that another session forwarded.
 
-use super::runner::{is_approval, overtaken};
+use super::runner::overtaken;
 use crate::{
     Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope,
-    Lift, LogEvent, RequestSource, Resolution, Route, ToolCall,
+    Lift, LogEvent, Reply, RequestSource, Resolution, Route, ToolCall,
 };
 
 impl GateRunner {
@@ -14,33 +14,36 @@ impl GateRunner {
     /// person is asked. A grant for the whole session is kept here, and the answer is
     /// [`Answer::Once`]. Any grant that is in the answer is for the requester to keep.
     pub async fn serve_forwarded(&self, forwarded: &ApprovalRequest, route: &Route) -> Answer {
-        let mut service = Service { log: Some(&*self.log), request: forwarded.clone(), route };
+        let mut pending =
+            PendingAsk { log: Some(&*self.log), request: forwarded.clone(), route: route.clone() };
         if forwarded.decision.action() == Action::Allow {
             let why = "the forwarded request does not say what needs approval".to_owned();
-            return service.close(Resolution::Unavailable { why });
+            return pending.close(Resolution::Unavailable { why });
         }
-        service.request.decision = self.review(forwarded);
-        if let Some(resolution) = Resolution::without_asking(&service.request.decision) {
-            return service.close(resolution);
+        pending.request.decision = self.review(forwarded);
+        if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
+            return pending.close(resolution);
         }
         let turn = self.prompter.turn().await;
-        service.request.decision = self.review(forwarded);
-        if let Some(resolution) = Resolution::without_asking(&service.request.decision) {
-            return service.close(resolution);
+        pending.request.decision = self.review(forwarded);
+        if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
+            return pending.close(resolution);
         }
-        // A program that names no rule remembers its own patterns, so those are the ones to show.
+        // pi-permission-system names no rule, and can remember only the patterns that it sent. For
+        // any other requester, offer the grants that answer what asks here.
         let names_no_rule =
-            service.request.decision.deciding().all(|(_, found)| found.cause == Cause::Requested);
+            pending.request.decision.deciding().all(|(_, found)| found.cause == Cause::Requested);
         if !names_no_rule {
-            service.request.grants =
-                self.grants_to_offer(forwarded.source, &service.request.decision);
+            pending.request.grants =
+                self.grants_to_offer(forwarded.source, &pending.request.decision);
         }
-        let answer = turn.prompt(&service.request, Some(route)).await;
-        if is_approval(&answer) {
+        let Reply { answer, answered_by } = turn.prompt(&pending.request, Some(route)).await;
+        pending.route.answered_by = answered_by;
+        if answer.is_approval() {
             let now = self.review(forwarded);
-            if let Some(resolution) = overtaken(&service.request.decision, &now) {
-                service.request.decision = now;
-                return service.close(resolution);
+            if let Some(resolution) = overtaken(&pending.request.decision, &now) {
+                pending.request.decision = now;
+                return pending.close(resolution);
             }
         }
         let is_other_project = self.is_from_other_project(forwarded);
@@ -49,9 +52,9 @@ impl GateRunner {
             Answer::Granted { scope: GrantScope::Project, grants } if is_other_project => {
                 (GrantScope::Project, grants)
             }
-            _ => return service.close(self.resolve(answer)),
+            _ => return pending.close(self.resolve(answer)),
         };
-        service.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
+        pending.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
         answer
     }
 
@@ -86,13 +89,13 @@ impl GateRunner {
 
 /// A forwarded ask on its way to its one log record. If it is dropped on the way, it is logged as
 /// withdrawn.
-struct Service<'a> {
+struct PendingAsk<'a> {
     log: Option<&'a dyn DecisionLog>,
     request: ApprovalRequest,
-    route: &'a Route,
+    route: Route,
 }
 
-impl Service<'_> {
+impl PendingAsk<'_> {
     fn close(mut self, resolution: Resolution) -> Answer {
         self.record(&resolution);
         match resolution {
@@ -106,12 +109,16 @@ impl Service<'_> {
 
     fn record(&mut self, resolution: &Resolution) {
         if let Some(log) = self.log.take() {
-            log.record(&LogEvent::Served { request: &self.request, route: self.route, resolution });
+            log.record(&LogEvent::Served {
+                request: &self.request,
+                route: &self.route,
+                resolution,
+            });
         }
     }
 }
 
-impl Drop for Service<'_> {
+impl Drop for PendingAsk<'_> {
     fn drop(&mut self) {
         self.record(&Resolution::Withdrawn);
     }

@@ -1,6 +1,8 @@
 //! The port through which every decision is recorded.
 
-use crate::{ApprovalRequest, CallDetails, Decision, RequestSource, Resolution, ToolCall};
+use crate::{
+    AnsweredBy, ApprovalRequest, CallDetails, Decision, RequestSource, Resolution, ToolCall,
+};
 
 /// Records what the gate does. It cannot fail, since no verdict may depend on it.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
@@ -63,6 +65,8 @@ pub struct Route {
     pub request_path: Option<String>,
     /// Where the response is kept.
     pub response_path: Option<String>,
+    /// Who answered at its end. It is known only in [`LogEvent::Served`].
+    pub answered_by: Option<AnsweredBy>,
 }
 
 impl Route {
@@ -72,7 +76,7 @@ impl Route {
         request_path: Option<String>,
         response_path: Option<String>,
     ) -> Self {
-        Self { target_session, request_path, response_path }
+        Self { target_session, request_path, response_path, answered_by: None }
     }
 }
 
@@ -104,4 +108,6 @@ pub struct DecisionRecord<'a> {
     pub request: Option<&'a ApprovalRequest>,
     /// How it ended.
     pub resolution: &'a Resolution,
+    /// Who answered the prompt, if anyone did.
+    pub answered_by: Option<&'a AnsweredBy>,
 }

@@ -1,6 +1,6 @@
 //! How a call ended, and what the agent is told.
 
-use crate::{Action, Cause, Decision, Grant, GrantScope, Lift, escape_controls};
+use crate::{Action, AnsweredBy, Cause, Decision, Grant, GrantScope, Lift, escape_controls};
 
 /// The final answer to a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +10,8 @@ pub struct Outcome {
     pub decision: Decision,
     /// What settled the call.
     pub resolution: Resolution,
+    /// Who answered, if anyone was asked and did.
+    pub answered_by: Option<AnsweredBy>,
 }
 
 /// What settled a call.
@@ -126,6 +128,10 @@ impl Outcome {
     pub fn reason(&self) -> String {
         let judged = self.decision.reason();
         let sentence = |text: &str| escape_controls(text.trim().trim_end_matches('.')).into_owned();
+        let approver = match &self.answered_by {
+            Some(AnsweredBy::Link(name)) => format!("The approver {}", escape_controls(name)),
+            _ => "The user".to_owned(),
+        };
         match &self.resolution {
             Resolution::Approved | Resolution::ApprovedAndGranted { .. } => {
                 format!("Approved: {judged}")
@@ -141,10 +147,10 @@ impl Outcome {
                 format!("The approving session's policy denies this call: {}", sentence(reason))
             }
             Resolution::Refused { reason: None } => {
-                format!("The user refused this call ({judged})")
+                format!("{approver} refused this call ({judged})")
             }
             Resolution::Refused { reason: Some(reason) } => {
-                format!("The user refused this call, and said: {}. ({judged})", sentence(reason))
+                format!("{approver} refused this call, and said: {}. ({judged})", sentence(reason))
             }
             Resolution::Unavailable { why } => {
                 format!(

@@ -1,7 +1,10 @@
+use std::fmt;
 use std::sync::Arc;
 
 use super::queue::{Place, PromptQueue};
-use crate::{Answer, ApprovalRequest, ApprovalRequester, DecisionLog, Grant, LogEvent, Route};
+use crate::{
+    Answer, ApprovalRequest, ApprovalRequester, DecisionLog, Grant, LogEvent, Reply, Route,
+};
 
 /// Puts a session's asks to its requester, one at a time.
 pub struct PermissionPrompter {
@@ -35,26 +38,38 @@ impl PermissionPrompter {
     }
 }
 
+impl fmt::Debug for PermissionPrompter {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PermissionPrompter")
+            .field("id_prefix", &self.id_prefix)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Turn<'_> {
     pub(super) fn request_id(&self) -> String {
         format!("{}-{}", self.prompter.id_prefix, self.place.ticket)
     }
 
-    pub(super) async fn prompt(&self, request: &ApprovalRequest, route: Option<&Route>) -> Answer {
+    pub(super) async fn prompt(&self, request: &ApprovalRequest, route: Option<&Route>) -> Reply {
         self.prompter.log.record(&LogEvent::Prompted { request, route });
-        let mut answer = self.prompter.requester.request(request).await;
-        match &mut answer {
-            // A person may edit what a grant covers, but not which ask it answers.
-            Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants } => grants
-                .retain(|given| {
-                    let is_alike = |offered: &Grant| {
-                        offered.surface == given.surface && offered.asked_by == given.asked_by
-                    };
-                    request.grants.iter().any(is_alike)
-                }),
-            Answer::Refused { reason } => drop(reason.take_if(|reason| reason.trim().is_empty())),
+        let mut reply = self.prompter.requester.reply(request).await;
+        match &mut reply.answer {
+            Answer::Granted { grants, .. } | Answer::GrantedToRequester { grants } => {
+                grants.retain(|grant| is_offered(grant, request));
+            }
+            Answer::Refused { reason }
+                if reason.as_deref().is_some_and(|it| it.trim().is_empty()) =>
+            {
+                *reason = None;
+            }
             _ => {}
         }
-        answer
+        reply
     }
+}
+
+/// A person may edit what a grant covers, but not which ask it answers.
+fn is_offered(grant: &Grant, request: &ApprovalRequest) -> bool {
+    request.grants.iter().any(|it| it.surface == grant.surface && it.asked_by == grant.asked_by)
 }

@@ -6,10 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
 
 #[derive(Default)]
-pub(super) struct PromptQueue(Mutex<Line>);
+pub(super) struct PromptQueue(Mutex<Tickets>);
 
 #[derive(Default)]
-struct Line {
+struct Tickets {
     issued: u64,
     /// The lowest ticket is at the front.
     waiting: BTreeMap<u64, Option<Waker>>,
@@ -23,14 +23,14 @@ pub(super) struct Place<'a> {
 
 impl PromptQueue {
     pub(super) fn join(&self) -> Place<'_> {
-        let mut line = self.lock();
-        line.issued += 1;
-        let ticket = line.issued;
-        line.waiting.insert(ticket, None);
+        let mut tickets = self.lock();
+        tickets.issued += 1;
+        let ticket = tickets.issued;
+        tickets.waiting.insert(ticket, None);
         Place { queue: self, ticket }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Line> {
+    fn lock(&self) -> MutexGuard<'_, Tickets> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -38,11 +38,11 @@ impl PromptQueue {
 impl Place<'_> {
     pub(super) async fn reach_front(&self) {
         poll_fn(|context| {
-            let mut line = self.queue.lock();
-            if line.waiting.keys().next() == Some(&self.ticket) {
+            let mut tickets = self.queue.lock();
+            if tickets.waiting.keys().next() == Some(&self.ticket) {
                 return Poll::Ready(());
             }
-            line.waiting.insert(self.ticket, Some(context.waker().clone()));
+            tickets.waiting.insert(self.ticket, Some(context.waker().clone()));
             Poll::Pending
         })
         .await;
@@ -52,9 +52,9 @@ impl Place<'_> {
 impl Drop for Place<'_> {
     fn drop(&mut self) {
         let front = {
-            let mut line = self.queue.lock();
-            line.waiting.remove(&self.ticket);
-            line.waiting.values_mut().next().and_then(Option::take)
+            let mut tickets = self.queue.lock();
+            tickets.waiting.remove(&self.ticket);
+            tickets.waiting.values_mut().next().and_then(Option::take)
         };
         if let Some(waker) = front {
             waker.wake();

@@ -89,13 +89,17 @@ impl fmt::Display for RequestText {
     /// Each line of the agent's text has a margin, so that none can pass for a heading.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.title)?;
-        self.call.iter().try_for_each(|line| write!(out, "\n  | {line}"))?;
+        for line in &self.call {
+            write!(out, "\n  | {line}")?;
+        }
         for (heading, lines) in
             [("Needs approval:", &self.asks), ("Remembering it would allow:", &self.grants)]
         {
             if !lines.is_empty() {
                 write!(out, "\n{heading}")?;
-                lines.iter().try_for_each(|line| write!(out, "\n  - {line}"))?;
+                for line in lines {
+                    write!(out, "\n  - {line}")?;
+                }
             }
         }
         Ok(())

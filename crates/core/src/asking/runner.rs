@@ -1,10 +1,11 @@
 use std::collections::HashSet;
+use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    Access, AccessKind, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog,
+    Access, AccessKind, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog,
     DecisionRecord, Finding, Gate, Grant, GrantScope, LogEvent, Operation, Outcome,
-    PermissionPrompter, RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
+    PermissionPrompter, Reply, RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
 };
 
 /// Judges a call, asks if it must, keeps any grant and logs the decision.
@@ -50,17 +51,17 @@ impl GateRunner {
         let decision = self.gate.judge(call);
         let resolution = Resolution::without_asking(&decision)?;
         Some(
-            Case::new(&*self.log, RequestSource::ToolCall, call, details, decision)
+            PendingCall::new(&*self.log, RequestSource::ToolCall, call, details, decision)
                 .close(resolution),
         )
     }
 
     /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
     pub fn leave_asking_to_agent(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
-        let case = self.open(RequestSource::ToolCall, call, details);
+        let pending = self.open(RequestSource::ToolCall, call, details);
         let resolution =
-            Resolution::without_asking(&case.decision).unwrap_or(Resolution::LeftToAgent);
-        case.close(resolution)
+            Resolution::without_asking(&pending.decision).unwrap_or(Resolution::LeftToAgent);
+        pending.close(resolution)
     }
 
     /// The outcome of a typed `/skill:name`. No grant answers it, and its answer makes none.
@@ -96,8 +97,8 @@ impl GateRunner {
         source: RequestSource,
         call: &'a ToolCall,
         details: &'a CallDetails,
-    ) -> Case<'a> {
-        Case::new(&*self.log, source, call, details, self.judge(source, call))
+    ) -> PendingCall<'a> {
+        PendingCall::new(&*self.log, source, call, details, self.judge(source, call))
     }
 
     fn judge(&self, source: RequestSource, call: &ToolCall) -> Decision {
@@ -116,29 +117,31 @@ impl GateRunner {
         }
     }
 
-    async fn run(&self, mut case: Case<'_>) -> Outcome {
-        if let Some(resolution) = Resolution::without_asking(&case.decision) {
-            return case.close(resolution);
+    async fn run(&self, mut pending: PendingCall<'_>) -> Outcome {
+        if let Some(resolution) = Resolution::without_asking(&pending.decision) {
+            return pending.close(resolution);
         }
         let turn = self.prompter.turn().await;
-        case.decision = self.judge(case.source, case.call);
-        if let Some(resolution) = Resolution::without_asking(&case.decision) {
-            return case.close(resolution);
+        pending.decision = self.judge(pending.source, pending.call);
+        if let Some(resolution) = Resolution::without_asking(&pending.decision) {
+            return pending.close(resolution);
         }
-        let request = self.request(turn.request_id(), &case);
-        let answer = turn.prompt(case.request.insert(request), None).await;
-        if is_approval(&answer) {
-            let now = self.judge(case.source, case.call);
-            if let Some(resolution) = overtaken(&case.decision, &now) {
-                case.decision = now;
-                return case.close(resolution);
+        let request = self.request(turn.request_id(), &pending);
+        let Reply { answer, answered_by } =
+            turn.prompt(pending.request.insert(request), None).await;
+        pending.answered_by = answered_by;
+        if answer.is_approval() {
+            let now = self.judge(pending.source, pending.call);
+            if let Some(resolution) = overtaken(&pending.decision, &now) {
+                pending.decision = now;
+                return pending.close(resolution);
             }
         }
-        case.close(self.resolve(answer))
+        pending.close(self.resolve(answer))
     }
 
-    fn request(&self, id: String, case: &Case<'_>) -> ApprovalRequest {
-        let Case { source, call, details, decision, .. } = case;
+    fn request(&self, id: String, pending: &PendingCall<'_>) -> ApprovalRequest {
+        let PendingCall { source, call, details, decision, .. } = pending;
         ApprovalRequest {
             source: *source,
             tool_call_id: details.tool_call_id.clone(),
@@ -174,13 +177,18 @@ impl GateRunner {
         };
         match self.gate.session_rules().grant(scope, &grants) {
             Ok(()) => Resolution::ApprovedAndGranted { scope, grants },
-            Err(error) => Resolution::ApprovedButNotKept { why: error.0 },
+            Err(error) => Resolution::ApprovedButNotKept { why: error.to_string() },
         }
     }
 }
 
-pub(super) fn is_approval(answer: &Answer) -> bool {
-    matches!(answer, Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. })
+impl fmt::Debug for GateRunner {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("GateRunner")
+            .field("workspace", self.gate.workspace())
+            .field("prompter", &self.prompter)
+            .finish_non_exhaustive()
+    }
 }
 
 /// Why a yes to what was `shown` no longer counts, if the policy or the disk changed while the
@@ -215,16 +223,17 @@ fn findings(decision: &Decision) -> String {
 }
 
 /// A call on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
-struct Case<'a> {
+struct PendingCall<'a> {
     log: Option<&'a dyn DecisionLog>,
     source: RequestSource,
     call: &'a ToolCall,
     details: &'a CallDetails,
     decision: Decision,
     request: Option<ApprovalRequest>,
+    answered_by: Option<AnsweredBy>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> PendingCall<'a> {
     fn new(
         log: &'a dyn DecisionLog,
         source: RequestSource,
@@ -237,7 +246,7 @@ impl<'a> Case<'a> {
             call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
                 && decision.principal().is_some_and(|(access, _)| is_skill(access));
         let source = if reads_skill { RequestSource::SkillRead } else { source };
-        Self { log: Some(log), source, call, details, decision, request: None }
+        Self { log: Some(log), source, call, details, decision, request: None, answered_by: None }
     }
 
     fn close(mut self, resolution: Resolution) -> Outcome {
@@ -245,13 +254,14 @@ impl<'a> Case<'a> {
         Outcome {
             decision: std::mem::replace(&mut self.decision, Decision::new(Vec::new())),
             resolution,
+            answered_by: self.answered_by.take(),
         }
     }
 
     fn record(&mut self, resolution: &Resolution) {
         let Some(log) = self.log.take() else { return };
-        // One event, with the command first: a word of it can only be known for a secret in its
-        // place.
+        // The debug log spots a secret by its place in the command, and then masks it in the fields
+        // that follow. So the command comes before the findings, in the same event.
         tracing::debug!(
             tool = self.call.tool,
             command = self.call.command(),
@@ -266,11 +276,12 @@ impl<'a> Case<'a> {
             decision: &self.decision,
             request: self.request.as_ref(),
             resolution,
+            answered_by: self.answered_by.as_ref(),
         }));
     }
 }
 
-impl Drop for Case<'_> {
+impl Drop for PendingCall<'_> {
     fn drop(&mut self) {
         self.record(&Resolution::Withdrawn);
     }

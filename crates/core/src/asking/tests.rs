@@ -156,7 +156,10 @@ fn a_dropped_call_is_logged_once_and_makes_way() {
         .times(2)
         .return_const(());
     log.expect_record()
-        .withf(|event| matches!(event, LogEvent::Decided(record) if *record.resolution == Resolution::Withdrawn))
+        .withf(|event| match event {
+            LogEvent::Decided(record) => *record.resolution == Resolution::Withdrawn,
+            _ => false,
+        })
         .times(2)
         .return_const(());
     let runner =
@@ -273,9 +276,8 @@ fn a_forwarded_grant_goes_to_the_subagent_or_to_the_whole_session() {
         &setup,
         asked(1, |request| Answer::GrantedToRequester { grants: request.grants.clone() }),
     );
-    assert!(
-        matches!(serve(&to_child, &request), Answer::GrantedToRequester { grants } if grants.len() == 1)
-    );
+    assert!(matches!(serve(&to_child, &request),
+            Answer::GrantedToRequester { grants } if grants.len() == 1));
     let to_session = runner(&setup, asked(1, for_session));
     assert_eq!(
         [serve(&to_session, &request), serve(&to_session, &request)],
@@ -288,8 +290,10 @@ fn a_prompt_shows_the_whole_call_with_its_controls_escaped() {
     let mut request = forwarded("* = ask", "make");
     request.command = Some("make\nNeeds approval:\r\u{1b}[2K".to_owned());
     request.grants = crate::suggest_grants(&request.decision, "/home/me");
-    let expected = "The agent wants to use bash in /home/me/project\n  | make\n  | Needs approval:\\r\\u{1b}[2K\n\
-        Needs approval:\n  - run `make`: held for approval by the fallback (user.json:1), as no bash rule matches\n\
+    let expected = "The agent wants to use bash in /home/me/project\n  | make\n  \
+        | Needs approval:\\r\\u{1b}[2K\n\
+        Needs approval:\n  - run `make`: held for approval by the fallback (user.json:1), \
+        as no bash rule matches\n\
         Remembering it would allow:\n  - bash: exactly make";
     assert_eq!(request.text().to_string(), expected);
 }
@@ -325,7 +329,9 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn check_agrees_with_authorize_and_no_grant_lifts_a_deny(policy in policies(), calls in calls(), yolo: bool) {
+    fn check_agrees_with_authorize_and_no_grant_lifts_a_deny(
+        policy in policies(), calls in calls(), yolo: bool,
+    ) {
         let new_setup = || if yolo { Setup::new(&policy).yolo() } else { Setup::new(&policy) };
         let setup = new_setup();
         for call in &calls {
@@ -341,5 +347,30 @@ proptest! {
                 prop_assert_eq!(setup.gate().judge(call).action(), Action::Allow);
             }
         }
+    }
+}
+
+#[test]
+fn a_chain_asks_each_link_until_one_answers_and_the_outcome_says_which() {
+    let setup = Setup::new("* = ask");
+    let passes = || asked(1, |_| Answer::Unavailable { why: "not mine".to_owned() });
+    let outcome_of = |chain| authorize(&runner(&setup, Arc::new(chain)), "make");
+    let first = || ApproverChain::default().then_named("first", passes());
+
+    let refuses = asked(1, |_| Answer::Refused { reason: None });
+    let refused = outcome_of(first().then_named("second", refuses).then(never_asked()));
+    assert_eq!(refused.action(), Action::Deny);
+    assert_eq!(refused.answered_by, Some(AnsweredBy::Link("second".to_owned())));
+    assert!(refused.reason().starts_with("The approver second refused"), "{}", refused.reason());
+
+    let approved = outcome_of(first().then(asked(1, |_| Answer::Once)));
+    assert_eq!(
+        (approved.action(), approved.answered_by),
+        (Action::Allow, Some(AnsweredBy::Prompt))
+    );
+
+    for chain in [first(), ApproverChain::default()] {
+        let unanswered = outcome_of(chain);
+        assert_eq!((unanswered.action(), unanswered.answered_by), (Action::Deny, None));
     }
 }

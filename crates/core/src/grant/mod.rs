@@ -1,6 +1,7 @@
 //! Approvals that outlast their prompt.
 
 mod coverage;
+mod error;
 mod programs;
 mod session_rules;
 mod suggest;
@@ -8,11 +9,12 @@ mod suggest;
 use std::fmt;
 
 pub use coverage::Coverage;
+pub use error::{GrantError, GrantErrorKind};
 pub use programs::is_interpreter;
 use serde::{Deserialize, Serialize};
 #[cfg(any(test, feature = "mock"))]
 pub use session_rules::MockGrantStore;
-pub use session_rules::{GrantError, GrantScope, GrantStore, SessionRules};
+pub use session_rules::{GrantScope, GrantStore, SessionRules};
 pub use suggest::suggest_grants;
 
 use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, escape_controls};
@@ -69,7 +71,11 @@ impl AskedBy {
             (Cause::Rule, Some(rule)) => Some(Self::Rule {
                 surface: rule.surface.to_string(),
                 pattern: rule.pattern.as_str().to_owned(),
-                file: (rule.origin.layer > LayerKind::User).then(|| rule.origin.file.to_string()),
+                file: if rule.origin.layer > LayerKind::User {
+                    Some(rule.origin.file.to_string())
+                } else {
+                    None
+                },
             }),
             (Cause::Fallback, _) => Some(Self::Fallback),
             (Cause::Privileged, _) => Some(Self::Privileged),
@@ -82,6 +88,16 @@ impl AskedBy {
 }
 
 impl Grant {
+    /// A grant from its parts, as when one is read back from a message or a store.
+    pub fn new(
+        surface: impl Into<String>,
+        direction: Option<Direction>,
+        coverage: Coverage,
+        asked_by: AskedBy,
+    ) -> Self {
+        Self { surface: surface.into(), direction, coverage, asked_by }
+    }
+
     /// A grant that answers asks like `finding` within `coverage`, or `None` if no grant can answer
     /// it.
     pub fn answering(finding: &Finding, coverage: Coverage) -> Option<Self> {

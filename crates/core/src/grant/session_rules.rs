@@ -1,8 +1,9 @@
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::Grant;
+use super::{Grant, GrantError};
 
 /// How long and where a grant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,11 +17,6 @@ pub enum GrantScope {
     /// Always, in every project.
     Everywhere,
 }
-
-/// Why grants could not be read or kept.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct GrantError(pub String);
 
 /// Keeps the grants that apply to one session in one project.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
@@ -57,7 +53,7 @@ impl SessionRules {
         self.grants_of(&[GrantScope::Session, GrantScope::Project, GrantScope::Everywhere])
     }
 
-    /// Those that hold for a subagent in another project.
+    /// The grants that hold for a subagent in another project.
     pub(crate) fn grants_beyond_project(&self) -> Vec<Grant> {
         self.grants_of(&[GrantScope::Session, GrantScope::Everywhere])
     }
@@ -74,6 +70,12 @@ impl SessionRules {
     /// Ends the grants that were for this session.
     pub fn end_session(&self) -> Result<(), GrantError> {
         self.store.end_session()
+    }
+}
+
+impl fmt::Debug for SessionRules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("SessionRules").finish_non_exhaustive()
     }
 }
 

@@ -33,6 +33,17 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// A rule that stands in no layer, as when one is read back from a message.
+    pub fn new(
+        surface: impl Into<Arc<str>>,
+        pattern: Pattern,
+        action: Action,
+        origin: Origin,
+    ) -> Self {
+        let surface = surface.into();
+        Self { surface, pattern, action, reason: None, origin, ignores_case: false, folder: None }
+    }
+
     /// Whether this is the top-level `"*"`, which applies only when no other rule matches.
     pub fn is_fallback(&self) -> bool {
         &*self.surface == "*" && self.is_catch_all()
@@ -94,6 +105,13 @@ pub struct Origin {
     pub file: Arc<str>,
     /// The line, counted from 1. It is 0 for a rule that was made in code.
     pub line: usize,
+}
+
+impl Origin {
+    /// The place `line` in `file`, which holds a layer of this kind.
+    pub fn new(layer: LayerKind, file: impl Into<Arc<str>>, line: usize) -> Self {
+        Self { layer, file: file.into(), line }
+    }
 }
 
 impl fmt::Display for Origin {

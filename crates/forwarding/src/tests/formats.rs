@@ -11,7 +11,8 @@ const FIXTURE_ID: &str = "0000000000000-0123456789abcdef";
 fn original(id: &str, surface: &str, value: &str) -> Value {
     json!({
         "id": id, "createdAt": 1, "requesterSessionId": "child", "targetSessionId": "parent",
-        "requesterAgentName": "scout", "message": "May I?", "source": "tool_call", "surface": surface, "value": value,
+        "requesterAgentName": "scout", "message": "May I?", "source": "tool_call",
+        "surface": surface, "value": value,
         "sessionApproval": {"surface": surface, "patterns": ["echo *"]},
     })
 }
@@ -60,7 +61,8 @@ fn the_originals_response_is_understood() {
     let mut world = World::default();
     world.parent(policy(&[]));
     let pending = world.run(&world.child("child"), "make");
-    let response = br#"{"approved":true,"state":"approved_for_session","responderSessionId":"p","respondedAt":1}"#;
+    let response = br#"{"approved":true,"state":"approved_for_session",
+        "responderSessionId":"p","respondedAt":1}"#;
     world.mailbox.respond(&at("parent"), &world.requests()[0], response).unwrap();
     assert!(matches!(
         world.ending(&pending),
@@ -185,4 +187,62 @@ fn a_newer_request_is_refused_and_left_as_it_is() {
     world.post_loose("1", br#"{"version":2,"id":{}}"#);
     assert!(world.response("1")["denialReason"].as_str().unwrap().contains("format 2"));
     assert_eq!((world.requests().len(), world.warnings().len()), (1, 1));
+}
+
+#[test]
+fn a_variant_that_is_not_known_makes_a_request_newer_and_not_corrupt() {
+    for (known, unknown) in [
+        (r#""cause": "rule""#, r#""cause": "sandbox""#),
+        (r#""cause": "rule""#, r#""cause": {"risk": ["release"]}"#),
+        (r#""kind": "command""#, r#""kind": "network""#),
+        (r#""kind": "words""#, r#""kind": "host""#),
+        (r#""standing": "ordinary""#, r#""standing": "confined""#),
+    ] {
+        let mut world = World::default();
+        let (_parent, person) = (world.parent(policy(&[])), world.watcher("w", at("parent")));
+        world.post_loose(FIXTURE_ID, REQUEST.replace(known, unknown).as_bytes());
+        let response = world.response(FIXTURE_ID);
+        assert_eq!((&response["approved"], person.sees()), (&json!(false), vec![]));
+        assert!(response["denialReason"].as_str().unwrap().contains("newer askgate"), "{response}");
+        // The one warning is the watcher's: the session leaves alone what is not for it.
+        assert_eq!((world.requests().len(), world.warnings().len()), (1, 1));
+    }
+}
+
+#[test]
+fn the_originals_request_with_a_variant_that_is_not_known_is_corrupt() {
+    let mut world = World::default();
+    let mut approver = crate::mock::MockApprover::new();
+    approver.expect_answer().never();
+    world.serve("parent", world.forwarder("parent", None), Arc::new(approver));
+    let mut request = original("1", "bash", "echo hi");
+    request["source"] = json!("telepathy");
+    post(&mut world, &request);
+    assert!(world.response("1")["denialReason"].as_str().unwrap().contains("cannot be read"));
+    assert_eq!(world.requests(), []);
+}
+
+#[test]
+fn a_response_with_a_variant_that_is_not_known_denies() {
+    let mut world = World::default();
+    world.parent(policy(&[]));
+    let pending = world.run(&world.child("child"), "git push");
+    let id = world.requests().remove(0);
+    let response = RESPONSE.replace(FIXTURE_ID, id.as_str()).replace(r#""session""#, r#""team""#);
+    world.mailbox.respond(&at("parent"), &id, response.as_bytes()).unwrap();
+    assert!(world.why_unavailable(&pending).contains("newer askgate"));
+}
+
+/// A release wrote these, for commands, paths, tools and skills.
+#[test]
+fn the_asks_of_version_1_are_read_and_written_back_byte_for_byte() {
+    for ask in include_str!("asks-v1.jsonl").lines() {
+        let mut request: Value = serde_json::from_str(REQUEST).unwrap();
+        request["ask"] = serde_json::from_str(ask).unwrap();
+        let (id, to) = (MessageId::parse(FIXTURE_ID).unwrap(), at("parent"));
+        let read = wire::read_request(request.to_string().as_bytes(), &id, &to, &Person::default());
+        let Ok(wire::Received::Ask(role, read)) = read else { panic!("{ask}") };
+        let written = String::from_utf8(wire::write_request(&id, 0, &to, role, &read).unwrap());
+        assert!(written.unwrap().ends_with(&format!(r#""ask":{ask}}}"#)), "{ask}");
+    }
 }

@@ -27,9 +27,8 @@ fn the_parents_deny_beats_its_yolo_mode_which_answers_the_rest() {
     world.parent(config);
     let child = world.child("child");
     let (denied, allowed) = (world.run(&child, "make; rm x"), world.run(&child, "make"));
-    assert!(
-        matches!(world.ending(&denied), Resolution::ApproverPolicyDeny { reason } if reason.contains("rm *"))
-    );
+    assert!(matches!(world.ending(&denied),
+            Resolution::ApproverPolicyDeny { reason } if reason.contains("rm *")));
     assert_eq!(world.ending(&allowed), Resolution::Approved);
 }
 

@@ -36,7 +36,7 @@ impl SessionApproval {
 }
 
 /// Since the request does not say which part of the call asks, every part does.
-pub(super) fn ask_of(request: Request<'_>, approver: &dyn Approver) -> ApprovalRequest {
+pub(super) fn ask_of(request: Request, approver: &dyn Approver) -> ApprovalRequest {
     let tool = request.surface.unwrap_or_else(|| "tool".to_owned());
     let call = request.value.as_deref().map(|value| call_of(&tool, value));
     let mut accesses = call.as_ref().map(|call| approver.accesses(call)).unwrap_or_default();
@@ -53,7 +53,7 @@ pub(super) fn ask_of(request: Request<'_>, approver: &dyn Approver) -> ApprovalR
 
     let mut ask =
         ApprovalRequest::new(request.id, tool, "an unnamed project", Decision::new(rulings));
-    ask.source = request.source.unwrap_or(RequestSource::ToolCall);
+    ask.source = request.source.map_or(RequestSource::ToolCall, Into::into);
     ask.agent = Some(request.requester_agent_name).filter(|name| name != UNNAMED_AGENT);
     ask.command = call.as_ref().and_then(ToolCall::command).map(str::to_owned);
     ask.preview = Some(request.message);

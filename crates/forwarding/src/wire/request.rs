@@ -1,15 +1,14 @@
-use std::borrow::Cow;
-
-use askgate_core::{ApprovalRequest, RequestSource};
+use askgate_core::ApprovalRequest;
 use serde::{Deserialize, Serialize};
 
+use super::ask::{Ask, Source};
 use super::original::{self, SessionApproval, UNNAMED_AGENT};
-use super::{Unreadable, VERSION, decode, encode};
+use super::{VERSION, corrupt, decode, encode};
 use crate::{Address, Approver, MailboxError, MessageId, Role};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Request<'a> {
+pub(super) struct Request {
     version: Option<u64>,
     pub id: String,
     created_at: serde_json::Number,
@@ -17,21 +16,20 @@ pub(super) struct Request<'a> {
     target_session_id: String,
     pub requester_agent_name: String,
     pub message: String,
-    pub source: Option<RequestSource>,
+    pub source: Option<Source>,
     pub surface: Option<String>,
     pub value: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_approval: Option<SessionApproval>,
     #[serde(default)]
     approver: Role,
-    ask: Option<Cow<'a, ApprovalRequest>>,
+    ask: Option<Ask>,
 }
 
 pub(crate) enum Received {
-    Ask(Role, Box<ApprovalRequest>),
-    Original(Box<ApprovalRequest>),
-    Newer(String),
-    Corrupt(String),
+    /// From askgate, for an approver in this role.
+    Ask(Role, ApprovalRequest),
+    Original(ApprovalRequest),
 }
 
 pub(crate) fn write_request(
@@ -54,12 +52,12 @@ pub(crate) fn write_request(
             .unwrap_or(UNNAMED_AGENT)
             .to_owned(),
         message: ask.text().to_string(),
-        source: Some(ask.source),
+        source: Some(Source::of(ask.source)?),
         surface: Some(ask.tool.clone()),
         value: ask.command.clone().or_else(subject),
         session_approval: SessionApproval::of(&ask.grants),
         approver,
-        ask: Some(Cow::Borrowed(ask)),
+        ask: Some(Ask::of(ask)?),
     })
 }
 
@@ -69,20 +67,26 @@ pub(crate) fn read_request(
     id: &MessageId,
     at: &Address,
     approver: &dyn Approver,
-) -> Received {
-    let request: Request<'_> = match decode(content) {
-        Ok(request) => request,
-        Err(Unreadable::Corrupt(why)) => return Received::Corrupt(why),
-        Err(Unreadable::Newer(why)) => return Received::Newer(why),
-    };
+) -> Result<Received, MailboxError> {
+    let request: Request = decode(content)?;
     if request.id != id.as_str() {
-        return Received::Corrupt("its id is not its name".to_owned());
+        return Err(corrupt("its id is not its name"));
     }
     if request.target_session_id != at.session_id().unwrap_or_default() {
-        return Received::Corrupt("it is for another session".to_owned());
+        return Err(corrupt("it is for another session"));
     }
-    match request.ask {
-        Some(ask) => Received::Ask(request.approver, Box::new(ask.into_owned())),
-        None => Received::Original(Box::new(original::ask_of(request, approver))),
+    Ok(match request.ask {
+        Some(ask) => Received::Ask(request.approver, ask.into()),
+        None => Received::Original(original::ask_of(request, approver)),
+    })
+}
+
+/// The role that a request is for, if that much of it can be read.
+pub(crate) fn addressee(content: &[u8]) -> Option<Role> {
+    #[derive(Deserialize)]
+    struct Addressed {
+        approver: Role,
     }
+
+    Some(serde_json::from_slice::<Addressed>(content).ok()?.approver)
 }

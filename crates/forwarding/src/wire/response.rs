@@ -1,7 +1,8 @@
-use askgate_core::{Answer, Grant, GrantScope};
+use askgate_core::{self as core, Answer};
 use serde::{Deserialize, Serialize};
 
-use super::{Unreadable, VERSION, decode, encode};
+use super::grant::{Grant, Scope};
+use super::{VERSION, corrupt, decode, encode};
 use crate::{MailboxError, MessageId};
 
 #[derive(Serialize, Deserialize)]
@@ -20,7 +21,7 @@ struct Response {
     denied_by: Option<DeniedBy>,
     /// Absent when the grants are for the requester's session alone.
     #[serde(skip_serializing_if = "Option::is_none")]
-    scope: Option<GrantScope>,
+    scope: Option<Scope>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grants: Option<Vec<Grant>>,
 }
@@ -60,9 +61,9 @@ pub(crate) fn write_response(
         scope: None,
         grants: None,
     };
-    let granted = |scope, grants: &[Grant]| Response {
+    let granted = |scope, grants| Response {
         scope,
-        grants: Some(grants.to_vec()),
+        grants: Some(grants),
         ..plain(true, State::ApprovedForSession)
     };
     let denied = |denied_by, reason: &str| Response {
@@ -72,8 +73,10 @@ pub(crate) fn write_response(
     };
     encode(&match answer {
         Answer::Once => plain(true, State::Approved),
-        Answer::Granted { scope, grants } => granted(Some(*scope), grants),
-        Answer::GrantedToRequester { grants } => granted(None, grants),
+        Answer::Granted { scope, grants } => {
+            granted(Some(Scope::of(*scope)?), Grant::of_each(grants)?)
+        }
+        Answer::GrantedToRequester { grants } => granted(None, Grant::of_each(grants)?),
         Answer::Refused { reason: Some(reason) } => denied(None, reason),
         Answer::Denied { reason } => denied(Some(DeniedBy::Policy), reason),
         Answer::Unavailable { why } => denied(Some(DeniedBy::Unavailable), why),
@@ -86,20 +89,22 @@ pub(crate) fn write_response(
 pub(crate) fn read_response(
     content: &[u8],
     id: &MessageId,
-    offered: &[Grant],
-) -> Result<Answer, String> {
-    let response: Response =
-        decode(content).map_err(|(Unreadable::Corrupt(why) | Unreadable::Newer(why))| why)?;
+    offered: &[core::Grant],
+) -> Result<Answer, MailboxError> {
+    let response: Response = decode(content)?;
     if response.id.is_some_and(|answered| answered != id.as_str()) {
-        return Err("it answers another request".to_owned());
+        return Err(corrupt("it answers another request"));
     }
     let reason = response.denial_reason;
     Ok(match (response.approved, response.state) {
         (true, State::Approved | State::ApprovedForServingSession) => Answer::Once,
         (true, State::ApprovedForSession) => {
-            let grants = response.grants.unwrap_or_else(|| offered.to_vec());
+            let grants = match response.grants {
+                Some(grants) => grants.into_iter().map(Into::into).collect(),
+                None => offered.to_vec(),
+            };
             match response.scope {
-                Some(scope) => Answer::Granted { scope, grants },
+                Some(scope) => Answer::Granted { scope: scope.into(), grants },
                 None => Answer::GrantedToRequester { grants },
             }
         }
@@ -108,6 +113,6 @@ pub(crate) fn read_response(
             Some(DeniedBy::Policy) => Answer::Denied { reason: reason.unwrap_or_default() },
             Some(DeniedBy::Unavailable) => Answer::Unavailable { why: reason.unwrap_or_default() },
         },
-        _ => return Err("it says both yes and no".to_owned()),
+        _ => return Err(corrupt("it says both yes and no")),
     })
 }

@@ -35,7 +35,7 @@ pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
         Ok(Ok(code)) => code,
         Ok(Err(error)) if is_closed_pipe(&error) => ExitCode::from(CLOSED_PIPE),
         Ok(Err(error)) => {
-            complain(&format!("{error:#}"));
+            complain(&describe(&error));
             ExitCode::FAILURE
         }
         Err(_) => ExitCode::FAILURE,
@@ -47,6 +47,17 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(Malformed("askgate met an internal error while judging the call".to_owned()))
     })
+}
+
+/// The error and its causes, without those that its message already ends with.
+fn describe(error: &anyhow::Error) -> String {
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.ends_with(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    message
 }
 
 fn complain(message: &str) {

@@ -141,6 +141,8 @@ pub(crate) struct Authorized<'a> {
     resolution: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     denial_reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answered_by: Option<String>,
 }
 
 impl<'a> Authorized<'a> {
@@ -154,6 +156,7 @@ impl<'a> Authorized<'a> {
             reason: outcome.reason(),
             resolution: outcome.resolution.as_str(),
             denial_reason,
+            answered_by: outcome.answered_by.as_ref().map(ToString::to_string),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use askgate_core::{Answer, ApprovalRequest, Grant, GrantScope, Settings, escape_controls};
+use askgate_core::{Answer, ApprovalRequest, Choice, Grant, GrantScope, Settings, escape_controls};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::editor::Editor;
@@ -21,7 +21,7 @@ pub(super) struct Dialog {
     queue: Queue,
     open: Option<Open>,
     keyboard: Keyboard,
-    /// That of the last frame.
+    /// The size of the last frame.
     size: Option<Size>,
     /// Keys that were meant for an ask that has been withdrawn must not answer the next.
     is_paused: bool,
@@ -153,7 +153,7 @@ impl Dialog {
         }
     }
 
-    /// No key has come up to `now`.
+    /// Tells the dialog that the time is `now`, and that no key has come meanwhile.
     pub(super) fn pass_time(&mut self, now: Instant) {
         if let Some(Open { mode: Mode::Pending(item, due), .. }) = self.open
             && due <= now
@@ -222,7 +222,7 @@ impl Dialog {
         if !self.keyboard.is_ready(at) || !(open.pane.shows_call || item.refuses()) {
             return self.ignore_text(at);
         }
-        if !item.refuses() && item != Item::Once {
+        if !item.refuses() && item != Item::Answer(Choice::Once) {
             open.pane.reveal_grants();
         }
         match item {
@@ -256,19 +256,11 @@ impl Dialog {
         let Some(open) = &mut self.open else { return };
         let Some(ask) = self.queue.find(&open.id) else { return };
         open.mode = Mode::Choosing;
-        let grants = item.grants(ask, &open.grants);
-        match item {
-            Item::Once => self.answer(Answer::Once),
-            Item::Grant(scope) | Item::GrantServer(scope) => {
-                self.answer(Answer::Granted { scope, grants });
-            }
-            Item::SessionBoth => {
-                self.answer(Answer::Granted { scope: GrantScope::Session, grants })
-            }
-            Item::Deny => self.answer(Answer::Refused { reason: None }),
-            Item::DenyWithReason => open.mode = Mode::GivingReason(Editor::default()),
-            Item::Edit => open.edit(0),
-            Item::Always | Item::WholeServer => {}
+        match (item, item.answer(ask, &open.grants)) {
+            (_, Some(answer)) => self.answer(answer),
+            (Item::DenyWithReason, _) => open.mode = Mode::GivingReason(Editor::default()),
+            (Item::Edit, _) => open.edit(0),
+            _ => {}
         }
     }
 

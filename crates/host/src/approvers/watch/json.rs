@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread;
 
-use askgate_core::{Answer, ApprovalRequest, GrantScope, RequestText, Span, shorten};
+use askgate_core::{Answer, ApprovalRequest, Choice, RequestText, Selection, Span, shorten};
 use async_channel::Receiver;
 use serde::{Deserialize, Serialize};
 
-use super::desk::{Desk, Event};
+use super::events::{Event, EventSender};
 use super::queue::{Ask, Queue};
 use crate::process::lines::Lines;
 use crate::render::json_line;
@@ -31,6 +31,8 @@ enum Line<'a> {
         #[serde(flatten)]
         text: &'a RequestText,
         message: String,
+        answers: Vec<Choice>,
+        server_answers: Vec<Choice>,
         patterns: Vec<String>,
     },
     Withdrawn {
@@ -42,32 +44,19 @@ enum Line<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub(super) struct Reply {
     id: String,
-    answer: Choice,
-    reason: Option<String>,
-    patterns: Option<Vec<String>>,
-    whole_server: Option<bool>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Choice {
-    Once,
-    Session,
-    Project,
-    Everywhere,
-    Deny,
+    #[serde(flatten)]
+    selection: Selection,
 }
 
 /// Runs until standard input ends.
 pub(super) async fn converse(
     mut queue: Queue,
-    desk: Arc<Desk<Reply>>,
+    sender: Arc<EventSender<Reply>>,
     events: Receiver<Event<Reply>>,
 ) -> io::Result<()> {
-    thread::Builder::new().spawn(move || read_replies(&desk))?;
+    thread::Builder::new().spawn(move || read_replies(&sender))?;
     write(&Line::Ready)?;
     while let Ok(event) = events.recv().await {
         match event {
@@ -87,11 +76,11 @@ pub(super) async fn converse(
     Ok(())
 }
 
-fn read_replies(desk: &Desk<Reply>) {
+fn read_replies(sender: &EventSender<Reply>) {
     let mut lines = Lines::new(io::stdin(), MAX_LINE_BYTES);
     while lines.wait().unwrap_or(false) {
         while let Some(line) = lines.take() {
-            desk.send(match line.map(|line| (line.trim_ascii(), serde_json::from_slice(line))) {
+            sender.send(match line.map(|line| (line.trim_ascii(), serde_json::from_slice(line))) {
                 Ok(([], _)) => continue,
                 Ok((_, Ok(reply))) => Event::Input(reply),
                 Ok((_, Err(error))) => Event::Warning(format!("a line is no answer: {error}")),
@@ -99,7 +88,7 @@ fn read_replies(desk: &Desk<Reply>) {
             });
         }
     }
-    desk.send(Event::Ended);
+    sender.send(Event::Ended);
 }
 
 impl Reply {
@@ -107,37 +96,7 @@ impl Reply {
         let ask = queue
             .find(&self.id)
             .ok_or_else(|| format!("no ask {:?} is waiting", shorten(&self.id, 128)))?;
-        let scope = match self.answer {
-            Choice::Once => return Ok(Answer::Once),
-            Choice::Deny => return Ok(Answer::Refused { reason: self.reason.clone() }),
-            Choice::Session => GrantScope::Session,
-            Choice::Project => GrantScope::Project,
-            Choice::Everywhere => GrantScope::Everywhere,
-        };
-        let offered = match self.whole_server {
-            Some(true) => ask.request.server_grants(),
-            _ => ask.request.grants.clone(),
-        };
-        if self.whole_server == Some(true) && offered.is_empty() {
-            return Err(format!("the ask {:?} offers no server to grant", self.id));
-        }
-        let offered = offered.into_iter();
-        let grants = match &self.patterns {
-            None => offered.collect(),
-            Some(typed)
-                if typed.len() == offered.len() && typed.iter().all(|it| !it.trim().is_empty()) =>
-            {
-                offered.zip(typed).map(|(grant, typed)| grant.with_pattern(typed)).collect()
-            }
-            Some(_) => {
-                return Err(format!(
-                    "the ask {:?} takes {} patterns, none empty",
-                    self.id,
-                    offered.len()
-                ));
-            }
-        };
-        Ok(Answer::Granted { scope, grants })
+        ask.request.answer(self.selection.clone()).map_err(|error| format!("{}: {error}", self.id))
     }
 }
 
@@ -154,12 +113,17 @@ fn announce(ask: &Ask) -> io::Result<()> {
         needs_person: request.decision.needs_person(),
         text: &text,
         message: text.to_string(),
-        patterns: request.grants.iter().map(|grant| grant.coverage.to_string()).collect(),
+        answers: ask.choices(),
+        server_answers: request.server_choices(),
+        patterns: request.patterns(),
     })
 }
 
 fn withdraw(requests: &[ApprovalRequest]) -> io::Result<()> {
-    requests.iter().try_for_each(|request| write(&Line::Withdrawn { id: &request.id }))
+    for request in requests {
+        write(&Line::Withdrawn { id: &request.id })?;
+    }
+    Ok(())
 }
 
 fn write(line: &Line<'_>) -> io::Result<()> {

@@ -1,85 +1,90 @@
-//! The keys that an ask offers.
+//! Assigns keys to the answers that an ask offers.
 
-use askgate_core::{DialogKeys, Direction, Grant, GrantScope};
+use askgate_core::{Answer, Choice, DialogKeys, Grant};
 
 use super::queue::Ask;
 
 /// What a key stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Item {
-    Once,
-    Grant(GrantScope),
-    SessionBoth,
-    GrantServer(GrantScope),
-    /// Opens a menu of scopes.
+    Answer(Choice),
+    AnswerForServer(Choice),
+    /// Opens a submenu.
     Always,
-    /// Opens a menu of scopes.
+    /// Opens a submenu.
     WholeServer,
     Edit,
-    Deny,
     DenyWithReason,
 }
 
 impl Item {
     pub(super) fn label(self) -> &'static str {
         match self {
-            Self::Once => "once",
-            Self::Grant(scope) | Self::GrantServer(scope) => match scope {
-                GrantScope::Everywhere => "everywhere",
-                GrantScope::Project => "in that project",
+            Self::Answer(choice) | Self::AnswerForServer(choice) => match choice {
+                Choice::Once => "once",
+                Choice::SessionBoth => "session, read+write",
+                Choice::Project => "in that project",
+                Choice::Everywhere => "everywhere",
+                Choice::Deny => "no",
                 _ => "session",
             },
-            Self::SessionBoth => "session, read+write",
             Self::Always => "always",
             Self::WholeServer => "whole server",
             Self::Edit => "edit grant",
-            Self::Deny => "no",
             Self::DenyWithReason => "no, with reason",
         }
     }
 
     pub(super) fn refuses(self) -> bool {
-        matches!(self, Self::Deny | Self::DenyWithReason)
+        matches!(self, Self::Answer(Choice::Deny) | Self::DenyWithReason)
     }
 
-    /// What it would remember of `ask`, whose grants the person has left as `edited`.
-    pub(super) fn grants(self, ask: &Ask, edited: &[Grant]) -> Vec<Grant> {
+    /// What it answers to `ask`, whose grants the person has left as `edited`. `None` if it only
+    /// leads to another step.
+    pub(super) fn answer(self, ask: &Ask, edited: &[Grant]) -> Option<Answer> {
         match self {
-            Self::WholeServer | Self::GrantServer(_) => ask.request.server_grants(),
-            Self::SessionBoth => edited.iter().cloned().map(Grant::in_both_directions).collect(),
+            Self::Answer(choice) => Some(choice.answer(edited.to_vec())),
+            Self::AnswerForServer(choice) => Some(choice.answer(ask.request.server_grants())),
+            _ => None,
+        }
+    }
+
+    /// The grants to show while it is being chosen.
+    pub(super) fn grants(self, ask: &Ask, edited: &[Grant]) -> Vec<Grant> {
+        match (self, self.answer(ask, edited)) {
+            (_, Some(Answer::Granted { grants, .. })) => grants,
+            (Self::WholeServer, _) => ask.request.server_grants(),
             _ => edited.to_vec(),
         }
     }
 
     /// The menu that it opens, if any.
     pub(super) fn submenu(self) -> Vec<(char, Self)> {
-        use GrantScope::{Everywhere, Project, Session};
+        use Choice::{Everywhere, Project};
         match self {
-            Self::Always => vec![('p', Self::Grant(Project)), ('e', Self::Grant(Everywhere))],
-            Self::WholeServer => vec![
-                // Digits, since `we` is a word.
-                ('1', Self::GrantServer(Session)),
-                ('2', Self::GrantServer(Project)),
-                ('3', Self::GrantServer(Everywhere)),
-            ],
+            Self::Always => vec![('p', Self::Answer(Project)), ('e', Self::Answer(Everywhere))],
+            // The keys are digits, so that typing the word `we` cannot grant a server everywhere.
+            Self::WholeServer => {
+                ('1'..).zip(Choice::FOR_WHOLE_SERVER.map(Self::AnswerForServer)).collect()
+            }
             _ => Vec::new(),
         }
     }
 }
 
-/// The items that apply to `ask`. Of two that share a key, a refusal has it, or else the earlier.
+/// The items that apply to `ask`. Where two share a key, the one that is listed first gets it,
+/// so a refusal is never shadowed.
 pub(super) fn menu(ask: &Ask, keys: &DialogKeys) -> Vec<(char, Item)> {
-    let grants = &ask.request.grants;
-    let is_one_way =
-        |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
+    let choices = ask.choices();
+    let answer = |key, choice| (key, Item::Answer(choice), choices.contains(&choice));
     let offers = [
-        (keys.deny, Item::Deny, true),
+        answer(keys.deny, Choice::Deny),
         (keys.deny_with_reason, Item::DenyWithReason, true),
-        (keys.approve, Item::Once, true),
-        (keys.approve_session, Item::Grant(GrantScope::Session), !grants.is_empty()),
-        (keys.approve_session_both, Item::SessionBoth, grants.iter().any(is_one_way)),
-        (keys.approve_always, Item::Always, ask.has_own_grants()),
-        ('w', Item::WholeServer, !ask.request.server_grants().is_empty()),
+        answer(keys.approve, Choice::Once),
+        answer(keys.approve_session, Choice::Session),
+        answer(keys.approve_session_both, Choice::SessionBoth),
+        (keys.approve_always, Item::Always, choices.contains(&Choice::Project)),
+        ('w', Item::WholeServer, !ask.request.server_choices().is_empty()),
         ('e', Item::Edit, ask.has_own_grants()),
     ];
     let mut menu: Vec<(char, Item)> = Vec::new();

@@ -1,6 +1,6 @@
 //! The asks that wait at a watcher.
 
-use askgate_core::{Answer, ApprovalRequest, AskedBy, Grant, GrantScope, Span};
+use askgate_core::{Answer, ApprovalRequest, AskedBy, Choice, Grant, GrantScope, Span};
 use async_channel::{Receiver, Sender};
 
 pub(super) struct Ask {
@@ -22,6 +22,18 @@ impl Ask {
     /// neither.
     pub(super) fn has_own_grants(&self) -> bool {
         self.request.grants.first().is_some_and(|grant| grant.asked_by != AskedBy::Requested)
+    }
+
+    /// Core's menu, without what a watcher cannot do. It has no session of its own, so `session`
+    /// already means the one that asks.
+    pub(super) fn choices(&self) -> Vec<Choice> {
+        let mut choices = self.request.choices();
+        choices.retain(|choice| match choice {
+            Choice::Subagent => false,
+            Choice::Project | Choice::Everywhere => self.has_own_grants(),
+            _ => true,
+        });
+        choices
     }
 
     /// The parts of the command that ask, in the order in which they start.
@@ -96,8 +108,8 @@ impl Queue {
                 GrantScope::Project => other.request.project == answered.request.project,
                 _ => other.session_id() == answered.session_id(),
             };
-            // A pattern of pi-permission-system's would be tried on a whole line here, and not on
-            // each command.
+            // pi-permission-system's asks are not split into commands here, so its pattern
+            // `echo *` would also clear `echo a; rm b`.
             answered.has_own_grants() && is_in_scope && other.is_answered_by(grants, &self.home)
         };
         let cleared =

@@ -46,8 +46,8 @@ pub(super) fn wrap(bullet: &str, text: &str, separator: &str, width: usize) -> V
         let fits =
             fitting(rest, width.saturating_sub(bullet.len())).max(rest.ceil_char_boundary(1));
         let after_separator = rest.split_at(fits).0.rfind(separator).map(|at| at + separator.len());
-        let (row, later) =
-            rest.split_at(after_separator.filter(|_| fits < rest.len()).unwrap_or(fits));
+        let end = if fits < rest.len() { after_separator.unwrap_or(fits) } else { fits };
+        let (row, later) = rest.split_at(end);
         rows.push(format!("{:1$}{row}", if rows.is_empty() { bullet } else { "" }, bullet.len()));
         rest = later;
     }
@@ -64,7 +64,9 @@ pub(super) fn call_rows(ask: &Ask, style: Style, width: usize) -> Vec<Row> {
     let room = width.saturating_sub(digits + 5);
     let mut writer =
         Writer { style, digits, room, rows: Vec::new(), line: 1, runs: Vec::new(), used: 0 };
-    texts.for_each(|(text, marks)| writer.write(text, marks));
+    for (text, marks) in texts {
+        writer.write(text, marks);
+    }
     writer.rows
 }
 
@@ -92,7 +94,9 @@ impl Writer {
             } else {
                 let mut bytes = [0; 4];
                 let shown = escape_controls(character.encode_utf8(&mut bytes));
-                shown.chars().for_each(|shown| self.put(shown, at < marked_until));
+                for shown in shown.chars() {
+                    self.put(shown, at < marked_until);
+                }
             }
         }
     }

@@ -19,23 +19,23 @@ use crossterm::terminal::{
 use crossterm::{execute, queue};
 use futures_lite::future::or;
 
-use super::desk::{Desk, Event};
 use super::dialog::{Dialog, Flow};
+use super::events::{Event, EventSender};
 use super::view::{Frame, Size};
 
 /// Runs until the person quits.
 pub(super) async fn converse(
     mut dialog: Dialog,
-    desk: Arc<Desk<(Input, Instant)>>,
+    sender: Arc<EventSender<(Input, Instant)>>,
     events: Receiver<Event<(Input, Instant)>>,
 ) -> io::Result<()> {
     let _screen = Screen::enter()?;
     // Keys are timed as they are read, so that slow drawing cannot space them out.
     thread::Builder::new().spawn(move || {
         while let Ok(input) = event::read() {
-            desk.send(Event::Input((input, Instant::now())));
+            sender.send(Event::Input((input, Instant::now())));
         }
-        desk.send(Event::Ended);
+        sender.send(Event::Ended);
     })?;
     loop {
         let now = Instant::now();

@@ -14,7 +14,7 @@ const QUEUE_ROWS: usize = 3;
 const TITLE_ROWS: usize = 2;
 const PAUSED: &str = "The ask that was shown has been withdrawn. Press Enter to go on.";
 const TOO_SMALL: &str = "Too small to show the call, so it takes no yes. Enlarge the pane.";
-/// The least that counts as showing a call that does not fit whole.
+/// A call that does not fit whole must get this many rows before it can be approved.
 const FEWEST_CALL_ROWS: usize = 3;
 const FEWEST_COLUMNS: usize = 20;
 
@@ -272,7 +272,7 @@ impl View<'_> {
                 format!("Allow ({}):  {}Esc goes back", item.label(), keys(&item.submenu()))
             }
             Mode::Pending(Item::Edit, _) => "Opening the editor…".to_owned(),
-            Mode::Pending(item, _) => format!("Allowing: {}…  Any key takes it back", item.label()),
+            Mode::Pending(item, _) => format!("Allowing: {}.  Any key takes it back", item.label()),
             Mode::Choosing => {
                 let quit = if menu.iter().any(|(key, _)| *key == 'q') { "^C" } else { "q" };
                 let mut rows = vec![self.hint()];

@@ -1,54 +1,78 @@
-//! Time passes around an ask, so the policy is read again wherever the runner is about to judge
-//! one.
+//! Who a session's asks go to. Time passes around an ask, so the policy is read again wherever the
+//! runner is about to judge one.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_adapters_fs::SystemClock;
 use askgate_core::{
-    Access, Answer, ApprovalRequest, ApprovalRequester, ConfigReader, GateRunner, Route, ToolCall,
+    Access, Answer, ApprovalRequest, ApprovalRequester, ApproverChain, ConfigReader, GateRunner,
+    Reply, Route, ToolCall,
 };
-use askgate_forwarding::{Approver, Clock};
+use askgate_forwarding::{Approver, Clock, PermissionForwarder};
 use async_trait::async_trait;
 use futures_lite::future::or;
 
 use super::config_watch::ConfigWatch;
 
-/// Refreshes the policy once an answer has come.
-pub(super) struct FreshRequester {
-    inner: Arc<dyn ApprovalRequester>,
+/// The approvers of a session, in the order in which they are asked.
+///
+/// The last is the person: at the agent's own `prompt` if it has one, and else in another process.
+/// It is one or the other, so that a prompt which times out denies the call.
+pub(super) fn approvers(
+    prompt: Option<Arc<dyn ApprovalRequester>>,
+    forwarder: Arc<PermissionForwarder>,
     config: Arc<ConfigWatch>,
-    is_timed: bool,
+) -> Arc<dyn ApprovalRequester> {
+    let person: Arc<dyn ApprovalRequester> = match prompt {
+        Some(prompt) => Arc::new(TimedPrompt { prompt, config: config.clone() }),
+        None => forwarder,
+    };
+    let chain = ApproverChain::default().then(person);
+    Arc::new(FreshRequester { chain, config })
 }
 
-impl FreshRequester {
-    pub(super) fn new(inner: Arc<dyn ApprovalRequester>, config: Arc<ConfigWatch>) -> Self {
-        Self { inner, config, is_timed: false }
+/// Withdraws an ask after `promptTimeoutMs`.
+struct TimedPrompt {
+    prompt: Arc<dyn ApprovalRequester>,
+    config: Arc<ConfigWatch>,
+}
+
+#[async_trait]
+impl ApprovalRequester for TimedPrompt {
+    async fn request(&self, request: &ApprovalRequest) -> Answer {
+        self.reply(request).await.answer
     }
 
-    /// It also withdraws an ask after `promptTimeoutMs`.
-    pub(super) fn with_prompt_timeout(
-        inner: Arc<dyn ApprovalRequester>,
-        config: Arc<ConfigWatch>,
-    ) -> Self {
-        Self { inner, config, is_timed: true }
+    async fn reply(&self, request: &ApprovalRequest) -> Reply {
+        let timeout = self.config.current().settings.prompt_timeout_ms;
+        let Some(timeout) = timeout.map(Duration::from_millis) else {
+            return self.prompt.reply(request).await;
+        };
+        let timed_out = async {
+            SystemClock.sleep(timeout).await;
+            Reply::unavailable(format!("the prompt got no answer in {timeout:?}"))
+        };
+        or(self.prompt.reply(request), timed_out).await
     }
+}
+
+/// Refreshes the policy once an answer has come.
+struct FreshRequester {
+    chain: ApproverChain,
+    config: Arc<ConfigWatch>,
 }
 
 #[async_trait]
 impl ApprovalRequester for FreshRequester {
     async fn request(&self, request: &ApprovalRequest) -> Answer {
-        let timeout = self.config.current().settings.prompt_timeout_ms.filter(|_| self.is_timed);
-        let timed_out = async {
-            let Some(timeout) = timeout.map(Duration::from_millis) else {
-                return std::future::pending().await;
-            };
-            SystemClock.sleep(timeout).await;
-            Answer::Unavailable { why: format!("the prompt got no answer in {timeout:?}") }
-        };
-        let answer = or(self.inner.request(request), timed_out).await;
+        self.reply(request).await.answer
+    }
+
+    async fn reply(&self, request: &ApprovalRequest) -> Reply {
+        let reply = self.chain.reply(request).await;
         self.config.refresh();
-        answer
+        reply
     }
 }
 

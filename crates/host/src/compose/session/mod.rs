@@ -10,11 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
-use askgate_core::{
-    ApprovalRequester, ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules,
-};
+use askgate_core::{ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules};
 use askgate_forwarding::{InboxProcessor, PermissionForwarder};
-use asking::{FreshApprover, FreshRequester};
+use asking::FreshApprover;
 use config_watch::ConfigWatch;
 use logs::Logs;
 pub use options::{SessionObserver, SessionOptions};
@@ -66,10 +64,7 @@ impl PermissionSession {
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
         let process = format!("{started}-{}", std::process::id());
         let forwarder = Arc::new(forwarder(environment, &host, &options, logs.clone(), &process));
-        let requester: Arc<dyn ApprovalRequester> = Arc::new(match options.requester {
-            Some(own) => FreshRequester::with_prompt_timeout(own, config.clone()),
-            None => FreshRequester::new(forwarder.clone(), config.clone()),
-        });
+        let requester = asking::approvers(options.requester, forwarder.clone(), config.clone());
         let prompter = PermissionPrompter::new(requester, logs.clone(), process);
         let runner = Arc::new(GateRunner::new(gate.clone(), prompter, logs.clone()));
         Self { host, gate, runner, forwarder, rules, grants, config, logs }

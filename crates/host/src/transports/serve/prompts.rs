@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use askgate_core::{
-    Answer, ApprovalRequest, ApprovalRequester, Direction, Grant, GrantScope, RequestSource,
-    RequestText, Subject,
+    Answer, ApprovalRequest, ApprovalRequester, Choice, RequestSource, RequestText, Selection,
+    Subject,
 };
 use async_channel::Sender;
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ use super::rpc::Output;
 pub(super) struct ClientPrompts {
     output: Arc<Output>,
     sent: AtomicU64,
-    open: Mutex<HashMap<String, Sender<Reply>>>,
+    open: Mutex<HashMap<String, Sender<Selection>>>,
 }
 
 #[derive(Serialize)]
@@ -38,26 +38,8 @@ struct Prompt<'a> {
     #[serde(flatten)]
     text: RequestText,
     answers: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Reply {
-    answer: Choice,
-    reason: Option<String>,
-    whole_server: Option<bool>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Choice {
-    Once,
-    Session,
-    SessionBoth,
-    Subagent,
-    Project,
-    Everywhere,
-    Deny,
+    server_answers: Vec<Choice>,
+    patterns: Vec<String>,
 }
 
 /// A prompt that is withdrawn if this is dropped before it is answered.
@@ -77,12 +59,12 @@ impl ClientPrompts {
         if let (Some(sender), Some(Ok(reply))) =
             (sender, result.map(|result| serde_json::from_str(result.get())))
         {
-            // The ask waits for as long as its prompt is open.
+            // It cannot fail, since the ask waits for as long as its prompt is open.
             let _ = sender.try_send(reply);
         }
     }
 
-    fn open(&self) -> MutexGuard<'_, HashMap<String, Sender<Reply>>> {
+    fn open(&self) -> MutexGuard<'_, HashMap<String, Sender<Selection>>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -98,7 +80,9 @@ impl ApprovalRequester for ClientPrompts {
         self.open().insert(prompt.id.clone(), sender);
         self.output.request(&prompt.id, "prompt", Prompt::of(request));
         match reply.recv().await {
-            Ok(reply) => reply.into_answer(request),
+            Ok(reply) => request.answer(reply).unwrap_or_else(|error| Answer::Unavailable {
+                why: format!("the agent's prompt gave no valid answer: {error}"),
+            }),
             Err(_) => Answer::Unavailable {
                 why: "the agent's prompt failed or gave no valid answer".to_owned(),
             },
@@ -130,44 +114,9 @@ impl<'a> Prompt<'a> {
             ),
             message: text.to_string(),
             text,
-            answers: choices(request),
-        }
-    }
-}
-
-fn choices(request: &ApprovalRequest) -> Vec<Choice> {
-    let can_grant = !request.grants.is_empty();
-    let has_one_way =
-        |grant: &Grant| matches!(grant.direction, Some(Direction::Read | Direction::Write));
-    let offers = [
-        (Choice::Once, true),
-        (Choice::Session, can_grant),
-        (Choice::SessionBoth, request.grants.iter().any(has_one_way)),
-        (Choice::Subagent, can_grant && request.requester.is_some()),
-        (Choice::Project, can_grant),
-        (Choice::Everywhere, can_grant),
-        (Choice::Deny, true),
-    ];
-    offers.into_iter().filter_map(|(choice, is_offered)| is_offered.then_some(choice)).collect()
-}
-
-impl Reply {
-    fn into_answer(self, request: &ApprovalRequest) -> Answer {
-        let grants = match self.whole_server {
-            Some(true) => request.server_grants(),
-            _ => request.grants.clone(),
-        };
-        match self.answer {
-            Choice::Once => Answer::Once,
-            Choice::Session => Answer::Granted { scope: GrantScope::Session, grants },
-            Choice::SessionBoth => Answer::Granted {
-                scope: GrantScope::Session,
-                grants: grants.into_iter().map(Grant::in_both_directions).collect(),
-            },
-            Choice::Subagent => Answer::GrantedToRequester { grants },
-            Choice::Project => Answer::Granted { scope: GrantScope::Project, grants },
-            Choice::Everywhere => Answer::Granted { scope: GrantScope::Everywhere, grants },
-            Choice::Deny => Answer::Refused { reason: self.reason },
+            answers: request.choices(),
+            server_answers: request.server_choices(),
+            patterns: request.patterns(),
         }
     }
 }

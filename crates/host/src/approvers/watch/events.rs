@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Answer, ApprovalRequest, DecisionLog, LogEvent, Route};
-use askgate_forwarding::Approver;
+use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, DecisionLog, LogEvent};
 use async_channel::{Receiver, Sender};
 use async_trait::async_trait;
 
@@ -18,9 +17,10 @@ pub(super) enum Event<Input> {
     Ended,
 }
 
-pub(super) struct Desk<Input>(Sender<Event<Input>>);
+/// Takes asks, warnings and input from any thread, and queues them for the screen.
+pub(super) struct EventSender<Input>(Sender<Event<Input>>);
 
-impl<Input> Desk<Input> {
+impl<Input> EventSender<Input> {
     pub(super) fn open() -> (Arc<Self>, Receiver<Event<Input>>) {
         let (sender, events) = async_channel::unbounded();
         (Arc::new(Self(sender)), events)
@@ -34,22 +34,22 @@ impl<Input> Desk<Input> {
 
 /// An ask that is waited for until this is dropped.
 struct Awaited<'a, Input> {
-    desk: &'a Desk<Input>,
+    sender: &'a EventSender<Input>,
     answer: Receiver<Answer>,
 }
 
 impl<Input> Drop for Awaited<'_, Input> {
     fn drop(&mut self) {
         self.answer.close();
-        self.desk.send(Event::Closed);
+        self.sender.send(Event::Closed);
     }
 }
 
 #[async_trait]
-impl<Input: Send> Approver for Desk<Input> {
-    async fn answer(&self, ask: &ApprovalRequest, _route: &Route) -> Answer {
+impl<Input: Send> ApprovalRequester for EventSender<Input> {
+    async fn request(&self, ask: &ApprovalRequest) -> Answer {
         let (ask, answer) = Ask::new(ask.clone());
-        let awaited = Awaited { desk: self, answer };
+        let awaited = Awaited { sender: self, answer };
         self.send(Event::Asked(Box::new(ask)));
         match awaited.answer.recv().await {
             Ok(answer) => answer,
@@ -59,7 +59,7 @@ impl<Input: Send> Approver for Desk<Input> {
     }
 }
 
-impl<Input: Send> DecisionLog for Desk<Input> {
+impl<Input: Send> DecisionLog for EventSender<Input> {
     fn record(&self, event: &LogEvent<'_>) {
         if let LogEvent::ForwardingWarning(message) = event {
             self.send(Event::Warning((*message).to_owned()));

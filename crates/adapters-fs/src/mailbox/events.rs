@@ -11,15 +11,15 @@ use askgate_forwarding::Wait;
 use event_listener::Event;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::held::is_unfinished;
 use super::lock;
+use super::locked::is_unfinished;
 use crate::atomic::create_private_folder;
 
 type ByPath = Mutex<HashMap<PathBuf, Event>>;
 
 /// One watcher for all paths, made at the first wait: Linux gives a user only 128.
 #[derive(Default)]
-pub(super) struct Bells {
+pub(super) struct FileEvents {
     watcher: Mutex<Option<RecommendedWatcher>>,
     by_path: Arc<ByPath>,
 }
@@ -28,23 +28,23 @@ pub(super) struct Bells {
 pub(super) enum Source {
     /// A file in this folder comes or goes.
     Folder,
-    /// This request is [rung](ring). Watching the folder of responses would wake every requester
-    /// for each answer.
+    /// This request is [touched](wake_requester). Watching the folder of responses would wake every
+    /// requester for each answer.
     Request,
 }
 
 /// Wakes the process that waits on `request`, and no other.
-pub(super) fn ring(request: &File) {
+pub(super) fn wake_requester(request: &File) {
     // Setting a mode is an event even if it changes nothing. Should it fail, the requester also
     // looks at intervals.
     let _ = request.set_permissions(Permissions::from_mode(0o600));
 }
 
-impl Bells {
+impl FileEvents {
     /// Never completes if `path` cannot be watched, which leaves the caller to poll.
     pub(super) fn listen(&self, path: &Path, source: Source) -> Wait {
-        if let Some(bell) = lock(&self.by_path).get(path) {
-            return Box::pin(bell.listen());
+        if let Some(waiters) = lock(&self.by_path).get(path) {
+            return Box::pin(waiters.listen());
         }
         let listener = lock(&self.by_path).entry(path.to_owned()).or_default().listen();
         match self.watch(path, source) {
@@ -98,10 +98,10 @@ fn wake(by_path: &ByPath, event: notify::Result<notify::Event>) {
     let Ok(event) = event else { return };
     let mut by_path = lock(by_path);
     for path in event.paths.iter().filter(|path| !is_unfinished(path)) {
-        for bell in
+        for waiters in
             [Some(path.as_path()), path.parent()].into_iter().filter_map(|path| by_path.get(path?))
         {
-            bell.notify(usize::MAX);
+            waiters.notify(usize::MAX);
         }
         // A watch ends with what it watches. The next listener starts another.
         if event.kind.is_remove() || by_path.contains_key(path) && !path.exists() {

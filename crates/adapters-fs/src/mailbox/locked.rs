@@ -9,12 +9,12 @@ use tempfile::NamedTempFile;
 use crate::atomic::start_private;
 
 /// A file that is locked from before it has its name until this is dropped, which removes it.
-pub(super) struct Held {
+pub(super) struct LockedFile {
     path: PathBuf,
     _lock: File,
 }
 
-impl Held {
+impl LockedFile {
     pub(super) fn create(path: &Path, content: &[u8]) -> io::Result<Self> {
         let mut file = start_private(path.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
         file.write_all(content)?;
@@ -38,7 +38,7 @@ impl Held {
     }
 }
 
-impl Drop for Held {
+impl Drop for LockedFile {
     fn drop(&mut self) {
         // A file that stays behind is unlocked, which says the same.
         let _ = fs::remove_file(&self.path);
@@ -47,7 +47,7 @@ impl Drop for Held {
 
 /// Whether a live process holds `path`. The probe is a shared lock, so that probes never see each
 /// other.
-pub(super) fn is_held(path: &Path) -> bool {
+pub(super) fn is_locked(path: &Path) -> bool {
     // Opening a named pipe would wait for a writer.
     path.is_file()
         && File::open(path)
