@@ -1,6 +1,8 @@
-//! The crates depend only inward, and the inner ones on nothing that does IO.
+//! The crates depend only inward, and the inner ones on nothing that does IO. Inside `host`,
+//! imports go one way too, and each agent has one home.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -96,23 +98,110 @@ fn clippy_bans_io_in_each_inner_crate() {
     }
 }
 
-#[test]
-fn no_crate_has_global_state() {
-    let mut pending = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..")];
-    let mut sources = 0;
-    while let Some(path) = pending.pop() {
+fn rust_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
-            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            files.extend(rust_files(&path));
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let source = std::fs::read_to_string(&path).unwrap();
-            let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-            assert!(
-                code.flat_map(str::split_whitespace).all(|word| word != "static"),
-                "{}",
-                path.display()
-            );
-            sources += 1;
+            files.push(path);
         }
     }
-    assert_ne!(sources, 0);
+    files
+}
+
+#[test]
+fn no_crate_has_global_state() {
+    let files = rust_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    assert!(!files.is_empty());
+    for path in files {
+        let source = std::fs::read_to_string(&path).unwrap();
+        let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+        let mut words = code.flat_map(str::split_whitespace);
+        assert!(words.all(|word| word != "static"), "{}", path.display());
+    }
+}
+
+/// The modules of `host`, outermost first. Each may use only those in later rows.
+const HOST_LAYERS: [&[&str]; 5] = [
+    &["cli"],
+    &["transports", "approvers", "history"],
+    &["agents", "render"],
+    &["compose"],
+    &["process"],
+];
+
+/// Each source file of `host`, from `src`, with its lines of code outside its unit tests.
+fn host_sources() -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut sources = Vec::new();
+    for path in rust_files(&root) {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        let source = std::fs::read_to_string(&path).unwrap();
+        let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code: Vec<_> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
+        if !name.contains("tests") {
+            sources.push((name, code.join("\n")));
+        }
+    }
+    sources
+}
+
+/// The modules that `code` reaches through `crate::`, by name or by what the root re-exports.
+fn modules_used(code: &str) -> BTreeSet<&str> {
+    let mut used = BTreeSet::new();
+    for rest in code.split("crate::").skip(1) {
+        let list = rest.strip_prefix('{').map(|list| list.split('}').next().unwrap());
+        for item in list.map_or(vec![rest], |list| list.split(',').collect()) {
+            let name = item.trim().split(|it: char| !it.is_alphanumeric() && it != '_').next();
+            used.insert(match name.unwrap() {
+                "" => continue,
+                "CodingAgent" | "ToolRegistry" => "agents",
+                exported if exported.starts_with(char::is_uppercase) => "compose",
+                module => module,
+            });
+        }
+    }
+    used
+}
+
+#[test]
+fn imports_inside_the_host_go_one_way() {
+    let row = |module: &str| {
+        let row = HOST_LAYERS.iter().position(|row| row.contains(&module));
+        row.unwrap_or_else(|| panic!("{module} is in no layer"))
+    };
+    let mut imports = 0;
+    for (name, code) in host_sources() {
+        let Some((module, _)) = name.split_once('/') else { continue };
+        let depth = name.matches('/').count() + usize::from(!name.ends_with("mod.rs"));
+        assert!(!code.contains(&"super::".repeat(depth)), "{name} climbs out of {module}");
+        for used in modules_used(&code).into_iter().filter(|used| *used != module) {
+            assert!(row(used) > row(module), "{name} may not use {used}");
+            imports += 1;
+        }
+    }
+    assert_ne!(imports, 0);
+}
+
+#[test]
+fn only_its_own_folder_and_the_list_name_an_agent() {
+    // The importers, and the paths and variables that pi-permission-system shares with askgate.
+    let elsewhere = [
+        ("cli/import.rs", ""),
+        ("agents/list.rs", ""),
+        ("agents/mod.rs", ""),
+        ("compose/environment.rs", "pi"),
+        ("cli/authorize.rs", "pi"),
+    ];
+    for (name, code) in host_sources() {
+        let code = code.to_lowercase();
+        let words: BTreeSet<_> = code.split(|it: char| !it.is_alphanumeric()).collect();
+        for agent in askgate::CodingAgent::ALL.iter().map(|agent| agent.as_str()) {
+            let may_name = name.starts_with(&format!("agents/{agent}/"))
+                || elsewhere.contains(&(&name, ""))
+                || elsewhere.contains(&(&name, agent));
+            assert!(may_name || !words.contains(agent), "{name} names {agent}");
+        }
+    }
 }

@@ -19,6 +19,7 @@ mod forwarding;
 mod grants;
 mod history;
 mod hooks;
+mod host_option;
 mod import;
 mod install_pi;
 mod layers;

@@ -7,7 +7,7 @@
 //! | `trust-pins` | `FsTrustPins` | `TrustPins` |
 //! | `probe` | `DiskProbe` | `PathProbe` |
 //! | `grants` | `FileGrantStore` | `GrantStore` |
-//! | `review-log` | `ReviewLog` | `DecisionLog` |
+//! | `review-log` | `ReviewLog`, and `LogReader` to read it back | `DecisionLog` |
 //! | `debug-log` | `DebugLog` | `tracing::Subscriber` |
 //! | `mailbox` | `FileMailbox`, `SystemClock` | `Mailbox`, `Clock` |
 //!
@@ -15,9 +15,8 @@
 //!
 //! ```
 //! # #[cfg(feature = "probe")] {
-//! use std::sync::Arc;
 //! use askgate_adapters_fs::DiskProbe;
-//! use askgate_core::{Action, Config, Gate, Layer, LayerKind, SessionRules, ToolCall, Workspace};
+//! use askgate_core::{Action, Config, Gate, Layer, LayerKind, ToolCall, Workspace};
 //!
 //! let project = tempfile::tempdir()?;
 //! std::os::unix::fs::symlink(".env", project.path().join("notes.txt"))?;
@@ -25,19 +24,14 @@
 //! let policy = Layer::new(LayerKind::User, "example")
 //!     .with_rule("bash", "cat *", Action::Allow)
 //!     .with_rule("path", "*.env", Action::Deny);
-//! let gate = Gate::new(
-//!     Arc::new(Arc::new(Config::from_layers([policy]))),
-//!     Arc::new(SessionRules::in_memory()),
-//!     Arc::new(DiskProbe),
-//!     Workspace::new(project.path().to_string_lossy(), "/home/me"),
-//! );
+//! let gate = Gate::builder(Workspace::try_new(&project, "/home/me")?, DiskProbe)
+//!     .config(Config::from_layers([policy]))
+//!     .build();
 //! assert_eq!(gate.judge(&ToolCall::bash("cat notes.txt")).action(), Action::Deny);
 //! # }
-//! # Ok::<(), std::io::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// For askgate's own crates, and no part of the API.
-#[doc(hidden)]
 pub mod atomic;
 #[cfg(feature = "config-source")]
 mod config_source;
@@ -68,7 +62,10 @@ pub use logs::DebugLog;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
 pub use logs::LogFile;
 #[cfg(feature = "review-log")]
-pub use logs::ReviewLog;
+pub use logs::{
+    LogEntry, LogFilter, LogReadError, LogReader, LogSnapshot, LogSource, RecordField, ReviewLog,
+    ReviewRecord, UnreadLines,
+};
 #[cfg(feature = "mailbox")]
 pub use mailbox::{FileMailbox, SystemClock};
 #[cfg(feature = "probe")]

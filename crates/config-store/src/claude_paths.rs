@@ -1,5 +1,8 @@
 //! Claude Code's paths, which are written as in a `.gitignore`, as askgate's patterns.
 
+// A policy file can only have a restriction in this syntax. Allows are for the importer.
+#![cfg_attr(not(feature = "workbench"), allow(dead_code))]
+
 /// Each `**/` doubles the patterns.
 const MAX_DOUBLE_STARS: usize = 4;
 

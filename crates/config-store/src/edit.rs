@@ -61,7 +61,9 @@ impl NewRule {
         Self { surface, pattern, action, reason: None, ignores_case: false }
     }
 
-    pub(crate) fn with_reason(self, reason: Option<&str>) -> Self {
+    /// The same rule, with what the agent is told when it denies.
+    #[must_use]
+    pub fn with_reason(self, reason: Option<&str>) -> Self {
         Self { reason: reason.map(Into::into), ..self }
     }
 

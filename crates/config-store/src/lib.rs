@@ -21,12 +21,9 @@
 //! ```
 
 mod claude_paths;
-mod command_pattern;
 mod document;
 mod edit;
 mod files;
-mod import;
-mod lint;
 mod paths;
 mod pins;
 mod policy_file;
@@ -36,7 +33,6 @@ mod review;
 mod rules;
 #[cfg(feature = "schema")]
 mod schema;
-mod scope;
 mod settings;
 mod slips;
 mod source;
@@ -46,10 +42,10 @@ mod store;
 mod tests;
 mod trust;
 mod vocabulary;
+#[cfg(feature = "workbench")]
+mod workbench;
 
 pub use edit::{NewRule, SaveError, Target};
-pub use import::{Dialect, Import, ImportedPolicy, Merge, Remark, import};
-pub use lint::{Lint, LintKind, lint};
 pub use paths::{ConfigPaths, ResolvedPath};
 pub use policy_file::PolicyFile;
 pub use preset::Preset;
@@ -58,11 +54,9 @@ pub use review::{Loosening, ProjectSetting, TrustReview};
 pub use schema::json_schema;
 pub use source::{ConfigSource, FileStamp, FileText, MAX_POLICY_BYTES};
 pub use store::ConfigStore;
-pub use trust::{Pins, Trust, TrustPins};
-
-// For askgate's own crates, and no part of the API.
-#[doc(hidden)]
-pub use {lint::meant_surface, trust::digest};
+pub use trust::{Pins, Trust, TrustPins, digest};
+#[cfg(feature = "workbench")]
+pub use workbench::*;
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

@@ -1,11 +1,10 @@
 //! The `permission` map, read into rules.
 
-use askgate_core::Action;
+use askgate_core::{Action, Surface};
 
 use crate::document::{Member, Node};
 use crate::report::{Report, quoted};
-use crate::scope::takes_paths;
-use crate::vocabulary::{PATH_SURFACES, is_surface, nearest, resembles_permission};
+use crate::vocabulary::{is_surface, nearest, path_surfaces, resembles_permission};
 
 /// Top-level keys that held rules in `pi-permissions.jsonc`.
 const RETIRED_KEYS: [&str; 4] = ["defaultPolicy", "tools", "skills", "special"];
@@ -107,12 +106,6 @@ pub(crate) fn is_misplaced(member: &Member<'_>) -> bool {
     }
 }
 
-/// Whether `surface` is a path's with an ending other than `_read` or `_write`.
-pub(crate) fn is_unknown_direction(surface: &str) -> bool {
-    (surface.starts_with("path_") || surface.starts_with("external_directory_"))
-        && !PATH_SURFACES.contains(&surface)
-}
-
 fn move_hint(member: &Member<'_>) -> String {
     if ["allow", "ask", "deny"].iter().any(|list| member.node.get(list).is_some()) {
         "this is Claude Code's format: `askgate import claude FILE` converts it".into()
@@ -147,8 +140,8 @@ fn read_surface<'a>(
     found: &mut impl FnMut(WrittenRule<'a>),
 ) {
     let surface = &*member.key;
-    if is_unknown_direction(surface) {
-        let meant = nearest(surface, PATH_SURFACES);
+    if Surface::named(surface).has_unknown_direction() {
+        let meant = nearest(surface, path_surfaces());
         let hint = meant.map_or_else(
             || "the two directions are _read and _write".into(),
             |it| format!("did you mean \"{it}\"?"),
@@ -236,7 +229,7 @@ fn read_rule<'a>(
     let is_read = |member: &Member<'_>| match &*member.key {
         "action" => true,
         "reason" => member.node.text().is_some(),
-        IGNORE_CASE => member.node.to_json().is_boolean() && takes_paths(surface),
+        IGNORE_CASE => member.node.to_json().is_boolean() && Surface::named(surface).takes_paths(),
         _ => false,
     };
     for extra in node.members().iter().filter(|member| !is_read(member)) {

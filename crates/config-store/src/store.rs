@@ -1,3 +1,4 @@
+use std::fmt;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -191,5 +192,11 @@ impl ConfigStore {
 impl ConfigReader for ConfigStore {
     fn current(&self) -> Arc<Config> {
         self.state().config.clone()
+    }
+}
+
+impl fmt::Debug for ConfigStore {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("ConfigStore").field("paths", &self.paths).finish_non_exhaustive()
     }
 }

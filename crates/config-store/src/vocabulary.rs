@@ -1,18 +1,16 @@
 //! The names that a policy knows, and what a near miss was meant to be.
 
-pub(crate) const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "grep", "find", "ls"];
-pub(crate) const PATH_SURFACES: [&str; 6] = [
-    "path",
-    "path_read",
-    "path_write",
-    "external_directory",
-    "external_directory_read",
-    "external_directory_write",
-];
+use askgate_core::{FileTool, Surface};
+
 const OTHER_SURFACES: [&str; 3] = ["bash", "mcp", "skill"];
 
 pub(crate) fn surfaces() -> impl Iterator<Item = &'static str> {
-    OTHER_SURFACES.into_iter().chain(FILE_TOOLS).chain(PATH_SURFACES)
+    let file_tools = FileTool::ALL.iter().map(|tool| tool.as_str());
+    OTHER_SURFACES.into_iter().chain(file_tools).chain(path_surfaces())
+}
+
+pub(crate) fn path_surfaces() -> impl Iterator<Item = &'static str> {
+    Surface::FOR_PATHS.into_iter().map(Surface::as_str)
 }
 
 /// The surface that `key` is in another letter case, as `Bash` and `externalDirectory` are.

@@ -155,11 +155,13 @@ pub enum FileTool {
 }
 
 impl FileTool {
+    /// Every one.
+    pub const ALL: &[Self] =
+        &[Self::Read, Self::Write, Self::Edit, Self::Grep, Self::Find, Self::Ls];
+
     /// The tool whose surface is `name`.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Read, Self::Write, Self::Edit, Self::Grep, Self::Find, Self::Ls]
-            .into_iter()
-            .find(|tool| tool.as_str() == name)
+        Self::ALL.iter().copied().find(|tool| tool.as_str() == name)
     }
 
     /// The tool's surface.

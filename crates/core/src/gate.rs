@@ -1,8 +1,9 @@
+use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    Access, ConfigReader, Decision, PathProbe, PermissionResolver, ScopedPermissionResolver,
-    SessionRules, ToolCall, Workspace,
+    Config, ConfigReader, Decision, PathProbe, PermissionResolver, ResolverFactory,
+    ScopedPermissionResolver, SessionRules, ToolCall, Workspace,
 };
 
 /// Judges calls under the policy, the grants and the disk as they stand at each call. It asks
@@ -12,17 +13,30 @@ pub struct Gate {
     grants: Arc<SessionRules>,
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
+    injected: Option<Arc<ResolverFactory>>,
 }
 
+/// A [`Gate`] in the making. [`Gate::builder`] starts one.
+#[derive(Debug)]
+#[must_use]
+pub struct GateBuilder(Gate);
+
 impl Gate {
-    /// A gate for one workspace.
+    /// Starts a gate for `workspace` that sees the disk through `probe`. Until it is told more, it
+    /// has no rules, so every call asks, and it keeps grants in memory.
+    pub fn builder(workspace: Workspace, probe: impl PathProbe + 'static) -> GateBuilder {
+        let (config, grants) = (Arc::new(Config::default()), SessionRules::in_memory());
+        GateBuilder(Self::new(Arc::new(config), Arc::new(grants), Arc::new(probe), workspace))
+    }
+
+    /// A gate over ports that are shared already.
     pub fn new(
         config: Arc<dyn ConfigReader>,
         grants: Arc<SessionRules>,
         probe: Arc<dyn PathProbe>,
         workspace: Workspace,
     ) -> Self {
-        Self { config, grants, probe, workspace: Arc::new(workspace) }
+        Self { config, grants, probe, workspace: Arc::new(workspace), injected: None }
     }
 
     /// The verdict on `call`, with grants and yolo mode applied.
@@ -38,6 +52,7 @@ impl Gate {
             self.grants.clone(),
             self.probe.clone(),
             self.workspace.clone(),
+            self.injected.clone(),
         )
     }
 
@@ -51,12 +66,47 @@ impl Gate {
     }
 }
 
-/// The gate pipeline: rules on every access before anyone is asked, so a call prompts at most once,
-/// and never when part of it is denied.
-pub fn decide(
-    resolver: &dyn ScopedPermissionResolver,
-    accesses: Vec<Access>,
-    agent: Option<&str>,
-) -> Decision {
-    Decision::new(accesses.into_iter().map(|access| resolver.resolve(access, agent)).collect())
+impl GateBuilder {
+    /// Judges under `config`, which never changes.
+    pub fn config(self, config: impl Into<Arc<Config>>) -> Self {
+        self.config_reader(Arc::new(config.into()))
+    }
+
+    /// Judges each call under what `config` gives at that moment.
+    pub fn config_reader(self, config: Arc<dyn ConfigReader>) -> Self {
+        Self(Gate { config, ..self.0 })
+    }
+
+    /// Applies and keeps `grants`.
+    pub fn grants(self, grants: Arc<SessionRules>) -> Self {
+        Self(Gate { grants, ..self.0 })
+    }
+
+    /// Has each ruling made by the resolver that `make` returns. It is given the gate's own, to
+    /// wrap or to ignore.
+    ///
+    /// On the gate's own calls that resolver has the last word. On a forwarded ask, and on another
+    /// program's question, it can only be stricter.
+    pub fn resolver(
+        self,
+        make: impl for<'a> Fn(
+            &'a dyn ScopedPermissionResolver,
+        ) -> Box<dyn ScopedPermissionResolver + 'a>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        Self(Gate { injected: Some(Arc::new(make)), ..self.0 })
+    }
+
+    /// The gate.
+    pub fn build(self) -> Gate {
+        self.0
+    }
+}
+
+impl fmt::Debug for Gate {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Gate").field("workspace", &self.workspace).finish_non_exhaustive()
+    }
 }

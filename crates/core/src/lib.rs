@@ -4,18 +4,14 @@
 //! from outside comes through ports such as [`ConfigReader`] and [`PathProbe`].
 //!
 //! ```
-//! use std::sync::Arc;
-//! use askgate_core::{Action, Config, EmptyDisk, Gate, Layer, LayerKind, SessionRules, ToolCall, Workspace};
+//! use askgate_core::{Action, Config, EmptyDisk, Gate, Layer, LayerKind, ToolCall, Workspace};
 //!
 //! let policy = Layer::new(LayerKind::User, "example")
 //!     .with_rule("bash", "git *", Action::Allow)
 //!     .with_rule("bash", "rm *", Action::Deny);
-//! let gate = Gate::new(
-//!     Arc::new(Arc::new(Config::from_layers([policy]))),
-//!     Arc::new(SessionRules::in_memory()),
-//!     Arc::new(EmptyDisk),
-//!     Workspace::new("/home/me/project", "/home/me"),
-//! );
+//! let gate = Gate::builder(Workspace::new("/home/me/project", "/home/me"), EmptyDisk)
+//!     .config(Config::from_layers([Layer::secrets_guard(), policy]))
+//!     .build();
 //!
 //! assert_eq!(gate.judge(&ToolCall::bash("git status")).action(), Action::Allow);
 //! assert_eq!(gate.judge(&ToolCall::bash("for f in a b; do rm $f; done")).action(), Action::Deny);
@@ -45,9 +41,9 @@ pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
 pub use action::{Action, InvalidAction};
 pub use asking::{
     Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, CallDetails, Choice,
-    DecisionLog, DecisionRecord, ForwardingStep, GateRunner, InvalidSelection, LogEvent, NoLog,
-    Nobody, Outcome, PermissionPrompter, Reply, RequestSource, RequestText, Requester, Resolution,
-    Route, Selection,
+    DecisionLog, DecisionRecord, Ending, ForwardingStep, GateRunner, InvalidSelection, LogEvent,
+    NoLog, Nobody, Omission, Outcome, PastCall, PermissionPrompter, Reply, RequestSource,
+    RequestText, Requester, Resolution, Route, Selection, Subject,
 };
 pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
 pub use config::{
@@ -55,20 +51,20 @@ pub use config::{
     Settings, Severity, ShellTool,
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
-pub use gate::{Gate, decide};
+pub use gate::{Gate, GateBuilder};
+pub use grant::is_interpreter;
 pub use grant::{
     AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore, SessionRules,
     suggest_grants,
 };
-pub use path::{EmptyDisk, Entry, PathProbe, Repository, normalize_path};
-pub use policy::{Layer, LayerKind, Origin, Pattern, Rule};
-pub use resolver::{PermissionResolver, ScopedPermissionResolver};
+pub use path::{EmptyDisk, Entry, PathProbe, Repository, is_within, normalize_path, with_tilde};
+pub use policy::{
+    Layer, LayerKind, ListedRule, Origin, Overridden, Pattern, Policy, Rule, Surface,
+};
+pub use resolver::{PermissionResolver, ResolverFactory, ScopedPermissionResolver, decide};
 pub use span::Span;
-pub use text::escape_controls;
-pub use workspace::Workspace;
-// For askgate's own crates, and no part of the API.
-#[doc(hidden)]
-pub use {asking::Subject, grant::is_interpreter, path::is_within, text::shorten};
+pub use text::{escape_controls, shorten};
+pub use workspace::{Workspace, WorkspaceError};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

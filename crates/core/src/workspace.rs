@@ -1,4 +1,6 @@
-use crate::Repository;
+use std::path::Path;
+
+use crate::{Repository, normalize_path};
 
 /// Where an agent runs. Every path is absolute; none needs to exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,8 +16,8 @@ pub struct Workspace {
     /// Whether the file system ignores letter case, so that restrictions must too.
     pub ignores_case: bool,
     /// Files and folders that only a person may let an agent change: policies, state, and what
-    /// loads the gate. A last name of the form `*.toml` stands for each name with that ending, and
-    /// for what it links to.
+    /// loads the gate. `folder/*.toml` protects each such file in the folder, and its target if it
+    /// is a symlink.
     pub protected: Vec<String>,
     /// The agent's own folders, which read-only tools may read without `external_directory`.
     pub free_reads: Vec<String>,
@@ -28,10 +30,15 @@ pub struct Workspace {
 
 impl Workspace {
     /// A workspace with no protected, free, private or skill folders.
+    ///
+    /// Core cannot know the working folder. So if `project` or `home` is relative, a gate over this
+    /// workspace denies every call and says why. [`try_new`](Self::try_new) tells you at once.
     pub fn new(project: impl Into<String>, home: impl Into<String>) -> Self {
+        let tidy =
+            |path: String| if is_absolute(&path) { normalize_path("/", &path) } else { path };
         Self {
-            project: crate::normalize_path("/", &project.into()),
-            home: crate::normalize_path("/", &home.into()),
+            project: tidy(project.into()),
+            home: tidy(home.into()),
             repository: None,
             ignores_case: false,
             protected: Vec::new(),
@@ -40,4 +47,47 @@ impl Workspace {
             skill_roots: Vec::new(),
         }
     }
+
+    /// As [`new`](Self::new), for two paths that must be absolute and valid UTF-8.
+    pub fn try_new(
+        project: impl AsRef<Path>,
+        home: impl AsRef<Path>,
+    ) -> Result<Self, WorkspaceError> {
+        let text = |path: &Path| match path.to_str() {
+            Some(text) => Ok(text.to_owned()),
+            None => Err(WorkspaceError::NotText(path.to_string_lossy().into_owned())),
+        };
+        let workspace = Self::new(text(project.as_ref())?, text(home.as_ref())?);
+        workspace.check()?;
+        Ok(workspace)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), WorkspaceError> {
+        if !is_absolute(&self.project) {
+            return Err(WorkspaceError::RelativeProject(self.project.clone()));
+        }
+        if !is_absolute(&self.home) {
+            return Err(WorkspaceError::RelativeHome(self.home.clone()));
+        }
+        Ok(())
+    }
+}
+
+/// Why no call can be judged in a workspace.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorkspaceError {
+    /// The project's path is not absolute.
+    #[error("the workspace's project {0:?} is not an absolute path")]
+    RelativeProject(String),
+    /// The home folder's path is not absolute.
+    #[error("the workspace's home folder {0:?} is not an absolute path")]
+    RelativeHome(String),
+    /// A path is not valid UTF-8, so no rule could be matched against it.
+    #[error("the path {0:?} is not valid UTF-8")]
+    NotText(String),
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with('/')
 }

@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use askgate::{CodingAgent, Environment, Host};
-//! use askgate_core::{Action, ToolCall};
+//! use askgate::askgate_core::{Action, ToolCall};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let home = scratch.path().to_str().unwrap();
@@ -14,20 +14,27 @@
 //! assert_ne!(host.gate().judge(&ToolCall::bash("cat .env")).action(), Action::Allow);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The default feature `cli` is the `askgate` command. Switch it off to build no terminal crates.
 
 mod agents;
+#[cfg(feature = "cli")]
 mod approvers;
+#[cfg(feature = "cli")]
 mod cli;
 mod compose;
-mod doctor;
+#[cfg(feature = "cli")]
 mod history;
-mod install;
+#[cfg(feature = "cli")]
 mod process;
+#[cfg(feature = "cli")]
 mod render;
+#[cfg(feature = "cli")]
 mod transports;
 
-pub use agents::CodingAgent;
-pub use agents::tool_registry::ToolRegistry;
+pub use agents::{CodingAgent, ToolRegistry};
+pub use askgate_core;
+#[cfg(feature = "cli")]
 pub use cli::run_command_line;
 pub use compose::environment::{Environment, EnvironmentError};
 pub use compose::host::Host;

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
-use tracing::{Event, Metadata, Subscriber};
+use tracing::{Dispatch, Event, Metadata, Subscriber};
+use tracing_core::span::Current;
 
 use super::LogFile;
 use super::masking::Masker;
@@ -18,13 +19,26 @@ const FIELD_WIDTH: usize = 16 << 10;
 pub struct DebugLog {
     file: LogFile,
     config: Arc<dyn ConfigReader>,
+    next: Dispatch,
 }
 
 impl DebugLog {
     /// A log in `file` that follows the settings of `config`, which is read within events and so
     /// must not emit any while it is locked.
     pub fn new(file: LogFile, config: Arc<dyn ConfigReader>) -> Self {
-        Self { file, config }
+        Self { file, config, next: Dispatch::none() }
+    }
+
+    /// The same log, which also hands everything on to the subscriber `next`.
+    #[must_use]
+    pub fn in_front_of(self, next: Dispatch) -> Self {
+        Self { next, ..self }
+    }
+
+    fn wants(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_event()
+            && metadata.target().starts_with("askgate")
+            && self.config.current().settings.debug_log
     }
 }
 
@@ -35,29 +49,52 @@ impl Subscriber for DebugLog {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.is_event()
-            && metadata.target().starts_with("askgate")
-            && self.config.current().settings.debug_log
+        self.wants(metadata) || self.next.enabled(metadata)
     }
 
     fn event(&self, event: &Event<'_>) {
-        let mut fields = Fields::default();
-        fields.values.insert("level".to_owned(), event.metadata().level().as_str().into());
-        event.record(&mut fields);
-        self.file.write("debug", &fields.message, fields.values);
+        if self.wants(event.metadata()) {
+            let mut fields = Fields::default();
+            fields.values.insert("level".to_owned(), event.metadata().level().as_str().into());
+            event.record(&mut fields);
+            self.file.write("debug", &fields.message, fields.values);
+        }
+        if self.next.enabled(event.metadata()) {
+            self.next.event(event);
+        }
     }
 
-    fn new_span(&self, _: &Attributes<'_>) -> Id {
-        Id::from_u64(1)
+    fn new_span(&self, span: &Attributes<'_>) -> Id {
+        self.next.new_span(span)
     }
 
-    fn record(&self, _: &Id, _: &Record<'_>) {}
+    fn record(&self, span: &Id, values: &Record<'_>) {
+        self.next.record(span, values);
+    }
 
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
+    fn record_follows_from(&self, span: &Id, follows: &Id) {
+        self.next.record_follows_from(span, follows);
+    }
 
-    fn enter(&self, _: &Id) {}
+    fn enter(&self, span: &Id) {
+        self.next.enter(span);
+    }
 
-    fn exit(&self, _: &Id) {}
+    fn exit(&self, span: &Id) {
+        self.next.exit(span);
+    }
+
+    fn clone_span(&self, span: &Id) -> Id {
+        self.next.clone_span(span)
+    }
+
+    fn try_close(&self, span: Id) -> bool {
+        self.next.try_close(span)
+    }
+
+    fn current_span(&self) -> Current {
+        self.next.current_span()
+    }
 }
 
 #[derive(Default)]
@@ -82,5 +119,11 @@ impl Visit for Fields {
 
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
         self.record_str(field, &format!("{value:?}"));
+    }
+}
+
+impl fmt::Debug for DebugLog {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("DebugLog").field("file", &self.file).finish_non_exhaustive()
     }
 }

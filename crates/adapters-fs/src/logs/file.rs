@@ -1,5 +1,6 @@
 //! A file of JSON lines that stays whole and bounded.
 
+use std::fmt;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -12,7 +13,7 @@ use serde::Serialize;
 use crate::atomic::create_private_folder;
 use crate::lock::lock_within;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16 << 20;
 const OLDER_FILES: u32 = 4;
 const LOCK_PATIENCE: Duration = Duration::from_millis(200);
@@ -165,6 +166,12 @@ fn mend_last_line(file: &mut File, length: u64) -> io::Result<u64> {
         file.set_len(whole_length).map(|()| whole_length)
     } else {
         file.write_all(b"\n").map(|()| length + 1)
+    }
+}
+
+impl fmt::Debug for LogFile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("LogFile").field("path", &self.path).finish_non_exhaustive()
     }
 }
 

@@ -5,12 +5,13 @@ mod debug;
 mod file;
 mod masking;
 #[cfg(feature = "review-log")]
-mod record;
-#[cfg(feature = "review-log")]
 mod review;
 
 #[cfg(feature = "debug-log")]
 pub use debug::DebugLog;
 pub use file::LogFile;
 #[cfg(feature = "review-log")]
-pub use review::ReviewLog;
+pub use review::{
+    LogEntry, LogFilter, LogReadError, LogReader, LogSnapshot, LogSource, RecordField, ReviewLog,
+    ReviewRecord, UnreadLines,
+};

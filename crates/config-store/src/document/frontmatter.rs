@@ -191,8 +191,8 @@ impl<'a> Reader<'a, '_> {
             return self.braces(rest, depth + 1);
         }
         let (text, length) = unquote(rest.text).unwrap_or_else(|| {
-            let end =
-                rest.text.find([',', '}']).filter(|_| is_in_braces).unwrap_or(rest.text.len());
+            let end = if is_in_braces { rest.text.find([',', '}']) } else { None };
+            let end = end.unwrap_or(rest.text.len());
             let text = without_comment(rest.text.get(..end).unwrap_or_default());
             (text.into(), text.len())
         });

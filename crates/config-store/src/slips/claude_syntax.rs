@@ -1,11 +1,10 @@
 //! What a restriction means that was written as Claude Code's settings have it.
 
-use askgate_core::Action;
+use askgate_core::{Action, Surface};
 
 use super::surface_of;
 use crate::claude_paths;
 use crate::rules::WrittenRule;
-use crate::scope::takes_paths;
 
 /// The surfaces and patterns that `rule` plainly means, if it is a restriction in that syntax. An
 /// allow is left as it is, since a guess could hand out more than was meant.
@@ -32,7 +31,9 @@ pub(crate) fn restriction(rule: &WrittenRule<'_>) -> Vec<(&'static str, String)>
         ("WebFetch", _) | ("", "webfetch") => on("webfetch", sites(specifier)).collect(),
         ("Skill", _) => vec![("skill", specifier.trim_end_matches([' ', ':', '*']).to_owned())],
         ("Task" | "Agent", _) => vec![("task", specifier.to_owned())],
-        ("", _) if !takes_paths(surface) => on("mcp", mcp_tools(surface, specifier)).collect(),
+        ("", _) if !Surface::named(surface).takes_paths() => {
+            on("mcp", mcp_tools(surface, specifier)).collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -134,11 +134,11 @@ impl CommandAccess {
 
     /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and
     /// whether that is all of it. There is none after an assignment that changes what runs.
-    #[doc(hidden)]
     pub fn known_starts(&self) -> impl Iterator<Item = (&str, bool)> {
-        let vouching = self.spellings.iter().filter(|spelling| spelling.reach == Reach::AnyRule);
-        vouching
-            .filter(|_| self.environment.is_none())
+        let spellings = if self.environment.is_none() { self.spellings.as_slice() } else { &[] };
+        spellings
+            .iter()
+            .filter(|spelling| spelling.reach == Reach::AnyRule)
             .map(|spelling| (spelling.known(), spelling.unknown_from.is_none()))
     }
 

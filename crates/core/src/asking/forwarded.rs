@@ -3,7 +3,7 @@
 use super::runner::overtaken;
 use crate::{
     Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope,
-    Lift, LogEvent, Reply, RequestSource, Resolution, Route, ToolCall,
+    LogEvent, Reply, RequestSource, Resolution, Route, ToolCall,
 };
 
 impl GateRunner {
@@ -74,16 +74,9 @@ impl GateRunner {
         } else {
             resolver
         };
-        let mut rulings: Vec<_> =
-            forwarded.decision.rulings.iter().map(|it| resolver.review(it.clone())).collect();
-        if forwarded.source == RequestSource::SkillInput && !resolver.settings().yolo_mode {
-            for finding in rulings.iter_mut().flat_map(|ruling| &mut ruling.findings) {
-                if finding.lifted_by.take_if(|lift| matches!(lift, Lift::Grant(_))).is_some() {
-                    finding.action = Action::Ask;
-                }
-            }
-        }
-        Decision::new(rulings)
+        let takes_grants = forwarded.source != RequestSource::SkillInput;
+        let rulings = forwarded.decision.rulings.iter().cloned();
+        Decision::new(rulings.map(|ruling| resolver.review(ruling, takes_grants)).collect())
     }
 }
 

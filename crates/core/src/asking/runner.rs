@@ -112,7 +112,8 @@ impl GateRunner {
                 Decision::new(rule_on_each(&|access| resolver.check(access, call.agent.as_deref())))
             }
             RequestSource::RpcPrompt => Decision::new(rule_on_each(&|access| {
-                Ruling::new(access, vec![Finding::for_person(call.tool.clone(), Cause::Requested)])
+                let asked = Finding::for_person(call.tool.clone(), Cause::Requested);
+                resolver.tightened(Ruling::new(access, vec![asked]), call.agent.as_deref())
             })),
         }
     }

@@ -9,10 +9,11 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 use super::*;
-use crate::mock::{MockConfigReader, MockGrantStore};
-use crate::testing::{Setup, seeded};
+use crate::mock::{MockConfigReader, MockGrantStore, MockScopedPermissionResolver};
+use crate::testing::{Setup, layers, seeded};
 use crate::{
-    Action, Decision, FileTool, Gate, GrantError, GrantScope, Operation, SessionRules, ToolCall,
+    Action, Cause, Config, Decision, EmptyDisk, FileTool, Finding, Gate, GrantError, GrantScope,
+    Operation, Ruling, SessionRules, ToolCall,
 };
 
 type Reply = fn(&ApprovalRequest) -> Answer;
@@ -249,6 +250,42 @@ fn a_parent_denies_by_its_rules_but_never_allows_by_them() {
     );
     assert!(matches!(serve(&parent, &forwarded("* = ask", "rm a")), Answer::Denied { .. }));
     assert_eq!(serve(&parent, &forwarded("* = ask", "make")), Answer::Refused { reason: None });
+}
+
+/// A runner under `policy` whose injected resolver says `action` of everything.
+fn overruled(policy: &str, action: Action, person: Arc<MockApprovalRequester>) -> GateRunner {
+    let mut resolver = MockScopedPermissionResolver::new();
+    resolver.expect_resolve().returning(move |access, _| {
+        Ruling::new(access, vec![Finding::new("mock", action, Cause::Fallback)])
+    });
+    let resolver = Arc::new(resolver);
+    let gate = Gate::builder(Setup::new("").workspace, EmptyDisk)
+        .config(Config::from_layers(layers(policy)))
+        .resolver(move |_| Box::new(resolver.clone()));
+    logging_runner(gate.build(), person, Arc::new(NoLog))
+}
+
+#[test]
+fn an_injected_resolver_rules_on_every_way_into_the_runner() {
+    let (runner, call) = (overruled("* = allow", Action::Deny, never_asked()), ToolCall::bash("a"));
+    let outcomes = [
+        authorize(&runner, "a"),
+        runner.settle(&call, NO_DETAILS).unwrap(),
+        runner.leave_asking_to_agent(&call, NO_DETAILS),
+        block_on(runner.authorize_skill_input("a", None)),
+        block_on(runner.ask("Sure?", "extension", None, None)),
+    ];
+    assert_eq!(outcomes.map(|it| it.resolution), [const { Resolution::PolicyDeny }; 5]);
+    assert!(matches!(serve(&runner, &forwarded("* = ask", "a")), Answer::Denied { .. }));
+}
+
+#[test]
+fn an_injected_resolver_answers_no_question_that_came_from_elsewhere() {
+    let runner =
+        overruled("* = ask", Action::Allow, asked(2, |_| Answer::Refused { reason: None }));
+    assert_eq!(authorize(&runner, "a").resolution, Resolution::PolicyAllow);
+    assert_eq!(serve(&runner, &forwarded("* = ask", "a")), Answer::Refused { reason: None });
+    assert_eq!(block_on(runner.ask("Sure?", "extension", None, None)).action(), Action::Deny);
 }
 
 #[test]

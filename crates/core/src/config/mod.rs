@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use issue::{ConfigIssue, Location, Severity};
 pub use settings::{CommandEffects, DialogKeys, Effects, Notification, Settings, ShellTool};
 
-use crate::Layer;
+use crate::{Layer, Policy};
 
 /// An immutable snapshot of everything that was configured.
 #[derive(Clone, Debug, Default)]
@@ -29,12 +29,17 @@ impl Config {
     pub fn from_layers(layers: impl IntoIterator<Item = Layer>) -> Self {
         Self { layers: layers.into_iter().map(Arc::new).collect(), ..Self::default() }
     }
+
+    /// The layers that hold for `agent`, to ask questions of.
+    pub fn policy<'a>(&'a self, agent: Option<&'a str>) -> Policy<'a> {
+        Policy::new(&self.layers, agent)
+    }
 }
 
 /// Gives the configuration as it stands.
 #[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 pub trait ConfigReader: Send + Sync {
-    /// The latest snapshot. This never reloads anything.
+    /// The latest snapshot. A gate takes one for each verdict.
     fn current(&self) -> Arc<Config>;
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Direction, Rule};
+use crate::{Action, Direction, Rule, Surface};
 
 /// What one surface says about one access.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,7 +89,8 @@ impl Finding {
         clause
     }
 
-    pub(crate) fn by_rule(surface: impl Into<Cow<'static, str>>, rule: &Arc<Rule>) -> Self {
+    /// What `rule` says, since it matched.
+    pub fn by_rule(surface: impl Into<Cow<'static, str>>, rule: &Arc<Rule>) -> Self {
         Self { rule: Some(rule.clone()), ..Self::new(surface, rule.action, Cause::Rule) }
     }
 
@@ -103,7 +104,18 @@ impl Finding {
         Self { action: Action::Ask, cause: Cause::Unknown, needs_person, ..restriction }
     }
 
-    pub(crate) fn is_specific(&self) -> bool {
+    /// Whether it is a restriction of `external_directory` that a free read is exempt from. A
+    /// specific deny holds for those too.
+    pub fn yields_to_free_read(&self) -> bool {
+        let is_insisted_on = self.action == Action::Deny && self.is_specific();
+        Surface::named(&self.surface) == Surface::EXTERNAL
+            && self.action.restricts()
+            && !is_insisted_on
+            && !self.needs_person
+    }
+
+    /// Whether a specific rule is behind it, and not a catch-all or the fallback.
+    pub fn is_specific(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| !rule.is_catch_all())
     }
 

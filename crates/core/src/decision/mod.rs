@@ -46,6 +46,15 @@ impl Decision {
         self.deciding().min_by_key(|(_, finding)| std::cmp::Reverse(finding.weight()))
     }
 
+    /// The verdict without the findings that `is_dropped` picks. One that needs a person stays.
+    #[must_use]
+    pub fn without(mut self, is_dropped: impl Fn(&Finding) -> bool) -> Self {
+        for ruling in &mut self.rulings {
+            ruling.findings.retain(|finding| finding.needs_person || !is_dropped(finding));
+        }
+        self
+    }
+
     /// One line that says why, safe to show and to send to an agent.
     pub fn reason(&self) -> String {
         wording::reason(self)

@@ -52,7 +52,8 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
     out.push_str(outcome);
     explain_cause(out, access, finding);
     if let (AccessKind::Command(command), Action::Ask | Action::Deny) = (&access.kind, action)
-        && let Some(environment) = command.environment.as_ref().filter(|_| !finding.is_specific())
+        && let Some(environment) = &command.environment
+        && !finding.is_specific()
     {
         let environment = shorten(environment, SUBJECT_LENGTH);
         push(

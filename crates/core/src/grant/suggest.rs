@@ -34,7 +34,6 @@ impl Coverage {
     /// What a person who approves `access` most likely means to approve from now on: the
     /// subcommand, or the file's folder. It is the access alone where more would hand
     /// out too much, and `None` where the call's text does not say what would run.
-    #[doc(hidden)]
     pub fn suggested(access: &Access, home: &str) -> Option<Self> {
         let wider = match &access.kind {
             AccessKind::Command(command) if runs_its_input(command) => return None,

@@ -32,7 +32,7 @@ fn skill_holding(path: &PathAccess, loaded: &[SkillFolder], disk: &Disk) -> Opti
     let names = || std::iter::once(&path.target).chain(&path.written);
     let holders = loaded.iter().filter(|skill| {
         names().any(|name| disk.holds(&skill.path, name))
-            || disk.holds(&disk.landmark(&skill.path).target, &path.target)
+            || disk.holds(&disk.named_place(&skill.path).target, &path.target)
     });
     if let Some(skill) = holders.max_by_key(|skill| skill.path.len()) {
         return Some(skill.name.clone());

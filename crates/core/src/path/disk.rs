@@ -1,5 +1,4 @@
 use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -25,9 +24,9 @@ pub(crate) struct Disk {
     guarded_places: OnceCell<HomePlaces>,
     checkouts: OnceCell<Vec<String>>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
-    listings: RefCell<HashMap<Box<str>, Rc<[String]>>>,
-    texts: RefCell<HashMap<Box<str>, Option<Rc<str>>>>,
-    landmarks: RefCell<HashMap<Box<str>, Rc<Resolved>>>,
+    listings: RefCell<HashMap<Box<str>, Arc<[String]>>>,
+    texts: RefCell<HashMap<Box<str>, Option<Arc<str>>>>,
+    named_places: RefCell<HashMap<Box<str>, Arc<Resolved>>>,
 }
 
 /// Where a path leads.
@@ -55,7 +54,7 @@ impl Disk {
             texts: RefCell::default(),
             entries: RefCell::default(),
             listings: RefCell::default(),
-            landmarks: RefCell::default(),
+            named_places: RefCell::default(),
         }
     }
 
@@ -89,12 +88,12 @@ impl Disk {
 
     /// [`resolve`](Self::resolve) for a path that the policy or the workspace names, and so comes
     /// up again and again. It may start with `~`.
-    pub(crate) fn landmark(&self, path: &str) -> Rc<Resolved> {
-        if let Some(known) = self.landmarks.borrow().get(path) {
+    pub(crate) fn named_place(&self, path: &str) -> Arc<Resolved> {
+        if let Some(known) = self.named_places.borrow().get(path) {
             return known.clone();
         }
-        let resolved = Rc::new(self.resolve_named(path));
-        self.landmarks.borrow_mut().insert(path.into(), resolved.clone());
+        let resolved = Arc::new(self.resolve_named(path));
+        self.named_places.borrow_mut().insert(path.into(), resolved.clone());
         resolved
     }
 
@@ -156,7 +155,7 @@ impl Disk {
     }
 
     /// The text of the small file that `path` leads to.
-    pub(crate) fn text(&self, path: &str) -> Option<Rc<str>> {
+    pub(crate) fn text(&self, path: &str) -> Option<Arc<str>> {
         /// One call can name thousands of files, and their texts must not all stay in memory.
         const MOST_KEPT: usize = 16;
         if let Some(known) = self.texts.borrow().get(path) {
@@ -166,7 +165,7 @@ impl Disk {
         if file.entry != Entry::File {
             return None;
         }
-        let text = self.probe.text(&file.target, MAX_TEXT_BYTES).map(Rc::from);
+        let text = self.probe.text(&file.target, MAX_TEXT_BYTES).map(Arc::from);
         let mut texts = self.texts.borrow_mut();
         if texts.len() == MOST_KEPT {
             texts.clear();
@@ -181,13 +180,13 @@ impl Disk {
     }
 
     /// The names in a folder, sorted.
-    pub(crate) fn list(&self, folder: &str) -> Rc<[String]> {
+    pub(crate) fn list(&self, folder: &str) -> Arc<[String]> {
         if let Some(known) = self.listings.borrow().get(folder) {
             return known.clone();
         }
         let mut names = self.probe.list(folder);
         names.sort_unstable();
-        let names = Rc::<[String]>::from(names);
+        let names = Arc::<[String]>::from(names);
         self.listings.borrow_mut().insert(folder.into(), names.clone());
         names
     }

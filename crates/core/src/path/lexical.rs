@@ -49,6 +49,14 @@ pub fn is_within(folder: &str, path: &str) -> bool {
     below(folder, path).is_some()
 }
 
+/// An absolute `path`, starting with `~` if it is inside `home`.
+pub fn with_tilde(path: &str, home: &str) -> String {
+    match path.strip_prefix(home) {
+        Some(rest) if rest.starts_with('/') => format!("~{rest}"),
+        _ => path.to_owned(),
+    }
+}
+
 /// The folder that holds an absolute, normal `path`. The root holds itself.
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/')

@@ -7,7 +7,7 @@ mod repository;
 
 pub(crate) use disk::{Disk, Resolved};
 pub(crate) use lexical::{below, components, file_name, join, parent};
-pub use lexical::{is_within, normalize_path};
+pub use lexical::{is_within, normalize_path, with_tilde};
 #[cfg(any(test, feature = "mock"))]
 pub use probe::MockPathProbe;
 pub use probe::{EmptyDisk, Entry, PathProbe};

@@ -4,16 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rule::GUARD_NAME;
 use super::{Origin, Pattern, Rule, Surface, wildcard_match};
-use crate::{Action, ConfigIssue};
-
-const PATH_SURFACES: [&str; 6] = [
-    "path",
-    "path_read",
-    "path_write",
-    "external_directory",
-    "external_directory_read",
-    "external_directory_write",
-];
+use crate::{Action, ConfigIssue, Direction, Severity};
 
 /// Whose rules a layer holds, lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -80,7 +71,8 @@ pub struct Layer {
 #[derive(Clone, Debug)]
 struct Group {
     surface: Arc<str>,
-    is_for_paths: bool,
+    /// The direction of its surface, unless that is a tool's.
+    direction: Option<Direction>,
     /// Whether the key stands for no surface but its own.
     is_literal: bool,
     rules: Vec<Arc<Rule>>,
@@ -193,6 +185,10 @@ impl Layer {
     fn add(&mut self, rule: Rule) {
         let rule = Arc::new(rule);
         let surface = &*rule.surface;
+        if Surface::named(surface).has_unknown_direction() {
+            let message = format!("{surface:?} is not a surface");
+            self.broken.get_or_insert(ConfigIssue::new(Severity::Error, &*self.file, message));
+        }
         self.has_relative_restrictions |=
             rule.action.restricts() && surface != "bash" && rule.pattern.is_relative_path();
         match self.groups.last_mut().filter(|group| &*group.surface == surface) {
@@ -200,7 +196,7 @@ impl Layer {
             Some(group) => group.rules.push(rule),
             None => self.groups.push(Group {
                 surface: rule.surface.clone(),
-                is_for_paths: PATH_SURFACES.contains(&surface),
+                direction: Surface::named(surface).direction(),
                 is_literal: !surface.contains(['*', '?']) && !surface.starts_with("mcp__"),
                 rules: vec![rule],
             }),
@@ -246,9 +242,7 @@ impl Layer {
     }
 
     pub(super) fn has_directed_rules(&self) -> bool {
-        let is_directed = |group: &Group| {
-            group.is_for_paths && !matches!(&*group.surface, "path" | "external_directory")
-        };
+        let is_directed = |group: &Group| group.direction.is_some_and(|it| it != Direction::Both);
         self.groups.iter().any(is_directed) || self.floors.iter().any(Self::has_directed_rules)
     }
 
@@ -263,10 +257,14 @@ impl Layer {
         surface: Surface<'_>,
         directed: bool,
     ) -> impl Iterator<Item = &'a Arc<Rule>> {
-        let name = if directed { surface.directed_name() } else { Some(surface.name()) };
+        let name = match (directed, surface.direction()) {
+            (false, _) => Some(surface.undirected().as_str()),
+            (true, Some(Direction::Read | Direction::Write)) => Some(surface.as_str()),
+            (true, _) => None,
+        };
         let is_tool = matches!(surface, Surface::Tool(_));
         let groups = self.groups.iter().rev().filter(move |group| {
-            group.is_for_paths != is_tool
+            group.direction.is_none() == is_tool
                 && name.is_some_and(|name| {
                     if group.is_literal {
                         *group.surface == *name

@@ -3,11 +3,15 @@
 mod comparison;
 mod layer;
 mod pattern;
+mod query;
 mod rule;
+mod surface;
 mod view;
 
 pub use layer::{Layer, LayerKind};
 pub use pattern::Pattern;
 pub(crate) use pattern::{Start, wildcard_match, words_match};
+pub use query::{ListedRule, Overridden, Policy};
 pub use rule::{Origin, Rule};
-pub(crate) use view::{Surface, View};
+pub use surface::Surface;
+pub(crate) use view::View;

@@ -102,7 +102,7 @@ impl Pattern {
 
     /// What follows the home folder, if the pattern starts there.
     pub(crate) fn below_home(&self) -> Option<&str> {
-        self.text.get(usize::from(self.home_length)..).filter(|_| self.home_length > 0)
+        if self.home_length > 0 { self.text.get(usize::from(self.home_length)..) } else { None }
     }
 
     /// The text before the first wildcard, and the rest.

@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LayerKind, Pattern};
-use crate::{Action, Workspace, escape_controls, guard};
+use super::{LayerKind, Pattern, Surface};
+use crate::{Action, Workspace, escape_controls, guard, normalize_path};
 
 /// What stands for a file's path in the origin of the guard's rules.
 pub(super) const GUARD_NAME: &str = "secrets guard";
@@ -54,8 +54,18 @@ impl Rule {
     /// the guard's patterns or narrower.
     pub fn names_secret(&self, workspace: &Workspace) -> bool {
         let folder = self.folder.as_deref().unwrap_or(&workspace.project);
-        matches!(&*self.surface, "path" | "path_read" | "path_write")
+        matches!(Surface::named(&self.surface), Surface::Path(_))
             && guard::is_named_by(&self.pattern, folder, &workspace.home)
+    }
+
+    /// Its pattern, made absolute if it is a path from its layer's folder or else from `project`.
+    pub fn absolute_pattern(&self, project: &str) -> Pattern {
+        let text = self.pattern.as_str();
+        if Surface::named(&self.surface).takes_paths() && !text.starts_with(['*', '/', '~', '$']) {
+            Pattern::new(normalize_path(self.folder.as_deref().unwrap_or(project), text))
+        } else {
+            self.pattern.clone()
+        }
     }
 
     /// The secrets guard's deny of what falls under one of its patterns.

@@ -20,38 +20,8 @@
 
 use std::sync::Arc;
 
-use super::{Layer, LayerKind, Rule};
+use super::{Layer, LayerKind, Rule, Surface};
 use crate::Action;
-
-/// What an access is judged on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Surface<'a> {
-    Tool(&'a str),
-    Path { write: bool },
-    External { write: bool },
-}
-
-impl<'a> Surface<'a> {
-    pub(crate) const BASH: Self = Self::Tool("bash");
-
-    pub(crate) const fn name(self) -> &'a str {
-        match self {
-            Self::Tool(name) => name,
-            Self::Path { .. } => "path",
-            Self::External { .. } => "external_directory",
-        }
-    }
-
-    pub(super) const fn directed_name(self) -> Option<&'static str> {
-        match self {
-            Self::Tool(_) => None,
-            Self::Path { write: false } => Some("path_read"),
-            Self::Path { write: true } => Some("path_write"),
-            Self::External { write: false } => Some("external_directory_read"),
-            Self::External { write: true } => Some("external_directory_write"),
-        }
-    }
-}
 
 /// A choice of layers, read as one policy.
 #[derive(Clone, Copy)]
@@ -86,15 +56,15 @@ impl Stack<'_> {
     }
 }
 
-/// The outcome of trying the rules of one surface.
+/// The rules of one surface that count, among those that match.
 #[derive(Default)]
-pub(crate) struct Contest<'a> {
+pub(crate) struct Matches<'a> {
     pub winner: Option<&'a Arc<Rule>>,
     /// The specific rule that wins, or that would if a later layer's catch-all did not tighten it.
     pub specific: Option<&'a Arc<Rule>>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> Matches<'a> {
     /// Takes in the rules of the next layer, and says whether any of them matched.
     fn enter(
         &mut self,
@@ -206,32 +176,32 @@ impl<'a> View<'a> {
         surface: Surface<'_>,
         matches: impl FnMut(&Rule) -> bool,
     ) -> Option<&'a Arc<Rule>> {
-        self.contest(surface, matches).winner
+        self.matching(surface, matches).winner
     }
 
     /// Like [`winner`](Self::winner), but says which specific rule came closest too.
-    pub(crate) fn contest(
+    pub(crate) fn matching(
         self,
         surface: Surface<'_>,
         mut matches: impl FnMut(&Rule) -> bool,
-    ) -> Contest<'a> {
-        let mut contest = Contest::default();
+    ) -> Matches<'a> {
+        let mut found = Matches::default();
         let mut is_presets = false;
         for layer in self.layers() {
-            if contest.enter(layer, surface, &mut matches) {
+            if found.enter(layer, surface, &mut matches) {
                 is_presets = layer.kind == LayerKind::Preset;
             }
         }
         // Where no file has a rule, a file's fallback is its word, and may tighten the preset's.
         if is_presets
-            && !matches!(surface, Surface::Path { .. })
+            && !matches!(surface, Surface::Path(_))
             && let (action, Some(fallback)) = self.fallback()
             && fallback.origin.layer != LayerKind::Preset
-            && contest.winner.is_some_and(|rule| action > rule.action)
+            && found.winner.is_some_and(|rule| action > rule.action)
         {
-            contest.winner = Some(fallback);
+            found.winner = Some(fallback);
         }
-        contest
+        found
     }
 
     /// The last specific rule on `surface` that `matches`, even if a catch-all follows it.
@@ -275,6 +245,12 @@ impl<'a> View<'a> {
             self.winner(surface, |rule| rule.pattern == candidate.pattern)
                 .is_some_and(|rule| rule.action == action)
         })
+    }
+
+    /// What applies on `surface` when none of its rules matches. `path` only filters what other
+    /// surfaces allow, so the fallback has no say there.
+    pub(crate) fn otherwise(self, surface: Surface<'_>) -> (Action, Option<&'a Arc<Rule>>) {
+        if matches!(surface, Surface::Path(_)) { (Action::Allow, None) } else { self.fallback() }
     }
 
     /// What applies when no rule matches, and the rule that says so.

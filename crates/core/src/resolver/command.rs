@@ -6,15 +6,15 @@ use super::command_shape::{could_complete, matches_in_any_order};
 use super::judge::Judge;
 use crate::access::{Reach, Standing};
 use crate::policy::{Start, Surface};
-use crate::{Action, Cause, CommandAccess, Finding, Rule};
+use crate::{Action, Cause, CommandAccess, Direction, Finding, Rule};
 
 const WRITE: Surface<'static> = Surface::Tool("write");
 const WHERE_A_PROGRAM_COULD_REACH: [Surface<'static>; 5] = [
     Surface::BASH,
-    Surface::Path { write: false },
-    Surface::Path { write: true },
-    Surface::External { write: false },
-    Surface::External { write: true },
+    Surface::Path(Direction::Read),
+    Surface::Path(Direction::Write),
+    Surface::External(Direction::Read),
+    Surface::External(Direction::Write),
 ];
 
 impl<'a> Judge<'a> {

@@ -19,7 +19,9 @@ impl<'a> Shape<'a> {
             .strip_prefix(program)?
             .strip_prefix(' ')
             .filter(|rest| rest.ends_with('*'))?;
-        rest.contains(' ').then_some(())?;
+        if !rest.contains(' ') {
+            return None;
+        }
         let mut take_while = |is_wanted: fn(&str) -> bool| {
             let mut taken = Vec::new();
             while let Some((word, after)) = rest.split_once(' ').filter(|(word, _)| is_wanted(word))
@@ -213,12 +215,17 @@ fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
         };
         let mut next = Vec::new();
         for (found, has_options) in readings {
-            match shape.words.get(found).filter(|_| is_operand(word)) {
-                Some(expected) if could_be(expected) => next.push((found + 1, has_options)),
-                Some(_) => {}
-                None => next.push((found, has_options)),
+            match shape.words.get(found) {
+                Some(expected) if is_operand(word) => {
+                    if could_be(expected) {
+                        next.push((found + 1, has_options));
+                    }
+                }
+                _ => next.push((found, has_options)),
             }
-            next.extend(could_be_option(word).then_some((found, true)));
+            if could_be_option(word) {
+                next.push((found, true));
+            }
         }
         next.sort_unstable();
         next.dedup();

@@ -71,13 +71,13 @@ impl<'a> Judge<'a> {
     /// A way for something on `surface` to meet `action`.
     fn could_meet(self, surface: Surface<'static>, action: Action) -> Option<Finding> {
         let baseline = || match (self.view.catch_all(surface), surface) {
-            (None, Surface::Path { .. }) => None,
-            (winner, _) => Some(self.finding(surface.name(), winner))
+            (None, Surface::Path(_)) => None,
+            (winner, _) => Some(self.finding(surface.undirected().as_str(), winner))
                 .filter(|finding| finding.action == action),
         };
         self.view
             .rule_in_force(surface, action)
-            .map(|rule| Finding::by_rule(surface.name(), rule))
+            .map(|rule| Finding::by_rule(surface.undirected().as_str(), rule))
             .or_else(baseline)
     }
 

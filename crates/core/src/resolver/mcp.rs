@@ -8,7 +8,7 @@ const MCP: Surface<'static> = Surface::Tool("mcp");
 
 impl Judge<'_> {
     pub(super) fn mcp(self, call: &McpCall) -> Finding {
-        let on_mcp = self.view.contest(MCP, |rule| matches_rule(rule, call));
+        let on_mcp = self.view.matching(MCP, |rule| matches_rule(rule, call));
         let by_name =
             call.native_name.as_deref().and_then(|name| self.view.catch_all(Surface::Tool(name)));
         let winner = match by_name {

@@ -1,4 +1,28 @@
-//! Rules on accesses.
+//! Turns the accesses of a call into rulings.
+//!
+//! An access is one thing that a call would do: run a command, read a file, load a skill. It goes
+//! through four steps.
+//!
+//! 1. A [`Judge`] tries the rules of each surface that applies, and gives a [`Finding`] for each. It
+//!    does so in every [`View`] of the policy, and the strictest findings stay. That is how an
+//!    untrusted, broken or managed file only tightens.
+//! 2. Two findings come from no rule: a change to the gate itself needs a person, and so does
+//!    everything while a policy file is broken.
+//! 3. A grant or yolo mode lifts each ask that needs no person.
+//! 4. An embedder's [`ScopedPermissionResolver`], if there is one, has the last word.
+//!
+//! Findings are never merged into one. That costs a vector for each access, and in return a verdict
+//! can always explain itself, and a grant can answer exactly the finding that asked.
+//!
+//! Take `cat ../notes > out` under the `balanced` preset, after a yes to reading `../notes`:
+//!
+//! | Access | Surface | Finding | After step 3 |
+//! |---|---|---|---|
+//! | run `cat ../notes` | `bash` | allow, by `cat *` | allow |
+//! | read `../notes` | `external_directory` | ask | allow, by the grant |
+//! | write `out` | `write` | ask | ask |
+//!
+//! The strictest finding is the verdict, so the call asks, and its prompt names only the write.
 
 mod command;
 mod command_shape;
@@ -6,6 +30,7 @@ mod judge;
 mod mcp;
 mod path;
 mod path_match;
+mod port;
 mod protection;
 mod search_filter;
 mod secrets;
@@ -15,25 +40,22 @@ mod visibility;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::fmt;
 use std::sync::Arc;
 
 use judge::Judge;
+use port::FromFn;
+#[cfg(any(test, feature = "mock"))]
+pub use port::MockScopedPermissionResolver;
+pub use port::{ResolverFactory, ScopedPermissionResolver, decide};
 
 use crate::listing::list_accesses;
 use crate::path::Disk;
 use crate::policy::View;
 use crate::{
     Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Direction, Finding, Grant,
-    LayerKind, Lift, PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace, decide,
+    LayerKind, Lift, PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace,
 };
-
-/// Rules on one access.
-#[cfg_attr(any(test, feature = "mock"), mockall::automock)]
-pub trait ScopedPermissionResolver {
-    /// The ruling on `access` for `agent`, with the session's grants and yolo mode applied.
-    #[allow(clippy::needless_lifetimes, reason = "mockall needs the lifetime named")]
-    fn resolve<'a>(&self, access: Access, agent: Option<&'a str>) -> Ruling;
-}
 
 /// One snapshot of the policy, with the session's grants. [`Gate::resolver`](crate::Gate::resolver)
 /// makes one.
@@ -43,6 +65,7 @@ pub struct PermissionResolver {
     /// Read at the first ask, since most calls have none.
     grants: OnceCell<Vec<Grant>>,
     disk: Disk,
+    injected: Option<Arc<ResolverFactory>>,
 }
 
 impl PermissionResolver {
@@ -51,8 +74,10 @@ impl PermissionResolver {
         session: Arc<SessionRules>,
         probe: Arc<dyn PathProbe>,
         workspace: Arc<Workspace>,
+        injected: Option<Arc<ResolverFactory>>,
     ) -> Self {
-        Self { config, session, grants: OnceCell::new(), disk: Disk::new(probe, workspace) }
+        let disk = Disk::new(probe, workspace);
+        Self { config, session, grants: OnceCell::new(), disk, injected }
     }
 
     /// The same, for the asks of another project, where this one's saved grants do not hold.
@@ -62,34 +87,52 @@ impl PermissionResolver {
 
     /// The verdict on `call`, with grants and yolo mode applied.
     pub fn judge(&self, call: &ToolCall) -> Decision {
-        decide(self, self.accesses(call), call.agent.as_deref())
+        let own = FromFn(|access, agent: Option<&str>| self.with_grants(access, agent));
+        self.through_port(&own, |port| decide(port, self.accesses(call), call.agent.as_deref()))
     }
 
     /// All that `call` would do.
     pub fn accesses(&self, call: &ToolCall) -> Vec<Access> {
-        list_accesses(call, &self.disk, &self.config.settings.command_effects)
+        match self.unusable_workspace() {
+            Some(invalid) => vec![invalid],
+            None => list_accesses(call, &self.disk, &self.config.settings.command_effects),
+        }
     }
 
     /// The ruling on `access` without any grant. Yolo mode still applies.
     pub fn check(&self, access: Access, agent: Option<&str>) -> Ruling {
-        self.lift(self.by_policy(access, agent), || &[])
+        let own =
+            FromFn(|access, agent: Option<&str>| self.lift(self.by_policy(access, agent), || &[]));
+        self.through_port(&own, |port| port.resolve(access, agent))
     }
 
     /// The ruling on an access that another process has ruled on and forwarded.
     ///
-    /// This policy can deny it or call for a person, and these grants or yolo mode can answer it.
-    /// An allow rule here never answers the other policy's ask.
-    pub(crate) fn review(&self, forwarded: Ruling) -> Ruling {
+    /// This policy can deny it or call for a person, and yolo mode or, if it `takes_grants`, these
+    /// grants can answer it. An allow rule here never answers the other policy's ask.
+    pub(crate) fn review(&self, forwarded: Ruling, takes_grants: bool) -> Ruling {
         let mut ruling = self.by_policy(forwarded.access, None);
         ruling.findings.retain(|finding| finding.action == Action::Deny || finding.needs_person);
         ruling.findings.retain(|finding| !forwarded.findings.contains(finding));
         ruling.findings.extend(forwarded.findings);
-        self.lift(ruling, || self.grants())
+        self.tightened(self.lift(ruling, || if takes_grants { self.grants() } else { &[] }), None)
+    }
+
+    /// `ruling`, or that of the injected resolver if it is stricter. This is for a question that
+    /// came from elsewhere, which no allow of this gate's may answer.
+    pub(crate) fn tightened(&self, ruling: Ruling, agent: Option<&str>) -> Ruling {
+        let own = FromFn(|_, _: Option<&str>| ruling.clone());
+        let other = self.through_port(&own, |port| port.resolve(ruling.access.clone(), agent));
+        let strictness = |it: &Ruling| it.findings.iter().map(Finding::strictness).max();
+        if strictness(&other) > strictness(&ruling) { other } else { ruling }
     }
 
     /// What the policy says of `tool` as a whole. It is a deny only if no call to it could be
     /// allowed or asked for.
     pub fn tool_permission(&self, tool: &str, agent: Option<&str>) -> Action {
+        if self.unusable_workspace().is_some() {
+            return Action::Deny;
+        }
         let settings = &self.config.settings;
         let surface = if settings.shell_tools.contains_key(tool) { "bash" } else { tool };
         let by_view = self.judges(agent).map(|judge| match judge.tool_permission(surface) {
@@ -97,6 +140,16 @@ impl PermissionResolver {
             action => action,
         });
         by_view.chain(self.breakage(agent).map(|_| Action::Ask)).max().unwrap_or(Action::Ask)
+    }
+
+    /// The config that this is a snapshot of.
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
+    }
+
+    /// Where the agent runs.
+    pub fn workspace(&self) -> &Workspace {
+        self.disk.workspace()
     }
 
     /// The settings of this snapshot.
@@ -114,6 +167,29 @@ impl PermissionResolver {
         self.config.stamp
     }
 
+    /// Hands `work` the injected resolver, which is made from `own`, or else `own` itself.
+    fn through_port<T>(
+        &self,
+        own: &dyn ScopedPermissionResolver,
+        work: impl FnOnce(&dyn ScopedPermissionResolver) -> T,
+    ) -> T {
+        match &self.injected {
+            // Nothing may allow a call where no path means what it says.
+            Some(make) if self.unusable_workspace().is_none() => work(&*make(own)),
+            _ => work(own),
+        }
+    }
+
+    /// What stands for each access in a workspace where none can be judged.
+    fn unusable_workspace(&self) -> Option<Access> {
+        let error = self.workspace().check().err()?;
+        Some(AccessKind::Invalid { why: error.to_string() }.into())
+    }
+
+    fn with_grants(&self, access: Access, agent: Option<&str>) -> Ruling {
+        self.lift(self.by_policy(access, agent), || self.grants())
+    }
+
     fn grants(&self) -> &[Grant] {
         self.grants.get_or_init(|| self.session.grants())
     }
@@ -128,14 +204,12 @@ impl PermissionResolver {
     }
 
     fn breakage(&self, agent: Option<&str>) -> Option<&ConfigIssue> {
-        self.config
-            .layers
-            .iter()
-            .filter(|layer| layer.applies_to(agent))
-            .find_map(|layer| layer.broken.as_ref())
+        let mut layers = self.config.layers.iter().filter(|layer| layer.applies_to(agent));
+        layers.find_map(|layer| layer.broken.as_ref())
     }
 
     fn by_policy(&self, access: Access, agent: Option<&str>) -> Ruling {
+        let access = self.unusable_workspace().unwrap_or(access);
         let mut findings = Vec::with_capacity(1);
         for (index, judge) in self.judges(agent).enumerate() {
             if index == 0 {
@@ -180,7 +254,17 @@ impl PermissionResolver {
 
 impl ScopedPermissionResolver for PermissionResolver {
     fn resolve(&self, access: Access, agent: Option<&str>) -> Ruling {
-        self.lift(self.by_policy(access, agent), || self.grants())
+        let own = FromFn(|access, agent: Option<&str>| self.with_grants(access, agent));
+        self.through_port(&own, |port| port.resolve(access, agent))
+    }
+}
+
+impl fmt::Debug for PermissionResolver {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PermissionResolver")
+            .field("workspace", self.workspace())
+            .field("policy_stamp", &self.config.stamp)
+            .finish_non_exhaustive()
     }
 }
 
@@ -230,8 +314,10 @@ fn answering<'a>(
 ) -> Option<&'a Grant> {
     let find = |finding: &Finding| grants.iter().find(|grant| grant.answers(access, finding, home));
     let one_way = |direction| find(&Finding { direction: Some(direction), ..finding.clone() });
-    find(finding).or_else(|| {
-        (finding.direction == Some(Direction::Both)).then_some(())?;
-        one_way(Direction::Read).and(one_way(Direction::Write))
-    })
+    match find(finding) {
+        None if finding.direction == Some(Direction::Both) => {
+            one_way(Direction::Read).and(one_way(Direction::Write))
+        }
+        found => found,
+    }
 }

@@ -22,7 +22,7 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     /// Those that can only add a specific restriction to the verdict on the target.
     fn aliases(&self, surface: Surface<'_>) -> impl Iterator<Item = &PathForms<'a>> {
-        let is_external = matches!(surface, Surface::External { .. });
+        let is_external = matches!(surface, Surface::External(_));
         let aliases = self.written.iter().chain(&self.elsewhere);
         aliases.filter(move |alias| !(is_external && alias.is_in_project()))
     }
@@ -40,8 +40,8 @@ impl<'a> Judge<'a> {
             Certainty::Possible | Certainty::Feeding => self.secret_in_word(&path.target),
         };
         let secret_written = path.written.as_deref().and_then(|written| self.secret_at(written));
-        let guarded = |write, winner: Option<&Arc<Rule>>| {
-            let (surface, mut winner) = (Surface::Path { write }, winner.cloned());
+        let guarded = |direction, winner: Option<&Arc<Rule>>| {
+            let (surface, mut winner) = (Surface::Path(direction), winner.cloned());
             let Some(target) = &names.target else { return winner };
             if let Some(written) = &names.written {
                 winner = self.under_guard(surface, winner, secret_written, &[written, target]);
@@ -51,11 +51,11 @@ impl<'a> Judge<'a> {
         };
 
         if is_only_a_word {
-            return self.by_direction(path.direction, findings, |write| {
-                let surface = Surface::Path { write };
+            return self.by_direction(path.direction, findings, |direction| {
+                let surface = Surface::Path(direction);
                 let forms = names.target.iter().chain(names.aliases(surface));
                 let rules = forms.filter_map(|forms| self.specific_restriction(surface, forms));
-                let rule = guarded(write, rules.max_by_key(|rule| rule.action))?;
+                let rule = guarded(direction, rules.max_by_key(|rule| rule.action))?;
                 match (rule.action, path.certainty) {
                     (Action::Allow, _) => None,
                     (_, Certainty::Feeding) => {
@@ -65,21 +65,21 @@ impl<'a> Judge<'a> {
                 }
             });
         }
-        self.by_direction(path.direction, findings, |write| {
-            let rule = guarded(write, winner(Surface::Path { write }))?;
+        self.by_direction(path.direction, findings, |direction| {
+            let rule = guarded(direction, winner(Surface::Path(direction)))?;
             Some(Finding::by_rule("path", &rule))
         });
         if !is_named {
-            self.by_direction(path.direction, findings, |write| {
+            self.by_direction(path.direction, findings, |direction| {
                 let outside = self.finding(
-                    "external_directory",
-                    self.view.catch_all(Surface::External { write }),
+                    Surface::EXTERNAL.as_str(),
+                    self.view.catch_all(Surface::External(direction)),
                 );
                 (outside.action == Action::Deny).then(|| Finding::could_be(outside))
             });
         } else if path.is_outside {
-            self.by_direction(path.direction, findings, |write| {
-                Some(self.external(path, winner(Surface::External { write })))
+            self.by_direction(path.direction, findings, |direction| {
+                Some(self.external(path, winner(Surface::External(direction))))
             });
         }
         match path.user {
@@ -119,11 +119,7 @@ impl<'a> Judge<'a> {
         let aliases = names.aliases(surface);
         let restrictions = aliases.filter_map(|alias| self.specific_restriction(surface, alias));
         let Some(added) = restrictions.max_by_key(|rule| rule.action) else { return on_target };
-        let floor = match (on_target, surface) {
-            (Some(rule), _) => rule.action,
-            (None, Surface::Path { .. }) => Action::Allow,
-            (None, _) => self.view.fallback().0,
-        };
+        let floor = on_target.map_or_else(|| self.view.otherwise(surface).0, |rule| rule.action);
         let says_more = added.action == floor && on_target.is_none_or(|rule| rule.is_catch_all());
         if added.action > floor || says_more { Some(added) } else { on_target }
     }
@@ -134,7 +130,7 @@ impl<'a> Judge<'a> {
         path: &PathForms<'_>,
     ) -> Option<&'a Arc<Rule>> {
         self.view
-            .contest(surface, |rule| path.match_rule(rule))
+            .matching(surface, |rule| path.match_rule(rule))
             .specific
             .filter(|rule| rule.action.restricts() && path.is_concerned_with(rule))
     }
@@ -150,7 +146,7 @@ impl<'a> Judge<'a> {
             Names { target: Some(PathForms::new(self.disk, path)), written: None, elsewhere };
         let winner = self.path_winner(surface, &names).cloned();
         match (surface, &names.target) {
-            (Surface::Path { .. }, Some(target)) => {
+            (Surface::Path(_), Some(target)) => {
                 self.under_guard(surface, winner, self.secret_at(path), &[target])
             }
             _ => winner,
@@ -158,14 +154,9 @@ impl<'a> Judge<'a> {
     }
 
     fn external(self, path: &PathAccess, winner: Option<&Arc<Rule>>) -> Finding {
-        let finding = self.finding("external_directory", winner);
-        let is_insisted_on = finding.action == Action::Deny && finding.is_specific();
-        if finding.action.restricts()
-            && !is_insisted_on
-            && !self.view.is_managed()
-            && self.is_free_read(path)
-        {
-            return Finding::new("external_directory", Action::Allow, Cause::FreeRead);
+        let finding = self.finding(Surface::EXTERNAL.as_str(), winner);
+        if finding.yields_to_free_read() && !self.view.is_managed() && self.is_free_read(path) {
+            return Finding::new(Surface::EXTERNAL.as_str(), Action::Allow, Cause::FreeRead);
         }
         finding
     }
@@ -175,7 +166,7 @@ impl<'a> Judge<'a> {
         let workspace = self.disk.workspace();
         let target = PathForms::new(self.disk, &path.target);
         let holds_target = |folder: &String| {
-            let resolved = self.disk.landmark(folder);
+            let resolved = self.disk.named_place(folder);
             !resolved.through_project_link && is_within(&resolved.target, &path.target)
         };
         let matches_target = |entry: &String| {
@@ -189,7 +180,7 @@ impl<'a> Judge<'a> {
         };
         // A search shows the contents of all that is below it.
         let shows_private = |private: &String| {
-            let private = &self.disk.landmark(private).target;
+            let private = &self.disk.named_place(private).target;
             self.disk.holds(private, &path.target)
                 || tool == FileTool::Grep && self.disk.holds(&path.target, private)
         };
@@ -220,9 +211,9 @@ impl<'a> Judge<'a> {
     /// judged on.
     fn unfollowable(self, path: &PathAccess) -> Finding {
         let mut surfaces = Vec::new();
-        for (write, direction) in [(false, Direction::Read), (true, Direction::Write)] {
+        for direction in [Direction::Read, Direction::Write] {
             if path.direction.includes(direction) {
-                surfaces.extend([Surface::Path { write }, Surface::External { write }]);
+                surfaces.extend([Surface::Path(direction), Surface::External(direction)]);
             }
         }
         match path.user {
@@ -242,15 +233,15 @@ impl<'a> Judge<'a> {
         self,
         direction: Direction,
         findings: &mut Vec<Finding>,
-        judge: impl Fn(bool) -> Option<Finding>,
+        judge: impl Fn(Direction) -> Option<Finding>,
     ) {
         let directed = |found: Option<Finding>, way| {
             found.map(|found| Finding { direction: Some(way), ..found })
         };
         if direction != Direction::Both || !self.view.tells_directions_apart() {
-            return findings.extend(directed(judge(direction == Direction::Write), direction));
+            return findings.extend(directed(judge(direction), direction));
         }
-        let (read, write) = (judge(false), judge(true));
+        let (read, write) = (judge(Direction::Read), judge(Direction::Write));
         if read == write {
             findings.extend(directed(read, Direction::Both));
         } else {

@@ -131,11 +131,11 @@ impl<'a> PathForms<'a> {
             literal.rfind('/').unwrap_or(0)
         };
         let (folder, tail) = text.split_at(folder_length);
-        let resolved = match pattern.below_home().filter(|_| !folder.starts_with('~')) {
-            Some(rest) => {
-                self.disk.landmark(&format!("~{}", rest.strip_suffix(tail).unwrap_or(rest)))
+        let resolved = match pattern.below_home() {
+            Some(rest) if !folder.starts_with('~') => {
+                self.disk.named_place(&format!("~{}", rest.strip_suffix(tail).unwrap_or(rest)))
             }
-            None => self.disk.landmark(folder),
+            _ => self.disk.named_place(folder),
         };
         (restricts || !resolved.through_project_link) && forms.match_below(&resolved.target, tail)
     }

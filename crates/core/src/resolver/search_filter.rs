@@ -14,7 +14,7 @@ use crate::{Action, Direction, Entry, Finding, normalize_path};
 /// it.
 const ANY_NAME: &str = "\u{e000}";
 const WHERE_A_SEARCH_IS_JUDGED: [Surface<'static>; 3] =
-    [Surface::Path { write: false }, Surface::External { write: false }, Surface::Tool("grep")];
+    [Surface::Path(Direction::Read), Surface::External(Direction::Read), Surface::Tool("grep")];
 const MAX_GLOB_BYTES: usize = 4096;
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_ENTRIES_VISITED: usize = 5_000;
@@ -32,15 +32,17 @@ impl Judge<'_> {
     fn denial(self, file: &str) -> Option<Finding> {
         let forms = PathForms::new(self.disk, file);
         let applies = |surface: &Surface<'_>| {
-            !matches!(surface, Surface::External { .. }) || !forms.is_in_project()
+            !matches!(surface, Surface::External(_)) || !forms.is_in_project()
         };
         WHERE_A_SEARCH_IS_JUDGED.into_iter().filter(applies).find_map(|surface| {
             let rule = &self.winner_on_file(surface, file)?;
             let direction = (!matches!(surface, Surface::Tool(_))).then_some(Direction::Read);
             // A free read yields only to a specific deny.
-            let holds = !matches!(surface, Surface::External { .. }) || !rule.is_catch_all();
-            (rule.action == Action::Deny && holds)
-                .then(|| Finding { direction, ..Finding::by_rule(surface.name(), rule) })
+            let holds = !matches!(surface, Surface::External(_)) || !rule.is_catch_all();
+            (rule.action == Action::Deny && holds).then(|| Finding {
+                direction,
+                ..Finding::by_rule(surface.undirected().as_str(), rule)
+            })
         })
     }
 
@@ -58,7 +60,7 @@ impl Judge<'_> {
     fn denies_all_it_does_match(self, folder: &str, glob: &str) -> Option<Finding> {
         let is_in_project = PathForms::new(self.disk, folder).is_in_project();
         let could_deny = |&surface: &Surface<'_>| match surface {
-            Surface::External { .. } if is_in_project => false,
+            Surface::External(_) if is_in_project => false,
             _ => {
                 self.view.rule_in_force(surface, Action::Deny).is_some()
                     || self.view.catch_all(surface).is_some_and(|rule| rule.action == Action::Deny)

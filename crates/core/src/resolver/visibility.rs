@@ -2,22 +2,22 @@
 
 use super::judge::Judge;
 use crate::policy::Surface;
-use crate::{Action, FileTool, McpCall};
+use crate::{Action, Direction, FileTool, McpCall};
 
 impl Judge<'_> {
     pub(super) fn tool_permission(self, tool: &str) -> Action {
         if let Some(call) = McpCall::native(tool) {
             return self.mcp(&call).action;
         }
-        let directions: &[bool] = match FileTool::named(tool) {
+        let directions: &[Direction] = match FileTool::named(tool) {
             None => &[],
-            Some(FileTool::Write) => &[true],
-            Some(FileTool::Edit) => &[false, true],
-            Some(_) => &[false],
+            Some(FileTool::Write) => &[Direction::Write],
+            Some(FileTool::Edit) => &[Direction::Read, Direction::Write],
+            Some(_) => &[Direction::Read],
         };
         let denies_all =
             |path| self.view.catch_all(path).is_some() && self.loosest(path) == Action::Deny;
-        if directions.iter().any(|&write| denies_all(Surface::Path { write })) {
+        if directions.iter().any(|&direction| denies_all(Surface::Path(direction))) {
             return Action::Deny;
         }
         self.loosest(Surface::Tool(tool))

@@ -117,7 +117,9 @@ impl Analysis<'_> {
         };
         let mut words: Vec<CommandWord> = fields.iter().zip(&reading.usages).map(to_word).collect();
         for index in &reading.after_unlisted {
-            words.get_mut(*index).into_iter().for_each(|word| word.could_be_value = true);
+            if let Some(word) = words.get_mut(*index) {
+                word.could_be_value = true;
+            }
         }
         let mut spellings = Spellings(Vec::with_capacity(2));
         spellings.0.push(self.typed(fields));
@@ -215,10 +217,9 @@ impl Analysis<'_> {
                 );
             let Some(first) = absolutes.next() else { continue };
             for (index, absolute) in [first].into_iter().chain(absolutes) {
-                words
-                    .get_mut(index)
-                    .into_iter()
-                    .for_each(|word| word.absolute = Some(absolute.clone()));
+                if let Some(word) = words.get_mut(index) {
+                    word.absolute = Some(absolute);
+                }
             }
             let is_sure =
                 is_sure && words.iter().all(|word| word.absolute.is_none() || word.gap.is_none());
@@ -270,9 +271,11 @@ impl Analysis<'_> {
         if arguments.iter().any(|word| {
             word.absolute.as_ref().unwrap_or(&word.text).starts_with('/') && in_home(word).is_some()
         }) {
-            let contracted = |word| match in_home(word).filter(|_| !word.text.is_empty()) {
-                Some(rest) => Spelt::known(format!("~/{rest}").trim_end_matches('/').to_owned()),
-                None => Spelt::of(word),
+            let contracted = |word| match in_home(word) {
+                Some(rest) if !word.text.is_empty() => {
+                    Spelt::known(format!("~/{rest}").trim_end_matches('/').to_owned())
+                }
+                _ => Spelt::of(word),
             };
             spellings.add(with_name(&mut arguments.iter().map(contracted), Reach::Restrictions));
         }

@@ -1,12 +1,13 @@
 use std::collections::HashMap;
+use std::fmt;
 
 use askgate_core::{CallDetails, ConfigReader, ToolCall};
 use serde_json::{Value, json};
 
-use crate::Host;
-use crate::agents::fields::Fields;
-use crate::agents::pi;
-use crate::agents::preview::preview;
+use super::{Calls, CodingAgent};
+use crate::agents::tools::fields::Fields;
+use crate::agents::tools::preview::preview;
+use crate::compose::host::Host;
 
 type Formatter = Box<dyn Fn(&Value) -> Option<String> + Send + Sync>;
 type PathExtractor = Box<dyn Fn(&Value) -> Vec<String> + Send + Sync>;
@@ -47,7 +48,7 @@ impl ToolRegistry {
     /// If the input cannot be read, it is a call that will be denied.
     pub fn read(&self, host: &Host, tool: &str, input: &Value) -> (ToolCall, CallDetails) {
         let settings = &host.config().current().settings;
-        let tools = pi::Tools { workspace: host.workspace(), settings };
+        let tools = Calls { agent: CodingAgent::DEFAULT, workspace: host.workspace(), settings };
         let raw = serde_json::value::to_raw_value(input).ok();
         let mut call = tools.call(tool, raw.as_deref(), None);
         if let Some(extract) = self.path_extractors.get(tool) {
@@ -59,5 +60,11 @@ impl ToolRegistry {
         let formatted = self.formatters.get(tool).and_then(|format| format(input));
         let preview = formatted.or_else(|| preview(&call, raw.as_deref(), settings));
         (call, CallDetails::new(None, preview))
+    }
+}
+
+impl fmt::Debug for ToolRegistry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("ToolRegistry").finish_non_exhaustive()
     }
 }

@@ -6,9 +6,11 @@ use askgate_core::CallDetails;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::exit::Outcome;
-use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
+use super::options::{
+    AgentOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
+};
 use super::output::{self, StandardError};
-use crate::agents::preview::preview;
+use crate::agents::tools::preview::preview;
 use crate::process::interruption::wait_unless_stopped;
 use crate::render::verdict::Authorized;
 use crate::{Environment, PermissionSession, SessionOptions};
@@ -34,6 +36,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     parent: Option<String>,
     #[command(flatten)]
+    host: HostOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     agent: AgentOption,
@@ -48,13 +52,15 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     };
     options.parent_id = args.parent.clone().or_else(inherited);
     options.observer = Arc::new(StandardError(environment.clone()));
-    let session = PermissionSession::new(environment, args.project.open(environment)?, options);
+    let session = PermissionSession::new(
+        environment,
+        args.project.open_for(args.host.agent, environment)?,
+        options,
+    );
     let _debug_log = session.keep_debug_log();
-    session.refresh();
 
     let resolver = session.gate().resolver();
-    let call =
-        named_call(session.host(), &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let call = named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
     let runner = session.runner();
     let outcome = runner

@@ -3,16 +3,15 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{iter, thread};
+use std::thread;
 
 use anyhow::Context;
 use askgate_core::{Gate, MAX_CALL_BYTES, PermissionResolver, ToolCall};
 
-use super::exit::{self, Outcome};
-use super::options::AgentOption;
+use super::exit::Outcome;
+use super::options::{AgentOption, HostOption};
 use super::output;
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::pi;
+use crate::agents::tools::fields::{Fields, Malformed};
 use crate::process::lines::{Line, Lines};
 use crate::render;
 use crate::render::verdict::Verdict;
@@ -26,6 +25,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub(super) fn run(
     host: &Host,
     gate: &Gate,
+    host_option: &HostOption,
     agent: &AgentOption,
     environment: &Environment,
 ) -> Outcome {
@@ -33,6 +33,7 @@ pub(super) fn run(
         (Lines::new(io::stdin().lock(), MAX_CALL_BYTES), io::stdout().lock());
     let batch = Batch {
         gate,
+        host: host_option,
         agent: agent.name.as_deref(),
         cores: thread::available_parallelism().map_or(1, usize::from),
     };
@@ -50,6 +51,7 @@ pub(super) fn run(
 
 struct Batch<'a> {
     gate: &'a Gate,
+    host: &'a HostOption,
     agent: Option<&'a str>,
     cores: usize,
 }
@@ -58,35 +60,36 @@ impl Batch<'_> {
     /// The answers to each share of `lines`, in order.
     fn answer_all(&self, lines: &[Line<'_>]) -> impl Iterator<Item = io::Result<Vec<u8>>> + use<> {
         let (shares, next) = (Vec::from_iter(lines.chunks(SHARE)), AtomicUsize::new(0));
-        let work =
-            || {
-                let resolver = self.gate.resolver();
-                let numbers = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                Vec::from_iter(numbers.map_while(|number| {
-                    Some((number, self.answer(&resolver, shares.get(number)?)))
-                }))
-            };
+        let work = || {
+            let (resolver, mut answers) = (self.gate.resolver(), Vec::new());
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                let Some(share) = shares.get(number) else { return answers };
+                answers.push((number, self.answer(&resolver, share)));
+            }
+        };
         let mut answers = thread::scope(|scope| {
             // If a thread cannot be started, the others take its shares.
             let start =
                 |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
             let others = Vec::from_iter((1..self.cores.min(shares.len() / 4)).filter_map(start));
-            let joined = others
-                .into_iter()
-                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            Vec::from_iter(iter::once(work()).chain(joined).flatten())
+            let mut answers = work();
+            for other in others {
+                answers.extend(other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+            }
+            answers
         });
         answers.sort_by_key(|(number, _)| *number);
         answers.into_iter().map(|(_, answers)| answers)
     }
 
     fn answer(&self, resolver: &PermissionResolver, lines: &[Line<'_>]) -> io::Result<Vec<u8>> {
-        let tools = pi::Tools { workspace: self.gate.workspace(), settings: resolver.settings() };
+        let calls = self.host.calls(resolver);
         let mut answers = Vec::with_capacity(512 * lines.len());
         for line in lines {
-            let judged = exit::contain(|| {
+            let judged = Malformed::contain(|| {
                 let mut call =
-                    tools.request(&Fields::parse(line.map_err(|_| Malformed::outsize())?)?)?;
+                    calls.request(&Fields::parse(line.map_err(|_| Malformed::outsize())?)?)?;
                 call.agent = call.agent.or_else(|| self.agent.map(str::to_owned));
                 Ok(resolver.judge(&call))
             });

@@ -1,7 +1,9 @@
 //! `askgate check`.
 
 use super::exit::Outcome;
-use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
+use super::options::{
+    AgentOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
+};
 use super::{batch, output};
 use crate::Environment;
 use crate::render::verdict::Verdict;
@@ -23,6 +25,8 @@ pub(super) struct Args {
     #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
+    host: HostOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     agent: AgentOption,
@@ -31,13 +35,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open(environment)?;
+    let host = args.project.open_for(args.host.agent, environment)?;
     let gate = host.gate_in(args.session.id.as_deref());
-    let Some(tool) = &args.tool else { return batch::run(&host, &gate, &args.agent, environment) };
+    let Some(tool) = &args.tool else {
+        return batch::run(&host, &gate, &args.host, &args.agent, environment);
+    };
     let resolver = gate.resolver();
     output::report_issues(environment, resolver.config_issues());
-    let decision =
-        resolver.judge(&named_call(&host, &resolver, (tool, args.value.as_deref()), &args.agent));
+    let decision = resolver.judge(&named_call(
+        &args.host,
+        &resolver,
+        (tool, args.value.as_deref()),
+        &args.agent,
+    ));
     output::verdict(
         environment,
         &args.json,

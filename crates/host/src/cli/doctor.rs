@@ -14,10 +14,10 @@ use serde::Serialize;
 use super::exit::Outcome;
 use super::lint::Linted;
 use super::options::{JsonOption, ProjectOption};
-use crate::doctor::Diagnosis;
+use crate::agents::setup::Diagnosis;
 use crate::render;
 use crate::render::style::{Style, Tone};
-use crate::{CodingAgent, Environment, Host, doctor};
+use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
 #[command(
@@ -69,16 +69,15 @@ struct PolicyReport<'a> {
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
     let (project, config) = (&host.workspace().project, host.config().current());
-    let examine = |agent: CodingAgent| {
-        let found = doctor::is_found(agent, environment, project);
+    let examine = |agent: &CodingAgent| {
+        let agent = agent.definition();
+        let found = agent.has_settings(environment, project)
+            || environment.find_program(agent.word()).is_some();
         let is_examined = found || args.agent.is_some();
-        let Diagnosis { problems, notes } = if is_examined {
-            doctor::diagnose(agent, environment, project)
-        } else {
-            Diagnosis::default()
-        };
+        let Diagnosis { problems, notes } =
+            if is_examined { agent.diagnose(environment, project) } else { Diagnosis::default() };
         AgentReport {
-            agent: agent.as_str(),
+            agent: agent.word(),
             name: agent.name(),
             found,
             gated: is_examined && problems.is_empty(),
@@ -87,7 +86,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         }
     };
     let chosen =
-        CodingAgent::ALL.into_iter().filter(|agent| args.agent.is_none_or(|named| named == *agent));
+        CodingAgent::ALL.iter().filter(|agent| args.agent.is_none_or(|named| named == **agent));
     let agents: Vec<_> = chosen.map(examine).collect();
     let report = Report {
         healthy: agents.iter().all(|agent| agent.problems.is_empty())
@@ -139,9 +138,9 @@ fn warnings(config: &Config, host: &Host, environment: &Environment) -> Vec<Stri
     }
     if config.settings.permission_review_log {
         let (own, _) = environment.log_files(false);
-        let (under_pi, _) = environment.log_files(true);
-        let has_pi = Path::new(&environment.agent_dir()).exists();
-        for log in [own].into_iter().chain(has_pi.then_some(under_pi)) {
+        let (in_agent_dir, _) = environment.log_files(true);
+        let has_agent_dir = Path::new(&environment.agent_dir()).exists();
+        for log in [own].into_iter().chain(has_agent_dir.then_some(in_agent_dir)) {
             if let Err(error) = LogFile::try_writing(Path::new(&log)) {
                 warnings.push(format!("The review log {log} cannot be written: {error}"));
             }

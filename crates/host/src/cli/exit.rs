@@ -6,8 +6,6 @@ use std::process::ExitCode;
 
 use askgate_core::{Action, escape_controls};
 
-use crate::agents::fields::Malformed;
-
 /// What a shell reports for a program that SIGPIPE ended.
 const CLOSED_PIPE: u8 = 141;
 
@@ -42,13 +40,6 @@ pub(super) fn conclude(program: impl FnOnce() -> Outcome) -> ExitCode {
     }
 }
 
-/// Runs `work` on one call, so that a panic denies that call and no other.
-pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Malformed>) -> Result<T, Malformed> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        Err(Malformed("askgate met an internal error while judging the call".to_owned()))
-    })
-}
-
 /// The error and its causes, without those that its message already ends with.
 fn describe(error: &anyhow::Error) -> String {
     let mut message = error.to_string();
@@ -68,14 +59,4 @@ fn complain(message: &str) {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_becomes_a_reason_to_deny() {
-        assert!(contain::<()>(|| panic!("bug")).unwrap_err().0.contains("internal error"));
-    }
 }

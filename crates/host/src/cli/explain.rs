@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, Write};
 use askgate_core::{AccessKind, Decision, Ruling, escape_controls, shorten};
 
 use super::exit::{self, Outcome};
-use super::options::{AgentOption, JsonOption, ProjectOption, SessionOption, named_call};
+use super::options::{
+    AgentOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
+};
 use super::output;
 use crate::Environment;
 use crate::render;
@@ -27,6 +29,8 @@ pub(super) struct Args {
     #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
+    host: HostOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     agent: AgentOption,
@@ -35,10 +39,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open(environment)?;
+    let host = args.project.open_for(args.host.agent, environment)?;
     let resolver = host.gate_in(args.session.id.as_deref()).resolver();
     output::report_issues(environment, resolver.config_issues());
-    let call = named_call(&host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let call = named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
     let decision = resolver.judge(&call);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::exit::Outcome;
-use super::options::{JsonOption, existing_folder};
+use super::options::JsonOption;
 use crate::render;
 use crate::{CodingAgent, Environment, Host};
 
@@ -38,7 +38,7 @@ enum PresetName {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let (target, project) = match &args.project {
-        Some(folder) => (Target::Project, existing_folder(environment, folder)?),
+        Some(folder) => (Target::Project, environment.existing_folder(folder)?),
         None => (Target::User, environment.cwd().to_owned()),
     };
     let preset = match args.preset {
@@ -47,7 +47,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         PresetName::Permissive => Preset::Permissive,
     };
     let file =
-        Host::open(environment, CodingAgent::Pi, &project).config().create(target, preset)?;
+        Host::open(environment, CodingAgent::DEFAULT, &project).config().create(target, preset)?;
     let mut out = io::stdout().lock();
     if args.json.wanted {
         render::json_line(&mut out, &json!({"file": file, "preset": args.preset}))?;

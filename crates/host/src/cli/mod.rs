@@ -10,6 +10,7 @@ mod explain;
 mod generated;
 mod grants;
 mod history;
+mod hook;
 mod import;
 mod init;
 mod install;
@@ -24,12 +25,9 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
-pub(crate) use exit::contain;
-pub(crate) use options::existing_folder;
+use clap::{Parser, Subcommand};
 
 use crate::Environment;
-use crate::transports::hook;
 
 /// A permission gate for coding agents: allow, ask or deny each tool call from one policy
 #[derive(Parser)]
@@ -83,7 +81,7 @@ enum Command {
     Uninstall(install::Target),
     /// Say whether the gate will really run in each coding agent, and how to mend it
     Doctor(doctor::Args),
-    /// Answer a hook of Claude Code, Codex or Gemini CLI
+    /// Answer a coding agent's hook
     Hook(hook::Args),
 }
 
@@ -119,26 +117,14 @@ impl Command {
 /// Runs the `askgate` command on this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
     exit::conclude(|| {
-        let command = plain_hook().unwrap_or_else(|| CommandLine::parse().command);
+        let command =
+            hook::Args::without_clap().map_or_else(|| CommandLine::parse().command, Command::Hook);
         match (command, Environment::of_this_process()) {
             // To an agent, an error is no deny.
-            (Command::Hook(args), Err(error)) => Ok(hook::run(&args, Err(error))),
+            (Command::Hook(args), Err(error)) => Ok(hook::run(&args, Err(&error))),
             (command, environment) => command.run(&environment?),
         }
     })
-}
-
-/// `askgate hook AGENT` runs before every tool call, and building the parser would take longer than
-/// judging it.
-fn plain_hook() -> Option<Command> {
-    let mut args = std::env::args_os().skip(1);
-    let name = args
-        .next()
-        .filter(|first| first == "hook")
-        .and(args.next())
-        .filter(|_| args.next().is_none())?;
-    let agent = hook::HookAgent::value_variants().iter().find(|agent| name == agent.as_str())?;
-    Some(Command::Hook(hook::Args { invocation: hook::Invocation::plain(*agent), overdue: None }))
 }
 
 #[cfg(test)]

@@ -1,15 +1,12 @@
 //! Options that several subcommands share. Each takes those that apply to it with
 //! `#[command(flatten)]`.
 
-use std::fs;
-
-use anyhow::{Context, bail};
 use askgate_config_store::meant_surface;
-use askgate_core::{Config, ConfigReader, PermissionResolver, ToolCall};
+use askgate_core::{Config, PermissionResolver, ToolCall};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output;
-use crate::agents::pi;
+use crate::agents::Calls;
 use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args, Default)]
@@ -22,34 +19,43 @@ pub(super) struct ProjectOption {
 impl ProjectOption {
     /// The project's absolute path.
     pub(super) fn folder(&self, environment: &Environment) -> anyhow::Result<String> {
-        self.project.as_deref().map_or_else(
-            || Ok(environment.cwd().to_owned()),
-            |path| existing_folder(environment, path),
-        )
+        match &self.project {
+            Some(path) => Ok(environment.existing_folder(path)?),
+            None => Ok(environment.cwd().to_owned()),
+        }
     }
 
     pub(super) fn is_given(&self) -> bool {
         self.project.is_some()
     }
 
-    /// The composition root for calls in Pi's shapes.
+    /// The composition root, for a subcommand that judges no call.
     pub(super) fn open(&self, environment: &Environment) -> anyhow::Result<Host> {
-        Ok(Host::open(environment, CodingAgent::Pi, &self.folder(environment)?))
+        self.open_for(CodingAgent::DEFAULT, environment)
+    }
+
+    pub(super) fn open_for(
+        &self,
+        agent: CodingAgent,
+        environment: &Environment,
+    ) -> anyhow::Result<Host> {
+        Ok(Host::open(environment, agent, &self.folder(environment)?))
     }
 }
 
-/// The folder as an agent started in it would know it: absolute, with its links followed.
-pub(crate) fn existing_folder(environment: &Environment, path: &str) -> anyhow::Result<String> {
-    let folder = fs::canonicalize(environment.resolve(path))
-        .with_context(|| format!("cannot use the project {path}"))?;
-    if !folder.is_dir() {
-        bail!("cannot use the project {path}: it is not a folder");
+#[derive(clap::Args)]
+pub(super) struct HostOption {
+    /// Judge as this coding agent does, with its own folders and its own names for tools
+    #[arg(id = "host", long = "host", value_name = "AGENT", value_parser = coding_agent())]
+    #[arg(default_value = CodingAgent::DEFAULT.as_str())]
+    pub agent: CodingAgent,
+}
+
+impl HostOption {
+    /// Reads calls for `resolver` to judge.
+    pub(super) fn calls<'a>(&self, resolver: &'a PermissionResolver) -> Calls<'a> {
+        Calls { agent: self.agent, workspace: resolver.workspace(), settings: resolver.settings() }
     }
-    folder
-        .into_os_string()
-        .into_string()
-        .ok()
-        .with_context(|| format!("the path of the project {path} is not UTF-8"))
 }
 
 #[derive(clap::Args)]
@@ -76,51 +82,48 @@ pub(super) struct JsonOption {
 
 /// The call that `TOOL [VALUE]` stands for.
 pub(super) fn named_call(
-    host: &Host,
+    host: &HostOption,
     resolver: &PermissionResolver,
     (tool, value): (&str, Option<&str>),
     agent: &AgentOption,
 ) -> ToolCall {
-    let mut call = pi::Tools { workspace: host.workspace(), settings: resolver.settings() }
-        .call_on(tool, value);
+    let mut call = host.calls(resolver).call_on(tool, value);
     call.agent.clone_from(&agent.name);
-    likely_slip(&call, &host.config().current()).inspect(|slip| output::warn(slip));
+    if let Some(slip) = likely_slip(&call, host.agent, resolver.config()) {
+        output::warn(&slip);
+    }
     call
 }
 
 /// A name that a person typed in `call` and that seems not to be what was meant.
-pub(super) fn likely_slip(call: &ToolCall, config: &Config) -> Option<String> {
+pub(super) fn likely_slip(call: &ToolCall, host: CodingAgent, config: &Config) -> Option<String> {
     let tool = &call.tool;
-    let is_named = || {
-        config.settings.shell_tools.contains_key(tool)
-            || config
-                .layers
-                .iter()
-                .flat_map(|layer| layer.rules())
-                .any(|rule| *rule.surface == **tool)
-    };
-    let has_rules =
-        |agent: &&String| config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent));
-    meant_surface(tool)
-        .filter(|_| !is_named())
-        .map(|meant| format!("{tool:?} is taken for a tool of that name; did you mean {meant:?}?"))
-        .or_else(|| {
-            call.agent
-                .as_ref()
-                .filter(|agent| !has_rules(agent))
-                .map(|agent| format!("the agent {agent:?} has no rules of its own"))
-        })
+    if let Some(meant) = meant_surface(tool)
+        && host.definition().main_field(tool).is_none()
+        && !config.settings.shell_tools.contains_key(tool)
+        && !config.layers.iter().flat_map(|layer| layer.rules()).any(|it| *it.surface == **tool)
+    {
+        return Some(format!("{tool:?} is taken for a tool of that name; did you mean {meant:?}?"));
+    }
+    let agent = call.agent.as_ref()?;
+    if config.layers.iter().any(|layer| layer.agent.as_ref() == Some(agent)) {
+        return None;
+    }
+    Some(format!("the agent {agent:?} has no rules of its own"))
 }
 
 /// Reads `TOOL`, so that a command in its place is not taken for a tool's name.
 pub(super) fn tool_name(word: &str) -> Result<String, &'static str> {
-    let is_name = !word.is_empty() && !word.contains(char::is_whitespace);
-    is_name.then(|| word.to_owned()).ok_or("name the tool first, as in: bash 'git status'")
+    if word.is_empty() || word.contains(char::is_whitespace) {
+        return Err("name the tool first, as in: bash 'git status'");
+    }
+    Ok(word.to_owned())
 }
 
 /// Reads a coding agent's word. A derive would make clap a part of the library's API.
 pub(super) fn coding_agent() -> impl TypedValueParser<Value = CodingAgent> {
-    let words = CodingAgent::ALL.map(|agent| PossibleValue::new(agent.as_str()).help(agent.name()));
+    let words = CodingAgent::ALL.iter().map(|agent| agent.definition());
+    let words = words.map(|agent| PossibleValue::new(agent.word()).help(agent.name()));
     PossibleValuesParser::new(words)
         .try_map(|word| CodingAgent::named(&word).ok_or("no such agent"))
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::exit::Outcome;
-use super::options::ProjectOption;
+use super::options::{HostOption, ProjectOption};
 use crate::Environment;
 
 #[derive(clap::Args)]
@@ -12,10 +12,16 @@ use crate::Environment;
 )]
 pub(super) struct Args {
     #[command(flatten)]
+    host: HostOption,
+    #[command(flatten)]
     project: ProjectOption,
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    crate::transports::serve::run(environment, &args.project.folder(environment)?)?;
+    crate::transports::serve::run(
+        environment,
+        args.host.agent,
+        &args.project.folder(environment)?,
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,16 +8,16 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use askgate_config_store::PolicyFile;
 use askgate_core::{
-    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, Severity, Span,
-    ToolCall, escape_controls, normalize_path,
+    Action, Config, ConfigIssue, ConfigReader, Layer, LayerKind, Operation, PermissionResolver,
+    Severity, Span, ToolCall, escape_controls, normalize_path,
 };
 use serde::Serialize;
 
 use super::exit::Outcome;
 use super::named_file;
-use super::options::{JsonOption, ProjectOption, likely_slip};
-use crate::agents::fields::Fields;
-use crate::agents::pi;
+use super::options::{HostOption, JsonOption, ProjectOption, likely_slip};
+use crate::agents::Calls;
+use crate::agents::tools::fields::Fields;
 use crate::render;
 use crate::render::style::{Style, Tone};
 use crate::{Environment, Host};
@@ -42,6 +42,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "policy")]
     effective: bool,
     #[command(flatten)]
+    host: HostOption,
+    #[command(flatten)]
     project: ProjectOption,
     #[command(flatten)]
     json: JsonOption,
@@ -65,7 +67,7 @@ struct Failure {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open(environment)?;
+    let host = args.project.open_for(args.host.agent, environment)?;
     let mut results = Results::default();
     for path in files(args, &host, environment)? {
         let beside = normalize_path(&path, "../config.json");
@@ -77,7 +79,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         results.errors.extend(
             config.issues.iter().filter(|issue| issue.severity == Severity::Error).cloned(),
         );
-        results.run(&path, &named_file::text(&path)?, &host, &config);
+        results.run(
+            &path,
+            &named_file::text(&path)?,
+            &args.host,
+            &host.gate_builder().config(config).build().resolver(),
+        );
     }
     if results.passed + results.failures.len() + results.errors.len() == 0 {
         bail!("there are no expectations: {LINE_SHAPE}");
@@ -146,9 +153,7 @@ fn alone(host: &Host, path: &str) -> anyhow::Result<Arc<Config>> {
 }
 
 impl Results {
-    fn run(&mut self, path: &str, text: &str, host: &Host, config: &Arc<Config>) {
-        let resolver = host.gate_under(config.clone()).resolver();
-        let tools = pi::Tools { workspace: host.workspace(), settings: resolver.settings() };
+    fn run(&mut self, path: &str, text: &str, host: &HostOption, resolver: &PermissionResolver) {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut end = 0;
         for (index, raw) in text.split_inclusive('\n').enumerate() {
@@ -157,7 +162,7 @@ impl Results {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            match expectation(line, tools, config)
+            match expectation(line, host.calls(resolver), resolver.config())
                 .map(|(expected, call)| (expected, resolver.judge(&call)))
             {
                 Ok((expected, decision)) if expected.contains(&decision.action()) => {
@@ -204,14 +209,14 @@ impl Results {
 /// line = verdict ("@" agent)? tool value? | a JSON call with "expect"
 fn expectation(
     line: &str,
-    tools: pi::Tools<'_>,
+    calls: Calls<'_>,
     config: &Config,
 ) -> Result<(Vec<Action>, ToolCall), String> {
     let (verdict, call) = if line.starts_with('{') {
         let fields = Fields::parse(line.as_bytes()).map_err(|malformed| malformed.0)?;
         (
             fields.required("expect").map_err(|it| it.0)?.into_owned(),
-            tools.request(&fields).map_err(|it| it.0)?,
+            calls.request(&fields).map_err(|it| it.0)?,
         )
     } else {
         let (verdict, rest) = first_word(line);
@@ -220,7 +225,7 @@ fn expectation(
             .map(first_word)
             .map_or((None, rest), |(name, rest)| (Some(name), rest));
         let (tool, value) = first_word(rest);
-        let mut call = tools.call_on(tool, Some(value).filter(|value| !value.is_empty()));
+        let mut call = calls.call_on(tool, Some(value).filter(|value| !value.is_empty()));
         call.agent = agent.map(Into::into);
         (verdict.to_owned(), call)
     };
@@ -237,7 +242,7 @@ fn expectation(
         Operation::Malformed { why } => Some(why.clone()),
         _ => None,
     });
-    invalid.or_else(|| likely_slip(&call, config)).map_or(Ok((expected, call)), Err)
+    invalid.or_else(|| likely_slip(&call, calls.agent, config)).map_or(Ok((expected, call)), Err)
 }
 
 fn first_word(text: &str) -> (&str, &str) {

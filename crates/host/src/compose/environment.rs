@@ -1,9 +1,9 @@
 //! The one place that reads the process's environment.
 
 use std::ffi::OsString;
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use askgate_core::normalize_path;
 
@@ -159,6 +159,21 @@ impl Environment {
         resolve_with_tilde(&self.home, &self.cwd, path)
     }
 
+    /// The folder as an agent started in it would know it: absolute, with its links followed.
+    pub(crate) fn existing_folder(&self, path: &str) -> io::Result<String> {
+        let find = || {
+            let folder = std::fs::canonicalize(self.resolve(path))?;
+            if !folder.is_dir() {
+                return Err(io::Error::other("it is not a folder"));
+            }
+            let text = folder.into_os_string().into_string();
+            text.map_err(|_| io::Error::other("its path is not UTF-8"))
+        };
+        find().map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot use the project {path}: {error}"))
+        })
+    }
+
     pub(crate) fn in_home(&self, path: &str) -> String {
         normalize_path(&self.home, path)
     }
@@ -182,6 +197,16 @@ impl Environment {
     /// The XDG specification says to ignore a relative path.
     fn own_folder(&self, variable: &str, default: &str) -> String {
         normalize_path(&self.absolute(variable).unwrap_or_else(|| self.in_home(default)), "askgate")
+    }
+}
+
+/// The variables are left out, since they may hold secrets.
+impl fmt::Debug for Environment {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Environment")
+            .field("cwd", &self.cwd)
+            .field("home", &self.home)
+            .finish_non_exhaustive()
     }
 }
 

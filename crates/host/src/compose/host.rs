@@ -1,54 +1,55 @@
 //! The composition root.
 
+use std::fmt;
 use std::sync::Arc;
 
 use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins};
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
-use askgate_core::{Config, ConfigIssue, Gate, SessionRules, Workspace};
+use askgate_core::{
+    ConfigIssue, Gate, GateBuilder, ResolverFactory, ScopedPermissionResolver, SessionRules,
+    Workspace,
+};
 
+use super::environment::Environment;
 use super::workspace;
-use crate::{CodingAgent, Environment};
 
 /// One coding agent in one project, wired to the real policy files and disk. Two hosts share
-/// nothing.
+/// nothing. [`Host::open`] makes one.
 pub struct Host {
-    agent: CodingAgent,
+    agent: &'static str,
     config: Arc<ConfigStore>,
     workspace: Workspace,
     state_dir: String,
+    resolver: Option<Arc<ResolverFactory>>,
 }
 
 impl Host {
-    /// Loads the policy for `agent`, started in the folder `project`. A file that is broken is no
-    /// error here: it tightens every verdict.
-    pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
-        Self::with_store(environment, agent, project, ConfigStore::load)
-    }
-
-    /// As [`open`](Self::open), for the calls of one `subagent` or of none, so that no other's file
-    /// is read.
-    pub(crate) fn open_for(
+    /// Reads the policy of `workspace` with `load`. `agent` is the word that the logs name it by.
+    pub(crate) fn load(
         environment: &Environment,
-        agent: CodingAgent,
-        project: &str,
-        subagent: Option<&str>,
-    ) -> Self {
-        Self::with_store(environment, agent, project, |source, pins, paths| {
-            ConfigStore::load_for(source, pins, paths, subagent)
-        })
-    }
-
-    fn with_store(
-        environment: &Environment,
-        agent: CodingAgent,
-        project: &str,
+        agent: &'static str,
+        workspace: Workspace,
         load: impl FnOnce(Arc<dyn ConfigSource>, Arc<dyn TrustPins>, ConfigPaths) -> ConfigStore,
     ) -> Self {
-        let workspace = workspace::describe(environment, agent, &environment.resolve(project));
         let state_dir = environment.state_dir();
         let paths = workspace::config_paths(environment, &workspace);
         let config = load(Arc::new(FsConfigSource), Arc::new(FsTrustPins::new(&state_dir)), paths);
-        Self { agent, config: Arc::new(config), workspace, state_dir }
+        Self { agent, config: Arc::new(config), workspace, state_dir, resolver: None }
+    }
+
+    /// The same host, whose gates and sessions have each ruling made as by
+    /// [`GateBuilder::resolver`].
+    #[must_use]
+    pub fn with_resolver(
+        self,
+        make: impl for<'a> Fn(
+            &'a dyn ScopedPermissionResolver,
+        ) -> Box<dyn ScopedPermissionResolver + 'a>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        Self { resolver: Some(Arc::new(make)), ..self }
     }
 
     /// The same host, where read-only tools may also read these absolute `folders` freely.
@@ -75,7 +76,8 @@ impl Host {
 
     /// A gate that applies the saved grants and those of the session `session_id`.
     pub fn gate_in(&self, session_id: Option<&str>) -> Gate {
-        self.gate_with(Arc::new(SessionRules::new(Arc::new(self.grant_store(session_id)))))
+        let grants = SessionRules::new(Arc::new(self.grant_store(session_id)));
+        self.gate_builder().grants(Arc::new(grants)).build()
     }
 
     pub(crate) fn grant_store(&self, session_id: Option<&str>) -> FileGrantStore {
@@ -86,27 +88,31 @@ impl Host {
         }
     }
 
-    /// A gate that applies `grants`.
-    pub(crate) fn gate_with(&self, grants: Arc<SessionRules>) -> Gate {
-        Gate::new(self.config.clone(), grants, Arc::new(DiskProbe), self.workspace.clone())
+    /// A gate under the policy in effect, with no grants, unless it is told otherwise.
+    pub(crate) fn gate_builder(&self) -> GateBuilder {
+        let gate =
+            Gate::builder(self.workspace.clone(), DiskProbe).config_reader(self.config.clone());
+        match self.resolver.clone() {
+            Some(make) => gate.resolver(move |own| make(own)),
+            None => gate,
+        }
     }
 
-    /// A gate under another policy than the one in effect, with no grants.
-    pub(crate) fn gate_under(&self, config: Arc<Config>) -> Gate {
-        Gate::new(
-            Arc::new(config),
-            Arc::new(SessionRules::in_memory()),
-            Arc::new(DiskProbe),
-            self.workspace.clone(),
-        )
-    }
-
-    pub(crate) fn coding_agent(&self) -> CodingAgent {
+    pub(crate) fn agent_word(&self) -> &'static str {
         self.agent
     }
 
     /// Where the agent runs.
     pub fn workspace(&self) -> &Workspace {
         &self.workspace
+    }
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Host")
+            .field("agent", &self.agent)
+            .field("workspace", &self.workspace)
+            .finish_non_exhaustive()
     }
 }

@@ -1,5 +1,8 @@
 //! The composition root: the environment, a host in one project, and a session of that host.
 
+// Some of it is wired for the command line alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 pub(crate) mod environment;
 pub(crate) mod host;
 pub(crate) mod session;

@@ -6,24 +6,14 @@ use askgate_adapters_fs::DiskProbe;
 use askgate_config_store::ConfigPaths;
 use askgate_core::{Repository, Workspace, normalize_path};
 
-use crate::{CodingAgent, Environment};
+use super::environment::Environment;
 
-/// Where `agent` runs when it is started in `project`.
-pub(crate) fn describe(environment: &Environment, agent: CodingAgent, project: &str) -> Workspace {
+/// What holds in `project` for every agent.
+pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     let mut workspace = Workspace::new(project, environment.home());
     workspace.ignores_case = cfg!(target_os = "macos");
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
-    // An agent that starts in a sub-folder reads the settings at the repository's root too.
-    let root =
-        workspace.repository.as_ref().filter(|it| it.root != it.start).map(|it| it.root.clone());
-    // Any agent could switch the gate off in another, and then start that one.
-    for folder in [project].into_iter().chain(root.as_deref()) {
-        for any in CodingAgent::ALL {
-            workspace.protected.extend(any.loading_settings(environment, folder));
-        }
-    }
-    agent.add_own_folders(environment, &mut workspace);
     workspace.private.push(environment.state_dir());
     workspace
 }

@@ -2,17 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use askgate_adapters_fs::ReviewRecord;
 use askgate_core::{
-    AccessKind, Action, Config, Coverage, EmptyDisk, Gate, SessionRules, ToolCall, Workspace,
-    normalize_path, shorten,
+    AccessKind, Action, Coverage, EmptyDisk, Ending, Gate, ToolCall, Workspace, normalize_path,
+    shorten, with_tilde,
 };
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
-
-use super::{Ending, Record};
 
 /// Past this many kinds of prompt, the rarer half is forgotten.
 const MOST_KINDS: usize = 50_000;
@@ -48,17 +46,17 @@ pub(crate) struct Kind<'a> {
 
 impl Stats {
     pub(crate) fn new(home: &str) -> Self {
-        let (config, grants) =
-            (Arc::new(Arc::new(Config::default())), Arc::new(SessionRules::in_memory()));
-        let gate = Gate::new(config, grants, Arc::new(EmptyDisk), Workspace::new(home, home));
+        let gate = Gate::builder(Workspace::new(home, home), EmptyDisk).build();
         Self { first: None, last: None, endings: BTreeMap::new(), kinds: HashMap::default(), gate }
     }
 
-    pub(crate) fn count(&mut self, record: &Record) {
+    pub(crate) fn count(&mut self, record: &ReviewRecord) {
         let Some(ending) = record.ending() else { return };
         *self.endings.entry(ending).or_default() += 1;
-        self.first = Some(self.first.map_or(record.timestamp, |first| first.min(record.timestamp)));
-        self.last = self.last.max(Some(record.timestamp));
+        if let Ok(time) = Timestamp::try_from(record.timestamp) {
+            self.first = Some(self.first.map_or(time, |first| first.min(time)));
+            self.last = self.last.max(Some(time));
+        }
         if ending.verdict() != Action::Ask {
             return;
         }
@@ -68,7 +66,11 @@ impl Stats {
         answers.prompts += 1;
         answers.approved += usize::from(ending == Ending::Approved);
         answers.refused += usize::from(ending == Ending::Refused);
-        super::keep_commonest(&mut self.kinds, MOST_KINDS, |answers| answers.prompts);
+        if self.kinds.len() > MOST_KINDS {
+            let mut counts: Vec<_> = self.kinds.values().map(|it| it.prompts).collect();
+            let (_, &mut median, _) = counts.select_nth_unstable(self.kinds.len() / 2);
+            self.kinds.retain(|_, it| it.prompts > median);
+        }
     }
 
     pub(crate) fn calls(&self) -> usize {
@@ -98,16 +100,16 @@ impl Stats {
         kinds
     }
 
-    fn subject(&self, record: &Record) -> String {
+    fn subject(&self, record: &ReviewRecord) -> String {
         let is_on_command =
             record.surface.as_deref().map_or(record.path.is_none(), |surface| surface == "bash");
-        match (record.part.as_ref().or(record.command.as_ref()), &record.path) {
+        match (record.part.as_ref().or(record.command.as_ref()), &*record.path) {
             (Some(command), _) if is_on_command => self.subcommand(command),
             (_, Some(path)) if record.target.is_none() && record.skill_name.is_none() => {
                 let path = normalize_path(record.project.as_deref().unwrap_or("/"), path);
                 let is_folder = matches!(record.tool(), "ls" | "find" | "grep");
                 let folder = if is_folder { path } else { normalize_path(&path, "..") };
-                super::from_home(&Coverage::Folder(folder).to_string(), &self.gate.workspace().home)
+                with_tilde(&Coverage::Folder(folder).to_string(), &self.gate.workspace().home)
             }
             (Some(part), _) => part.clone(),
             _ if record.target.is_none() && record.skill_name.is_none() => String::new(),
@@ -136,12 +138,14 @@ impl Stats {
     }
 }
 
-fn surface(record: &Record) -> &str {
+fn surface(record: &ReviewRecord) -> &str {
     record.surface.as_deref().unwrap_or(record.tool())
 }
 
 /// A URL up to its path. Any other text is whole.
 fn site_of(text: &str) -> &str {
-    let end = text.match_indices('/').nth(2).filter(|_| text.contains("://"));
-    end.and_then(|(end, _)| text.get(..end)).unwrap_or(text)
+    match text.match_indices('/').nth(2) {
+        Some((end, _)) if text.contains("://") => text.split_at(end).0,
+        _ => text,
+    }
 }

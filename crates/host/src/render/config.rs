@@ -1,13 +1,15 @@
 //! The policy in effect, and the files that it comes from.
 
-use super::style::{Style, Tone};
-use askgate_config_store::{ConfigStore, Trust};
-use askgate_core::{Config, ConfigIssue, Layer, LayerKind, Rule, escape_controls};
-use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Write};
+
+use askgate_config_store::{ConfigStore, Trust};
+use askgate_core::{Config, ConfigIssue, Layer, LayerKind, ListedRule, Rule, escape_controls};
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+use super::style::{Style, Tone};
 
 /// A longer pattern pushes its own origin aside, and no other.
 const WIDEST_ALIGNED_PATTERN: usize = 40;
@@ -52,33 +54,22 @@ struct ShownRule<'a> {
 }
 
 impl<'a> Shown<'a> {
-    pub(crate) fn of(config: &'a Config, trust: Trust, agent: Option<&str>) -> Self {
-        let is_for_agent =
-            |layer: &&Layer| layer.agent.is_none() || layer.agent.as_deref() == agent;
-        let layers = config.layers.iter().map(AsRef::as_ref).filter(is_for_agent);
-        let mut rules: Vec<ShownRule<'_>> = Vec::new();
-        let mut positions = HashMap::new();
-        for layer in layers {
+    pub(crate) fn of(config: &'a Config, trust: Trust, agent: Option<&'a str>) -> Self {
+        let policy = config.policy(agent);
+        let mut rules = Vec::new();
+        if policy.layers().any(|layer| layer.kind == LayerKind::Guard) {
+            let shown =
+                |rule| ShownRule { rule: Cow::Owned(rule), only_tightens: None, replaced: false };
+            rules.extend(Layer::guard_rules().map(shown));
+        }
+        for ListedRule { rule, layer, is_replaced: replaced, .. } in policy.rules() {
             let only_tightens = match layer.kind {
                 _ if layer.broken.is_some() => Some("broken"),
                 LayerKind::Managed => Some("managed"),
-                _ => (!layer.trusted).then_some("untrusted"),
+                _ if !layer.trusted => Some("untrusted"),
+                _ => None,
             };
-            if layer.kind == LayerKind::Guard {
-                let shown =
-                    |rule| ShownRule { rule: Cow::Owned(rule), only_tightens, replaced: false };
-                rules.extend(Layer::guard_rules().map(shown));
-            }
-            for rule in layer.rules() {
-                if only_tightens.is_none()
-                    && let Some(earlier) =
-                        positions.insert((&rule.surface, &rule.pattern), rules.len())
-                    && let Some(earlier) = rules.get_mut(earlier)
-                {
-                    earlier.replaced = true;
-                }
-                rules.push(ShownRule { rule: Cow::Borrowed(rule), only_tightens, replaced: false });
-            }
+            rules.push(ShownRule { rule: Cow::Borrowed(rule), only_tightens, replaced });
         }
         Self { trust, rules, settings: &config.settings, issues: &config.issues }
     }

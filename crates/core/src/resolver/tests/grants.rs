@@ -120,7 +120,7 @@ fn a_check_leaves_grants_out() {
 #[test]
 fn a_review_can_deny_or_answer_a_forwarded_ask_but_not_by_an_allow_rule() {
     let forwarded = judge(&Setup::new(""), "fetch").rulings.remove(0);
-    let review = |setup: &Setup| setup.gate().resolver().review(forwarded.clone()).action();
+    let review = |setup: &Setup| setup.gate().resolver().review(forwarded.clone(), true).action();
     let granted = Setup::new("");
     grant(&granted, "fetch", &Coverage::Tool);
     assert_eq!(review(&granted), Action::Allow);

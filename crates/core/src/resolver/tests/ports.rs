@@ -1,5 +1,6 @@
 //! How the gate uses its ports.
 
+use std::pin::Pin;
 use std::sync::Arc;
 
 use mockall::Sequence;
@@ -10,7 +11,7 @@ use crate::mock::{MockConfigReader, MockGrantStore, MockPathProbe, MockScopedPer
 use crate::testing::{Setup, layers};
 use crate::{
     Access, AccessKind, Action, Cause, Config, EmptyDisk, Entry, Finding, Gate, Ruling,
-    SessionRules, Workspace, decide,
+    SessionRules, ToolCall, Workspace, decide,
 };
 
 fn config(policy: &str) -> Arc<Config> {
@@ -76,4 +77,42 @@ fn the_disk_is_asked_once_about_each_place_and_not_past_what_is_missing() {
     );
     assert_eq!(gate.judge(&call("edit src/../src/new/a/b")).action(), Action::Allow);
     assert_eq!(gate.judge(&call("fetch")).action(), Action::Allow);
+}
+
+#[test]
+fn a_relative_workspace_denies_everything_and_says_why() {
+    for (project, home) in [(".", "/h"), ("", "/h"), ("~/p", "/h"), ("/p", "me")] {
+        let mut allowing = MockScopedPermissionResolver::new();
+        allowing.expect_resolve().returning(|access, _| Ruling::new(access, Vec::new()));
+        let allowing = Arc::new(allowing);
+        let gate = Gate::builder(Workspace::new(project, home), EmptyDisk)
+            .config(config("* = allow"))
+            .resolver(move |_| Box::new(allowing.clone()))
+            .build();
+        for call in [call("read /etc/passwd"), call("bash ls"), ToolCall::new("nothing", [])] {
+            let decision = gate.judge(&call);
+            assert_eq!(decision.action(), Action::Deny);
+            assert!(decision.reason().contains("not an absolute path"), "{}", decision.reason());
+        }
+        let skill = Access::from(AccessKind::Skill { name: "a".into() });
+        assert_eq!(gate.resolver().check(skill, None).action(), Action::Deny);
+        assert_eq!(gate.resolver().tool_permission("read", None), Action::Deny);
+        assert!(Workspace::try_new(project, home).is_err());
+    }
+}
+
+#[test]
+fn a_misspelt_direction_breaks_a_layer_that_is_made_in_code() {
+    let setup = Setup::new("* = allow; path_reads: *.key = deny");
+    assert!(setup.gate().judge(&call("read a")).needs_person());
+}
+
+#[test]
+fn a_resolver_can_be_held_across_an_await_on_any_executor() {
+    let resolver = Setup::new("* = allow").gate().resolver();
+    let judging: Pin<Box<dyn Future<Output = Action> + Send>> = Box::pin(async move {
+        std::future::ready(()).await;
+        resolver.judge(&call("read a")).action()
+    });
+    assert_eq!(pollster::block_on(judging), Action::Allow);
 }

@@ -23,9 +23,11 @@ impl Analysis<'_> {
                             'H' => Some(Value::known("histexpand")),
                             _ => None,
                         };
-                        name.iter()
-                            .filter(|_| text.starts_with('-'))
-                            .for_each(|name| self.turn_option(name, *span));
+                        if let Some(name) = name
+                            && text.starts_with('-')
+                        {
+                            self.turn_option(&name, *span);
+                        }
                     }
                 }
                 Some(_) => return self.set_positionals(operands),

@@ -41,9 +41,8 @@ impl Analysis<'_> {
 
     pub(in crate::shell) fn judge_descriptors(&mut self) {
         let Descriptors { reads_a_file, are_rearranged, usual_write, odd_write } = self.descriptors;
-        if let Some(span) =
-            odd_write.or(usual_write.filter(|_| are_rearranged)).filter(|_| reads_a_file)
-        {
+        let write = if are_rearranged { odd_write.or(usual_write) } else { odd_write };
+        if reads_a_file && let Some(span) = write {
             self.unknown(
                 span,
                 "writing to this descriptor could write a file that the line opened to read",

@@ -137,14 +137,17 @@ impl Analysis<'_> {
     }
 
     fn judge_fed_options(&mut self, words: &[Feed], commands: &[(Program, Span)]) {
-        let parts = words
-            .iter()
-            .filter(|_| !commands.is_empty())
-            .flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
+        if commands.is_empty() {
+            return;
+        }
+        let parts = words.iter().flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
         let options: Vec<&str> = parts
             .filter(|word| word.starts_with('-') && word.contains(char::is_alphabetic))
             .collect();
-        for (program, span) in commands.iter().filter(|_| !options.is_empty()) {
+        if options.is_empty() {
+            return;
+        }
+        for (program, span) in commands {
             if self.afford(options.len(), *span)
                 && options.iter().any(|option| program.is_armed_by(option))
             {
@@ -161,8 +164,8 @@ impl Analysis<'_> {
             std::mem::take(&mut self.feeds);
         self.judge_fed_scripts(&words, &open_scripts);
         self.judge_fed_options(&words, &open_to_options);
-        if let Some(span) =
-            tested.filter(|_| words.iter().any(|feed| holds_subscript_code(&feed.text)))
+        if let Some(span) = tested
+            && words.iter().any(|feed| holds_subscript_code(&feed.text))
         {
             self.unknown(span, EVALUATED_AGAIN);
         }
@@ -178,8 +181,8 @@ impl Analysis<'_> {
                     continue;
                 }
                 let could_be_folder = !feed.is_name_pattern && word.contains(['/', '.']);
-                let mut below =
-                    tails.iter().filter(|_| could_be_folder).map(|tail| [word, tail].concat());
+                let tails = if could_be_folder { tails.as_slice() } else { &[] };
+                let mut below = tails.iter().map(|tail| [word, tail].concat());
                 if !self.judge_feed(word, feed, &consumer)
                     || !below.all(|path| {
                         self.budget.spend(path_cost(path.len()))

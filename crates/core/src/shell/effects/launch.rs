@@ -301,10 +301,10 @@ impl Analysis<'_> {
                     self.feed(&pattern, span);
                     // `-path '*/src/*'` says nothing about names. Any other search may ignore
                     // letter case.
-                    for name in [name, &name.to_lowercase()]
-                        .iter()
-                        .filter(|_| name != "*" || name == pattern.text)
-                    {
+                    if name == "*" && name != pattern.text {
+                        continue;
+                    }
+                    for name in [name, &name.to_lowercase()] {
                         self.feed_name_pattern(
                             format!("{}/{name}", start.as_known().unwrap_or(".")),
                             span,

@@ -67,13 +67,14 @@ impl Analysis<'_> {
         }
         match word.as_known() {
             Some("" | "-") => {}
-            Some(text) => match text.strip_prefix("~/").filter(|_| usage.certainty.is_none()) {
-                // Bash left it, but many programs expand it themselves.
-                Some(rest) => {
-                    self.touch_path(&join(&self.disk.workspace().home, rest), usage, role, span)
-                }
-                None => self.touch_path(text, usage, role, span),
-            },
+            // Bash left it, but many programs expand it themselves.
+            Some(text)
+                if usage.certainty.is_none()
+                    && let Some(rest) = text.strip_prefix("~/") =>
+            {
+                self.touch_path(&join(&self.disk.workspace().home, rest), usage, role, span)
+            }
+            Some(text) => self.touch_path(text, usage, role, span),
             None => self.touch_unknown(word, usage, role, span),
         }
     }
@@ -149,9 +150,9 @@ impl Analysis<'_> {
         let is_placed = start.contains('/') || word.doubt == Doubt::Number;
         let certainty = if is_placed { usage.certainty } else { Some(Certainty::Possible) };
         self.touch_path(&text, Use { certainty, extent: Extent::Itself, ..usage }, role, span);
-        if let Some((folder, _)) = start
-            .rsplit_once('/')
-            .filter(|_| usage.direction != Direction::Read && word.doubt > Doubt::Number)
+        if let Some((folder, _)) = start.rsplit_once('/')
+            && usage.direction != Direction::Read
+            && word.doubt > Doubt::Number
         {
             let anywhere_below =
                 Use { certainty: Some(Certainty::Possible), extent: Extent::Replaced, ..usage };

@@ -119,7 +119,9 @@ impl Analysis<'_> {
     /// Judges all that the command does, but not the command itself.
     pub(super) fn apply(&mut self, name: &str, invocation: &Invocation<'_>) -> State {
         let Invocation { fields, reading, .. } = invocation;
-        if let Some(program) = fields.first().filter(|_| name.contains('/')) {
+        if let Some(program) = fields.first()
+            && name.contains('/')
+        {
             self.touch(&program.value, Role::Mention, program.span);
         }
         if let Some(program) = reading.could_take_option {
@@ -177,9 +179,9 @@ impl Analysis<'_> {
                         .arguments
                         .get(position + 1)
                         .filter(|next| next.is_operand);
-                    next.iter().for_each(|next| {
-                        self.judge_setting(&field.value.text, &invocation.value(next), field.span)
-                    });
+                    if let Some(next) = next {
+                        self.judge_setting(&field.value.text, &invocation.value(next), field.span);
+                    }
                 }
                 Role::NamePattern | Role::Found(_) => self.judge_search(invocation, argument),
                 role => self.judge_argument(&invocation.value(argument), role, field.span),

@@ -55,7 +55,9 @@ pub(super) fn expand<'a>(word: &'a Word, budget: &mut Budget) -> Option<Vec<Vec<
     }
     let words = all(&atoms, budget, 0)?;
     let has_other = atoms.iter().any(|atom| atom.as_bare().is_none());
-    budget.spend(words.len() * (8 + if has_other { word.span.len() } else { 0 })).then_some(())?;
+    if !budget.spend(words.len() * (8 + if has_other { word.span.len() } else { 0 })) {
+        return None;
+    }
     Some(words.iter().map(|atoms| pieces(atoms)).collect())
 }
 
@@ -69,7 +71,9 @@ fn pieces<'a>(atoms: &[Atom<'a>]) -> Vec<Piece<'a>> {
 }
 
 fn all<'a>(mut rest: &[Atom<'a>], budget: &mut Budget, depth: usize) -> Option<Words<'a>> {
-    (depth < MAX_DEPTH).then_some(())?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
     let mut words = vec![Vec::new()];
     while let Some((open, close)) = first_braces(rest, budget)? {
         let (before, inside) = (rest.get(..open)?, rest.get(open + 1..close)?);
@@ -86,14 +90,18 @@ fn all<'a>(mut rest: &[Atom<'a>], budget: &mut Budget, depth: usize) -> Option<W
             words.iter().map(|word| word.len() + before.len() + 1).sum::<usize>()
         };
         let cost = size(&words) * choices.len() + size(&choices) * words.len();
-        (words.len() * choices.len() <= MAX_EXPANSIONS && budget.spend(cost / 4)).then_some(())?;
+        if words.len() * choices.len() > MAX_EXPANSIONS || !budget.spend(cost / 4) {
+            return None;
+        }
         words = words
             .iter()
             .flat_map(|word| choices.iter().map(move |choice| [word, before, choice].concat()))
             .collect();
         rest = rest.get(close + 1..)?;
     }
-    budget.spend(words.len() * rest.len() / 4).then_some(())?;
+    if !budget.spend(words.len() * rest.len() / 4) {
+        return None;
+    }
     words.iter_mut().for_each(|word| word.extend(rest));
     Some(words)
 }
@@ -114,7 +122,9 @@ fn first_braces(atoms: &[Atom<'_>], budget: &mut Budget) -> Option<Option<(usize
                 _ => {}
             }
         }
-        budget.spend((atoms.len() - open) / 8).then_some(())?;
+        if !budget.spend((atoms.len() - open) / 8) {
+            return None;
+        }
     }
     Some(None)
 }
@@ -127,7 +137,9 @@ fn alternatives<'a>(inside: &[Atom<'a>], budget: &mut Budget, depth: usize) -> O
         level == 0 && atom.is(',')
     }) {
         words.extend(all(alternative, budget, depth + 1)?);
-        (words.len() <= MAX_EXPANSIONS).then_some(())?;
+        if words.len() > MAX_EXPANSIONS {
+            return None;
+        }
     }
     Some(words)
 }
@@ -156,13 +168,17 @@ fn sequence(text: &str, budget: &mut Budget) -> Option<Vec<String>> {
             };
             let width =
                 if is_padded(first) || is_padded(last) { first.len().max(last.len()) } else { 0 };
-            (width <= 32).then_some(())?;
+            if width > 32 {
+                return None;
+            }
             Some(
                 range(low.into(), high.into())?.map(|number| format!("{number:0width$}")).collect(),
             )
         }
         (.., &[low], &[high]) if low.is_ascii_alphabetic() && high.is_ascii_alphabetic() => {
-            (low.is_ascii_lowercase() == high.is_ascii_lowercase()).then_some(())?;
+            if low.is_ascii_lowercase() != high.is_ascii_lowercase() {
+                return None;
+            }
             range(low.into(), high.into())?
                 .map(|code| Some(char::from(u8::try_from(code).ok()?).into()))
                 .collect()

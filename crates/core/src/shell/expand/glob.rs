@@ -72,7 +72,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn pay(&mut self, cost: usize) -> Option<()> {
-        self.budget.spend(cost).then_some(())
+        if self.budget.spend(cost) { Some(()) } else { None }
     }
 
     /// The names in each of `folders` that match, after that folder and before `separator`.

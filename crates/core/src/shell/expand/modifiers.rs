@@ -60,9 +60,10 @@ impl Analysis<'_> {
             }
             Modifier::Substring(word) => {
                 self.evaluate(word);
-                substring(self.source.slice(word.span))
-                    .filter(|_| !is_list)
-                    .unwrap_or(Edit::Unfollowed)
+                match substring(self.source.slice(word.span)) {
+                    Some(edit) if !is_list => edit,
+                    _ => Edit::Unfollowed,
+                }
             }
             Modifier::Transform('U') => Edit::Case { is_upper: true, count: usize::MAX },
             Modifier::Transform('L') => Edit::Case { is_upper: false, count: usize::MAX },

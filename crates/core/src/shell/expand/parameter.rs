@@ -71,8 +71,8 @@ impl Analysis<'_> {
         let typed = source.slice(parameter.span);
         let (binding, selection) = self.subject(parameter);
         let mut values = self.select(&binding, selection, typed);
-        if let Some(folder) =
-            usual_folder(&parameter.name).filter(|_| values.iter().all(Value::is_wholly_unknown))
+        if let Some(folder) = usual_folder(&parameter.name)
+            && values.iter().all(Value::is_wholly_unknown)
         {
             self.feed(&Value::known(folder), parameter.span);
         }

@@ -107,7 +107,9 @@ fn set(text: &mut Chars<'_>) -> Option<Token> {
     let mut rest = inside.get(usize::from(is_negated)..)?;
     let mut members = Vec::new();
     loop {
-        if let Some(after) = rest.strip_prefix(']').filter(|_| !members.is_empty()) {
+        if let Some(after) = rest.strip_prefix(']')
+            && !members.is_empty()
+        {
             *text = after.chars();
             return Some(Token::Set { is_negated, members });
         }

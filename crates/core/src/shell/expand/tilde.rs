@@ -17,9 +17,8 @@ impl Analysis<'_> {
         for stretch in
             text.split_inclusive(|character| place.is_assignment && matches!(character, '=' | ':'))
         {
-            let prefix = stretch.strip_prefix('~').filter(|_| is_live).and_then(|rest| match rest
-                .find(['/', ':'])
-            {
+            let after_tilde = if is_live { stretch.strip_prefix('~') } else { None };
+            let prefix = after_tilde.and_then(|rest| match rest.find(['/', ':']) {
                 Some(end) => rest.split_at_checked(end),
                 None => place.ends_word.then_some((rest, "")),
             });

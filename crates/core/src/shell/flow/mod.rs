@@ -117,7 +117,9 @@ impl Analysis<'_> {
                         end
                     }));
                 }
-                self.settle(end.filter(|_| self.state.keeps_pipe_end));
+                if self.state.keeps_pipe_end {
+                    self.settle(end);
+                }
                 self.state.clone()
             }
         };

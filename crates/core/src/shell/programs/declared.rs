@@ -24,8 +24,10 @@ impl Reading {
             {
                 return;
             }
-            let next = operands.next().filter(|_| !entry.subcommands.is_empty());
-            match next.map(|(index, (field, _))| {
+            if entry.subcommands.is_empty() {
+                break;
+            }
+            match operands.next().map(|(index, (field, _))| {
                 (index, field.value.as_known().map(|name| entry.subcommands.get(name)))
             }) {
                 Some((index, Some(Some(subcommand)))) => {

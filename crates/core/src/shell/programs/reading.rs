@@ -232,10 +232,10 @@ impl<'a> Reader<'a> {
         let is_whole = word.gap.is_none() || value_at.is_some();
         let listed =
             if self.has(name) { Some(name) } else { self.abbreviated(name, value_at.is_some()) };
-        match listed.filter(|_| is_whole) {
-            Some(name) => drop(self.apply_effects(name, value_at)),
-            None if matches!(name, "--help" | "--version") => self.reading.starts_shell = false,
-            None => self.read_unlisted(value_at),
+        match listed {
+            Some(name) if is_whole => drop(self.apply_effects(name, value_at)),
+            _ if matches!(name, "--help" | "--version") => self.reading.starts_shell = false,
+            _ => self.read_unlisted(value_at),
         }
     }
 
@@ -249,10 +249,10 @@ impl<'a> Reader<'a> {
             Effect::TakesTwo(..) | Effect::Executes => false,
             _ => true,
         };
-        let rows = self.program.options.iter().filter(|_| {
-            self.options == Options::Open && start.len() > 2 && start.starts_with("--")
-        });
-        let mut longer = rows.flat_map(|(effect, names)| {
+        if self.options != Options::Open || start.len() <= 2 || !start.starts_with("--") {
+            return None;
+        }
+        let mut longer = self.program.options.iter().flat_map(|(effect, names)| {
             names.split(' ').filter(|name| name.starts_with(start)).map(move |name| (effect, name))
         });
         let (effect, name) = longer.next()?;
@@ -285,12 +285,10 @@ impl<'a> Reader<'a> {
                 self.read_unlisted(Some(text.find('=').map_or(2.min(offset), |equals| equals + 1)));
                 offset
             };
-            return self
-                .reading
-                .usages
-                .get_mut(index)
-                .into_iter()
-                .for_each(|usage| *usage = Usage::Cluster { length });
+            if let Some(usage) = self.reading.usages.get_mut(index) {
+                *usage = Usage::Cluster { length };
+            }
+            return;
         }
         if word.gap.is_some() {
             self.read_unlisted(Some(text.len()));
@@ -445,7 +443,7 @@ impl<'a> Reader<'a> {
         {
             argument.role = last;
         }
-        for argument in arguments.iter_mut().filter(|_| !self.recasts.is_empty()) {
+        for argument in &mut arguments {
             // An operand that was passed cannot start a command any more.
             let role = self.recast(argument.role, argument.is_operand);
             argument.role = if role.takes_the_rest() { argument.role } else { role };

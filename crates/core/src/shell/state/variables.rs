@@ -82,11 +82,11 @@ impl Variables {
         }
         let table = Rc::make_mut(self.table.get_or_insert_default());
         match position {
-            Ok(index) => table
-                .get_mut(index)
-                .into_iter()
-                .zip([binding.into()])
-                .for_each(|(old, new)| old.1 = new),
+            Ok(index) => {
+                if let Some((_, old)) = table.get_mut(index) {
+                    *old = binding.into();
+                }
+            }
             Err(index) => table.insert(index, (name.into(), binding.into())),
         }
     }

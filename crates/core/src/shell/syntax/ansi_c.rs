@@ -100,5 +100,5 @@ fn number(text: &[u8], radix: u32, most: usize) -> Option<(u32, &[u8])> {
     let (value, count) = digits.fold((0_u32, 0), |(value, count), digit| {
         (value.wrapping_mul(radix).wrapping_add(digit), count + 1)
     });
-    text.get(count..).filter(|_| count > 0).map(|rest| (value, rest))
+    if count > 0 { Some((value, text.get(count..)?)) } else { None }
 }

@@ -3,12 +3,12 @@
 use askgate_core::{AccessKind, Cause, Decision, Finding, Lift};
 
 use super::foreign::is_foreign;
-use crate::Environment;
-use crate::agents::fields::Fields;
+use crate::agents::tools::fields::Fields;
+use crate::compose::environment::Environment;
 
 /// Whether an answer of "ask" reaches a person: in the terminal, or through the program that runs
 /// Claude Code with the Agent SDK. Where there is no prompt, Claude Code denies the call.
-pub(crate) fn has_prompt(environment: &Environment, payload: &Fields<'_>) -> bool {
+pub(super) fn has_prompt(environment: &Environment, payload: &Fields<'_>) -> bool {
     if is_foreign(payload) {
         return false;
     }
@@ -35,7 +35,7 @@ pub(crate) fn has_prompt(environment: &Environment, payload: &Fields<'_>) -> boo
 /// Claude Code takes an allow for the user's consent to anything that it would have asked. No rule
 /// speaks for leaving its sandbox, for acting in plan mode, or for a question put to the user. In
 /// auto mode an allow skips its own check of the call, and in Copilot it lifts `--deny-tool`.
-pub(crate) fn withholds_allow(payload: &Fields<'_>, decision: &Decision) -> bool {
+pub(super) fn withholds_allow(payload: &Fields<'_>, decision: &Decision) -> bool {
     let is_bookkeeping = decision
         .rulings
         .iter()

@@ -5,10 +5,10 @@
 
 use askgate_core::{FileTool, McpCall, McpOperation, Operation};
 
-use super::tools::{self, resolve};
-use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::patch;
+use super::tools::{self as own, resolve};
+use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::patch;
+use crate::agents::tools::{self, Operations, Site};
 
 /// Fields that Claude Code never sends.
 const CURSOR_FIELDS: [&str; 3] = ["conversation_id", "cursor_version", "workspace_roots"];
@@ -34,7 +34,7 @@ const MOST_DASHES: usize = 8;
 
 /// Whether another agent sent `payload`. The environment cannot tell, since each agent hands it on
 /// to any other that it starts.
-pub(crate) fn is_foreign(payload: &Fields<'_>) -> bool {
+pub(super) fn is_foreign(payload: &Fields<'_>) -> bool {
     let is =
         |key, value: &str| payload.filled(key).is_ok_and(|text| text.as_deref() == Some(value));
     is_cursor(payload)
@@ -48,7 +48,7 @@ fn is_cursor(payload: &Fields<'_>) -> bool {
 }
 
 /// What another agent's call of `tool` does.
-pub(crate) fn operations(tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+pub(super) fn operations(tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
     if let Ok(Some(text)) = payload.optional("tool_input")
         && text.contains(patch::START)
     {
@@ -75,31 +75,31 @@ pub(crate) fn operations(tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Op
             let mut operations = Vec::new();
             let globs = input.optional("glob")?.unwrap_or_default();
             for folder in folders(input, site)? {
-                operations.extend(common::search(&folder, tools::each_glob(&globs))?);
-                common::check_count(&operations)?;
+                operations.extend(tools::search(&folder, own::each_glob(&globs))?);
+                tools::check_count(&operations)?;
             }
             Ok(operations)
         }
         "glob" => {
             let glob = input.filled("pattern")?.or(input.filled("glob_pattern")?);
             let glob = glob.unwrap_or_default();
-            folders(input, site)?.iter().map(|folder| common::find(folder, &glob)).collect()
+            folders(input, site)?.iter().map(|folder| tools::find(folder, &glob)).collect()
         }
         "ls" => {
             let list = |path| Operation::File { tool: FileTool::Ls, path };
             Ok(folders(input, site)?.into_iter().map(list).collect())
         }
-        "webfetch" | "web_fetch" => Ok(common::fetch(&input.required("url")?)),
+        "webfetch" | "web_fetch" => Ok(tools::fetch(&input.required("url")?)),
         "websearch" | "web_search" => {
             let query = input.optional("query")?.or(input.optional("search_term")?);
-            Ok(vec![common::on_surface("WebSearch", query)])
+            Ok(vec![tools::on_surface("WebSearch", query)])
         }
-        "skill" => tools::skill(input),
+        "skill" => own::skill(input),
         "agent" | "task" => {
             let kind = input.filled("subagent_type")?.or(input.filled("agent_type")?);
-            Ok(vec![common::on_surface("task", kind)])
+            Ok(vec![tools::on_surface("task", kind)])
         }
-        _ if BOOKKEEPING.contains(&tool) || tools::BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
+        _ if BOOKKEEPING.contains(&tool) || own::BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
         _ => other_tool(tool, input, payload, site),
     }
 }
@@ -125,7 +125,7 @@ fn folders(input: &Fields<'_>, site: Site<'_>) -> Result<Vec<String>, Malformed>
     for key in FOLDER_FIELDS {
         folders.extend(input.strings(key)?.iter().map(|folder| resolve(folder, site)));
     }
-    common::check_count(&folders)?;
+    tools::check_count(&folders)?;
     if folders.is_empty() {
         folders.push(site.cwd.to_owned());
     }
@@ -163,8 +163,8 @@ fn other_tool(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, site: Site<'
             operations.push(on_server(Some(server), name.trim_start_matches('-')));
         }
     } else {
-        operations.extend([common::on_surface(tool, None), unknown]);
-        operations.extend(tools::command_in(input));
+        operations.extend([tools::on_surface(tool, None), unknown]);
+        operations.extend(own::command_in(input));
     }
     operations.extend(site.named_files(input)?);
     Ok(operations)

@@ -1,6 +1,159 @@
 //! Claude Code.
 
-pub(crate) mod consent;
-pub(crate) mod folders;
-pub(crate) mod foreign;
-pub(crate) mod tools;
+mod consent;
+mod doctor;
+mod folders;
+mod foreign;
+mod tools;
+
+use askgate_core::{Action, Workspace};
+
+use super::agent::{Agent, HookProtocol};
+use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use super::hooks::install;
+use super::setup::{Change, Diagnosis, Setup};
+use super::tools::fields::{Fields, Malformed};
+use super::tools::{Operations, Site};
+use crate::compose::environment::Environment;
+
+pub(super) struct Claude;
+
+impl Agent for Claude {
+    fn word(&self) -> &'static str {
+        "claude"
+    }
+
+    fn name(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn loading_settings(&self, environment: &Environment, project: &str) -> Vec<String> {
+        folders::loading_settings(environment, project)
+    }
+
+    fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
+        folders::add_own(environment, workspace);
+    }
+
+    fn keeps_logs_in_agent_dir(&self) -> bool {
+        false
+    }
+
+    fn operations(
+        &self,
+        tool: &str,
+        input: &Fields<'_>,
+        payload: &Fields<'_>,
+        site: Site<'_>,
+    ) -> Operations {
+        tools::operations(tool, input, payload, site)
+    }
+
+    fn main_field(&self, tool: &str) -> Option<&'static str> {
+        tools::main_field(tool)
+    }
+
+    fn hook(&self) -> Option<&dyn HookProtocol> {
+        Some(self)
+    }
+
+    fn has_settings(&self, environment: &Environment, project: &str) -> bool {
+        install::has_settings(self, environment, project)
+    }
+
+    fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        Ok(install::install(self, setup)?.noting(
+            "With `claude -p`, asks go to `askgate watch`, and are denied when it is not running.",
+        ))
+    }
+
+    fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        install::uninstall(self, setup)
+    }
+
+    fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
+        doctor::diagnose(environment, project)
+    }
+}
+
+impl HookProtocol for Claude {
+    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
+        folders::settings_file(environment, project)
+    }
+
+    fn registrations(&self, command: &str, _: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
+        let gate = |event| Registration::failing_closed(event, command);
+        Ok(vec![
+            Registration { matcher: Some("*"), ..gate(self.tool_event()) },
+            Registration::running("SessionEnd", command),
+            gate("UserPromptExpansion"),
+            gate("ConfigChange"),
+        ])
+    }
+
+    fn tool_event(&self) -> &'static str {
+        "PreToolUse"
+    }
+
+    /// The names that start in lower case are those of the other agents that run its hooks.
+    fn event(&self, name: &str) -> Option<Event> {
+        match name {
+            "PreToolUse" | "preToolUse" => Some(Event::BeforeTool),
+            "PermissionRequest" => Some(Event::PermissionRequest),
+            "UserPromptExpansion" => Some(Event::TypedCommand),
+            "ConfigChange" => Some(Event::ConfigChange),
+            "SessionEnd" | "sessionEnd" => Some(Event::SessionEnd),
+            _ => None,
+        }
+    }
+
+    fn default_timeout_seconds(&self) -> u32 {
+        600
+    }
+
+    fn project_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_PROJECT_DIR")
+    }
+
+    fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+        if foreign::is_foreign(payload) {
+            return foreign::operations(tool, payload, site);
+        }
+        self.operations(tool, &Fields::of_input(payload.raw("tool_input"))?, payload, site)
+    }
+
+    fn read_back(&self, transcript: &str, _: &str) -> Vec<String> {
+        folders::read_back(transcript)
+    }
+
+    fn has_optional_prompt(&self) -> bool {
+        false
+    }
+
+    fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool {
+        consent::has_prompt(environment, payload)
+    }
+
+    fn answer(&self, JudgedCall { payload, outcome, .. }: JudgedCall<'_>) -> Answer {
+        if outcome.action() == Action::Allow && consent::withholds_allow(payload, &outcome.decision)
+        {
+            return Answer::None;
+        }
+        Answer::of(outcome)
+    }
+
+    fn objection_to_change(
+        &self,
+        environment: &Environment,
+        project: &str,
+        payload: &Fields<'_>,
+    ) -> Result<Option<String>, Malformed> {
+        let (source, file) =
+            (payload.required("source")?, payload.filled("file_path").ok().flatten());
+        Ok(doctor::objection_to_change(environment, project, &source, file.as_deref()))
+    }
+
+    fn render(&self, answer: &Answer) -> String {
+        answer.as_hook_specific_output()
+    }
+}

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use askgate_core::{FileTool, McpCall, Operation};
 use serde_json::value::RawValue;
 
-use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::json::{self, Token};
+use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::json::{self, Token};
+use crate::agents::tools::{self, Operations, Site};
 use crate::compose::environment::resolve_with_tilde;
 
 /// Tools that touch nothing but the session itself.
@@ -36,8 +36,25 @@ pub(super) const BOOKKEEPING: &[&str] = &[
     "WaitForMcpServers",
 ];
 
+/// The field that holds the command, the path, the name or whatever else `tool`'s rules match.
+pub(super) fn main_field(tool: &str) -> Option<&'static str> {
+    match tool {
+        "Bash" | "Monitor" | "PowerShell" => Some("command"),
+        "Read" | "Write" | "Edit" | "MultiEdit" => Some("file_path"),
+        "LSP" => Some("filePath"),
+        "NotebookEdit" => Some("notebook_path"),
+        "LS" | "Grep" => Some("path"),
+        "Glob" => Some("pattern"),
+        "WebFetch" => Some("url"),
+        "WebSearch" => Some("query"),
+        "Skill" => Some("skill"),
+        "Agent" | "Task" => Some("subagent_type"),
+        _ => None,
+    }
+}
+
 /// What a call of `tool` does, beyond using the tool.
-pub(crate) fn operations(
+pub(super) fn operations(
     tool: &str,
     input: &Fields<'_>,
     payload: &Fields<'_>,
@@ -49,7 +66,7 @@ pub(crate) fn operations(
     match tool {
         "Monitor" if input.raw("ws").is_some() => {
             let mut operations = Vec::from_iter(command_in(input));
-            operations.extend(common::fetch(&Fields::of_input(input.raw("ws"))?.required("url")?));
+            operations.extend(tools::fetch(&Fields::of_input(input.raw("ws"))?.required("url")?));
             Ok(operations)
         }
         "Bash" | "Monitor" => {
@@ -64,26 +81,26 @@ pub(crate) fn operations(
         "Edit" | "MultiEdit" => file(FileTool::Edit, "file_path"),
         "NotebookEdit" => file(FileTool::Edit, "notebook_path"),
         "LS" => Ok(vec![Operation::File { tool: FileTool::Ls, path: folder()? }]),
-        "Glob" => Ok(vec![common::find(&folder()?, &input.required("pattern")?)?]),
+        "Glob" => Ok(vec![tools::find(&folder()?, &input.required("pattern")?)?]),
         "Grep" => {
             let globs = input.optional("glob")?.unwrap_or_default();
-            let mut operations = common::search(&folder()?, each_glob(&globs))?;
+            let mut operations = tools::search(&folder()?, each_glob(&globs))?;
             // Claude Code has no such field, but an agent that was not recognised may.
             for path in input.strings("paths")? {
-                operations.extend(common::search(&resolve(&path, site), each_glob(&globs))?);
-                common::check_count(&operations)?;
+                operations.extend(tools::search(&resolve(&path, site), each_glob(&globs))?);
+                tools::check_count(&operations)?;
             }
             Ok(operations)
         }
-        "WebFetch" => Ok(common::fetch(&input.required("url")?)),
-        "WebSearch" => Ok(vec![common::on_surface(tool, input.optional("query")?)]),
+        "WebFetch" => Ok(tools::fetch(&input.required("url")?)),
+        "WebSearch" => Ok(vec![tools::on_surface(tool, input.optional("query")?)]),
         "Skill" => skill(input),
-        "Agent" | "Task" => Ok(vec![common::on_surface(
+        "Agent" | "Task" => Ok(vec![tools::on_surface(
             "task",
             input.filled("subagent_type")?.or(Some("general-purpose".into())),
         )]),
-        "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => common::read_resource(tool, input),
-        "ListMcpResourcesTool" => common::list_resources(tool, input.filled("server")?),
+        "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => tools::read_resource(tool, input),
+        "ListMcpResourcesTool" => tools::list_resources(tool, input.filled("server")?),
         _ if BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
         _ if let Some(call) = mcp_call(tool, payload) => site.other_tool(tool, Some(call), input),
         _ if site.settings.shell_tools.contains_key(tool) => site.other_tool(tool, None, input),
@@ -93,7 +110,7 @@ pub(crate) fn operations(
             operations.extend(site.paths(sent_files(input)?)?);
             if tool == "Workflow" {
                 // Its script starts subagents, of types that cannot be known.
-                operations.push(common::on_surface("task", None));
+                operations.push(tools::on_surface("task", None));
             }
             Ok(operations)
         }
@@ -121,7 +138,7 @@ pub(super) fn command_in(input: &Fields<'_>) -> Option<Operation> {
 /// below a `root`.
 fn sent_files<'a>(input: &Fields<'a>) -> Result<Vec<Cow<'a, str>>, Malformed> {
     let root = input.filled("root")?;
-    common::check_length(root.as_deref().unwrap_or_default())?;
+    tools::check_length(root.as_deref().unwrap_or_default())?;
     let mut paths = Vec::new();
     for token in json::tokens(input.raw("files").map_or("", RawValue::get)) {
         let Token::String(path) = token else { continue };
@@ -132,7 +149,7 @@ fn sent_files<'a>(input: &Fields<'a>) -> Result<Vec<Cow<'a, str>>, Malformed> {
             paths.push(format!("{root}/{path}").into());
         }
         paths.push(path);
-        common::check_count(&paths)?;
+        tools::check_count(&paths)?;
     }
     Ok(paths)
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use askgate_core::{Workspace, normalize_path};
 
-use crate::Environment;
+use crate::compose::environment::Environment;
 use crate::compose::workspace::each_in;
 
-pub(crate) const MANAGED_DIR: &str = "/etc/codex";
+pub(super) const MANAGED_DIR: &str = "/etc/codex";
 
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
@@ -23,12 +23,12 @@ const PRIVATE: &[&str] = &[
     "shell_snapshots",
 ];
 
-pub(crate) fn user_dir(environment: &Environment) -> String {
+pub(super) fn user_dir(environment: &Environment) -> String {
     environment.folder("CODEX_HOME").unwrap_or_else(|| environment.in_home(".codex"))
 }
 
 /// The folders whose `.codex` is read: each from the root of the checkout down to `project`.
-pub(crate) fn project_folders(project: &str) -> Vec<&str> {
+pub(super) fn project_folders(project: &str) -> Vec<&str> {
     let mut folders = Vec::new();
     for folder in Path::new(project).ancestors() {
         folders.extend(folder.to_str());
@@ -40,8 +40,16 @@ pub(crate) fn project_folders(project: &str) -> Vec<&str> {
     vec![project]
 }
 
+/// The file that holds the hooks of `project`, or else the user's.
+pub(super) fn hooks_file(environment: &Environment, project: Option<&str>) -> String {
+    match project {
+        Some(project) => normalize_path(project, ".codex/hooks.json"),
+        None => normalize_path(&user_dir(environment), "hooks.json"),
+    }
+}
+
 /// A `.env` counts, since the variables that it gives the hook say where the policy is.
-pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
+pub(super) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let folders = [user_dir(environment), normalize_path(project, ".codex")];
     let files =
         folders.iter().flat_map(|folder| each_in(folder, &["hooks.json", "config.toml", ".env"]));
@@ -50,7 +58,7 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
         .collect()
 }
 
-pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());

@@ -1,5 +1,148 @@
 //! Codex CLI.
 
-pub(crate) mod folders;
+mod doctor;
+mod folders;
 mod shell_patch;
-pub(crate) mod tools;
+mod tools;
+
+use askgate_core::{Action, Workspace};
+
+use super::agent::{Agent, HookProtocol};
+use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use super::hooks::install::{self, ASKS_GO_TO_WATCH};
+use super::setup::{Change, Diagnosis, Setup};
+use super::tools::fields::{Fields, Malformed};
+use super::tools::{Operations, Site};
+use crate::compose::environment::Environment;
+
+pub(super) struct Codex;
+
+impl Agent for Codex {
+    fn word(&self) -> &'static str {
+        "codex"
+    }
+
+    fn name(&self) -> &'static str {
+        "Codex CLI"
+    }
+
+    fn loading_settings(&self, environment: &Environment, project: &str) -> Vec<String> {
+        folders::loading_settings(environment, project)
+    }
+
+    fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
+        folders::add_own(environment, workspace);
+    }
+
+    fn keeps_logs_in_agent_dir(&self) -> bool {
+        false
+    }
+
+    fn operations(
+        &self,
+        tool: &str,
+        input: &Fields<'_>,
+        _: &Fields<'_>,
+        site: Site<'_>,
+    ) -> Operations {
+        tools::operations(tool, input, site)
+    }
+
+    fn main_field(&self, tool: &str) -> Option<&'static str> {
+        tools::main_field(tool)
+    }
+
+    fn hook(&self) -> Option<&dyn HookProtocol> {
+        Some(self)
+    }
+
+    fn has_settings(&self, environment: &Environment, project: &str) -> bool {
+        install::has_settings(self, environment, project)
+    }
+
+    fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        Ok(install::install(self, setup)?.noting(ASKS_GO_TO_WATCH))
+    }
+
+    fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        let mut change = install::uninstall(self, setup)?;
+        if change.is_changed {
+            change.notes.push("Codex will ask you to review again any hook that came after it.");
+        }
+        Ok(change)
+    }
+
+    fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
+        doctor::diagnose(environment, project)
+    }
+}
+
+impl HookProtocol for Codex {
+    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
+        folders::hooks_file(environment, project)
+    }
+
+    fn registrations(&self, command: &str, _: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
+        Ok(vec![
+            Registration::failing_closed(self.tool_event(), command),
+            Registration::running("SessionEnd", command),
+        ])
+    }
+
+    fn tool_event(&self) -> &'static str {
+        "PreToolUse"
+    }
+
+    fn event(&self, name: &str) -> Option<Event> {
+        match name {
+            "PreToolUse" => Some(Event::BeforeTool),
+            "PermissionRequest" => Some(Event::PermissionRequest),
+            "SessionEnd" => Some(Event::SessionEnd),
+            _ => None,
+        }
+    }
+
+    fn default_timeout_seconds(&self) -> u32 {
+        600
+    }
+
+    fn project_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+        self.operations(tool, &Fields::of_input(payload.raw("tool_input"))?, payload, site)
+    }
+
+    fn read_back(&self, _: &str, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn has_optional_prompt(&self) -> bool {
+        false
+    }
+
+    /// On an ask, it would run the call.
+    fn has_prompt(&self, _: &Environment, _: &Fields<'_>) -> bool {
+        false
+    }
+
+    fn answer(&self, JudgedCall { outcome, .. }: JudgedCall<'_>) -> Answer {
+        // It counts an allow as a failure of the hook.
+        if outcome.action() == Action::Allow { Answer::None } else { Answer::of(outcome) }
+    }
+
+    fn objection_to_change(
+        &self,
+        _: &Environment,
+        _: &str,
+        _: &Fields<'_>,
+    ) -> Result<Option<String>, Malformed> {
+        // It announces none.
+        Ok(None)
+    }
+
+    fn render(&self, answer: &Answer) -> String {
+        answer.as_hook_specific_output()
+    }
+}

@@ -1,8 +1,8 @@
 //! A patch that goes through the shell.
 
-use crate::agents::common::{Operations, Site, check_length};
-use crate::agents::fields::Malformed;
-use crate::agents::patch::{START, files};
+use crate::agents::tools::fields::Malformed;
+use crate::agents::tools::patch::{START, files};
+use crate::agents::tools::{Operations, Site, check_length};
 use crate::compose::environment::resolve_with_tilde;
 
 /// The files of a patch that a shell command hands to `apply_patch`. Codex calls the hook again for

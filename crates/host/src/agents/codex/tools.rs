@@ -3,9 +3,9 @@
 use askgate_core::{FileTool, McpCall, Operation, is_interpreter};
 
 use super::shell_patch;
-use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::Fields;
-use crate::agents::patch;
+use crate::agents::tools::fields::Fields;
+use crate::agents::tools::patch;
+use crate::agents::tools::{self, Operations, Site};
 
 /// Tools that touch nothing but the session and the subagents that it already has.
 const BOOKKEEPING: &[&str] = &[
@@ -37,8 +37,18 @@ const BOOKKEEPING: &[&str] = &[
 /// Codex joins these to a tool's name with nothing between.
 const NAMESPACES: [&str; 3] = ["clock", "collaboration", "multi_agent_v1"];
 
+/// The field that holds the command, the path, the name or whatever else `tool`'s rules match.
+pub(super) fn main_field(tool: &str) -> Option<&'static str> {
+    match tool {
+        "Bash" | "apply_patch" => Some("command"),
+        "view_image" => Some("path"),
+        "spawn_agent" => Some("agent_type"),
+        _ => None,
+    }
+}
+
 /// What a call of `tool` does, beyond using the tool.
-pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
+pub(super) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Operations {
     match NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
         "Bash" => {
             let command = input.required("command")?;
@@ -58,13 +68,13 @@ pub(crate) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
                 .map(|path| Operation::File { tool: FileTool::Read, path })
                 .collect())
         }
-        "spawn_agent" => Ok(vec![common::on_surface(
+        "spawn_agent" => Ok(vec![tools::on_surface(
             "task",
             input.filled("agent_type")?.or(Some("default".into())),
         )]),
-        "read_mcp_resource" => common::read_resource(tool, input),
+        "read_mcp_resource" => tools::read_resource(tool, input),
         "list_mcp_resources" | "list_mcp_resource_templates" => {
-            common::list_resources(tool, input.filled("server")?)
+            tools::list_resources(tool, input.filled("server")?)
         }
         name if BOOKKEEPING.contains(&name) => Ok(Vec::new()),
         _ => site.other_tool(tool, McpCall::native(tool), input),

@@ -3,7 +3,7 @@
 use askgate_core::{Workspace, normalize_path};
 use serde_json::{Value, json};
 
-use crate::Environment;
+use crate::compose::environment::Environment;
 use crate::compose::environment::POLICY_VARIABLES;
 use crate::compose::workspace::each_in;
 
@@ -25,20 +25,20 @@ const PRIVATE: &[&str] = &[
     "tmp",
 ];
 
-pub(crate) fn user_dir(environment: &Environment) -> String {
+pub(super) fn user_dir(environment: &Environment) -> String {
     normalize_path(
         environment.folder("GEMINI_CLI_HOME").as_deref().unwrap_or(environment.home()),
         ".gemini",
     )
 }
 
-pub(crate) fn managed_settings(environment: &Environment) -> String {
+pub(super) fn managed_settings(environment: &Environment) -> String {
     environment
         .folder("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         .unwrap_or_else(|| normalize_path(MANAGED_DIR, "settings.json"))
 }
 
-pub(crate) fn system_defaults(environment: &Environment) -> String {
+pub(super) fn system_defaults(environment: &Environment) -> String {
     let default = || normalize_path(&managed_settings(environment), "../system-defaults.json");
     environment.folder("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").unwrap_or_else(default)
 }
@@ -46,7 +46,7 @@ pub(crate) fn system_defaults(environment: &Environment) -> String {
 /// The variables that the hook is given as empty. Gemini fills in those that are not set from any
 /// `.env` in or above the project, which could then name another policy, or code for the hook's
 /// shell. A file that `is_shared` must leave each teammate's own folders as they are.
-pub(crate) fn blanked_variables(environment: &Environment, is_shared: bool) -> Value {
+pub(super) fn blanked_variables(environment: &Environment, is_shared: bool) -> Value {
     if is_shared {
         return json!({"BASH_ENV": ""});
     }
@@ -55,12 +55,20 @@ pub(crate) fn blanked_variables(environment: &Environment, is_shared: bool) -> V
 }
 
 /// The list of the folders in which it runs hooks.
-pub(crate) fn trusted_folders(environment: &Environment) -> String {
+pub(super) fn trusted_folders(environment: &Environment) -> String {
     let default = || normalize_path(&user_dir(environment), "trustedFolders.json");
     environment.folder("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or_else(default)
 }
 
-pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
+/// The file that holds the hooks of `project`, or else the user's.
+pub(super) fn settings_file(environment: &Environment, project: Option<&str>) -> String {
+    match project {
+        Some(project) => normalize_path(project, ".gemini/settings.json"),
+        None => normalize_path(&user_dir(environment), "settings.json"),
+    }
+}
+
+pub(super) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     vec![
         normalize_path(&user_dir(environment), "settings.json"),
         normalize_path(project, ".gemini/settings.json"),
@@ -74,7 +82,7 @@ pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<
     ]
 }
 
-pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
@@ -88,7 +96,7 @@ pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
 
 /// What Gemini CLI keeps beside its `chats` for the model to read back: output too long to show,
 /// and plans.
-pub(crate) fn read_back(transcript: &str, session: &str) -> Vec<String> {
+pub(super) fn read_back(transcript: &str, session: &str) -> Vec<String> {
     each_in(
         transcript,
         &["../../tool-outputs", "../../memory", "../../plans", &format!("../../{session}/plans")],

@@ -1,6 +1,181 @@
 //! Gemini CLI.
 
-pub(crate) mod folders;
+mod doctor;
+mod folders;
 mod paths;
-pub(crate) mod tools;
+mod tools;
 mod wrapper;
+
+use anyhow::bail;
+use askgate_core::{Action, Workspace};
+use serde_json::json;
+
+use super::agent::{Agent, HookProtocol};
+use super::hooks::events::{Answer, Event, JudgedCall, Registration, TIMEOUT_SECONDS};
+use super::hooks::install::{self, ASKS_GO_TO_WATCH};
+use super::setup::{Change, Diagnosis, Setup};
+use super::tools::fields::{Fields, Malformed};
+use super::tools::{Operations, Site};
+use crate::compose::environment::Environment;
+
+/// Gemini has no switch for failing closed, but blocks a call on this status with a message.
+const ON_FAILURE: &str =
+    " || { echo 'askgate failed, so the call is blocked: run askgate doctor' >&2; exit 2; }";
+
+pub(super) struct Gemini;
+
+impl Agent for Gemini {
+    fn word(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn name(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn loading_settings(&self, environment: &Environment, project: &str) -> Vec<String> {
+        folders::loading_settings(environment, project)
+    }
+
+    fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
+        folders::add_own(environment, workspace);
+    }
+
+    fn keeps_logs_in_agent_dir(&self) -> bool {
+        false
+    }
+
+    fn operations(
+        &self,
+        tool: &str,
+        input: &Fields<'_>,
+        payload: &Fields<'_>,
+        site: Site<'_>,
+    ) -> Operations {
+        tools::operations(tool, input, payload, site)
+    }
+
+    fn main_field(&self, tool: &str) -> Option<&'static str> {
+        tools::main_field(tool)
+    }
+
+    fn hook(&self) -> Option<&dyn HookProtocol> {
+        Some(self)
+    }
+
+    fn has_settings(&self, environment: &Environment, project: &str) -> bool {
+        install::has_settings(self, environment, project)
+    }
+
+    fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        let own_prompt = "Gemini now prompts by itself. With `gemini -p`, an ask will hang.";
+        let note = if setup.native_ask { own_prompt } else { ASKS_GO_TO_WATCH };
+        Ok(install::install(self, setup)?.noting(note))
+    }
+
+    fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        install::uninstall(self, setup)
+    }
+
+    fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
+        doctor::diagnose(environment, project)
+    }
+}
+
+impl HookProtocol for Gemini {
+    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
+        folders::settings_file(environment, project)
+    }
+
+    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
+        if command.contains('$') {
+            bail!("Gemini CLI would expand the `$` in {command}: move askgate to another folder");
+        }
+        let variables =
+            folders::blanked_variables(setup.environment, install::is_shared(self, setup));
+        let running = |event, command: &str| {
+            let mut registration = Registration::running(event, command);
+            registration.handler.push(("env", variables.clone()));
+            registration
+        };
+        let asking = if setup.native_ask { " --native-ask" } else { "" };
+        let gating = format!("{command} --timeout {TIMEOUT_SECONDS}{asking}{ON_FAILURE}");
+        let mut gate = running(self.tool_event(), &gating);
+        gate.handler.insert(0, ("name", "askgate".into()));
+        gate.handler.push(("timeout", (TIMEOUT_SECONDS * 1000).into()));
+        Ok(vec![gate, running("SessionEnd", command)])
+    }
+
+    fn tool_event(&self) -> &'static str {
+        "BeforeTool"
+    }
+
+    fn event(&self, name: &str) -> Option<Event> {
+        match name {
+            "BeforeTool" => Some(Event::BeforeTool),
+            "SessionEnd" => Some(Event::SessionEnd),
+            _ => None,
+        }
+    }
+
+    fn default_timeout_seconds(&self) -> u32 {
+        60
+    }
+
+    fn project_variable(&self) -> Option<&'static str> {
+        Some("GEMINI_PROJECT_DIR")
+    }
+
+    fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
+        self.operations(tool, &Fields::of_input(payload.raw("tool_input"))?, payload, site)
+    }
+
+    fn read_back(&self, transcript: &str, session: &str) -> Vec<String> {
+        folders::read_back(transcript, session)
+    }
+
+    fn has_optional_prompt(&self) -> bool {
+        true
+    }
+
+    /// Headless, it would hang on an ask, and a hook cannot tell whether it is.
+    fn has_prompt(&self, _: &Environment, _: &Fields<'_>) -> bool {
+        false
+    }
+
+    fn answer(&self, JudgedCall { payload, project, call, outcome }: JudgedCall<'_>) -> Answer {
+        let action = outcome.action();
+        let input =
+            if action == Action::Deny { None } else { tools::pinned_input(call, payload, project) };
+        Answer::Tool { action, reason: outcome.reason(), input }
+    }
+
+    fn objection_to_change(
+        &self,
+        _: &Environment,
+        _: &str,
+        _: &Fields<'_>,
+    ) -> Result<Option<String>, Malformed> {
+        // It announces none.
+        Ok(None)
+    }
+
+    fn render(&self, answer: &Answer) -> String {
+        let (action, reason, input) = match answer {
+            Answer::None => return String::new(),
+            Answer::Tool { action, reason, input } => (*action, reason, input.as_ref()),
+            Answer::RefusePermission(reason) | Answer::Block(reason) => {
+                (Action::Deny, reason, None)
+            }
+        };
+        let mut fields = format!(r#""decision":"{action}","reason":{}"#, json!(reason));
+        if action == Action::Ask {
+            fields += &format!(r#","systemMessage":{}"#, json!(reason));
+        }
+        // The input stays text, since it may be too large to build a value of.
+        if let Some(input) = input {
+            fields += &format!(r#","hookSpecificOutput":{{"tool_input":{input}}}"#);
+        }
+        format!("{{{fields}}}\n")
+    }
+}

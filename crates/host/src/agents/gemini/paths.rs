@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use askgate_core::normalize_path;
 use percent_encoding::percent_decode_str;
 
-use crate::agents::fields::Malformed;
+use crate::agents::tools::fields::Malformed;
 
 /// Gemini decodes a path each time that it resolves it, which for an edit is more than once.
 const MOST_DECODINGS: usize = 4;
@@ -67,8 +67,8 @@ fn without_at_sign<'a>(project: &str, written: &'a str) -> &'a str {
     let Some(marked) = written.strip_prefix('@') else { return written };
     let rest = marked.trim_start_matches(['/', '\\']);
     let exists = |path: &str| Path::new(&normalize_path(project, path)).exists();
-    let first_name = written.split(['/', '\\']).next().filter(|_| rest == marked);
-    if rest.is_empty() || exists(written) || first_name.is_some_and(exists) {
+    let first_name = written.split(['/', '\\']).next();
+    if rest.is_empty() || exists(written) || rest == marked && first_name.is_some_and(exists) {
         written
     } else {
         rest

@@ -5,8 +5,8 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::{paths, wrapper};
-use crate::agents::common::{self, Operations, Site};
-use crate::agents::fields::{Fields, Malformed};
+use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::{self, Operations, Site};
 
 /// Tools that touch nothing but the session itself. So do all that start with `tracker_`.
 const BOOKKEEPING: &[&str] = &[
@@ -21,8 +21,24 @@ const BOOKKEEPING: &[&str] = &[
     "write_todos",
 ];
 
+/// The field that holds the command, the path, the name or whatever else `tool`'s rules match.
+pub(super) fn main_field(tool: &str) -> Option<&'static str> {
+    match tool {
+        "run_shell_command" => Some("command"),
+        "read_file" | "write_file" | "replace" => Some("file_path"),
+        "list_directory" | "grep_search" | "search_file_content" => Some("dir_path"),
+        "glob" => Some("pattern"),
+        "read_many_files" => Some("include"),
+        "web_fetch" => Some("url"),
+        "google_web_search" => Some("query"),
+        "activate_skill" => Some("name"),
+        "invoke_agent" => Some("agent_name"),
+        _ => None,
+    }
+}
+
 /// What a call of `tool` does, beyond using the tool.
-pub(crate) fn operations(
+pub(super) fn operations(
     tool: &str,
     input: &Fields<'_>,
     payload: &Fields<'_>,
@@ -62,23 +78,23 @@ pub(crate) fn operations(
         "list_directory" => Ok(each(FileTool::Ls, vec![folder()?])),
         "glob" => {
             let glob = input.required("pattern")?;
-            paths::decodings(folder()?).iter().map(|folder| common::find(folder, &glob)).collect()
+            paths::decodings(folder()?).iter().map(|folder| tools::find(folder, &glob)).collect()
         }
         "grep_search" | "search_file_content" => {
             let glob = input.filled("include_pattern")?;
             let mut operations = Vec::new();
             for folder in paths::decodings(folder()?) {
-                operations.extend(common::search(&folder, glob.as_deref())?);
+                operations.extend(tools::search(&folder, glob.as_deref())?);
             }
             Ok(operations)
         }
         "read_many_files" => read_many(input, site),
         "web_fetch" => fetch_each_url(input),
-        "google_web_search" => Ok(vec![common::on_surface(tool, input.optional("query")?)]),
+        "google_web_search" => Ok(vec![tools::on_surface(tool, input.optional("query")?)]),
         "activate_skill" => Ok(vec![Operation::Skill { name: input.required("name")?.into() }]),
-        "invoke_agent" => Ok(vec![common::on_surface("task", Some(input.required("agent_name")?))]),
-        "read_mcp_resource" => common::read_resource(tool, input),
-        "list_mcp_resources" => common::list_resources(tool, input.filled("serverName")?),
+        "invoke_agent" => Ok(vec![tools::on_surface("task", Some(input.required("agent_name")?))]),
+        "read_mcp_resource" => tools::read_resource(tool, input),
+        "list_mcp_resources" => tools::list_resources(tool, input.filled("serverName")?),
         _ if BOOKKEEPING.contains(&tool) || tool.starts_with("tracker_") => Ok(Vec::new()),
         _ => site.other_tool(tool, None, input),
     }
@@ -91,7 +107,7 @@ fn makes_a_file(input: &Fields<'_>) -> bool {
 
 /// The input that Gemini must use in place of the model's, so that it edits the file that `call`
 /// was judged for and searches for no other.
-pub(crate) fn pinned_input(
+pub(super) fn pinned_input(
     call: &ToolCall,
     payload: &Fields<'_>,
     project: &str,
@@ -125,9 +141,9 @@ fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) 
 fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
     let mut operations = Vec::new();
     for written in input.strings("include")?.iter().map(|written| written.replace('\\', "/")) {
-        common::check_length(&written)?;
-        common::check_count(&operations)?;
-        let (folder, glob) = common::split_glob(&written);
+        tools::check_length(&written)?;
+        tools::check_count(&operations)?;
+        let (folder, glob) = tools::split_glob(&written);
         if glob.contains(['*', '?', '[', '{']) {
             let folder = normalize_path(site.cwd, folder);
             operations.push(Operation::SearchFilter { folder, glob: glob.to_owned() });
@@ -150,8 +166,8 @@ fn fetch_each_url(input: &Fields<'_>) -> Operations {
     let words = prompt.split(wrapper::is_space);
     let mut operations = Vec::new();
     for url in words.filter(|word| word.contains("://")).chain(url.as_deref()) {
-        operations.extend(common::fetch(url));
-        common::check_count(&operations)?;
+        operations.extend(tools::fetch(url));
+        tools::check_count(&operations)?;
     }
     if operations.is_empty() {
         Err(Malformed("the call names no URL".to_owned()))

@@ -71,7 +71,9 @@ impl<'a> Wrapped<'a> {
                     is_spelt_exactly,
                 });
             }
-            switches.contains(&word.to_lowercase().as_str()).then_some(())?;
+            if !switches.contains(&word.to_lowercase().as_str()) {
+                return None;
+            }
         }
     }
 

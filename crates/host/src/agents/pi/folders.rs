@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use askgate_core::{Workspace, normalize_path};
 
-use crate::Environment;
+use crate::compose::environment::Environment;
 use crate::compose::workspace::each_in;
 
 /// Where `askgate install pi` puts the extension, in the agent dir.
-pub(crate) const EXTENSION_FOLDER: &str = "askgate";
+pub(super) const EXTENSION_FOLDER: &str = "askgate";
 
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
@@ -26,14 +26,14 @@ const PRIVATE: &[&str] = &[
     "extensions/pi-permission-system/logs",
 ];
 
-pub(crate) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
+pub(super) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let agent_dir = environment.agent_dir();
     each_in(&agent_dir, &["settings.json", EXTENSION_FOLDER])
         .chain(each_in(project, &[".pi/settings.json"]))
         .collect()
 }
 
-pub(crate) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let agent_dir = environment.agent_dir();
     workspace.private.extend(each_in(&agent_dir, PRIVATE));
     workspace

@@ -17,6 +17,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[expect(clippy::large_enum_variant, reason = "each is written at once, and none is kept")]
 enum Line<'a> {
     Ready,
     Request {

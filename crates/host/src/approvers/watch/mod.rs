@@ -49,7 +49,7 @@ pub(crate) fn run(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "watch needs a terminal. To answer from a script, use `askgate watch --json`"
     );
-    let settings = Host::open(environment, CodingAgent::Pi, environment.cwd())
+    let settings = Host::open(environment, CodingAgent::DEFAULT, environment.cwd())
         .config()
         .current()
         .settings

@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use askgate_core::Action;
+use askgate_adapters_fs::{LogEntry, LogFilter, LogReader, LogSnapshot, LogSource, ReviewRecord};
+use askgate_core::{Action, Ending};
 use jiff::tz::TimeZone;
 
 use super::progress::Progress;
@@ -12,7 +13,6 @@ use super::{Selection, columns, local_time, shown, stats, warn_of};
 use crate::Environment;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
-use crate::history::{Ending, Entry, Filter, Log, Reader, Record, Snapshot};
 use crate::render::style::{Style, Tone};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
@@ -47,7 +47,7 @@ pub(in crate::cli) struct Args {
 pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     let mut logs = args.selection.logs(environment)?;
     if args.follow {
-        logs = logs.into_iter().map(Log::followed).collect();
+        logs = logs.into_iter().map(LogSource::followed).collect();
     }
     let snapshot = args.selection.snapshot(&mut logs, environment)?;
     let filter = args.selection.filter(environment);
@@ -63,7 +63,7 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     if args.follow {
         loop {
             std::thread::sleep(FOLLOW_INTERVAL);
-            listing.show(&Snapshot::take(&mut logs)?, None)?;
+            listing.show(&LogSnapshot::take(&mut logs)?, None)?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -71,14 +71,14 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
 
 struct Listing<'a> {
     args: &'a Args,
-    filter: Filter,
+    filter: LogFilter,
     style: Style,
     zone: TimeZone,
     out: BufWriter<StdoutLock<'static>>,
 }
 
 impl Listing<'_> {
-    fn show(&mut self, snapshot: &Snapshot, last: Option<usize>) -> anyhow::Result<()> {
+    fn show(&mut self, snapshot: &LogSnapshot, last: Option<usize>) -> anyhow::Result<()> {
         if snapshot.size() == 0 {
             return Ok(());
         }
@@ -88,14 +88,14 @@ impl Listing<'_> {
         // Counting first keeps the last million in as little memory as the last ten.
         let mut to_skip = 0;
         if let Some(last) = last {
-            Reader::new(snapshot, &advance).records(|entry| {
+            LogReader::new(snapshot, &advance).records(|entry| -> anyhow::Result<()> {
                 to_skip += usize::from(self.wants(&entry.record));
                 Ok(())
             })?;
             to_skip = to_skip.saturating_sub(last);
         }
         let (width, is_on_screen) = (columns().saturating_sub(MARGIN), io::stdout().is_terminal());
-        let unread = Reader::new(snapshot, &advance).records(|entry| {
+        let unread = LogReader::new(snapshot, &advance).records(|entry| -> anyhow::Result<()> {
             match (self.wants(&entry.record), to_skip) {
                 (false, _) => {}
                 (true, 1..) => to_skip -= 1,
@@ -113,15 +113,18 @@ impl Listing<'_> {
         Ok(())
     }
 
-    fn wants(&self, record: &Record) -> bool {
+    fn wants(&self, record: &ReviewRecord) -> bool {
         (self.args.all || record.ending().is_some()) && self.filter.admits(record)
     }
 
-    fn write(&mut self, Entry { record, json, .. }: &Entry, width: usize) -> io::Result<()> {
+    fn write(&mut self, LogEntry { record, json, .. }: &LogEntry, width: usize) -> io::Result<()> {
         if self.args.json.wanted {
             return writeln!(self.out, "{json}");
         }
-        let time = self.style.paint(Tone::Faint, local_time(record.timestamp, &self.zone));
+        let time = self.style.paint(
+            Tone::Faint,
+            local_time(record.timestamp.try_into().unwrap_or_default(), &self.zone),
+        );
         let agent = record.agent_name.as_ref().map(|agent| format!("@{agent}")).unwrap_or_default();
         let call = [&agent, record.tool(), record.subject()];
         let (label, words) = match record.ending() {
@@ -138,8 +141,11 @@ impl Listing<'_> {
         };
         let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
         writeln!(self.out, "{time}  {label}  {}", shown(&words.join(" "), width))?;
-        let reasons = [&record.message, &record.denial_reason].into_iter().flatten();
-        for reason in reasons.filter(|_| self.args.why && record.ending().is_some()) {
+        let reasons = [&*record.message, &*record.denial_reason].into_iter().flatten();
+        if !self.args.why || record.ending().is_none() {
+            return Ok(());
+        }
+        for reason in reasons {
             writeln!(
                 self.out,
                 "{:MARGIN$}{}",

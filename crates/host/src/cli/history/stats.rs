@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use askgate_adapters_fs::{LogFilter, LogReader, LogSnapshot};
 use jiff::tz::TimeZone;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
@@ -13,8 +14,7 @@ use super::{columns, local_time, shown, warn_of};
 use crate::Environment;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
-use crate::history::stats::{Kind, Stats};
-use crate::history::{Filter, Reader, Snapshot};
+use crate::history::{Kind, Stats};
 use crate::render::style::{Style, Tone};
 use crate::render::{counted, json_line};
 
@@ -22,20 +22,22 @@ const BAR_WIDTH: usize = 20;
 const WIDEST_LABEL: usize = 70;
 
 pub(super) fn run(
-    snapshot: &Snapshot,
-    filter: &Filter,
+    snapshot: &LogSnapshot,
+    filter: &LogFilter,
     bars: usize,
     json: &JsonOption,
     environment: &Environment,
 ) -> Outcome {
     let mut stats = Stats::new(environment.home());
     let progress = Progress::new(snapshot.size());
-    let unread = Reader::new(snapshot, &|bytes| progress.advance(bytes)).records(|entry| {
-        if filter.admits(&entry.record) {
-            stats.count(&entry.record);
-        }
-        Ok(())
-    })?;
+    let unread = LogReader::new(snapshot, &|bytes| progress.advance(bytes)).records(
+        |entry| -> anyhow::Result<()> {
+            if filter.admits(&entry.record) {
+                stats.count(&entry.record);
+            }
+            Ok(())
+        },
+    )?;
     drop(progress);
     warn_of(&unread);
     let (mut out, commonest) = (io::stdout().lock(), stats.commonest(bars));

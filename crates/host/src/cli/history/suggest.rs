@@ -4,8 +4,11 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use askgate_config_store::{NewRule, Target};
-use askgate_core::{Action, ConfigReader, LayerKind, escape_controls};
+use askgate_adapters_fs::{LogEntry, LogReader, LogSnapshot, UnreadLines};
+use askgate_config_store::{
+    Advisor, NewRule, PromptCounts, SuggestLimits, Suggestion, Suggestions, Target,
+};
+use askgate_core::{Action, Config, ConfigReader, Ending, LayerKind, escape_controls};
 use serde::Serialize;
 
 use super::progress::Progress;
@@ -14,8 +17,7 @@ use crate::approvers::watch::line::ask_line;
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
 use crate::cli::output;
-use crate::history::suggest::{Advisor, Counts, Limits, Suggestion};
-use crate::history::{Reader, Snapshot, Unread};
+use crate::history::Projects;
 use crate::render;
 use crate::render::counted;
 use crate::render::style::{Style, Tone};
@@ -41,7 +43,7 @@ pub(in crate::cli) struct Args {
     /// Propose a rule only if it saves this many prompts
     #[arg(long, value_name = "N", default_value_t = 2)]
     min: usize,
-    /// Take the asks whose answer is not known as approved, such as those that Claude Code's own
+    /// Take the asks whose answer is not known as approved, such as those that the agent's own
     /// prompt showed
     #[arg(long)]
     unanswered: bool,
@@ -55,27 +57,34 @@ pub(in crate::cli) struct Args {
 struct Report<'a> {
     suggestions: &'a [Suggestion],
     #[serde(flatten)]
-    counts: Counts,
+    counts: PromptCounts,
+    unanswered: usize,
     /// The numbers of the suggestions that were added, from 1.
     applied: Vec<usize>,
     file: Option<String>,
-    unread: Unread,
+    unread: UnreadLines,
 }
 
 pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = Host::open(environment, CodingAgent::Pi, environment.cwd());
+    let host = Host::open(environment, CodingAgent::DEFAULT, environment.cwd());
     let config = host.config().current();
     output::report_issues(environment, &config.issues);
     if config.layers.iter().any(|layer| layer.kind == LayerKind::User && layer.broken.is_some()) {
         bail!("your policy is broken, so every call asks and no rule would help: mend it first");
     }
-    let (advisor, unread) = study(args, &host, environment)?;
-    let limits = Limits { most_rules: args.limit, fewest_prompts: args.min };
-    let (suggestions, counts) = advisor.conclude(limits, environment.home());
+    let Study { advisor, unanswered, unread } = study(args, &host, environment)?;
+    let limits = SuggestLimits { most_rules: args.limit, fewest_prompts: args.min };
+    let Suggestions { rules: suggestions, counts, .. } = advisor.conclude(limits);
     warn_of(&unread);
 
-    let mut report =
-        Report { suggestions: &suggestions, counts, applied: Vec::new(), file: None, unread };
+    let mut report = Report {
+        suggestions: &suggestions,
+        counts,
+        unanswered,
+        applied: Vec::new(),
+        file: None,
+        unread,
+    };
     let asks =
         args.apply && args.only.is_empty() && !suggestions.is_empty() && io::stdin().is_terminal();
     if asks {
@@ -112,27 +121,61 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn study<'a>(
-    args: &Args,
-    host: &Host,
-    environment: &'a Environment,
-) -> anyhow::Result<(Advisor<'a>, Unread)> {
+/// What the logs have taught.
+struct Study {
+    advisor: Advisor,
+    /// How many prompts have no known answer, and were not taken as approved.
+    unanswered: usize,
+    unread: UnreadLines,
+}
+
+fn study(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<Study> {
     let snapshot = args.selection.snapshot(&mut args.selection.logs(environment)?, environment)?;
     // The user's own refusals hold whichever log is studied.
-    let own = Snapshot::take(&mut if args.selection.files.is_empty() {
-        Vec::new()
-    } else {
-        own_logs(environment)
-    })?;
+    let mut own = if args.selection.files.is_empty() { Vec::new() } else { own_logs(environment) };
+    let own = LogSnapshot::take(&mut own)?;
     let progress = Progress::new(own.size() + 2 * snapshot.size());
     let advance = |bytes| progress.advance(bytes);
-    let mut advisor = Advisor::new(environment, host);
-    advisor.learn_bounds(Reader::new(&own, &advance))?;
-    advisor.learn_bounds(Reader::new(&snapshot, &advance))?;
-    let filter = args.selection.filter(environment);
-    let unread =
-        advisor.count_prompts(Reader::new(&snapshot, &advance), &filter, args.unanswered)?;
-    Ok((advisor, unread))
+    let mut projects = Projects::new(environment, &without_yolo);
+    let mut advisor = Advisor::new(&host.gate().resolver());
+
+    // A rule holds everywhere and from now on, so no filter applies to what is out of bounds.
+    for logs in [&own, &snapshot] {
+        LogReader::new(logs, &advance).records(
+            |LogEntry { record, .. }| -> anyhow::Result<()> {
+                if record.is_of_a_call() {
+                    advisor.learn_policy(projects.resolver(&record));
+                    if record.ending() == Some(Ending::Refused)
+                        && let Some((past, resolver)) = projects.recall(&record)
+                    {
+                        advisor.learn_refusal(&past, resolver);
+                    }
+                }
+                Ok(())
+            },
+        )?;
+    }
+    let (filter, mut unanswered) = (args.selection.filter(environment), 0);
+    let unread = LogReader::new(&snapshot, &advance).calls(|entry| -> anyhow::Result<()> {
+        match entry.record.ending() {
+            _ if !filter.admits(&entry.record) => {}
+            Some(Ending::Delegated | Ending::Unanswered) if !args.unanswered => unanswered += 1,
+            Some(Ending::Approved | Ending::Delegated | Ending::Unanswered) => {
+                if let Some((past, resolver)) = projects.recall(&entry.record) {
+                    advisor.count_approval(&past, resolver);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(Study { advisor, unanswered, unread })
+}
+
+fn without_yolo(host: &Host) -> Config {
+    let mut config = Config::clone(&host.config().current());
+    config.settings.yolo_mode = false;
+    config
 }
 
 fn all(suggestions: &[Suggestion]) -> Vec<usize> {
@@ -184,7 +227,8 @@ impl Report<'_> {
                 writeln!(out, "      {}", style.paint(Tone::Faint, shown(example, width)))?;
             }
         }
-        let Counts { prompts, saved, out_of_bounds, unanswered, skipped } = self.counts;
+        let PromptCounts { prompts, saved, out_of_bounds, skipped, .. } = self.counts;
+        let unanswered = self.unanswered;
         let approved = counted(prompts, "approved prompt");
         match self.suggestions.len() {
             0 if prompts == 0 => {

@@ -1,15 +1,13 @@
-//! Who a session's asks go to. Time passes around an ask, so the policy is read again wherever the
-//! runner is about to judge one.
+//! Who a session's asks go to.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_adapters_fs::SystemClock;
 use askgate_core::{
-    Access, Answer, ApprovalRequest, ApprovalRequester, ApproverChain, ConfigReader, GateRunner,
-    Reply, Route, ToolCall,
+    Answer, ApprovalRequest, ApprovalRequester, ApproverChain, ConfigReader, Reply,
 };
-use askgate_forwarding::{Approver, Clock, PermissionForwarder};
+use askgate_forwarding::{Clock, PermissionForwarder};
 use async_trait::async_trait;
 use futures_lite::future::or;
 
@@ -25,11 +23,10 @@ pub(super) fn approvers(
     config: Arc<ConfigWatch>,
 ) -> Arc<dyn ApprovalRequester> {
     let person: Arc<dyn ApprovalRequester> = match prompt {
-        Some(prompt) => Arc::new(TimedPrompt { prompt, config: config.clone() }),
+        Some(prompt) => Arc::new(TimedPrompt { prompt, config }),
         None => forwarder,
     };
-    let chain = ApproverChain::default().then(person);
-    Arc::new(FreshRequester { chain, config })
+    Arc::new(ApproverChain::default().then(person))
 }
 
 /// Withdraws an ask after `promptTimeoutMs`.
@@ -54,42 +51,5 @@ impl ApprovalRequester for TimedPrompt {
             Reply::unavailable(format!("the prompt got no answer in {timeout:?}"))
         };
         or(self.prompt.reply(request), timed_out).await
-    }
-}
-
-/// Refreshes the policy once an answer has come.
-struct FreshRequester {
-    chain: ApproverChain,
-    config: Arc<ConfigWatch>,
-}
-
-#[async_trait]
-impl ApprovalRequester for FreshRequester {
-    async fn request(&self, request: &ApprovalRequest) -> Answer {
-        self.reply(request).await.answer
-    }
-
-    async fn reply(&self, request: &ApprovalRequest) -> Reply {
-        let reply = self.chain.reply(request).await;
-        self.config.refresh();
-        reply
-    }
-}
-
-/// Refreshes the policy when a subagent's ask arrives.
-pub(super) struct FreshApprover {
-    pub runner: Arc<GateRunner>,
-    pub config: Arc<ConfigWatch>,
-}
-
-#[async_trait]
-impl Approver for FreshApprover {
-    async fn answer(&self, ask: &ApprovalRequest, route: &Route) -> Answer {
-        self.config.refresh();
-        self.runner.answer(ask, route).await
-    }
-
-    fn accesses(&self, call: &ToolCall) -> Vec<Access> {
-        self.runner.accesses(call)
     }
 }

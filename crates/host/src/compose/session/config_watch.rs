@@ -49,3 +49,13 @@ impl ConfigReader for ConfigWatch {
         self.last_seen().clone()
     }
 }
+
+/// The config as the files are now. A session's gate reads this one, once for each verdict.
+pub(super) struct Fresh(pub Arc<ConfigWatch>);
+
+impl ConfigReader for Fresh {
+    fn current(&self) -> Arc<Config> {
+        self.0.refresh();
+        self.0.store.current()
+    }
+}

@@ -9,7 +9,8 @@ use serde_json::{Map, json};
 use tracing::dispatcher::DefaultGuard;
 
 use super::{SessionObserver, SessionOptions};
-use crate::{Environment, Host};
+use crate::compose::environment::Environment;
+use crate::compose::host::Host;
 
 pub(super) struct Logs {
     review: ReviewLog,
@@ -23,15 +24,14 @@ impl Logs {
         let (file, project) =
             (log_file(&review_path, &options.observer), &host.workspace().project);
         let review = ReviewLog::new(file, host.config().clone(), project, options.id.as_deref())
-            .of_coding_agent(host.coding_agent().as_str());
+            .of_coding_agent(host.agent_word());
         Self { review, debug_path, observer: options.observer.clone() }
     }
 
     pub(super) fn keep_debug_log(&self, config: Arc<dyn ConfigReader>) -> DefaultGuard {
-        tracing::subscriber::set_default(DebugLog::new(
-            log_file(&self.debug_path, &self.observer),
-            config,
-        ))
+        let log = DebugLog::new(log_file(&self.debug_path, &self.observer), config);
+        let present = tracing::dispatcher::get_default(Clone::clone);
+        tracing::subscriber::set_default(log.in_front_of(present))
     }
 
     pub(super) fn warn(&self, message: &str) {

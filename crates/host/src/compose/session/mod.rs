@@ -6,22 +6,24 @@ mod logs;
 mod options;
 
 use std::convert::Infallible;
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
 use askgate_core::{ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules};
 use askgate_forwarding::{InboxProcessor, PermissionForwarder};
-use asking::FreshApprover;
-use config_watch::ConfigWatch;
+use config_watch::{ConfigWatch, Fresh};
 use logs::Logs;
 pub use options::{SessionObserver, SessionOptions};
 use tracing::dispatcher::DefaultGuard;
 
-use crate::{Environment, Host};
+use super::environment::Environment;
+use super::host::Host;
 
 /// The one owner of a session's context. Calls go to its [`runner`](Self::runner), and queries to
-/// its [`gate`](Self::gate). Its futures run on any executor.
+/// its [`gate`](Self::gate). Both take in any change to the policy's files before each
+/// verdict. Its futures run on any executor.
 ///
 /// ```
 /// use askgate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
@@ -57,8 +59,9 @@ impl PermissionSession {
     pub fn new(environment: &Environment, host: Host, options: SessionOptions) -> Self {
         let grants = Arc::new(host.grant_store(options.id.as_deref()));
         let rules = Arc::new(SessionRules::new(grants.clone()));
-        let gate = Arc::new(host.gate_with(rules.clone()));
         let config = Arc::new(ConfigWatch::new(host.config().clone(), options.observer.clone()));
+        let gate = host.gate_builder().config_reader(Arc::new(Fresh(config.clone())));
+        let gate = Arc::new(gate.grants(rules.clone()).build());
         let logs = Arc::new(Logs::new(environment, &host, &options));
 
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
@@ -82,7 +85,8 @@ impl PermissionSession {
         self.start();
     }
 
-    /// Takes in any change to the policy's files. Call it before each call or query.
+    /// Takes in any change to the policy's files now, and tells the observer. A verdict does that by
+    /// itself.
     pub fn refresh(&self) {
         self.config.refresh();
     }
@@ -99,12 +103,12 @@ impl PermissionSession {
             self.logs.warn(&format!("subagents cannot ask this session: {error}"));
         }
         let forwarder = self.forwarder.clone();
-        let approver = FreshApprover { runner: self.runner.clone(), config: self.config.clone() };
-        async move { forwarder.process_inbox(Arc::new(approver)).await }
+        let runner = self.runner.clone();
+        async move { forwarder.process_inbox(runner).await }
     }
 
     /// Sends this thread's `tracing` events to the debug log, while `debugLog` is on, until the
-    /// guard is dropped.
+    /// guard is dropped. The subscriber that was there goes on getting them too.
     pub fn keep_debug_log(&self) -> DefaultGuard {
         self.logs.keep_debug_log(self.config.clone())
     }
@@ -143,8 +147,8 @@ fn forwarder(
     let timeout = move || {
         let settings = &config.current().settings;
         // A parent times its own prompt, from when it is shown.
-        let prompt = settings.prompt_timeout_ms.filter(|_| !has_parent).unwrap_or(u64::MAX);
-        Duration::from_millis(settings.forwarding_timeout_ms.min(prompt))
+        let prompt = if has_parent { None } else { settings.prompt_timeout_ms };
+        Duration::from_millis(settings.forwarding_timeout_ms.min(prompt.unwrap_or(u64::MAX)))
             .min(deadline.unwrap_or(Duration::MAX))
     };
     PermissionForwarder::new(
@@ -155,4 +159,10 @@ fn forwarder(
     )
     .with_parent(options.parent_id.clone())
     .with_timeout(timeout)
+}
+
+impl fmt::Debug for PermissionSession {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PermissionSession").field("host", &self.host).finish_non_exhaustive()
+    }
 }

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,3 +53,14 @@ pub trait SessionObserver: Send + Sync {
 struct Unobserved;
 
 impl SessionObserver for Unobserved {}
+
+impl fmt::Debug for SessionOptions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("SessionOptions")
+            .field("id", &self.id)
+            .field("parent_id", &self.parent_id)
+            .field("longest_wait", &self.longest_wait)
+            .field("logs_in_agent_dir", &self.logs_in_agent_dir)
+            .finish_non_exhaustive()
+    }
+}

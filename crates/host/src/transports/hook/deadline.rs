@@ -17,6 +17,8 @@ use std::{io, ptr, thread};
 use signal_hook::consts::SIGALRM;
 use signal_hook::low_level;
 
+/// Every agent blocks a call when its hook ends with this status and a message.
+pub(super) const BLOCKING_STATUS: u8 = 2;
 const MOST_WORDS: usize = 7;
 
 /// What the process does when its time runs out.
@@ -38,7 +40,7 @@ impl LastWords {
         let answer = self.answer.as_bytes();
         // SAFETY: the pointer and the length are those of a live string.
         if unsafe { libc::write(libc::STDOUT_FILENO, answer.as_ptr().cast(), answer.len()) } < 0 {
-            low_level::exit(super::BLOCKING_STATUS.into());
+            low_level::exit(BLOCKING_STATUS.into());
         }
         if let Some(program) = self.command.first() {
             let mut words = [ptr::null::<c_char>(); MOST_WORDS + 1];

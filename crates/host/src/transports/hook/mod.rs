@@ -1,6 +1,5 @@
-//! Answers one hook event of Claude Code, Codex or Gemini CLI.
+//! Answers one event of an agent's hook.
 
-mod agent;
 mod deadline;
 mod payload;
 mod refusal;
@@ -9,78 +8,51 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub(crate) use agent::HookAgent;
-use agent::{Answer, Event};
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
-use deadline::{Deadline, LastWords};
-use payload::Payload;
+use deadline::{BLOCKING_STATUS, Deadline, LastWords};
+use payload::{Payload, project_of};
 use refusal::Refused;
 
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::{claude, gemini};
-use crate::cli::contain;
+use crate::agents::HookProtocol;
+use crate::agents::hooks::command::HookOptions;
+use crate::agents::hooks::events::{Answer, Event, JudgedCall};
+use crate::agents::tools::fields::{Fields, Malformed};
 use crate::process::interruption::wait_unless_stopped;
-use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions, doctor};
+use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptions};
 
 /// The time for reading a call and judging it, which normally takes a thousandth of this.
 const JUDGING_TIME: Duration = Duration::from_secs(5);
 const TOO_LATE: &str = "no verdict was reached in time";
-/// All three agents block a call when its hook ends with this status and a message.
-const BLOCKING_STATUS: u8 = 2;
 
 /// How the hook was called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Args)]
+#[derive(Clone, Copy)]
 pub(crate) struct Invocation {
-    /// The agent whose payload is on standard input
-    pub agent: HookAgent,
-    /// The timeout that the agent gives this hook, which answers before then [default: 600; for
-    /// gemini, 60]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    pub timeout: Option<u32>,
-    /// Leave asks to Gemini CLI's own prompt. A headless Gemini then hangs on them
-    #[arg(long)]
-    pub native_ask: bool,
+    pub agent: &'static dyn HookProtocol,
+    pub options: HookOptions,
 }
 
 impl Invocation {
-    /// `agent`'s hook with no options.
-    pub(crate) fn plain(agent: HookAgent) -> Self {
-        Self { agent, timeout: None, native_ask: false }
-    }
-
-    /// How long the hook takes the agent to wait for it.
-    pub(crate) fn timeout(self) -> Duration {
-        Duration::from_secs(self.timeout.unwrap_or(self.agent.default_timeout_seconds()).into())
+    fn timeout(self) -> Duration {
+        self.options.timeout(self.agent)
     }
 }
 
-/// The arguments of `askgate hook`.
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    pub invocation: Invocation,
-    /// Only log that this call was denied for lack of time. The hook runs this itself
-    #[arg(long, hide = true, value_name = "JSON")]
-    pub overdue: Option<String>,
+/// Logs that `call` was denied for lack of time. The agent has its answer, and waits for this
+/// process to end.
+pub(crate) fn log_overdue(invocation: Invocation, call: &str, environment: &Environment) {
+    if let Ok(_deadline) = Deadline::start(margin(invocation) / 2, LastWords::default()) {
+        let call = serde_json::from_str::<Refused>(call).unwrap_or_default();
+        call.log(invocation.agent, environment, TOO_LATE);
+    }
 }
 
 /// Reads a payload and writes the agent's own answer. Whatever goes wrong, that answer is a deny.
-pub(crate) fn run(args: &Args, environment: Result<&Environment, EnvironmentError>) -> ExitCode {
-    let (invocation, agent) = (args.invocation, args.invocation.agent);
-    let environment = environment.map_err(|error| error.to_string());
-    if let Some(call) = &args.overdue {
-        // The agent has its answer, and waits for this process to end.
-        if let Ok(environment) = environment
-            && let Ok(_deadline) = Deadline::start(margin(invocation) / 2, LastWords::default())
-        {
-            serde_json::from_str::<Refused>(call).unwrap_or_default().log(
-                agent,
-                environment,
-                TOO_LATE,
-            );
-        }
-        return ExitCode::SUCCESS;
-    }
+pub(crate) fn run(
+    invocation: Invocation,
+    environment: Result<&Environment, &EnvironmentError>,
+) -> ExitCode {
+    let agent = invocation.agent;
+    let environment = environment.map_err(ToString::to_string);
     let refusal = |event, why: &str| agent.render(&Answer::refusing(event, why));
     let program = environment.as_ref().ok().and_then(|environment| environment.executable());
     let last_words = |event, call: &Refused| {
@@ -90,7 +62,7 @@ pub(crate) fn run(args: &Args, environment: Result<&Environment, EnvironmentErro
         };
         let timeout = invocation.timeout().as_secs().to_string();
         let call = serde_json::to_string(call).unwrap_or_default();
-        let command = [program, "hook", agent.as_str(), "--timeout", &timeout, "--overdue", &call];
+        let command = [program, "hook", agent.word(), "--timeout", &timeout, "--overdue", &call];
         LastWords::new(answer, &command)
     };
     let (mut event, mut call) = (Event::BeforeTool, Refused::default());
@@ -101,7 +73,7 @@ pub(crate) fn run(args: &Args, environment: Result<&Environment, EnvironmentErro
             return deliver(&refusal(event, &format!("no timer can be started: {error}")));
         }
     };
-    let answered = contain(|| {
+    let answered = Malformed::contain(|| {
         let input = read_payload()?;
         let fields = Fields::parse(&input)?;
         call = Refused::of(&fields);
@@ -158,23 +130,12 @@ fn answer(
             let session = open();
             let call = payload.call(session.host());
             let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
-            let (action, project) = (outcome.action(), &session.host().workspace().project);
-            match invocation.agent {
-                HookAgent::Claude
-                    if action == Action::Allow
-                        && claude::consent::withholds_allow(&payload.fields, &outcome.decision) =>
-                {
-                    Answer::None
-                }
-                HookAgent::Gemini
-                    if action != Action::Deny
-                        && let Some(input) =
-                            gemini::tools::pinned_input(&call, &payload.fields, project) =>
-                {
-                    Answer::Pinned(action, outcome.reason(), input)
-                }
-                _ => Answer::Tool(action, outcome.reason()),
-            }
+            invocation.agent.answer(JudgedCall {
+                payload: &payload.fields,
+                project: &session.host().workspace().project,
+                call: &call,
+                outcome: &outcome,
+            })
         }
         // An approval here could let a command out of the agent's sandbox, so there is none.
         Event::PermissionRequest => {
@@ -201,14 +162,8 @@ fn answer(
             }
         }
         Event::ConfigChange => {
-            let (source, file) = (payload.fields.required("source")?, payload.text("file_path"));
-            let project = invocation.agent.project(environment);
-            match doctor::claude::objection_to_change(
-                environment,
-                &project,
-                &source,
-                file.as_deref(),
-            ) {
+            let project = project_of(invocation.agent, environment);
+            match invocation.agent.objection_to_change(environment, &project, &payload.fields)? {
                 Some(objection) => {
                     let why =
                         format!("this change would switch askgate off in mid-session. {objection}");
@@ -237,8 +192,8 @@ fn open_session(
     environment: &Environment,
 ) -> PermissionSession {
     let agent = invocation.agent;
-    let project = agent.project(environment);
-    let host = Host::open_for(environment, agent.into(), &project, payload.subagent.as_deref());
+    let project = project_of(agent, environment);
+    let host = Host::open_for(environment, agent, &project, payload.subagent.as_deref());
     let mut options = SessionOptions::new(payload.session.as_deref());
     options.longest_wait = Some(invocation.timeout() - 2 * margin(invocation));
     PermissionSession::new(environment, host.with_free_reads(payload.read_back()), options)
@@ -255,7 +210,10 @@ fn authorize(
     let _debug_log = session.keep_debug_log();
     let runner = session.runner();
     let details = payload.details(call, session.host());
-    if invocation.agent.prompts_natively(environment, &payload.fields, invocation.native_ask) {
+    let Invocation { agent, options } = invocation;
+    if agent.has_prompt(environment, &payload.fields)
+        || options.native_ask && agent.has_optional_prompt()
+    {
         return runner.leave_asking_to_agent(call, &details);
     }
     runner.settle(call, &details).unwrap_or_else(|| {

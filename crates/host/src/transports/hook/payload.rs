@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{CallDetails, ConfigReader, Operation, ToolCall, normalize_path};
+use askgate_core::{CallDetails, ConfigReader, ToolCall, normalize_path, shorten};
 
-use super::agent::{Event, HookAgent};
-use crate::Host;
-use crate::agents::common::{Operations, Site, check_length};
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::preview::preview;
-use crate::agents::{claude, codex, gemini};
+use crate::agents::HookProtocol;
+use crate::agents::hooks::events::Event;
+use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::preview::preview;
+use crate::agents::tools::{Operations, Site, check_length, judge_by_name_too};
+use crate::{Environment, Host};
 
 pub(super) struct Payload<'a> {
-    agent: HookAgent,
+    agent: &'static dyn HookProtocol,
     pub fields: Fields<'a>,
     pub event: Event,
     pub session: Option<Cow<'a, str>>,
@@ -21,8 +21,11 @@ pub(super) struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    pub(super) fn read(agent: HookAgent, fields: Fields<'a>) -> Result<Self, Malformed> {
-        let event = agent.event(&fields)?;
+    pub(super) fn read(
+        agent: &'static dyn HookProtocol,
+        fields: Fields<'a>,
+    ) -> Result<Self, Malformed> {
+        let event = event_of(agent, &fields)?;
         Ok(Self {
             agent,
             event,
@@ -62,10 +65,9 @@ impl<'a> Payload<'a> {
 
     /// The folders beside the transcript that the agent tells its model to read.
     pub(super) fn read_back(&self) -> Vec<String> {
-        match (self.agent, self.text("transcript_path").filter(|path| path.starts_with('/'))) {
-            (HookAgent::Claude, Some(path)) => claude::folders::read_back(&path),
-            (HookAgent::Gemini, Some(path)) => {
-                gemini::folders::read_back(&path, self.session.as_deref().unwrap_or(""))
+        match self.text("transcript_path") {
+            Some(path) if path.starts_with('/') => {
+                self.agent.read_back(&path, self.session.as_deref().unwrap_or_default())
             }
             _ => Vec::new(),
         }
@@ -75,28 +77,41 @@ impl<'a> Payload<'a> {
         if tool.is_empty() {
             return Err(Malformed("`tool_name` is missing".to_owned()));
         }
-        let input = || Fields::of_input(self.fields.raw("tool_input"));
-        let mut operations = match self.agent {
-            HookAgent::Claude if claude::foreign::is_foreign(&self.fields) => {
-                claude::foreign::operations(tool, &self.fields, site)
-            }
-            HookAgent::Claude => claude::tools::operations(tool, &input()?, &self.fields, site),
-            HookAgent::Codex => codex::tools::operations(tool, &input()?, site),
-            HookAgent::Gemini => gemini::tools::operations(tool, &input()?, &self.fields, site),
-        }?;
-        // Whatever a tool is mapped onto, a rule that names it holds too.
-        let is_judged_by_name = operations.iter().any(|operation| match operation {
-            Operation::Tool { name, .. } => name == tool,
-            Operation::Mcp(call) => call.native_name.as_deref() == Some(tool),
-            _ => false,
-        });
-        operations
-            .extend((!is_judged_by_name).then(|| Operation::Incidental { name: tool.to_owned() }));
+        let mut operations = self.agent.operations_in(tool, &self.fields, site)?;
+        judge_by_name_too(tool, &mut operations);
         Ok(operations)
     }
 
     /// A field that no verdict rests on.
-    pub(super) fn text(&self, key: &str) -> Option<Cow<'a, str>> {
+    fn text(&self, key: &str) -> Option<Cow<'a, str>> {
         self.fields.filled(key).ok().flatten()
+    }
+}
+
+fn event_of(agent: &dyn HookProtocol, payload: &Fields<'_>) -> Result<Event, Malformed> {
+    let name = payload.required("hook_event_name")?;
+    if let Some(event) = agent.event(&name) {
+        return Ok(event);
+    }
+    // Another agent's name for the moment before a call must not pass for a harmless event.
+    let plain = name.to_ascii_lowercase();
+    let names_call =
+        ["tool_name", "command", "file_path"].iter().any(|it| payload.raw(it).is_some());
+    if ["pretooluse", "beforetool"].contains(&&*plain)
+        || names_call && (plain.starts_with("pre") || plain.starts_with("before"))
+    {
+        let name = shorten(&name, 80);
+        return Err(Malformed(format!("{name} is not an event of {}", agent.word())));
+    }
+    Ok(Event::Other)
+}
+
+/// Where the agent was started. The payload's `cwd` will not do, since the model can choose it.
+pub(super) fn project_of(agent: &dyn HookProtocol, environment: &Environment) -> String {
+    match agent.project_variable().and_then(|name| environment.folder(name)) {
+        Some(folder) if folder != environment.cwd() => {
+            environment.existing_folder(&folder).unwrap_or(folder)
+        }
+        _ => environment.cwd().to_owned(),
     }
 }

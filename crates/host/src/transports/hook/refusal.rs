@@ -3,9 +3,9 @@
 use askgate_core::{CallDetails, Operation, ToolCall, shorten};
 use serde::{Deserialize, Serialize};
 
-use super::HookAgent;
-use crate::agents::fields::Fields;
-use crate::cli::contain;
+use super::payload::project_of;
+use crate::agents::HookProtocol;
+use crate::agents::tools::fields::{Fields, Malformed};
 use crate::{Environment, Host, PermissionSession, SessionOptions};
 
 const LONGEST_NAME: usize = 200;
@@ -30,9 +30,9 @@ impl Refused {
     }
 
     /// Writes the record. The deny stands whatever becomes of that.
-    pub(super) fn log(&self, agent: HookAgent, environment: &Environment, why: &str) {
-        let _ = contain(|| {
-            let host = Host::open_for(environment, agent.into(), &agent.project(environment), None);
+    pub(super) fn log(&self, agent: &dyn HookProtocol, environment: &Environment, why: &str) {
+        let _ = Malformed::contain(|| {
+            let host = Host::open_for(environment, agent, &project_of(agent, environment), None);
             let options = SessionOptions::new(self.session.as_deref());
             let call = ToolCall::new(
                 self.tool.as_deref().unwrap_or("unknown"),

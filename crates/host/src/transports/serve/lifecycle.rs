@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::prompts::ClientPrompts;
 use super::rpc::{Output, RpcError};
-use crate::cli::existing_folder;
 use crate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
 
 const PROTOCOL_VERSION: u32 = 1;
@@ -36,9 +35,15 @@ impl Start {
         self.queries_only == Some(true)
     }
 
+    /// The agent that the client says it is, if askgate knows one of that name.
+    pub(super) fn agent(&self) -> Option<CodingAgent> {
+        CodingAgent::named(self.host.as_deref()?)
+    }
+
     pub(super) fn open(
         &self,
         environment: &Environment,
+        agent: CodingAgent,
         default_project: &str,
         output: &Arc<Output>,
         prompts: &Arc<ClientPrompts>,
@@ -50,16 +55,17 @@ impl Start {
             Some(folder) => environment.clone().with_agent_dir(folder),
             None => environment.clone(),
         };
-        let project =
-            existing_folder(&environment, filled(&self.project).unwrap_or(default_project))
-                .map_err(|error| RpcError::invalid_params(format!("{error:#}")))?;
+        let project = environment
+            .existing_folder(filled(&self.project).unwrap_or(default_project))
+            .map_err(RpcError::invalid_params)?;
         let free_reads = self.free_reads.iter().flatten().filter(|folder| !folder.is_empty());
-        let host = Host::open(&environment, CodingAgent::Pi, &project)
+        let host = Host::open(&environment, agent, &project)
             .with_free_reads(free_reads.map(|folder| environment.resolve(folder)));
 
         let mut options = SessionOptions::new(Some(&self.session_id));
         options.parent_id = filled(&self.parent_session_id).map(str::to_owned);
-        options.logs_in_agent_dir = self.host.as_deref() == Some("pi");
+        options.logs_in_agent_dir =
+            self.agent().is_some_and(|named| named.definition().keeps_logs_in_agent_dir());
         options.observer = output.clone();
         if self.can_prompt == Some(true) {
             options.requester = Some(prompts.clone());

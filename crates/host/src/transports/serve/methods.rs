@@ -4,19 +4,20 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use askgate_core::{
-    Action, CallDetails, Operation, Outcome, PermissionResolver, Resolution, Subject, ToolCall,
+    Action, CallDetails, ConfigReader, Operation, Outcome, PermissionResolver, Resolution, Subject,
+    ToolCall,
 };
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::queries;
 use super::rpc::{Params, RpcError};
-use crate::PermissionSession;
-use crate::agents::fields::Fields;
-use crate::agents::pi;
-use crate::agents::preview::preview;
+use super::{grep, queries};
+use crate::agents::Calls;
+use crate::agents::tools::fields::Fields;
+use crate::agents::tools::preview::preview;
+use crate::{CodingAgent, PermissionSession};
 
 /// A method's result.
 pub(super) enum Handled {
@@ -27,25 +28,28 @@ pub(super) enum Handled {
 
 pub(super) fn handle(
     session: &Arc<PermissionSession>,
+    agent: CodingAgent,
     method: &str,
     params: Params<'_>,
 ) -> Result<Handled, RpcError> {
     Ok(Handled::Now(match method {
-        "authorize" => return authorize(session.clone(), &params.fields()?),
+        "authorize" => return authorize(session.clone(), agent, &params.fields()?),
         "authorizeSkill" => return Ok(authorize_skill(session.clone(), params.parse()?)),
         "ask" => return Ok(ask(session.clone(), params.parse()?)),
-        "check" => check(session, &params.fields()?)?,
+        "check" => check(session, agent, &params.fields()?)?,
         "hidden" => hidden(&session.gate().resolver(), params.parse()?),
-        "checkSurface" => queries::check_surface(session, params.parse()?),
+        "checkSurface" => {
+            queries::check_surface(&session.gate().resolver(), agent, params.parse()?)
+        }
         "toolPermission" => {
             let params = params.fields()?;
-            let (tool, agent) = (params.required("tool")?, params.filled("agent")?);
-            json!({"action": tool_permission(&session.gate().resolver(), &tool, agent.as_deref())})
+            let (tool, named) = (params.required("tool")?, params.filled("agent")?);
+            json!({"action": tool_permission(&session.gate().resolver(), &tool, named.as_deref())})
         }
         "filterGrep" => {
             let (params, resolver) = (params.fields()?, session.gate().resolver());
-            let search = read_call(session, &resolver, &params)?;
-            json!({"output": pi::grep::withhold_denied(&resolver, &search, &params.required("output")?)})
+            let search = read_call(session, agent, &params)?;
+            json!({"output": grep::withhold_denied(&resolver, &search, &params.required("output")?)})
         }
         "grants.list" => json!({"grants": session.grants().list().grants}),
         "grants.revoke" => {
@@ -69,16 +73,21 @@ pub(super) fn withdrawn() -> Value {
     json!({"action": Action::Deny, "reason": reason, "resolution": Resolution::Withdrawn.as_str()})
 }
 
-fn authorize(session: Arc<PermissionSession>, params: &Fields<'_>) -> Result<Handled, RpcError> {
-    let resolver = session.gate().resolver();
-    let call = read_call(&session, &resolver, params)?;
+fn authorize(
+    session: Arc<PermissionSession>,
+    agent: CodingAgent,
+    params: &Fields<'_>,
+) -> Result<Handled, RpcError> {
+    let call = read_call(&session, agent, params)?;
     let description = |key| params.optional(key).ok().flatten().map(Cow::into_owned);
     let mut details = CallDetails::new(description("toolCallId"), description("preview"));
     if let Some(outcome) = session.runner().settle(&call, &details) {
         return Ok(Handled::Now(result(&outcome)));
     }
-    details.preview =
-        details.preview.or_else(|| preview(&call, params.raw("input"), resolver.settings()));
+    if details.preview.is_none() {
+        let settings = &session.host().config().current().settings;
+        details.preview = preview(&call, params.raw("input"), settings);
+    }
     Ok(Handled::Later(
         async move { result(&session.runner().authorize(&call, &details).await) }.boxed_local(),
     ))
@@ -119,10 +128,13 @@ fn ask(
     Handled::Later(waiting.boxed_local())
 }
 
-fn check(session: &PermissionSession, params: &Fields<'_>) -> Result<Value, RpcError> {
-    let resolver = session.gate().resolver();
-    let call = read_call(session, &resolver, params)?;
-    let decision = resolver.judge(&call);
+fn check(
+    session: &PermissionSession,
+    agent: CodingAgent,
+    params: &Fields<'_>,
+) -> Result<Value, RpcError> {
+    let call = read_call(session, agent, params)?;
+    let decision = session.gate().judge(&call);
     let Subject { surface, value, origin, matched_pattern, .. } =
         Subject::of(&decision, &call.tool, call.command());
     Ok(json!({
@@ -159,12 +171,13 @@ fn tool_permission(resolver: &PermissionResolver, tool: &str, agent: Option<&str
 
 fn read_call(
     session: &PermissionSession,
-    resolver: &PermissionResolver,
+    agent: CodingAgent,
     params: &Fields<'_>,
 ) -> Result<ToolCall, RpcError> {
-    let tools = pi::Tools { workspace: session.host().workspace(), settings: resolver.settings() };
-    let mut call = tools.request(params)?;
-    tools.also_touching(&mut call, params);
+    let config = session.host().config().current();
+    let calls = Calls { agent, workspace: session.host().workspace(), settings: &config.settings };
+    let mut call = calls.request(params)?;
+    calls.also_touching(&mut call, params);
     if let Some(skills) = params.small("skills")? {
         call.skills = serde_json::from_str(skills.get()).map_err(|error| {
             RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}"))

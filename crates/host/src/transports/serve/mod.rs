@@ -4,6 +4,7 @@
 //! One thread reads lines, and the main thread does all else.
 
 mod events;
+mod grep;
 mod jobs;
 mod lifecycle;
 mod methods;
@@ -31,19 +32,26 @@ use serde::Deserialize;
 use serde_json::Value;
 use tracing::dispatcher::DefaultGuard;
 
-use crate::agents::fields::Malformed;
+use crate::agents::tools::fields::Malformed;
 use crate::process::lines::{Lines, Outsize};
-use crate::{Environment, PermissionSession};
+use crate::{CodingAgent, Environment, PermissionSession};
 
 /// Lines that arrived together.
 type Round = io::Result<Vec<Result<Vec<u8>, Outsize>>>;
 
-/// Serves until standard input ends. `project` is for a session that names none.
-pub(crate) fn run(environment: &Environment, project: &str) -> io::Result<()> {
+/// Serves until standard input ends. `agent` and `project` are for a session that names none.
+pub(crate) fn run(environment: &Environment, agent: CodingAgent, project: &str) -> io::Result<()> {
     let output = Arc::new(Output::new());
     let prompts = Arc::new(ClientPrompts::new(output.clone()));
-    let mut server =
-        Server { environment, project, output, prompts, jobs: Jobs::default(), started: None };
+    let mut server = Server {
+        environment,
+        agent,
+        project,
+        output,
+        prompts,
+        jobs: Jobs::default(),
+        started: None,
+    };
     let mut rounds = pin!(read_in_background()?);
     let served = pollster::block_on(poll_fn(|context| {
         loop {
@@ -52,8 +60,10 @@ pub(crate) fn run(environment: &Environment, project: &str) -> io::Result<()> {
             let Some(lines) = std::task::ready!(rounds.poll_next_unpin(context)) else {
                 return Poll::Ready(Ok(()));
             };
-            // These lines were all written before this look at the policy, so it is fresh for each.
-            server.started.iter().for_each(|(session, _)| session.refresh());
+            // The client hears of a change to the settings before the answers that follow it.
+            if let Some(started) = &server.started {
+                started.session.refresh();
+            }
             for line in lines? {
                 server.take(line);
                 server.jobs.advance(context, &server.output);
@@ -69,9 +79,13 @@ fn read_in_background() -> io::Result<Receiver<Round>> {
     let (sender, rounds) = async_channel::bounded(1);
     std::thread::Builder::new().spawn(move || {
         let mut input = Lines::new(io::stdin().lock(), MAX_CALL_BYTES);
-        while let Some(arrived) = input.wait().map(|is_more| is_more.then_some(())).transpose() {
+        loop {
+            let arrived = input.wait();
+            if matches!(arrived, Ok(false)) {
+                break;
+            }
             let take = || input.take().map(|line| line.map(<[u8]>::to_vec));
-            let round = arrived.map(|()| std::iter::from_fn(take).collect());
+            let round = arrived.map(|_| std::iter::from_fn(take).collect());
             if pollster::block_on(sender.send(round)).is_err() {
                 break;
             }
@@ -82,11 +96,18 @@ fn read_in_background() -> io::Result<Receiver<Round>> {
 
 struct Server<'a> {
     environment: &'a Environment,
+    agent: CodingAgent,
     project: &'a str,
     output: Arc<Output>,
     prompts: Arc<ClientPrompts>,
     jobs: Jobs,
-    started: Option<(Arc<PermissionSession>, DefaultGuard)>,
+    started: Option<Started>,
+}
+
+struct Started {
+    session: Arc<PermissionSession>,
+    agent: CodingAgent,
+    _debug_log: DefaultGuard,
 }
 
 #[derive(Deserialize)]
@@ -134,16 +155,16 @@ impl Server<'_> {
                 return Err(RpcError::wrong_state("a session has started; send `shutdown` first"));
             }
             ("cancel", _) => self.jobs.cancel(&params.parse::<Cancel>()?.id),
-            ("shutdown", Some((session, _))) => {
+            ("shutdown", Some(Started { session, .. })) => {
                 self.jobs.end(&self.output);
                 let ended = session.shutdown();
                 self.started = None;
                 ended.map_err(RpcError::failed)?;
             }
-            (_, Some((session, _))) => {
+            (_, Some(Started { session, agent, .. })) => {
                 return match settings::handle(self.environment, session, method, params) {
                     Some(reply) => reply.map(Handled::Now),
-                    None => methods::handle(session, method, params),
+                    None => methods::handle(session, *agent, method, params),
                 };
             }
             (_, None) => {
@@ -154,7 +175,9 @@ impl Server<'_> {
     }
 
     fn start(&mut self, start: &Start) -> Result<Value, RpcError> {
-        let session = start.open(self.environment, self.project, &self.output, &self.prompts)?;
+        let agent = start.agent().unwrap_or(self.agent);
+        let session =
+            start.open(self.environment, agent, self.project, &self.output, &self.prompts)?;
         let debug_log = session.keep_debug_log();
         if !start.is_for_queries() {
             session.start();
@@ -164,7 +187,7 @@ impl Server<'_> {
             }
         }
         let result = start.result(&session);
-        self.started = Some((Arc::new(session), debug_log));
+        self.started = Some(Started { session: Arc::new(session), agent, _debug_log: debug_log });
         Ok(result)
     }
 }

@@ -1,13 +1,13 @@
 //! Queries in the terms of pi-permission-system's service: a surface and a value.
 
-use askgate_core::{Decision, FileTool, Operation, Subject, ToolCall};
+use askgate_core::{
+    Decision, Direction, FileTool, Operation, PermissionResolver, Subject, Surface, ToolCall,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::PermissionSession;
-use crate::agents::pi;
-
-const PATH_SURFACES: [&str; 2] = ["path", "external_directory"];
+use crate::CodingAgent;
+use crate::agents::Calls;
 
 #[derive(Deserialize)]
 pub(super) struct SurfaceQuery {
@@ -17,33 +17,36 @@ pub(super) struct SurfaceQuery {
 }
 
 pub(super) fn check_surface(
-    session: &PermissionSession,
+    resolver: &PermissionResolver,
+    host: CodingAgent,
     SurfaceQuery { surface, value, agent }: SurfaceQuery,
 ) -> Value {
-    let resolver = session.gate().resolver();
-    let tools = pi::Tools { workspace: session.host().workspace(), settings: resolver.settings() };
+    let calls =
+        Calls { agent: host, workspace: resolver.workspace(), settings: resolver.settings() };
     let value = value.filter(|value| !value.is_empty());
-    let on_paths = path_surface(&surface);
-    let mut call = match (on_paths, &value) {
+    let asked = Surface::named(&surface);
+    let file_tool = asked.direction().map(|direction| match direction {
+        Direction::Read => FileTool::Read,
+        Direction::Write => FileTool::Write,
+        Direction::Both => FileTool::Edit,
+    });
+    let mut call = match (file_tool, &value) {
         // With no value, the root folder stands for a path that only a catch-all names.
-        (Some((_, tool)), _) => tools.call_on(tool.as_str(), Some(value.as_deref().unwrap_or("/"))),
-        (None, Some(value)) => tools.call_on(&surface, Some(value)),
-        (None, None) if surface.starts_with("mcp") => tools.call_on(&surface, None),
+        (Some(tool), _) => calls.call_on(tool.as_str(), Some(value.as_deref().unwrap_or("/"))),
+        (None, Some(value)) => calls.call_on(&surface, Some(value)),
+        (None, None) if surface.starts_with("mcp") => calls.call_on(&surface, None),
         (None, None) => {
             ToolCall::new(&surface, [Operation::Tool { name: surface.clone(), value: None }])
         }
     };
     call.agent = agent;
     let mut decision = resolver.judge(&call);
-    if let Some((plain, tool)) = on_paths {
-        for ruling in &mut decision.rulings {
-            let is_elsewhere = |name: &str| {
-                name != plain && (name == tool.as_str() || PATH_SURFACES.contains(&name))
-            };
-            ruling
-                .findings
-                .retain(|finding| finding.needs_person || !is_elsewhere(&finding.surface));
-        }
+    // The tool only stood in for the path, so the other surfaces that it is judged on have no say.
+    if file_tool.is_some() {
+        decision = decision.without(|finding| {
+            let found_on = Surface::named(&finding.surface);
+            found_on.takes_paths() && found_on != asked.undirected()
+        });
     }
     let subject = Subject::of(&decision, &surface, call.command());
     json!({
@@ -53,22 +56,12 @@ pub(super) fn check_surface(
     })
 }
 
-/// The plain surface that `surface` is or narrows, and a tool that uses a path in its direction.
-fn path_surface(surface: &str) -> Option<(&'static str, FileTool)> {
-    PATH_SURFACES.into_iter().find_map(|plain| match surface.strip_prefix(plain)? {
-        "" => Some((plain, FileTool::Edit)),
-        "_read" => Some((plain, FileTool::Read)),
-        "_write" => Some((plain, FileTool::Write)),
-        _ => None,
-    })
-}
-
 /// The kind of rule that decided.
 fn source<'a>(subject: &Subject<'a>) -> &'a str {
     match subject.surface {
         _ if subject.origin == "session" => "session",
         "bash" | "mcp" | "skill" => subject.surface,
-        surface if path_surface(surface).is_some() => "special",
+        surface if Surface::named(surface).direction().is_some() => "special",
         _ if subject.matched_pattern.is_none() => "default",
         _ => "tool",
     }

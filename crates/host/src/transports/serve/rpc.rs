@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::agents::fields::{Fields, Malformed};
-use crate::agents::json;
+use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::json;
 
 const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
 

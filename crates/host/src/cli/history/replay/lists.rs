@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 
-use askgate_core::Action;
+use askgate_adapters_fs::LogEntry;
+use askgate_config_store::Replayed;
+use askgate_core::{Action, Omission};
 use serde::Serialize;
 use tempfile::SpooledTempFile;
 
 use super::{CHANGES, Totals, reason};
-use crate::history::replay::Replayed;
-use crate::history::{Entry, Gap};
 
 const BYTES_IN_MEMORY: usize = 1 << 20;
 
@@ -37,13 +37,13 @@ struct Item<'a> {
 #[serde(untagged)]
 enum ItemResult {
     Changed { was: Action, now: Action, reason: String },
-    Skipped { why: Gap },
+    Skipped { why: Omission },
 }
 
 impl Lists {
     pub(super) fn add(
         &mut self,
-        Entry { record, file, line, .. }: &Entry,
+        LogEntry { record, file, line, .. }: &LogEntry,
         replayed: &Replayed,
     ) -> io::Result<()> {
         let (place, result) = match *replayed {
@@ -58,7 +58,8 @@ impl Lists {
             }
         };
         let (project, agent) = (record.project.as_deref(), record.agent_name.as_deref());
-        let (timestamp, tool, subject) = (record.timestamp, record.tool(), record.subject());
+        let (timestamp, tool, subject) =
+            (record.timestamp.try_into().unwrap_or_default(), record.tool(), record.subject());
         let separator: &[u8] = if self.spools.contains_key(&place) { b"," } else { b"" };
         let spool = self
             .spools

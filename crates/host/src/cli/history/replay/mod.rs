@@ -7,7 +7,8 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use askgate_config_store::PolicyFile;
+use askgate_adapters_fs::{LogReader, ReviewRecord, UnreadLines};
+use askgate_config_store::{PolicyFile, Replayed, replay};
 use askgate_core::{Action, Config, ConfigReader, Decision, LayerKind};
 use lists::Lists;
 use serde::Serialize;
@@ -19,8 +20,7 @@ use crate::cli::exit::Outcome;
 use crate::cli::named_file;
 use crate::cli::options::JsonOption;
 use crate::cli::output;
-use crate::history::replay::{Replayed, replay};
-use crate::history::{Reader, Record, Unread};
+use crate::history::Projects;
 use crate::render::style::Style;
 use crate::{CodingAgent, Environment, Host};
 
@@ -54,7 +54,7 @@ struct Totals {
     unchanged: usize,
     loosened: usize,
     tightened: usize,
-    unread: Unread,
+    unread: UnreadLines,
 }
 
 pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
@@ -72,13 +72,20 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
         (Totals::default(), Summary::new(args.limit), Lists::default());
     let progress = Progress::new(snapshot.size());
     let advance = |bytes| progress.advance(bytes);
-    let (reader, filter) = (Reader::new(&snapshot, &advance), args.selection.filter(environment));
-    let unread = replay(reader, &filter, environment, &policy_of, |entry, replayed| {
-        totals.count(&replayed);
-        if args.json.wanted {
-            lists.add(entry, &replayed)?
-        } else {
-            summary.add(entry, &replayed)
+    let (reader, filter) =
+        (LogReader::new(&snapshot, &advance), args.selection.filter(environment));
+    let mut projects = Projects::new(environment, &policy_of);
+    let unread = reader.calls(|entry| -> anyhow::Result<()> {
+        if filter.admits(&entry.record)
+            && let Some((past, resolver)) = projects.recall(&entry.record)
+        {
+            let replayed = replay(&past, resolver);
+            totals.count(&replayed);
+            if args.json.wanted {
+                lists.add(&entry, &replayed)?;
+            } else {
+                summary.add(&entry, &replayed);
+            }
         }
         Ok(())
     })?;
@@ -110,7 +117,8 @@ impl Draft {
         if file.layer().broken.is_some() {
             bail!("{path} is broken, so nothing was replayed");
         }
-        let config = Host::open(environment, CodingAgent::Pi, environment.cwd()).config().current();
+        let config =
+            Host::open(environment, CodingAgent::DEFAULT, environment.cwd()).config().current();
         let kind = config.layers.iter().find(|layer| *layer.file == *path).map(|layer| layer.kind);
         Ok(Self {
             file,
@@ -143,7 +151,7 @@ impl Totals {
 
 /// Why the verdict is what it is now. Of a line that is allowed, the `part` that was not is what a
 /// reader asks about.
-fn reason(record: &Record, now: &Decision) -> String {
+fn reason(record: &ReviewRecord, now: &Decision) -> String {
     let (part, command) = (record.part.as_deref(), record.command.as_deref());
     let held = now.deciding().filter(|(access, _)| {
         now.action() == Action::Allow

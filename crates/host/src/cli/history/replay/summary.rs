@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use askgate_core::{Action, shorten};
+use askgate_adapters_fs::LogEntry;
+use askgate_config_store::Replayed;
+use askgate_core::{Action, Omission, shorten};
 
 use super::{CHANGES, Totals, reason};
 use crate::cli::history::{columns, shown};
-use crate::history::replay::Replayed;
-use crate::history::{Entry, Gap};
 use crate::render::counted;
 use crate::render::style::{Style, Tone};
 
@@ -21,7 +21,7 @@ const MOST_REASONS: usize = 1000;
 pub(super) struct Summary {
     most_calls: usize,
     changes: BTreeMap<(Action, Action), BTreeMap<String, Calls>>,
-    skipped: BTreeMap<Gap, Calls>,
+    skipped: BTreeMap<Omission, Calls>,
 }
 
 #[derive(Default)]
@@ -36,7 +36,11 @@ impl Summary {
         Self { most_calls, changes: BTreeMap::new(), skipped: BTreeMap::new() }
     }
 
-    pub(super) fn add(&mut self, Entry { record, file, line, .. }: &Entry, replayed: &Replayed) {
+    pub(super) fn add(
+        &mut self,
+        LogEntry { record, file, line, .. }: &LogEntry,
+        replayed: &Replayed,
+    ) {
         let call = || format!("{} {}", record.tool(), shorten(record.subject(), WIDEST_CALL));
         match replayed {
             Replayed::Same => {}
@@ -89,9 +93,9 @@ impl Summary {
         }
         for (gap, calls) in &self.skipped {
             let why = match gap {
-                Gap::Cut => "cut to reviewLogFieldMaxWidth",
-                Gap::Masked => "a secret was masked",
-                Gap::Incomplete => "the record does not hold the call",
+                Omission::Cut => "cut to reviewLogFieldMaxWidth",
+                Omission::Masked => "a secret was masked",
+                _ => "the record does not hold the call",
             };
             writeln!(
                 out,

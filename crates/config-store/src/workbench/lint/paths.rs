@@ -1,0 +1,75 @@
+//! Folders that are named without what is in them.
+
+use askgate_core::{Entry, PathProbe, Pattern, Surface, Workspace, normalize_path};
+
+use super::{LintKind, Lints, Subject};
+use crate::report::quoted;
+
+/// Folders wherever they are, so that a policy is checked as well on a machine that lacks them.
+const FOLDER_NAMES: [&str; 12] = [
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".config",
+    ".cache",
+    ".cargo",
+    ".git",
+    ".pi",
+    "node_modules",
+];
+const SYSTEM_FOLDERS: [&str; 8] =
+    ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/usr", "/opt", "/var", "/home"];
+
+pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Lints<'_>) {
+    // What these tools are given is a folder, so naming just that is meaningful.
+    let takes_files = |surface: &str| {
+        Surface::named(surface).takes_paths() && !matches!(surface, "ls" | "find" | "grep")
+    };
+    for rule in subject.rules.iter().filter(|rule| takes_files(rule.written.surface)) {
+        if !is_folder(rule.written.pattern, subject.workspace, probe) {
+            continue;
+        }
+        let contents = Pattern::new(format!("{}/*", rule.written.pattern.trim_end_matches('/')));
+        let (surface, home) = (rule.written.surface, &subject.workspace.home);
+        let is_provided_for = subject.on(surface).any(|other| {
+            let is_alike = other.written.action == rule.written.action;
+            other.covers(surface, &contents, home)
+                && (is_alike || contents.contains(&other.pattern, home))
+        });
+        if !is_provided_for {
+            let message = format!(
+                "{} matches the folder itself, and nothing in it",
+                quoted(rule.written.pattern)
+            );
+            lints.add(
+                LintKind::BareFolder,
+                rule.span(),
+                message,
+                format!("write {}", quoted(contents.as_str())),
+            );
+        }
+    }
+}
+
+fn is_folder(pattern: &str, workspace: &Workspace, probe: &dyn PathProbe) -> bool {
+    if pattern.ends_with('/')
+        || SYSTEM_FOLDERS.contains(&pattern)
+        || pattern.rsplit('/').next().is_some_and(|name| FOLDER_NAMES.contains(&name))
+    {
+        return true;
+    }
+    let below_home =
+        ["~", "$HOME", "${HOME}"].into_iter().find_map(|home| pattern.strip_prefix(home));
+    let path = match below_home.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => normalize_path(&workspace.home, rest.trim_start_matches('/')),
+        None => normalize_path(&workspace.project, pattern),
+    };
+    // A virtual environment is often called `.env`, but a rule for that name is about the file.
+    !pattern.is_empty()
+        && !pattern.contains(['*', '?'])
+        && !path.ends_with("/.env")
+        && probe.entry(&path) == Entry::Folder
+}

@@ -1,0 +1,102 @@
+//! What askgate must know of an agent.
+
+use askgate_core::Workspace;
+
+use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use super::setup::{Change, Diagnosis, Setup};
+use super::tools::fields::{Fields, Malformed};
+use super::tools::{Operations, Site};
+use crate::compose::environment::Environment;
+
+/// One coding agent: its folders, its tools, and how askgate is loaded into it.
+pub(crate) trait Agent: Sync {
+    /// Its word on askgate's command line, which is also its program's name.
+    fn word(&self) -> &'static str;
+
+    /// Its name for people.
+    fn name(&self) -> &'static str;
+
+    /// The files that load askgate into it, or could keep askgate from loading.
+    fn loading_settings(&self, environment: &Environment, project: &str) -> Vec<String>;
+
+    /// Fills in its free reads, private files and skill roots.
+    fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace);
+
+    /// Whether its users look for the logs where pi-permission-system put them.
+    fn keeps_logs_in_agent_dir(&self) -> bool;
+
+    /// What a call of its `tool` does. `payload` is all that it sent a hook, or else empty.
+    fn operations(
+        &self,
+        tool: &str,
+        input: &Fields<'_>,
+        payload: &Fields<'_>,
+        site: Site<'_>,
+    ) -> Operations;
+
+    /// The field of `tool`'s input that `askgate check TOOL VALUE` fills, if it is one of its own
+    /// tools and has one.
+    fn main_field(&self, tool: &str) -> Option<&'static str>;
+
+    /// How it talks to a hook, if that is how it calls askgate.
+    fn hook(&self) -> Option<&dyn HookProtocol>;
+
+    /// Whether it has settings here, and so seems to be in use.
+    fn has_settings(&self, environment: &Environment, project: &str) -> bool;
+
+    /// Loads askgate into it.
+    fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change>;
+
+    /// Takes askgate out of it.
+    fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change>;
+
+    /// Finds out whether the gate will really run, if it is started in `project`.
+    fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis;
+}
+
+/// An agent's side of the hook contract.
+pub(crate) trait HookProtocol: Agent {
+    /// The file that holds its hooks, for `project` or else for the user.
+    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String;
+
+    /// The hooks to put there. `command` is the shell line that runs askgate's hook for it.
+    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>>;
+
+    /// The name of the event before each tool call.
+    fn tool_event(&self) -> &'static str;
+
+    /// What its event `name` is to askgate, if it has one of that name that matters.
+    fn event(&self, name: &str) -> Option<Event>;
+
+    /// How long it waits for a hook that names no timeout.
+    fn default_timeout_seconds(&self) -> u32;
+
+    /// The variable in which it tells a hook where it was started.
+    fn project_variable(&self) -> Option<&'static str>;
+
+    /// What the call in `payload` does.
+    fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations;
+
+    /// The folders beside a session's transcript that it tells its model to read.
+    fn read_back(&self, transcript: &str, session: &str) -> Vec<String>;
+
+    /// Whether its prompt is used only on request, with `--native-ask`.
+    fn has_optional_prompt(&self) -> bool;
+
+    /// Whether an answer of "ask" is sure to reach a person.
+    fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool;
+
+    /// What to say of a tool call.
+    fn answer(&self, judged: JudgedCall<'_>) -> Answer;
+
+    /// Why it must not take in the change of settings that `payload` announces.
+    fn objection_to_change(
+        &self,
+        environment: &Environment,
+        project: &str,
+        payload: &Fields<'_>,
+    ) -> Result<Option<String>, Malformed>;
+
+    /// The whole of the hook's standard output.
+    fn render(&self, answer: &Answer) -> String;
+}

@@ -1,0 +1,110 @@
+//! Why a hook is called, and what it can say.
+
+use askgate_core::{Action, Outcome, ToolCall};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::agents::tools::fields::Fields;
+
+/// Long enough for a person to answer an ask.
+pub(crate) const TIMEOUT_SECONDS: u32 = 600;
+
+/// Why the hook was called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Event {
+    BeforeTool,
+    /// The agent is about to prompt for reasons of its own.
+    PermissionRequest,
+    /// A person typed `/name`.
+    TypedCommand,
+    /// A settings file has changed in mid-session.
+    ConfigChange,
+    SessionEnd,
+    Other,
+}
+
+/// A tool call that has its outcome.
+#[derive(Clone, Copy)]
+pub(crate) struct JudgedCall<'a> {
+    pub payload: &'a Fields<'a>,
+    pub project: &'a str,
+    pub call: &'a ToolCall,
+    pub outcome: &'a Outcome,
+}
+
+/// What the hook says, with the reason.
+pub(crate) enum Answer {
+    /// The agent goes on as if there were no hook.
+    None,
+    Tool {
+        action: Action,
+        reason: String,
+        /// What the tool must be given in the place of the model's input.
+        input: Option<Box<RawValue>>,
+    },
+    RefusePermission(String),
+    /// Refuses a typed command or a change of settings.
+    Block(String),
+}
+
+/// One handler for one event, as it stands in an agent's settings.
+pub(crate) struct Registration {
+    pub event: &'static str,
+    /// The matcher of its group, where the agent needs one.
+    pub matcher: Option<&'static str>,
+    /// Its keys, in order.
+    pub handler: Vec<(&'static str, Value)>,
+}
+
+impl Answer {
+    /// The outcome of a tool call, as it is.
+    pub(crate) fn of(outcome: &Outcome) -> Self {
+        Self::Tool { action: outcome.action(), reason: outcome.reason(), input: None }
+    }
+
+    /// The no that an agent understands at `event`.
+    pub(crate) fn refusing(event: Event, why: &str) -> Self {
+        let reason = format!("askgate denies this call: {why}");
+        match event {
+            Event::BeforeTool => Self::Tool { action: Action::Deny, reason, input: None },
+            Event::PermissionRequest => Self::RefusePermission(reason),
+            Event::TypedCommand | Event::ConfigChange => Self::Block(reason),
+            Event::SessionEnd | Event::Other => Self::None,
+        }
+    }
+
+    /// It as a line in the `hookSpecificOutput` format, which several agents read. The line has no
+    /// key of askgate's own, since one of them would then ignore a deny.
+    pub(crate) fn as_hook_specific_output(&self) -> String {
+        let json = match self {
+            Self::None => return String::new(),
+            Self::Tool { action, reason, .. } => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": action,
+                "permissionDecisionReason": reason,
+            }}),
+            Self::RefusePermission(reason) => json!({"hookSpecificOutput": {
+                "hookEventName": "PermissionRequest",
+                "decision": {"behavior": "deny", "message": reason},
+            }}),
+            Self::Block(reason) => json!({"decision": "block", "reason": reason}),
+        };
+        format!("{json}\n")
+    }
+}
+
+impl Registration {
+    /// Runs `command` at `event`, and lets the agent go on whatever becomes of it.
+    pub(crate) fn running(event: &'static str, command: &str) -> Self {
+        let handler = vec![("type", "command".into()), ("command", command.into())];
+        Self { event, matcher: None, handler }
+    }
+
+    /// Runs `command` at `event`, for an agent that has a switch to block when a hook fails.
+    pub(crate) fn failing_closed(event: &'static str, command: &str) -> Self {
+        let mut registration = Self::running(event, command);
+        let switches = [("timeout", TIMEOUT_SECONDS.into()), ("onFailure", "block".into())];
+        registration.handler.extend(switches);
+        registration
+    }
+}

@@ -1,0 +1,6 @@
+//! What the agents that call askgate as a hook have in common.
+
+pub(crate) mod command;
+pub(crate) mod doctor;
+pub(crate) mod events;
+pub(crate) mod install;
