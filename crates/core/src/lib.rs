@@ -29,12 +29,14 @@ mod guard;
 mod listing;
 mod path;
 mod policy;
+mod programs;
 mod resolver;
 mod shell;
 mod span;
 #[cfg(test)]
 mod testing;
 mod text;
+mod value;
 mod workspace;
 
 pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
@@ -52,7 +54,6 @@ pub use config::{
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, GateBuilder};
-pub use grant::is_interpreter;
 pub use grant::{
     AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore, SessionRules,
     suggest_grants,
@@ -61,6 +62,7 @@ pub use path::{EmptyDisk, Entry, PathProbe, Repository, is_within, normalize_pat
 pub use policy::{
     Layer, LayerKind, ListedRule, Origin, Overridden, Pattern, Policy, Rule, Surface,
 };
+pub use programs::{is_interpreter, is_shell, takes_code};
 pub use resolver::{PermissionResolver, ResolverFactory, ScopedPermissionResolver, decide};
 pub use span::Span;
 pub use text::{escape_controls, shorten};

@@ -10,7 +10,7 @@ pub struct CommandAccess {
     pub(crate) spellings: Vec<Spelling>,
     /// The program and its arguments, expanded. An assignment has none.
     pub(crate) words: Vec<CommandWord>,
-    pub(crate) standing: Standing,
+    pub(crate) treatment: Treatment,
     /// The assignments so far that change what a program's name runs, such as `PATH=.`.
     pub(crate) environment: Option<Arc<str>>,
     /// Whether a pipe, a file or a here-document is its input.
@@ -18,7 +18,7 @@ pub struct CommandAccess {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Standing {
+pub(crate) enum Treatment {
     Ordinary,
     /// Passes where only a catch-all or the fallback asks.
     NeedsNoAllow,
@@ -33,12 +33,12 @@ pub(crate) struct Spelling {
     pub text: String,
     /// Where the first unknown part starts.
     pub unknown_from: Option<usize>,
-    pub reach: Reach,
+    pub scope: RuleScope,
 }
 
 /// Which rules a spelling is tried on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Reach {
+pub(crate) enum RuleScope {
     AnyRule,
     Restrictions,
     /// Ask and deny rules too, but options were dropped to make it, so an ask that it matches
@@ -50,7 +50,7 @@ pub(crate) enum Reach {
 pub(crate) struct CommandWord {
     /// After expansion, with the unknown parts as they were typed.
     pub text: String,
-    pub gap: Option<Gap>,
+    pub unknown: Option<UnknownPart>,
     pub usage: Usage,
     /// The word as an absolute path, if it is a relative one that lies outside the project.
     pub absolute: Option<String>,
@@ -60,7 +60,7 @@ pub(crate) struct CommandWord {
 
 /// The stretch of a word's text from its first unknown part to its last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Gap {
+pub(crate) struct UnknownPart {
     pub start: usize,
     pub end: usize,
     /// Whether it can become any number of words.
@@ -94,12 +94,12 @@ impl Spelling {
 impl CommandWord {
     /// The text before the first unknown part.
     pub(crate) fn known_start(&self) -> &str {
-        self.gap.and_then(|gap| self.text.get(..gap.start)).unwrap_or(&self.text)
+        self.unknown.and_then(|unknown| self.text.get(..unknown.start)).unwrap_or(&self.text)
     }
 
     /// The text after the last unknown part.
     pub(crate) fn known_end(&self) -> &str {
-        self.gap.and_then(|gap| self.text.get(gap.end..)).unwrap_or(&self.text)
+        self.unknown.and_then(|unknown| self.text.get(unknown.end..)).unwrap_or(&self.text)
     }
 }
 
@@ -113,7 +113,7 @@ impl CommandAccess {
     pub fn resolved(&self) -> &str {
         self.spellings
             .get(1)
-            .filter(|spelling| spelling.reach == Reach::AnyRule)
+            .filter(|spelling| spelling.scope == RuleScope::AnyRule)
             .map_or(self.typed(), |found| &found.text)
     }
 
@@ -124,12 +124,12 @@ impl CommandAccess {
 
     /// Whether some word is only known at run time.
     pub fn has_unknown(&self) -> bool {
-        self.words.iter().any(|word| word.gap.is_some())
+        self.words.iter().any(|word| word.unknown.is_some())
     }
 
     /// Whether it is `sudo` or its kin.
     pub fn is_privileged(&self) -> bool {
-        self.standing == Standing::Privileged
+        self.treatment == Treatment::Privileged
     }
 
     /// Each text that a specific allow or a grant is tried on, up to its first unknown part, and
@@ -138,7 +138,7 @@ impl CommandAccess {
         let spellings = if self.environment.is_none() { self.spellings.as_slice() } else { &[] };
         spellings
             .iter()
-            .filter(|spelling| spelling.reach == Reach::AnyRule)
+            .filter(|spelling| spelling.scope == RuleScope::AnyRule)
             .map(|spelling| (spelling.known(), spelling.unknown_from.is_none()))
     }
 
@@ -152,8 +152,8 @@ impl CommandAccess {
         let is_plain =
             |character: char| character.is_alphanumeric() || "_-+=:,./@%^".contains(character);
         let words = self.words.iter().map(|word| {
-            match (word.absolute.as_ref().unwrap_or(&word.text), word.gap) {
-                (text, Some(Gap { splits: true, .. })) => text.clone(),
+            match (word.absolute.as_ref().unwrap_or(&word.text), word.unknown) {
+                (text, Some(UnknownPart { splits: true, .. })) => text.clone(),
                 (text, Some(_)) => format!("\"{text}\""),
                 (text, None) if !text.is_empty() && text.chars().all(is_plain) => text.clone(),
                 (text, None) => format!("'{}'", text.replace('\'', "'\\''")),

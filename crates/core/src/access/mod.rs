@@ -7,7 +7,7 @@ mod serialized;
 use std::borrow::Cow;
 
 pub use command::CommandAccess;
-pub(crate) use command::{CommandWord, Gap, Reach, Spelling, Standing, Usage};
+pub(crate) use command::{CommandWord, RuleScope, Spelling, Treatment, UnknownPart, Usage};
 pub(crate) use path::{Certainty, Extent, PathUser};
 pub use path::{Direction, PathAccess};
 use serde::{Deserialize, Serialize};

@@ -55,7 +55,7 @@ pub(crate) enum Certainty {
     /// A word that may or may not name a file.
     Possible,
     /// A word that could reach a file operand whose value is unknown.
-    Feeding,
+    Indirect,
     /// A file whose name is only known at run time.
     Unnamed,
 }
@@ -137,7 +137,7 @@ impl PathAccess {
 
     pub(super) fn verb(&self) -> &'static str {
         match (self.certainty, self.direction) {
-            (Certainty::Possible | Certainty::Feeding, _) => "maybe use",
+            (Certainty::Possible | Certainty::Indirect, _) => "maybe use",
             (_, Direction::Read) => "read",
             (_, Direction::Write) => "write",
             (_, Direction::Both) => "read and write",

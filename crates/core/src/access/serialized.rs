@@ -117,11 +117,11 @@ impl From<CommandAccess> for Command {
         let spellings = command.spellings.into_iter().map(|spelling| Spelling {
             text: spelling.text,
             unknown_from: spelling.unknown_from,
-            reach: spelling.reach.into(),
+            reach: spelling.scope.into(),
         });
         let words = command.words.into_iter().map(|word| Word {
             text: word.text,
-            gap: word.gap.map(|gap| Gap { start: gap.start, end: gap.end, splits: gap.splits }),
+            gap: word.unknown.map(|gap| Gap { start: gap.start, end: gap.end, splits: gap.splits }),
             usage: word.usage.into(),
             absolute: word.absolute,
             could_be_value: word.could_be_value,
@@ -129,7 +129,7 @@ impl From<CommandAccess> for Command {
         Self {
             spellings: spellings.collect(),
             words: words.collect(),
-            standing: command.standing.into(),
+            standing: command.treatment.into(),
             environment: command.environment,
             is_fed: command.is_fed,
         }
@@ -141,11 +141,11 @@ impl From<Command> for CommandAccess {
         let spellings = command.spellings.into_iter().map(|spelling| super::Spelling {
             text: spelling.text,
             unknown_from: spelling.unknown_from,
-            reach: spelling.reach.into(),
+            scope: spelling.reach.into(),
         });
         let words = command.words.into_iter().map(|word| super::CommandWord {
             text: word.text,
-            gap: word.gap.map(|gap| super::Gap {
+            unknown: word.gap.map(|gap| super::UnknownPart {
                 start: gap.start,
                 end: gap.end,
                 splits: gap.splits,
@@ -157,7 +157,7 @@ impl From<Command> for CommandAccess {
         Self {
             spellings: spellings.collect(),
             words: words.collect(),
-            standing: command.standing.into(),
+            treatment: command.standing.into(),
             environment: command.environment,
             is_fed: command.is_fed,
         }
@@ -196,18 +196,18 @@ impl From<Path> for PathAccess {
     }
 }
 
-impl From<super::Standing> for Standing {
-    fn from(standing: super::Standing) -> Self {
+impl From<super::Treatment> for Standing {
+    fn from(standing: super::Treatment) -> Self {
         match standing {
-            super::Standing::Ordinary => Self::Ordinary,
-            super::Standing::NeedsNoAllow => Self::NeedsNoAllow,
-            super::Standing::Privileged => Self::Privileged,
-            super::Standing::ChangesTheGate => Self::ChangesTheGate,
+            super::Treatment::Ordinary => Self::Ordinary,
+            super::Treatment::NeedsNoAllow => Self::NeedsNoAllow,
+            super::Treatment::Privileged => Self::Privileged,
+            super::Treatment::ChangesTheGate => Self::ChangesTheGate,
         }
     }
 }
 
-impl From<Standing> for super::Standing {
+impl From<Standing> for super::Treatment {
     fn from(standing: Standing) -> Self {
         match standing {
             Standing::Ordinary => Self::Ordinary,
@@ -218,17 +218,17 @@ impl From<Standing> for super::Standing {
     }
 }
 
-impl From<super::Reach> for Reach {
-    fn from(reach: super::Reach) -> Self {
+impl From<super::RuleScope> for Reach {
+    fn from(reach: super::RuleScope) -> Self {
         match reach {
-            super::Reach::AnyRule => Self::AnyRule,
-            super::Reach::Restrictions => Self::Restrictions,
-            super::Reach::Rearranged => Self::Rearranged,
+            super::RuleScope::AnyRule => Self::AnyRule,
+            super::RuleScope::Restrictions => Self::Restrictions,
+            super::RuleScope::Rearranged => Self::Rearranged,
         }
     }
 }
 
-impl From<Reach> for super::Reach {
+impl From<Reach> for super::RuleScope {
     fn from(reach: Reach) -> Self {
         match reach {
             Reach::AnyRule => Self::AnyRule,
@@ -289,7 +289,7 @@ impl From<super::Certainty> for Certainty {
         match certainty {
             super::Certainty::Certain => Self::Certain,
             super::Certainty::Possible => Self::Possible,
-            super::Certainty::Feeding => Self::Feeding,
+            super::Certainty::Indirect => Self::Feeding,
             super::Certainty::Unnamed => Self::Unnamed,
         }
     }
@@ -300,7 +300,7 @@ impl From<Certainty> for super::Certainty {
         match certainty {
             Certainty::Certain => Self::Certain,
             Certainty::Possible => Self::Possible,
-            Certainty::Feeding => Self::Feeding,
+            Certainty::Feeding => Self::Indirect,
             Certainty::Unnamed => Self::Unnamed,
         }
     }

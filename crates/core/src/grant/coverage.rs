@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::programs::runs_its_input;
+use super::command::runs_its_input;
 use crate::access::Certainty;
 use crate::path::is_within;
 use crate::{Access, AccessKind, McpOperation, Pattern};

@@ -1,8 +1,8 @@
 //! Approvals that outlast their prompt.
 
+mod command;
 mod coverage;
 mod error;
-mod programs;
 mod session_rules;
 mod suggest;
 
@@ -10,7 +10,6 @@ use std::fmt;
 
 pub use coverage::Coverage;
 pub use error::{GrantError, GrantErrorKind};
-pub use programs::is_interpreter;
 use serde::{Deserialize, Serialize};
 #[cfg(any(test, feature = "mock"))]
 pub use session_rules::MockGrantStore;

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::programs::{is_granted_only_exactly, is_interpreter, runs_its_input, subcommand_depth};
-use crate::access::{Standing, Usage};
+use super::command::{leading_words, runs_its_input};
 use crate::path::{is_within, parent};
-use crate::{Access, AccessKind, Action, CommandAccess, Coverage, Decision, Grant, PathAccess};
+use crate::{Access, AccessKind, Action, Coverage, Decision, Grant, PathAccess, is_interpreter};
 
 /// More than a person can judge in a prompt, and than every later ask should have to read.
 const MOST_GRANTS: usize = 64;
@@ -64,49 +63,6 @@ fn is_fed_shell(program: &str) -> bool {
     is_interpreter(program) && !matches!(program, "eval" | "source" | ".")
 }
 
-/// The program and its subcommand, if a grant may cover whatever follows them.
-fn leading_words(command: &CommandAccess) -> Option<String> {
-    if !matches!(command.standing, Standing::Ordinary | Standing::NeedsNoAllow)
-        || command.environment.is_some()
-    {
-        return None;
-    }
-    let words: Vec<_> = command
-        .words
-        .iter()
-        .filter(|word| word.usage != Usage::Global { harmless: true })
-        .collect();
-    let names: Vec<&str> = std::iter::once(command.program())
-        .chain(words.iter().skip(1).take(3).map(|word| word.text.as_str()))
-        .collect();
-    let looks_like_subcommand = |word: &&str| {
-        word.starts_with(|letter: char| letter.is_ascii_lowercase())
-            && word.chars().all(|letter| letter.is_ascii_lowercase() || "-:".contains(letter))
-    };
-    let depth = subcommand_depth(&names).unwrap_or(match names.get(1) {
-        // By custom these run whatever follows, as in `mise exec` and `pixi run`.
-        Some(&("exec" | "x" | "eval" | "shell")) => 0,
-        Some(&"run") => 3,
-        Some(word) if looks_like_subcommand(word) => 2,
-        // Nothing says what else a program that is not listed could be told to do.
-        _ => 0,
-    });
-    let leading = words.get(..depth).filter(|leading| !leading.is_empty())?;
-    let is_name = |text: &str| {
-        !text.is_empty()
-            && !text.starts_with(['-', '+'])
-            && text.chars().all(|letter| letter.is_alphanumeric() || "_-+:./@".contains(letter))
-    };
-    // A runner's subcommand is another program, as in `uv run python`.
-    let runs_another = depth == 3
-        || matches!(command.program(), "npx" | "pnpx" | "bunx" | "uvx" | "pnpm" | "yarn");
-    let programs =
-        leading.iter().enumerate().filter(|(at, _)| *at == 0 || runs_another && at + 1 == depth);
-    let is_fit = leading.iter().all(|word| word.gap.is_none() && is_name(&word.text))
-        && !programs.into_iter().any(|(_, word)| is_granted_only_exactly(&word.text));
-    is_fit.then(|| leading.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
-}
-
 /// The home folder and those above it hold keys and credentials, so one file there never opens
 /// them.
 fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
@@ -142,6 +98,10 @@ mod tests {
             ("pixi run python x.py", "exactly pixi run python x.py"),
             ("pixi run lint --fix", "pixi run lint *"),
             ("asdf exec make", "exactly asdf exec make"),
+            ("numactl python x.py", "exactly numactl python x.py"),
+            ("uv run uv run python x.py", "exactly uv run uv run python x.py"),
+            ("npx jest -t a", "npx jest *"),
+            ("yarn node a.js", "exactly yarn node a.js"),
             ("docker run image", "exactly docker run image"),
             ("git -c a=b push", "exactly git -c a=b push"),
         ] {

@@ -115,7 +115,7 @@ fn add_secrets_out_of_sight(accesses: &mut Vec<Access>, call: &ToolCall, cwd: &s
     }
     for secret in guard::secrets_spelt_in(disk, cwd, command) {
         if let Some((path, _)) = PathAccess::locate(disk, cwd, &secret, Direction::Read) {
-            let path = PathAccess { certainty: Certainty::Feeding, ..path };
+            let path = PathAccess { certainty: Certainty::Indirect, ..path };
             accesses.push(AccessKind::Path(path).into());
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::command_shape::{could_complete, matches_in_any_order};
 use super::judge::Judge;
-use crate::access::{Reach, Standing};
+use crate::access::{RuleScope, Treatment};
 use crate::policy::{Start, Surface};
 use crate::{Action, Cause, CommandAccess, Direction, Finding, Rule};
 
@@ -21,11 +21,11 @@ impl<'a> Judge<'a> {
     pub(super) fn command(self, command: &CommandAccess) -> Finding {
         let mut finding = self.finding("bash", self.command_winner(command));
         if !finding.is_specific() {
-            match (command.standing, finding.action) {
-                (Standing::NeedsNoAllow, Action::Ask) => {
+            match (command.treatment, finding.action) {
+                (Treatment::NeedsNoAllow, Action::Ask) => {
                     finding = Finding::new("bash", Action::Allow, Cause::NeedsNoAllow)
                 }
-                (Standing::Privileged, Action::Allow) => {
+                (Treatment::Privileged, Action::Allow) => {
                     finding = Finding::new("bash", Action::Ask, Cause::Privileged)
                 }
                 _ => {}
@@ -64,18 +64,22 @@ impl<'a> Judge<'a> {
         let program = Start::of(command.program()).shared_with(start);
         let winner = self.view.winner(Surface::BASH, |rule| {
             rule.pattern.could_match(if rule.action.restricts() { program } else { start })
-                && self.matches(rule, command, Reach::Rearranged)
+                && self.matches(rule, command, RuleScope::Rearranged)
         });
         // `rm -rf x` has the options of `rm -r *` too, and that ask must not take the place of a
         // deny on `rm -rf *`.
         if winner.is_some_and(|rule| {
-            rule.action == Action::Ask && !self.matches(rule, command, Reach::Restrictions)
+            rule.action == Action::Ask && !self.matches(rule, command, RuleScope::Restrictions)
         }) {
-            let reach = |rule: &Rule| {
-                if rule.action == Action::Ask { Reach::Restrictions } else { Reach::Rearranged }
+            let scope = |rule: &Rule| {
+                if rule.action == Action::Ask {
+                    RuleScope::Restrictions
+                } else {
+                    RuleScope::Rearranged
+                }
             };
             let overridden =
-                self.view.winner(Surface::BASH, |rule| self.matches(rule, command, reach(rule)));
+                self.view.winner(Surface::BASH, |rule| self.matches(rule, command, scope(rule)));
             return overridden
                 .filter(|rule| rule.action == Action::Deny && !rule.is_catch_all())
                 .or(winner);
@@ -84,18 +88,18 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether `rule` matches some spelling. An ask or deny rule is tried on those up to `reach`.
-    fn matches(self, rule: &Rule, command: &CommandAccess, reach: Reach) -> bool {
+    fn matches(self, rule: &Rule, command: &CommandAccess, scope: RuleScope) -> bool {
         let (pattern, home) = (&rule.pattern, self.home());
         let mut spellings = command.spellings.iter();
         if rule.action.restricts() {
             return spellings
-                .any(|spelling| spelling.reach <= reach && pattern.matches(&spelling.text, home))
-                || reach == Reach::Rearranged && matches_in_any_order(pattern, command);
+                .any(|spelling| spelling.scope <= scope && pattern.matches(&spelling.text, home))
+                || scope == RuleScope::Rearranged && matches_in_any_order(pattern, command);
         }
         command.environment.is_none()
-            && spellings.any(|spelling| match (spelling.reach, spelling.unknown_from) {
-                (Reach::AnyRule, None) => pattern.matches(&spelling.text, home),
-                (Reach::AnyRule, Some(_)) => pattern.matches_all_after(spelling.known(), home),
+            && spellings.any(|spelling| match (spelling.scope, spelling.unknown_from) {
+                (RuleScope::AnyRule, None) => pattern.matches(&spelling.text, home),
+                (RuleScope::AnyRule, Some(_)) => pattern.matches_all_after(spelling.known(), home),
                 _ => false,
             })
     }
@@ -134,7 +138,7 @@ impl<'a> Judge<'a> {
     fn covers_whatever_follows(self, rule: &Rule, command: &CommandAccess) -> bool {
         (rule.action.restricts() || command.environment.is_none())
             && command.spellings.iter().any(|spelling| {
-                spelling.reach == Reach::AnyRule
+                spelling.scope == RuleScope::AnyRule
                     && rule.pattern.matches_all_after(spelling.known(), self.home())
             })
     }

@@ -127,7 +127,8 @@ pub(super) fn could_complete(pattern: &Pattern, command: &CommandAccess) -> bool
     };
     let all = || command.words.iter().skip(1);
     let is_dropped = |word: &&CommandWord| {
-        matches!(word.usage, Usage::Global { .. }) && !word.gap.is_some_and(|gap| gap.splits)
+        matches!(word.usage, Usage::Global { .. })
+            && !word.unknown.is_some_and(|unknown| unknown.splits)
     };
     let rest = || all().skip_while(is_dropped);
     // In `git "$x" push`, the unknown word could be one more global option.
@@ -167,10 +168,12 @@ fn fit_in_order<'a>(
         let is_partial = end == End::MidWord && expected_words.peek().is_none();
         let Some(word) = words.next() else { return Fit::No };
         let start = word.known_start();
-        match word.gap {
+        match word.unknown {
             None if start == expected || is_partial && start.starts_with(expected) => {}
             Some(_) if is_partial && start.starts_with(expected) => {}
-            Some(gap) if expected.starts_with(start) && gap.splits => return Fit::ByUnknown,
+            Some(unknown) if expected.starts_with(start) && unknown.splits => {
+                return Fit::ByUnknown;
+            }
             Some(_)
                 if expected.starts_with(start)
                     && (is_partial || expected.ends_with(word.known_end())) =>
@@ -184,7 +187,7 @@ fn fit_in_order<'a>(
         return fit;
     }
     let could_vanish = |word: &CommandWord| {
-        word.gap.is_some_and(|gap| gap.splits)
+        word.unknown.is_some_and(|unknown| unknown.splits)
             && word.known_start().is_empty()
             && word.known_end().is_empty()
     };
@@ -206,8 +209,10 @@ fn completes_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
     // Each way of reading the words so far: how many of the shape's words it has found, and whether
     // its options.
     let mut readings = vec![(0, has_options)];
-    for word in command.words.iter().skip(1).filter(|word| word.gap.is_some() || is_operand(word)) {
-        let could_be = |expected: &str| match word.gap {
+    for word in
+        command.words.iter().skip(1).filter(|word| word.unknown.is_some() || is_operand(word))
+    {
+        let could_be = |expected: &str| match word.unknown {
             Some(_) => {
                 expected.starts_with(word.known_start()) && expected.ends_with(word.known_end())
             }
@@ -239,9 +244,9 @@ fn is_operand(word: &CommandWord) -> bool {
 }
 
 fn could_be_option(word: &CommandWord) -> bool {
-    match (word.gap, word.usage) {
+    match (word.unknown, word.usage) {
         (None, _) | (_, Usage::PlainOperand) => false,
-        (Some(gap), _) if gap.splits => true,
+        (Some(unknown), _) if unknown.splits => true,
         (_, Usage::Value | Usage::Global { .. }) => false,
         _ => {
             let could_be_in_option =

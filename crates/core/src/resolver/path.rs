@@ -33,11 +33,11 @@ impl<'a> Judge<'a> {
         let is_named = path.certainty != Certainty::Unnamed;
         let names = self.names_of(path);
         let winner = |surface| self.path_winner(surface, &names);
-        let is_only_a_word = matches!(path.certainty, Certainty::Possible | Certainty::Feeding);
+        let is_only_a_word = matches!(path.certainty, Certainty::Possible | Certainty::Indirect);
         let secret_target = match path.certainty {
             Certainty::Unnamed => None,
             Certainty::Certain => self.secret_at(&path.target),
-            Certainty::Possible | Certainty::Feeding => self.secret_in_word(&path.target),
+            Certainty::Possible | Certainty::Indirect => self.secret_in_word(&path.target),
         };
         let secret_written = path.written.as_deref().and_then(|written| self.secret_at(written));
         let guarded = |direction, winner: Option<&Arc<Rule>>| {
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
                 let rule = guarded(direction, rules.max_by_key(|rule| rule.action))?;
                 match (rule.action, path.certainty) {
                     (Action::Allow, _) => None,
-                    (_, Certainty::Feeding) => {
+                    (_, Certainty::Indirect) => {
                         Some(Finding::could_be(Finding::by_rule("path", &rule)))
                     }
                     _ => Some(Finding::by_rule("path", &rule)),

@@ -1,12 +1,12 @@
 //! Only a person may let an agent change the gate, whatever the policy says.
 
-use crate::access::{Certainty, Extent, Standing};
+use crate::access::{Certainty, Extent, Treatment};
 use crate::path::{Disk, file_name, is_within, parent};
 use crate::{AccessKind, Cause, Direction, Entry, Finding, PathAccess};
 
 pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
     let surface = match access {
-        AccessKind::Command(command) if command.standing == Standing::ChangesTheGate => "bash",
+        AccessKind::Command(command) if command.treatment == Treatment::ChangesTheGate => "bash",
         AccessKind::Path(path) if changes_the_gate(path, disk) => "path",
         _ => return None,
     };

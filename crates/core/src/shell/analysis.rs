@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::budget::Budget;
-use super::effects::{Attribute, Descriptors, Feeds};
+use super::effects::{Attribute, DataFlow, Descriptors};
 use super::flow::{Deferred, Frame};
 use super::quota::{ACCESS_BYTES, Quota, TOO_LARGE};
 use super::report::Report;
@@ -32,7 +32,7 @@ pub(super) struct Analysis<'a> {
     /// These outlast any route: once a name may have an attribute, it is taken to keep it.
     pub attributes: HashMap<String, Attribute>,
     pub deferred: Deferred,
-    pub feeds: Feeds,
+    pub data_flow: DataFlow,
     pub descriptors: Descriptors,
     /// Folders that the line may have removed or shut, so that a `cd` into one could fail.
     pub disturbed: Vec<String>,
@@ -61,7 +61,7 @@ impl<'a> Analysis<'a> {
             frame: Frame::default(),
             attributes: HashMap::default(),
             deferred: Deferred::default(),
-            feeds: Feeds::default(),
+            data_flow: DataFlow::default(),
             descriptors: Descriptors::default(),
             disturbed: Vec::new(),
             line,
@@ -72,8 +72,8 @@ impl<'a> Analysis<'a> {
     pub(super) fn run_line(mut self) {
         self.run_source();
         self.run_deferred();
-        self.judge_feeds();
-        self.judge_descriptors();
+        self.connect_sources();
+        self.record_descriptors();
         // A policy that denies the shell as a whole also denies a line that runs no program.
         if !self.report.has_command() {
             self.report_wordless(self.source.whole());

@@ -8,7 +8,7 @@
 //! A line that runs out is denied as a whole. Calling its rest unknown would turn a deny that
 //! stands there into an ask.
 
-use super::value::Field;
+use crate::value::Field;
 
 pub(super) const TOO_LARGE: &str =
     "the command is past a limit: following it would take more than 200 MB of memory";

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::analysis::Analysis;
 use super::flow::Input;
-use super::programs::{PLAIN, Reading, Role, carried_name, is_language_tool};
 use super::quota::size_of_fields;
-use super::value::{Field, Origin, span_of};
-use crate::access::{CommandWord, Gap, Reach, Spelling, Standing, Usage};
+use crate::access::{CommandWord, RuleScope, Spelling, Treatment, UnknownPart, Usage};
 use crate::path::{below, file_name};
+use crate::programs::{PLAIN, Reading, Role, is_language_tool, launched_name};
+use crate::value::{Field, Origin, span_of};
 use crate::{AccessKind, CommandAccess, Span};
 
 /// How many of the folders that the shell may be in give a spelling each.
@@ -24,7 +24,10 @@ struct Spelt<'a> {
 
 impl<'a> Spelt<'a> {
     fn of(word: &'a CommandWord) -> Self {
-        Self { text: word.text.as_str().into(), unknown_from: word.gap.map(|gap| gap.start) }
+        Self {
+            text: word.text.as_str().into(),
+            unknown_from: word.unknown.map(|unknown| unknown.start),
+        }
     }
 
     fn known(text: impl Into<Cow<'a, str>>) -> Self {
@@ -32,10 +35,10 @@ impl<'a> Spelt<'a> {
     }
 }
 
-fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, reach: Reach) -> Spelling {
+fn spell<'a>(words: impl IntoIterator<Item = Spelt<'a>>, scope: RuleScope) -> Spelling {
     let words = words.into_iter();
     let text = String::with_capacity(24 * words.size_hint().1.unwrap_or(0).min(8));
-    let mut spelling = Spelling { text, unknown_from: None, reach };
+    let mut spelling = Spelling { text, unknown_from: None, scope };
     for (index, word) in words.enumerate() {
         spelling.text.push_str(if index > 0 { " " } else { "" });
         spelling.unknown_from =
@@ -78,11 +81,11 @@ impl Analysis<'_> {
         if !self.quota.take(span.len()) {
             return;
         }
-        let spellings = vec![spell([Spelt::known(self.source.slice(span))], Reach::AnyRule)];
+        let spellings = vec![spell([Spelt::known(self.source.slice(span))], RuleScope::AnyRule)];
         let command = CommandAccess {
             spellings,
             words: Vec::new(),
-            standing: Standing::NeedsNoAllow,
+            treatment: Treatment::NeedsNoAllow,
             environment: None,
             is_fed: false,
         };
@@ -90,27 +93,27 @@ impl Analysis<'_> {
     }
 
     /// Reports a command whose words are not files.
-    pub(super) fn report_plain(&mut self, fields: &[Field], standing: Standing) {
-        self.report_command(fields, &Reading::of(PLAIN, fields), standing, &[]);
+    pub(super) fn report_plain(&mut self, fields: &[Field], treatment: Treatment) {
+        self.report_command(fields, &Reading::of(PLAIN, fields), treatment, &[]);
     }
 
-    /// `carried` are the commands among its words that its restrictions are also tried on.
+    /// `launched` are the commands among its words that its restrictions are also tried on.
     pub(super) fn report_command(
         &mut self,
         fields: &[Field],
         reading: &Reading,
-        standing: Standing,
-        carried: &[&[Field]],
+        treatment: Treatment,
+        launched: &[&[Field]],
     ) {
         // The words, their spellings as typed and as expanded, and one for each command among them.
-        let spelt = span_of(fields).len() * (2 + carried.len());
+        let spelt = span_of(fields).len() * (2 + launched.len());
         let environment = self.state.environment.as_deref().map_or(0, str::len);
-        if !self.quota.take(size_of_fields(fields) * (1 + carried.len()) + spelt + environment) {
+        if !self.quota.take(size_of_fields(fields) * (1 + launched.len()) + spelt + environment) {
             return;
         }
         let to_word = |(field, usage): (&Field, &Usage)| CommandWord {
             text: field.value.text.clone(),
-            gap: field.value.gap,
+            unknown: field.value.unknown,
             usage: *usage,
             absolute: None,
             could_be_value: false,
@@ -124,37 +127,37 @@ impl Analysis<'_> {
         let mut spellings = Spellings(Vec::with_capacity(2));
         spellings.0.push(self.typed(fields));
         // `"git status"` names one program, and is no `git`.
-        let reach = if words.first().is_some_and(|word| word.text.contains(char::is_whitespace)) {
-            Reach::Restrictions
+        let scope = if words.first().is_some_and(|word| word.text.contains(char::is_whitespace)) {
+            RuleScope::Restrictions
         } else {
-            Reach::AnyRule
+            RuleScope::AnyRule
         };
         let has_globals = words.iter().any(is_global);
-        spellings.0.push(spell(unglobbed(fields, &words).map(|(spelt, _)| spelt), reach));
+        spellings.0.push(spell(unglobbed(fields, &words).map(|(spelt, _)| spelt), scope));
         if words.iter().any(is_harmless) {
             spellings.add(spell(
                 unglobbed(fields, &words)
                     .filter(|(_, word)| !is_harmless(word))
                     .map(|(spelt, _)| spelt),
-                reach,
+                scope,
             ));
         }
-        self.add_absolute(fields, reading, &mut words, reach, &mut spellings);
+        self.add_absolute(fields, reading, &mut words, scope, &mut spellings);
         self.add_restricting(fields, &words, has_globals, &mut spellings);
-        let carried = carried.iter().filter_map(|words| words.split_first());
+        let launched = launched.iter().filter_map(|words| words.split_first());
         for (program, arguments) in
-            carried.filter(|(program, _)| !is_language_tool(&program.value.text))
+            launched.filter(|(program, _)| !is_language_tool(&program.value.text))
         {
             let arguments = arguments.iter().map(|field| Spelt::known(field.value.text.as_str()));
             spellings.add(spell(
-                [Spelt::known(carried_name(&program.value.text))].into_iter().chain(arguments),
-                Reach::Restrictions,
+                [Spelt::known(launched_name(&program.value.text))].into_iter().chain(arguments),
+                RuleScope::Restrictions,
             ));
         }
         let command = CommandAccess {
             spellings: spellings.finish(),
             words,
-            standing,
+            treatment,
             environment: self.state.environment.clone(),
             is_fed: !matches!(self.frame.input, Input::Inherited),
         };
@@ -172,17 +175,17 @@ impl Analysis<'_> {
                 } else {
                     self.source.slice(first.span)
                 };
-                let known_length = |Gap { start, .. }| {
+                let known_length = |UnknownPart { start, .. }| {
                     if text.starts_with(first.value.known_start()) { start } else { 0 }
                 };
                 let unknown_from = first
                     .value
-                    .gap
+                    .unknown
                     .map(known_length)
-                    .or(expanded.iter().any(|field| field.value.gap.is_some()).then_some(0));
+                    .or(expanded.iter().any(|field| field.value.unknown.is_some()).then_some(0));
                 Some(Spelt { text: text.into(), unknown_from })
             });
-        spell(words, Reach::AnyRule)
+        spell(words, RuleScope::AnyRule)
     }
 
     fn add_absolute(
@@ -190,7 +193,7 @@ impl Analysis<'_> {
         fields: &[Field],
         reading: &Reading,
         words: &mut [CommandWord],
-        reach: Reach,
+        scope: RuleScope,
         spellings: &mut Spellings,
     ) {
         let place = self.state.folders.current.clone();
@@ -221,12 +224,12 @@ impl Analysis<'_> {
                     word.absolute = Some(absolute);
                 }
             }
-            let is_sure =
-                is_sure && words.iter().all(|word| word.absolute.is_none() || word.gap.is_none());
+            let is_sure = is_sure
+                && words.iter().all(|word| word.absolute.is_none() || word.unknown.is_none());
             let spelt = words
                 .iter()
                 .map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
-            spellings.add(spell(spelt, if is_sure { reach } else { Reach::Restrictions }));
+            spellings.add(spell(spelt, if is_sure { scope } else { RuleScope::Restrictions }));
         }
     }
 
@@ -246,23 +249,23 @@ impl Analysis<'_> {
         } else {
             Cow::Borrowed(name)
         });
-        let with_name = |arguments: &mut dyn Iterator<Item = Spelt<'_>>, reach| {
+        let with_name = |arguments: &mut dyn Iterator<Item = Spelt<'_>>, scope| {
             let arguments: Vec<Spelt<'_>> = arguments.collect();
-            spell([name.clone()].into_iter().chain(arguments), reach)
+            spell([name.clone()].into_iter().chain(arguments), scope)
         };
         let is_renamed = name.text != program.text;
         if is_renamed {
             spellings.add(with_name(
                 &mut unglobbed(fields, words).skip(1).map(|(spelt, _)| spelt),
-                Reach::Restrictions,
+                RuleScope::Restrictions,
             ));
         }
         if is_renamed || fields.iter().any(|field| matches!(field.origin, Origin::Glob(_))) {
             let mut spelt = arguments
                 .iter()
                 .map(|word| word.absolute.as_deref().map_or_else(|| Spelt::of(word), Spelt::known));
-            spellings.add(with_name(&mut spelt, Reach::Restrictions));
-            spellings.add(with_name(&mut arguments.iter().map(Spelt::of), Reach::Restrictions));
+            spellings.add(with_name(&mut spelt, RuleScope::Restrictions));
+            spellings.add(with_name(&mut arguments.iter().map(Spelt::of), RuleScope::Restrictions));
         }
         // A rule may say `~/x` where the command says `$HOME/x`.
         let in_home = |word: &'_ CommandWord| {
@@ -277,12 +280,13 @@ impl Analysis<'_> {
                 }
                 _ => Spelt::of(word),
             };
-            spellings.add(with_name(&mut arguments.iter().map(contracted), Reach::Restrictions));
+            spellings
+                .add(with_name(&mut arguments.iter().map(contracted), RuleScope::Restrictions));
         }
         if has_globals {
             spellings.add(with_name(
                 &mut arguments.iter().filter(|word| !is_global(word)).map(Spelt::of),
-                Reach::Rearranged,
+                RuleScope::Rearranged,
             ));
         }
     }
@@ -293,7 +297,7 @@ struct Spellings(Vec<Spelling>);
 
 impl Spellings {
     fn add(&mut self, spelling: Spelling) {
-        if !self.0.iter().any(|known| known.text == spelling.text && known.reach <= spelling.reach)
+        if !self.0.iter().any(|known| known.text == spelling.text && known.scope <= spelling.scope)
         {
             self.0.push(spelling);
         }

@@ -1,6 +1,6 @@
 //! Faults in the rules on `bash`.
 
-use askgate_core::{Action, Pattern, Surface, is_interpreter};
+use askgate_core::{Action, Pattern, Surface, is_interpreter, is_shell, takes_code};
 
 use super::{Entry, LintKind, Lints, Subject};
 use crate::report::quoted;
@@ -9,10 +9,9 @@ use crate::workbench::command_pattern::Unmatchable;
 /// Alone, these print the environment, as a shell alone runs its input. That is reason to restrict
 /// just that use.
 const DIFFERENT_WHEN_BARE: [&str; 5] = ["env", "printenv", "set", "export", "declare"];
-const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
-/// Words after an interpreter that are followed by code, or by the name of some.
-const BEFORE_CODE: [&str; 12] =
-    ["-c", "-lc", "-e", "-E", "-p", "-r", "-m", "-", "--eval", "--print", "run", "eval"];
+/// Words after an interpreter that are followed by code or by the name of some, besides its own
+/// options for that.
+const BEFORE_CODE: [&str; 5] = ["-lc", "-m", "-", "run", "eval"];
 
 /// A kind, a message and a fix.
 type Found = (LintKind, String, String);
@@ -72,7 +71,7 @@ fn bare_program(rule: &Entry<'_>, otherwise: Action, subject: &Subject<'_>) -> O
     if action == Action::Allow
         || !is_bare
         || DIFFERENT_WHEN_BARE.contains(&text)
-        || SHELLS.contains(&text)
+        || !text.contains(' ') && is_shell(text)
     {
         return None;
     }
@@ -100,7 +99,7 @@ fn bare_program(rule: &Entry<'_>, otherwise: Action, subject: &Subject<'_>) -> O
 fn open_interpreter(pattern: &Pattern) -> Option<Found> {
     let (program, name) = (opened_interpreter(pattern)?, quoted(pattern.as_str()));
     let mut words = pattern.as_str().split(' ').skip(1);
-    if SHELLS.contains(&program) && words.any(|word| matches!(word, "-c" | "-lc")) {
+    if is_shell(program) && words.any(|word| matches!(word, "-c" | "-lc")) {
         let message = format!(
             "{name} reads as if it handed out a shell, but the commands in its text are judged anyway"
         );
@@ -127,8 +126,9 @@ fn opened_interpreter(pattern: &Pattern) -> Option<&str> {
     let mut words = text.strip_suffix('*')?.split_whitespace();
     let program = words.next()?.trim_end_matches('*');
     // What an awk program runs or writes is judged, as for sed.
-    (is_interpreter(program)
-        && !program.ends_with("awk")
-        && words.all(|word| BEFORE_CODE.contains(&word)))
-    .then_some(program)
+    if !is_interpreter(program) || program.ends_with("awk") {
+        return None;
+    }
+    let admits_code = words.all(|word| BEFORE_CODE.contains(&word) || takes_code(program, word));
+    if admits_code { Some(program) } else { None }
 }

@@ -4,7 +4,7 @@ use crate::shell::analysis::Analysis;
 use crate::shell::effects::Attribute;
 use crate::shell::expand::EVALUATED_AGAIN;
 use crate::shell::state::Binding;
-use crate::shell::value::{Doubt, Field, Origin, Value};
+use crate::value::{Field, Origin, Uncertainty, Value};
 
 /// The option letters that were turned on and off, and the operands after them.
 fn split_options(arguments: &[Field]) -> (String, String, &[Field]) {
@@ -101,7 +101,7 @@ impl Analysis<'_> {
             (_, Some(value)) => {
                 // Given to an array, `( … )` is parsed anew, however it was quoted.
                 let could_be_list = value.text.starts_with('(')
-                    || value.known_start().is_empty() && value.doubt >= Doubt::Any;
+                    || value.known_start().is_empty() && value.uncertainty >= Uncertainty::Any;
                 if could_be_list && (on.contains(['a', 'A']) || was_list && !is_local) {
                     self.unknown(*span, EVALUATED_AGAIN);
                 }
@@ -134,16 +134,16 @@ impl Analysis<'_> {
         let (on, _, operands) = split_options(arguments);
         for Field { value, span, .. } in operands {
             if !on.contains('v') {
-                self.state.functions.doubt(&value.text);
+                self.state.functions.uncertainty(&value.text);
             }
-            if on.contains('f') && value.gap.is_none() {
+            if on.contains('f') && value.unknown.is_none() {
                 continue;
             }
             let Some(name) = self.variable_named(value, *span) else { continue };
             self.note_unset(&name, *span);
             if self.is_in_function() {
                 // It may uncover a caller's variable.
-                self.state.variables.set(&name, Binding::unknown(Doubt::Any));
+                self.state.variables.set(&name, Binding::unknown(Uncertainty::Any));
             } else if name != value.text
                 || self.attributes.contains_key(&name)
                 || on.contains(|letter| letter != 'v')

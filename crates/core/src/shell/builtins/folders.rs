@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::path::{is_within, join};
+use crate::programs::Role;
 use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
-use crate::shell::programs::Role;
 use crate::shell::state::{Place, State};
-use crate::shell::value::{Doubt, Field, Value, span_of};
+use crate::value::{Field, Uncertainty, Value, span_of};
 use crate::{Entry, Span, normalize_path};
 
 /// No folder's name is longer.
@@ -41,7 +41,7 @@ impl Analysis<'_> {
                     _ => {
                         let previous = self
                             .scalar("OLDPWD", "$OLDPWD")
-                            .unwrap_or_else(|| Value::unknown("-", Doubt::Any));
+                            .unwrap_or_else(|| Value::unknown("-", Uncertainty::Any));
                         self.place_at(&previous, span)
                     }
                 }

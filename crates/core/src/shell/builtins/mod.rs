@@ -7,8 +7,8 @@ mod options;
 
 use super::analysis::Analysis;
 use super::state::State;
-use super::value::Field;
-use crate::access::Standing;
+use crate::access::Treatment;
+use crate::value::Field;
 
 impl Analysis<'_> {
     /// `None` if `name` is no such builtin.
@@ -29,7 +29,7 @@ impl Analysis<'_> {
         };
         self.report_plain(
             fields,
-            if needs_no_allow { Standing::NeedsNoAllow } else { Standing::Ordinary },
+            if needs_no_allow { Treatment::NeedsNoAllow } else { Treatment::Ordinary },
         );
         let count = match arguments {
             [] => Some(1),

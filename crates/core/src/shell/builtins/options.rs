@@ -3,7 +3,7 @@
 use crate::Span;
 use crate::shell::analysis::Analysis;
 use crate::shell::state::{Binding, POSITIONALS};
-use crate::shell::value::{Doubt, Field, Value};
+use crate::value::{Field, Uncertainty, Value};
 
 impl Analysis<'_> {
     pub(super) fn set(&mut self, arguments: &[Field]) {
@@ -37,7 +37,7 @@ impl Analysis<'_> {
     }
 
     fn set_positionals(&mut self, operands: &[Field]) {
-        operands.iter().for_each(|operand| self.feed(&operand.value, operand.span));
+        operands.iter().for_each(|operand| self.add_source(&operand.value, operand.span));
         self.state.variables.set(
             POSITIONALS,
             Binding::of(operands.iter().map(|field| field.value.clone()).collect()),
@@ -60,11 +60,11 @@ impl Analysis<'_> {
         let elements = positionals.elements.as_slice();
         let is_paid = self.budget.spend(elements.len() * 4);
         let shifted = match count.map(|count| elements.split_at_checked(count)) {
-            _ if !is_paid => Binding::unknown(Doubt::Unfollowed),
+            _ if !is_paid => Binding::unknown(Uncertainty::Unfollowed),
             Some(Some((dropped, kept))) if !dropped.iter().any(Value::splits) => {
                 Binding::of(kept.to_vec())
             }
-            _ => Binding::unknown(positionals.blurred()),
+            _ => Binding::unknown(positionals.widened()),
         };
         self.state.variables.set(POSITIONALS, shifted);
     }

@@ -1,12 +1,12 @@
 //! Every way of giving a variable a value ends here.
 
 use super::meanings::{Meaning, meaning_of};
+use crate::programs::Role;
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
-use crate::shell::programs::Role;
 use crate::shell::state::Binding;
 use crate::shell::syntax::ast::{Assignment, Part};
-use crate::shell::value::{Doubt, Value, is_name};
+use crate::value::{Uncertainty, Value, is_name};
 use crate::{Span, shorten};
 
 /// Every later command carries the text of these assignments.
@@ -40,14 +40,14 @@ impl Analysis<'_> {
     /// `name=value`, which leaves an array's other elements as they are.
     pub(in crate::shell) fn assign_scalar(&mut self, name: &str, value: Value, span: Span) {
         let old = self.state.variables.get(name).filter(|old| old.is_list);
-        let others = old.map(|_| Value::unknown("…", Doubt::Any).splitting(true));
+        let others = old.map(|_| Value::unknown("…", Uncertainty::Any).splitting(true));
         self.assign(name, Binding::of([value].into_iter().chain(others).collect()), span);
     }
 
     pub(in crate::shell) fn append_scalar(&mut self, name: &str, added: &Value, span: Span) {
         let mut value = self.scalar(name, &format!("${name}")).unwrap_or_default();
         value.push(added);
-        self.feed(added, span);
+        self.add_source(added, span);
         self.assign_scalar(name, value.splitting(false), span);
     }
 
@@ -65,7 +65,7 @@ impl Analysis<'_> {
             let kept = if is_paid {
                 old.elements.clone()
             } else {
-                Binding::unknown(Doubt::Unfollowed).elements
+                Binding::unknown(Uncertainty::Unfollowed).elements
             };
             elements.splice(..0, kept);
         }
@@ -75,12 +75,15 @@ impl Analysis<'_> {
     /// Notes that some element of `name` may now be `value`.
     pub(in crate::shell) fn assign_element(&mut self, name: &str, value: &Value, span: Span) {
         let old = self.binding(name);
-        let doubt =
-            if self.budget.spend(old.elements.len()) { old.blurred() } else { Doubt::Unfollowed };
+        let uncertainty = if self.budget.spend(old.elements.len()) {
+            old.widened()
+        } else {
+            Uncertainty::Unfollowed
+        };
         self.assign(name, Binding::of(vec![value.clone()]), span);
         let new = self.binding(name);
-        let is_list = old.is_list || value.doubt != Doubt::Number;
-        let unknown = Binding::unknown(doubt.max(new.blurred()));
+        let is_list = old.is_list || value.uncertainty != Uncertainty::Number;
+        let unknown = Binding::unknown(uncertainty.max(new.widened()));
         self.state.variables.set(name, Binding { is_list, is_map: old.is_map, ..unknown });
     }
 
@@ -92,7 +95,7 @@ impl Analysis<'_> {
             .copied()
             .max((meaning == Meaning::Number).then_some(Attribute::Integer));
         for value in &binding.elements {
-            self.feed(value, span);
+            self.add_source(value, span);
             if attribute == Some(Attribute::Integer) {
                 self.evaluate_text(value, span);
             }
@@ -103,9 +106,9 @@ impl Analysis<'_> {
         let old = self.state.variables.get(name);
         match attribute {
             Some(Attribute::Integer) => {
-                binding = Binding::unknown(binding.blurred().min(Doubt::Inherited))
+                binding = Binding::unknown(binding.widened().min(Uncertainty::Inherited))
             }
-            Some(Attribute::Recased) => binding = Binding::unknown(Doubt::Unfollowed),
+            Some(Attribute::Recased) => binding = Binding::unknown(Uncertainty::Unfollowed),
             Some(Attribute::ReadOnly) | None => {}
         }
         if let Some(old) = &old {
@@ -127,7 +130,7 @@ impl Analysis<'_> {
 
     fn follow_meaning(&mut self, name: &str, meaning: Meaning, value: &Value, span: Span) {
         let could_expand =
-            value.doubt >= Doubt::Any || value.known_start().contains(['$', '`', '\\']);
+            value.uncertainty >= Uncertainty::Any || value.known_start().contains(['$', '`', '\\']);
         match meaning {
             Meaning::Redefines if name != "CDPATH" || !value.is("") => {
                 self.unknown(span, "it changes what the words after it mean");
@@ -142,7 +145,8 @@ impl Analysis<'_> {
             }
             Meaning::ChangesWhatRuns => self.change_environment(name, value, span),
             Meaning::Options(words)
-                if value.gap.is_some() || words.iter().any(|word| value.text.contains(word)) =>
+                if value.unknown.is_some()
+                    || words.iter().any(|word| value.text.contains(word)) =>
             {
                 self.change_environment(name, value, span);
             }
@@ -156,7 +160,9 @@ impl Analysis<'_> {
             }
             Meaning::ChangesGlobs => self.state.has_odd_globs = true,
             Meaning::Output
-                if value.blurred() > Doubt::Number && !value.is("true") && !value.is("false") =>
+                if value.widened() > Uncertainty::Number
+                    && !value.is("true")
+                    && !value.is("false") =>
             {
                 self.touch(value, Role::Output, span);
             }
@@ -206,7 +212,7 @@ impl Analysis<'_> {
             let binding = if is_paid {
                 Binding::clone(&binding)
             } else {
-                Binding::unknown(Doubt::Unfollowed)
+                Binding::unknown(Uncertainty::Unfollowed)
             };
             self.state.variables.set(name, Binding { is_exported, ..binding });
         }
@@ -220,7 +226,7 @@ impl Analysis<'_> {
                 self.evaluate_text(&word.after(name.len()), span);
                 name
             }
-            None if word.gap.is_some() => {
+            None if word.unknown.is_some() => {
                 self.unknown(span, "the variable that it names is only known at run time");
                 return None;
             }

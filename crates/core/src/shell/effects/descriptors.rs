@@ -39,7 +39,7 @@ impl Analysis<'_> {
         }
     }
 
-    pub(in crate::shell) fn judge_descriptors(&mut self) {
+    pub(in crate::shell) fn record_descriptors(&mut self) {
         let Descriptors { reads_a_file, are_rearranged, usual_write, odd_write } = self.descriptors;
         let write = if are_rearranged { odd_write.or(usual_write) } else { odd_write };
         if reads_a_file && let Some(span) = write {

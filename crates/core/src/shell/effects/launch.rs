@@ -3,12 +3,12 @@
 use super::is_descriptor_path;
 use super::program::Invocation;
 use crate::path::file_name;
+use crate::programs::{Argument, Dialect, Handling, Role, program_named};
 use crate::shell::analysis::Analysis;
-use crate::shell::flow::{Dialect, Via};
-use crate::shell::programs::{Argument, Kind, Role, program_named};
+use crate::shell::flow::Via;
 use crate::shell::quota::{WORD_BYTES, size_of_fields};
 use crate::shell::state::{Binding, State};
-use crate::shell::value::{Doubt, Field, Origin, Value, span_of};
+use crate::value::{Field, Origin, Uncertainty, Value, span_of};
 use crate::{Entry, Span};
 
 impl Invocation<'_> {
@@ -37,8 +37,10 @@ impl Invocation<'_> {
 impl Analysis<'_> {
     /// Sets up the folder and the variables that the program works with.
     pub(super) fn prepare_launch(&mut self, invocation: &Invocation<'_>) {
-        if invocation.reading.clears_environment || invocation.program.kind == Kind::Privileged {
-            self.state.variables.blur(|_| true);
+        if invocation.reading.clears_environment
+            || invocation.program.handling == Handling::Privileged
+        {
+            self.state.variables.widen(|_| true);
             self.state.functions.keep_exported(false);
         }
         for argument in &invocation.reading.arguments {
@@ -47,7 +49,7 @@ impl Analysis<'_> {
                 Role::Folder => {
                     self.state.folders.current = self.place_at(&invocation.value(argument), span).0
                 }
-                Role::Beside => {
+                Role::BaseFolder => {
                     let place = self.place_at(&invocation.value(argument), span).0;
                     self.state.folders.current.join(&place);
                 }
@@ -67,7 +69,7 @@ impl Analysis<'_> {
                         .state
                         .variables
                         .set(name, Binding { is_exported: true, ..Binding::default() }),
-                    None => self.state.variables.blur(|_| true),
+                    None => self.state.variables.widen(|_| true),
                 },
                 Role::ShellOption => self.turn_option(&invocation.value(argument), span),
                 _ => {}
@@ -83,7 +85,7 @@ impl Analysis<'_> {
     ) -> Option<State> {
         let words = invocation.words(argument);
         let span = span_of(words);
-        match (argument.role, invocation.program.kind) {
+        match (argument.role, invocation.program.handling) {
             (Role::ShellScript, _) => self.launch_script(&invocation.value(argument), span),
             (Role::ShellWords, _) => {
                 let text = Value::joined(words.iter().map(|word| &word.value));
@@ -92,16 +94,16 @@ impl Analysis<'_> {
                 }
                 self.run_handed_text(&text, span);
             }
-            (Role::ShellText, Kind::Shell(_)) => {
+            (Role::ShellText, Handling::Shell(_)) => {
                 self.in_shell_of(invocation, 1, |this| {
                     drop(this.run_text(&invocation.value(argument), span))
                 });
             }
             (Role::ShellText, _) => self.run_handed_text(&invocation.value(argument), span),
             (Role::SplitText, _) => self.launch_split(invocation, argument),
-            (Role::Carried, _) => self.launch_carried(words),
-            (_, Kind::Xargs) => self.launch_with_input(invocation, words),
-            (_, Kind::Find | Kind::Fd) => self.launch_per_file(invocation, argument),
+            (Role::Launched, _) => self.launch_through_runner(words),
+            (_, Handling::Xargs) => self.launch_with_input(invocation, words),
+            (_, Handling::Find | Handling::Fd) => self.launch_per_file(invocation, argument),
             _ => {
                 let via = if invocation.is_in_shell { Via::SkippingFunctions } else { Via::Exec };
                 return self.descend(span, |this| this.run(words, via));
@@ -129,21 +131,23 @@ impl Analysis<'_> {
         if !self.quota.take(size_of_fields(invocation.fields)) {
             return;
         }
-        let dialect = if let Kind::Shell(dialect) = invocation.program.kind {
+        let dialect = if let Handling::Shell(dialect) = invocation.program.handling {
             dialect
         } else {
             Dialect::Posix
         };
         let arguments: Vec<Value> =
-            invocation.with_role(Role::Feed).map(|it| invocation.value(it).into_owned()).collect();
+            invocation.with_role(Role::Data).map(|it| invocation.value(it).into_owned()).collect();
         let positionals = match arguments.split_at_checked(skipped) {
-            Some((name, _)) if name.iter().any(Value::splits) => Binding::unknown(Doubt::Any),
+            Some((name, _)) if name.iter().any(Value::splits) => Binding::unknown(Uncertainty::Any),
             Some((_, rest)) => Binding::of(rest.to_vec()),
             None => Binding::default(),
         };
         let name = arguments.first().filter(|name| skipped > 0 && !name.splits());
-        let name = name
-            .map_or_else(|| Binding::unknown(Doubt::Any), |name| Binding::of(vec![name.clone()]));
+        let name = name.map_or_else(
+            || Binding::unknown(Uncertainty::Any),
+            |name| Binding::of(vec![name.clone()]),
+        );
         self.in_new_shell(dialect, positionals, |this| {
             this.state.variables.set("0", name);
             inner(this);
@@ -157,7 +161,7 @@ impl Analysis<'_> {
             None => {
                 script.known_end().is_empty()
                     || is_descriptor_path(script.known_end())
-                    || script.splits() && script.doubt >= Doubt::Any
+                    || script.splits() && script.uncertainty >= Uncertainty::Any
             }
         };
         if could_be_stream {
@@ -169,7 +173,7 @@ impl Analysis<'_> {
     /// `env -S`, whose text has quoting rules of its own.
     fn launch_split(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
         let (text, span) = (invocation.value(argument), span_of(invocation.words(argument)));
-        if text.gap.is_some() || text.text.contains(['\\', '$', '\'', '"', '#']) {
+        if text.unknown.is_some() || text.text.contains(['\\', '$', '\'', '"', '#']) {
             self.unknown(span, "`env -S` reads this text by rules that are not followed");
         }
         let count = text.text.split_ascii_whitespace().count();
@@ -192,14 +196,14 @@ impl Analysis<'_> {
 
     /// What `uv run` or `npx` starts needs no rule of its own, but its files are judged, and a
     /// script that it is given.
-    fn launch_carried(&mut self, words: &[Field]) {
+    fn launch_through_runner(&mut self, words: &[Field]) {
         let span = span_of(words);
         self.descend(span, |this| {
             match words.first().and_then(|program| program.value.as_known()) {
                 Some(name)
                     if !matches!(
-                        program_named(file_name(name)).kind,
-                        Kind::Privileged | Kind::Gate
+                        program_named(file_name(name)).handling,
+                        Handling::Privileged | Handling::Gate
                     ) =>
                 {
                     this.apply(name, &this.invocation(name, words, Via::Exec))
@@ -218,12 +222,14 @@ impl Analysis<'_> {
         let words = match placeholder.as_deref().map(Value::as_known) {
             Some(Some(mark)) => {
                 let mark = if mark.is_empty() { "{}" } else { mark };
-                self.with_placeholder(words, mark, &Value::unknown(mark, Doubt::Any))
+                self.with_placeholder(words, mark, &Value::unknown(mark, Uncertainty::Any))
             }
             Some(None) => {
                 return self.unknown(span, "the text that it replaces is only known at run time");
             }
-            None => self.with_supplied(words, Value::unknown("…", Doubt::Any).splitting(true)),
+            None => {
+                self.with_supplied(words, Value::unknown("…", Uncertainty::Any).splitting(true))
+            }
         };
         self.descend(span, |this| this.run(&words, Via::Exec));
     }
@@ -243,15 +249,18 @@ impl Analysis<'_> {
                 return;
             }
             let found = self.found_below(start);
-            let words = match invocation.program.kind {
-                Kind::Fd if !words.iter().any(|word| word.value.text.contains('{')) => {
+            let words = match invocation.program.handling {
+                Handling::Fd if !words.iter().any(|word| word.value.text.contains('{')) => {
                     self.with_supplied(words, found)
                 }
-                Kind::Fd => {
+                Handling::Fd => {
                     let mut words = self.with_placeholder(words, "{}", &found);
                     for mark in ["{/}", "{//}", "{.}", "{/.}"] {
-                        words =
-                            self.with_placeholder(&words, mark, &Value::unknown(mark, Doubt::Any));
+                        words = self.with_placeholder(
+                            &words,
+                            mark,
+                            &Value::unknown(mark, Uncertainty::Any),
+                        );
                     }
                     words
                 }
@@ -274,13 +283,13 @@ impl Analysis<'_> {
             !self.could_be(text, &Entry::File) || self.could_be(text, &Entry::Folder)
         }) {
             found.text.push_str(if found.text.ends_with('/') { "" } else { "/" });
-            found.push(&Value::unknown("{}", Doubt::Any));
+            found.push(&Value::unknown("{}", Uncertainty::Any));
         }
         found
     }
 
     /// A name that a search looks for, or `find -delete`.
-    pub(super) fn judge_search(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
+    pub(super) fn record_search(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
         let span = span_of(invocation.words(argument));
         if !self.afford(invocation.reading.arguments.len(), span) {
             return;
@@ -290,22 +299,19 @@ impl Analysis<'_> {
                 return;
             }
             match argument.role {
-                Role::Found(is_all) => self.touch(
-                    &if is_all { start } else { self.found_below(&start) },
-                    Role::Delete,
-                    span,
-                ),
+                Role::DeleteAll => self.touch(&start, Role::Delete, span),
+                Role::DeleteFound => self.touch(&self.found_below(&start), Role::Delete, span),
                 _ => {
                     let pattern = invocation.value(argument);
                     let name = pattern.text.rsplit('/').next().unwrap_or_default();
-                    self.feed(&pattern, span);
+                    self.add_source(&pattern, span);
                     // `-path '*/src/*'` says nothing about names. Any other search may ignore
                     // letter case.
                     if name == "*" && name != pattern.text {
                         continue;
                     }
                     for name in [name, &name.to_lowercase()] {
-                        self.feed_name_pattern(
+                        self.add_name_pattern(
                             format!("{}/{name}", start.as_known().unwrap_or(".")),
                             span,
                         );
@@ -342,8 +348,9 @@ fn with_mark_replaced(word: &Value, mark: &str, replacement: &Value) -> Value {
     if !word.text.contains(mark) {
         return word.clone();
     }
-    if word.gap.is_some() || word.text.len() > 4096 || replacement.text.len() > 4096 {
-        return Value::unknown(&word.text, word.doubt.max(Doubt::Any)).splitting(word.splits());
+    if word.unknown.is_some() || word.text.len() > 4096 || replacement.text.len() > 4096 {
+        return Value::unknown(&word.text, word.uncertainty.max(Uncertainty::Any))
+            .splitting(word.splits());
     }
     let mut value = Value::default();
     for (index, text) in word.text.split(mark).enumerate() {

@@ -1,8 +1,8 @@
 //! What assignments and programs do: the accesses that they come to.
 
 mod assignment;
+mod data_flow;
 mod descriptors;
-mod feeds;
 mod launch;
 mod meanings;
 mod operands;
@@ -10,6 +10,6 @@ mod paths;
 mod program;
 
 pub(super) use assignment::Attribute;
+pub(super) use data_flow::DataFlow;
 pub(super) use descriptors::{Descriptors, PIPE_PATH, is_descriptor_path};
-pub(super) use feeds::Feeds;
 pub(super) use meanings::usual_folder;

@@ -1,35 +1,40 @@
 //! Judges each argument by its role.
 
-use super::feeds::holds_subscript_code;
+use super::data_flow::holds_subscript_code;
 use crate::path::file_name;
-use crate::shell::analysis::Analysis;
-use crate::shell::expand::EVALUATED_AGAIN;
-use crate::shell::programs::{
+use crate::programs::{
     Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects,
 };
+use crate::shell::analysis::Analysis;
+use crate::shell::expand::EVALUATED_AGAIN;
 use crate::shell::state::Binding;
-use crate::shell::value::{Doubt, Field, Value};
+use crate::value::{Field, Uncertainty, Value};
 use crate::{Entry, Span};
 
 impl Analysis<'_> {
     /// For the roles that start no other command from the words after them.
-    pub(super) fn judge_argument(&mut self, value: &Value, role: Role, span: Span) {
+    pub(super) fn record_argument(&mut self, value: &Value, role: Role, span: Span) {
         match role {
             // It could hold further operands.
-            Role::Text if value.splits() => {
-                self.touch(&Value::unknown("…", value.doubt.min(Doubt::Any)), Role::MaybeRead, span)
+            Role::Text if value.splits() => self.touch(
+                &Value::unknown("…", value.uncertainty.min(Uncertainty::Any)),
+                Role::MaybeRead,
+                span,
+            ),
+            Role::UnnamedOutput => {
+                self.touch(&Value::unknown("…", Uncertainty::Any), Role::Output, span)
             }
-            Role::UnnamedOutput => self.touch(&Value::unknown("…", Doubt::Any), Role::Output, span),
-            Role::Feed => self.feed(value, span),
+            Role::Data => self.add_source(value, span),
             Role::Guess | Role::MaybeRead | Role::Revision if is_exclusion(value) => {}
             Role::Guess | Role::MaybeRead => self.guess(value, role, span),
-            Role::IfThere(is_edited)
+            Role::FileOrExpression | Role::EditedOrExpression
                 if value.as_known().is_none_or(|text| self.could_be(text, &Entry::File)) =>
             {
+                let is_edited = role == Role::EditedOrExpression;
                 self.touch(value, if is_edited { Role::Edit } else { Role::MaybeRead }, span);
             }
             Role::Lines => self.touch_after_last(value, ':', Role::MaybeRead, span),
-            Role::Mount => self.judge_mount(value, span),
+            Role::Mount => self.record_mount(value, span),
             Role::Download => {
                 self.touch_url(value, Role::Both, span);
                 let path = value.known_end().split(['?', '#']).next().unwrap_or_default();
@@ -39,7 +44,7 @@ impl Analysis<'_> {
                         Role::Output,
                         span,
                     ),
-                    None => self.judge_argument(value, Role::UnnamedOutput, span),
+                    None => self.record_argument(value, Role::UnnamedOutput, span),
                 }
             }
             Role::Revision => {
@@ -75,25 +80,25 @@ impl Analysis<'_> {
                 Some(_) => {}
                 None => self.touch(value, Role::Guess, span),
             },
-            Role::Sed => self.judge_embedded(sed_effects, value, span),
-            Role::Awk => self.judge_embedded(awk_effects, value, span),
+            Role::Sed => self.record_embedded(sed_effects, value, span),
+            Role::Awk => self.record_embedded(awk_effects, value, span),
             Role::AwkFile
                 if value
                     .known_start()
                     .split_once('=')
-                    .is_some_and(|(name, _)| crate::shell::value::is_name(name)) => {}
+                    .is_some_and(|(name, _)| crate::value::is_name(name)) => {}
             Role::AwkFile => self.touch(value, Role::Read, span),
             Role::ShellText => self.run_handed_text(value, span),
             Role::Setting => match value.known_start().split_once(['=', ' ']) {
-                Some((key, _)) => self.judge_setting(key, &value.after(key.len() + 1), span),
-                None if value.gap.is_some() => {
+                Some((key, _)) => self.record_setting(key, &value.after(key.len() + 1), span),
+                None if value.unknown.is_some() => {
                     self.unknown(span, "the setting could be one that holds a command")
                 }
                 None => {}
             },
             Role::Variable => {
                 if let Some(name) = self.variable_named(value, span) {
-                    let input = Value::unknown(&name, Doubt::Any);
+                    let input = Value::unknown(&name, Uncertainty::Any);
                     if name == value.text {
                         self.assign_scalar(&name, input, span)
                     } else {
@@ -105,21 +110,21 @@ impl Analysis<'_> {
                 if let Some(name) = self.variable_named(value, span) {
                     self.assign(
                         &name,
-                        Binding { is_list: true, ..Binding::unknown(Doubt::Any) },
+                        Binding { is_list: true, ..Binding::unknown(Uncertainty::Any) },
                         span,
                     );
                 }
             }
             Role::TestedVariable => drop(self.variable_named(value, span)),
-            Role::Tested if value.doubt >= Doubt::Any => self.note_unknown_test(span),
+            Role::Tested if value.uncertainty >= Uncertainty::Any => self.note_unknown_test(span),
             Role::Tested if value.as_known().is_some_and(holds_subscript_code) => {
                 self.unknown(span, EVALUATED_AGAIN)
             }
             Role::Arithmetic => self.evaluate_text(value, span),
-            Role::Alias if value.gap.is_some() || value.text.contains('=') => {
+            Role::Alias if value.unknown.is_some() || value.text.contains('=') => {
                 self.unknown(span, "it changes what a command's name means");
             }
-            Role::Expanded if value.gap.is_some() || value.text.contains(['$', '`', '(']) => {
+            Role::Expanded if value.unknown.is_some() || value.text.contains(['$', '`', '(']) => {
                 self.unknown(span, EVALUATED_AGAIN)
             }
             _ => self.touch(value, role, span),
@@ -153,7 +158,7 @@ impl Analysis<'_> {
     }
 
     /// The host's side of `folder:/inside` or of `type=bind,source=folder,target=/inside`.
-    fn judge_mount(&mut self, mount: &Value, span: Span) {
+    fn record_mount(&mut self, mount: &Value, span: Span) {
         let Some(text) = mount.as_known() else { return self.guess(mount, Role::Guess, span) };
         let named = text
             .split(',')
@@ -183,12 +188,12 @@ impl Analysis<'_> {
         self.touch(&name.unwrap_or(path), role, span);
     }
 
-    fn judge_embedded(&mut self, effects_of: ScriptReader, script: &Value, span: Span) {
+    fn record_embedded(&mut self, effects_of: ScriptReader, script: &Value, span: Span) {
         self.note_open_script(effects_of, script, span);
         // With a part unknown, what seems a file's name may not be one.
         let named = |text: String| {
-            if script.gap.is_some() {
-                Value::unknown(&text, Doubt::Any)
+            if script.unknown.is_some() {
+                Value::unknown(&text, Uncertainty::Any)
             } else {
                 Value::known(text)
             }
@@ -198,19 +203,19 @@ impl Analysis<'_> {
                 Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
                 Embedded::Write(file) => self.touch(&named(file), Role::Output, span),
                 Embedded::Command(text) => self.run_handed_text(&named(text), span),
-                Embedded::UnknownWrite => self.judge_argument(script, Role::UnnamedOutput, span),
+                Embedded::UnknownWrite => self.record_argument(script, Role::UnnamedOutput, span),
                 Embedded::UnknownCommand => {
                     self.unknown(span, "its script runs a command that is put together at run time")
                 }
             }
         }
         if script.splits() {
-            self.judge_argument(script, Role::Text, span);
+            self.record_argument(script, Role::Text, span);
         }
     }
 
     /// A setting of git or ssh, some of which hold a command.
-    pub(super) fn judge_setting(&mut self, key: &str, value: &Value, span: Span) {
+    pub(super) fn record_setting(&mut self, key: &str, value: &Value, span: Span) {
         if let Some(command) = git_setting_command(key, value) {
             self.run_handed_text(&command, span);
         } else if key.to_ascii_lowercase().ends_with("file") {
@@ -219,7 +224,7 @@ impl Analysis<'_> {
     }
 
     /// Where `cp`, `mv` or `ln` puts `sources`.
-    pub(super) fn judge_destination(
+    pub(super) fn record_destination(
         &mut self,
         target: &Field,
         argument: &Argument,
@@ -249,11 +254,11 @@ impl Analysis<'_> {
             let mut inside = destination.clone();
             inside.text.push_str(if destination.text.ends_with('/') { "" } else { "/" });
             match source.known_end() {
-                name if source.gap.is_none() || name.trim_end_matches('/').contains('/') => {
+                name if source.unknown.is_none() || name.trim_end_matches('/').contains('/') => {
                     inside.text.push_str(file_name(name.rsplit(':').next().unwrap_or(name)));
                 }
                 name => {
-                    inside.push(&Value::unknown("…", source.doubt));
+                    inside.push(&Value::unknown("…", source.uncertainty));
                     inside.text.push_str(name);
                 }
             }

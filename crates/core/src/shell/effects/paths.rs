@@ -2,10 +2,10 @@
 
 use crate::access::{Certainty, Extent, PathUser};
 use crate::path::{components, is_within, join};
+use crate::programs::Role;
 use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
-use crate::shell::programs::Role;
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 use crate::{AccessKind, Direction, Entry, PathAccess, Span, normalize_path};
 
 const MAX_DISTURBED: usize = 16;
@@ -28,7 +28,7 @@ impl Use {
             certainty: Some(Certainty::Certain),
         };
         Some(match role {
-            Role::Read | Role::Script | Role::Beside => plain(Direction::Read),
+            Role::Read | Role::Script | Role::BaseFolder => plain(Direction::Read),
             Role::Write | Role::Restrict => plain(Direction::Write),
             Role::Both => plain(Direction::Both),
             Role::MaybeRead => Self { certainty: None, ..plain(Direction::Read) },
@@ -129,10 +129,10 @@ impl Analysis<'_> {
     }
 
     fn touch_unknown(&mut self, word: &Value, usage: Use, role: Role, span: Span) {
-        if word.doubt == Doubt::Unfollowed {
+        if word.uncertainty == Uncertainty::Unfollowed {
             self.give_up(span, "the files that it names cannot be worked out");
         }
-        if word.doubt > Doubt::Number {
+        if word.uncertainty > Uncertainty::Number {
             self.note_unknown_operand(usage.direction, usage.extent);
             if usage.extent == Extent::Removed || role == Role::Restrict {
                 self.disturb("/");
@@ -141,18 +141,18 @@ impl Analysis<'_> {
                 self.touch_unnamed(&word.text, usage, span);
             }
         }
-        if word.is_wholly_unknown() && word.doubt > Doubt::Number {
+        if word.is_wholly_unknown() && word.uncertainty > Uncertainty::Number {
             return;
         }
         let start = word.known_start();
         // What is typed for the unknown part must not lead back out of the folder before it.
         let text = format!("{start}{}", word.after(start.len()).text.replace("..", "…"));
-        let is_placed = start.contains('/') || word.doubt == Doubt::Number;
+        let is_placed = start.contains('/') || word.uncertainty == Uncertainty::Number;
         let certainty = if is_placed { usage.certainty } else { Some(Certainty::Possible) };
         self.touch_path(&text, Use { certainty, extent: Extent::Itself, ..usage }, role, span);
         if let Some((folder, _)) = start.rsplit_once('/')
             && usage.direction != Direction::Read
-            && word.doubt > Doubt::Number
+            && word.uncertainty > Uncertainty::Number
         {
             let anywhere_below =
                 Use { certainty: Some(Certainty::Possible), extent: Extent::Replaced, ..usage };
@@ -162,19 +162,19 @@ impl Analysis<'_> {
         }
         // The unknown part may be nothing, and at the start it may be the working folder.
         let known = word.filled_with("");
-        if start.is_empty() && known.starts_with('/') && word.doubt > Doubt::Number {
+        if start.is_empty() && known.starts_with('/') && word.uncertainty > Uncertainty::Number {
             self.note_below_unknown_folder(&known, span);
         }
         let without =
             if start.is_empty() { known.trim_start_matches('/') } else { &known }.to_owned();
-        match word.doubt {
+        match word.uncertainty {
             _ if start.ends_with('/') && word.between.is_empty() || without.is_empty() => {}
-            Doubt::Number => {
+            Uncertainty::Number => {
                 let possible =
                     Use { certainty: Some(Certainty::Possible), extent: Extent::Itself, ..usage };
                 self.touch_path(&without, possible, role, span);
             }
-            _ => self.feed(&Value::known(without), span),
+            _ => self.add_source(&Value::known(without), span),
         }
     }
 

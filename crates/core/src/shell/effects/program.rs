@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 
-use crate::access::Standing;
+use crate::access::Treatment;
 use crate::path::{file_name, parent};
+use crate::programs::{
+    Argument, Handling, Program, Reading, Role, changes_the_gate, is_listed, program_named,
+};
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
-use crate::shell::programs::{
-    Argument, Kind, Program, Reading, Role, changes_the_gate, is_listed, program_named,
-};
 use crate::shell::state::State;
 use crate::shell::syntax::MAX_DEPTH;
-use crate::shell::value::{Field, Value, span_of};
+use crate::value::{Field, Value, span_of};
 
 /// A wrapper that is named with one of these folders is taken to be the real one.
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/homebrew/bin";
@@ -27,8 +27,8 @@ pub(super) struct Invocation<'a> {
 
 impl<'a> Invocation<'a> {
     /// The command that it starts as a project's tool does.
-    fn carried(&self) -> Option<&'a [Field]> {
-        self.with_role(Role::Carried)
+    fn launched(&self) -> Option<&'a [Field]> {
+        self.with_role(Role::Launched)
             .next()
             .and_then(|argument| self.fields.get(argument.index..argument.end))
     }
@@ -62,13 +62,13 @@ impl Analysis<'_> {
             return self.state.clone();
         }
         let invocation = self.invocation(name, fields, via);
-        let standing = self.standing(name, &invocation);
+        let treatment = self.treatment(name, &invocation);
         let within = |words: &&'f [Field]| {
-            self.invocation(words.first()?.value.as_known()?, words, Via::Exec).carried()
+            self.invocation(words.first()?.value.as_known()?, words, Via::Exec).launched()
         };
-        let carried: Vec<_> =
-            std::iter::successors(invocation.carried(), within).take(MAX_DEPTH).collect();
-        self.report_command(fields, &invocation.reading, standing, &carried);
+        let launched: Vec<_> =
+            std::iter::successors(invocation.launched(), within).take(MAX_DEPTH).collect();
+        self.report_command(fields, &invocation.reading, treatment, &launched);
         self.apply(name, &invocation)
     }
 
@@ -84,7 +84,7 @@ impl Analysis<'_> {
         } else {
             Cow::Borrowed(base)
         };
-        let program = program_named(&base);
+        let program = *program_named(&base);
         let mut reading = Reading::of(program, fields);
         if let Some(declared) = self.declared_effects.get(base.as_ref()) {
             reading.follow_declaration(declared, fields);
@@ -97,7 +97,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn standing(&self, name: &str, invocation: &Invocation<'_>) -> Standing {
+    fn treatment(&self, name: &str, invocation: &Invocation<'_>) -> Treatment {
         let Invocation { fields, program, reading, is_in_shell } = invocation;
         let is_itself = *is_in_shell
             || self.state.environment.is_none()
@@ -105,14 +105,16 @@ impl Analysis<'_> {
         let runs_text = || matches!(self.frame.input, Input::Text(_)) && invocation.runs_input();
         let runs_something =
             || reading.arguments.iter().any(|argument| argument.role.is_command()) || runs_text();
-        match program.kind {
-            Kind::Privileged => Standing::Privileged,
-            Kind::Gate if changes_the_gate(fields, reading) => Standing::ChangesTheGate,
-            Kind::Passes if is_itself => Standing::NeedsNoAllow,
-            Kind::Wrapper | Kind::Shell(_) | Kind::Xargs if is_itself && runs_something() => {
-                Standing::NeedsNoAllow
+        match program.handling {
+            Handling::Privileged => Treatment::Privileged,
+            Handling::Gate if changes_the_gate(fields, reading) => Treatment::ChangesTheGate,
+            Handling::Passes if is_itself => Treatment::NeedsNoAllow,
+            Handling::Wrapper | Handling::Shell(_) | Handling::Xargs
+                if is_itself && runs_something() =>
+            {
+                Treatment::NeedsNoAllow
             }
-            _ => Standing::Ordinary,
+            _ => Treatment::Ordinary,
         }
     }
 
@@ -155,7 +157,7 @@ impl Analysis<'_> {
             }
             let Some(field) = invocation.fields.get(argument.index) else { continue };
             match argument.role {
-                role if role.is_command() || matches!(role, Role::ShellScript | Role::Carried) => {
+                role if role.is_command() || matches!(role, Role::ShellScript | Role::Launched) => {
                     failed = self.launch(invocation, argument);
                 }
                 Role::Destination | Role::Target => {
@@ -170,7 +172,7 @@ impl Analysis<'_> {
                     let sources: Vec<&Field> =
                         operands.filter_map(|source| invocation.fields.get(source.index)).collect();
                     if self.afford(sources.len(), field.span) {
-                        self.judge_destination(field, argument, &sources);
+                        self.record_destination(field, argument, &sources);
                     }
                 }
                 Role::SettingKey => {
@@ -180,11 +182,13 @@ impl Analysis<'_> {
                         .get(position + 1)
                         .filter(|next| next.is_operand);
                     if let Some(next) = next {
-                        self.judge_setting(&field.value.text, &invocation.value(next), field.span);
+                        self.record_setting(&field.value.text, &invocation.value(next), field.span);
                     }
                 }
-                Role::NamePattern | Role::Found(_) => self.judge_search(invocation, argument),
-                role => self.judge_argument(&invocation.value(argument), role, field.span),
+                Role::NamePattern | Role::DeleteAll | Role::DeleteFound => {
+                    self.record_search(invocation, argument)
+                }
+                role => self.record_argument(&invocation.value(argument), role, field.span),
             }
         }
         if invocation.runs_input() {

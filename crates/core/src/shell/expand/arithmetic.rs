@@ -5,7 +5,7 @@ use super::fields::Mode;
 use crate::Span;
 use crate::shell::analysis::Analysis;
 use crate::shell::syntax::ast::Word;
-use crate::shell::value::{Doubt, Value, continues_name, is_name};
+use crate::value::{Uncertainty, Value, continues_name, is_name};
 
 pub(in crate::shell) const EVALUATED_AGAIN: &str =
     "bash evaluates this text a second time, and it could hold a command";
@@ -32,10 +32,10 @@ impl Analysis<'_> {
     /// Whether evaluating `value` can run no command. Notes the variables that it assigns.
     fn is_inert(&mut self, value: &Value, span: Span, indirection: usize) -> bool {
         let (start, end) =
-            (value.known_start(), if value.gap.is_some() { value.known_end() } else { "" });
-        let joins_a_name =
-            value.gap.is_some() && start.ends_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        value.doubt < Doubt::Any
+            (value.known_start(), if value.unknown.is_some() { value.known_end() } else { "" });
+        let joins_a_name = value.unknown.is_some()
+            && start.ends_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        value.uncertainty < Uncertainty::Any
             && !joins_a_name
             && indirection <= MAX_INDIRECTION
             && [start, end].into_iter().all(|text| {
@@ -72,7 +72,7 @@ impl Analysis<'_> {
                 || after.starts_with('[');
             // Nothing can fail or be skipped before the assignment in `i = 0; …`.
             let is_first = indirection == 0 && from.len() == text.trim_start().len();
-            let number = Value::unknown(name, Doubt::Number);
+            let number = Value::unknown(name, Uncertainty::Number);
             if is_first
                 && is_replaced
                 && after.trim_start_matches(['=', ' ', '0', '1']).starts_with(';')

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
@@ -94,20 +94,22 @@ impl Drafts {
     pub(super) fn expanded(&mut self, value: &Value, is_quoted: bool) {
         let add_known = if is_quoted { Self::quoted } else { Self::split };
         add_known(self, value.known_start());
-        let Some(gap) = value.gap else { return };
-        let typed = value.text.get(gap.start..gap.end).unwrap_or_default();
+        let Some(unknown) = value.unknown else { return };
+        let typed = value.text.get(unknown.start..unknown.end).unwrap_or_default();
         let current = &mut self.current.get_or_insert_default().value;
         let extends_a_name = current.text.ends_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        if self.mode == Mode::Arithmetic && value.doubt < Doubt::Any && !extends_a_name {
+        if self.mode == Mode::Arithmetic && value.uncertainty < Uncertainty::Any && !extends_a_name
+        {
             current.text.push('0');
         } else {
             let splits = self.mode == Mode::Words
-                && value.doubt > Doubt::Number
-                && (gap.splits || !is_quoted);
-            let doubt = if self.mode == Mode::Arithmetic { Doubt::Any } else { value.doubt };
+                && value.uncertainty > Uncertainty::Number
+                && (unknown.splits || !is_quoted);
+            let uncertainty =
+                if self.mode == Mode::Arithmetic { Uncertainty::Any } else { value.uncertainty };
             current.push(&Value {
                 between: value.between.clone(),
-                ..Value::unknown(typed, doubt).splitting(splits)
+                ..Value::unknown(typed, uncertainty).splitting(splits)
             });
         }
         add_known(self, value.known_end());

@@ -20,8 +20,8 @@ pub(super) use glob::{Globbing, matches_on_disk};
 use super::analysis::Analysis;
 use super::quota::size_of_fields;
 use super::syntax::ast::{Part, Word};
-use super::value::{Doubt, Field, Origin, Value, continues_name, is_name};
 use crate::Span;
+use crate::value::{Field, Origin, Uncertainty, Value, continues_name, is_name};
 
 const MAX_EXPANSIONS: usize = 10_000;
 
@@ -134,7 +134,7 @@ impl Analysis<'_> {
             if matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')) {
                 let element = self.expand_single(word);
                 let key = element.text.rsplit_once(']').map_or("", |(key, _)| key);
-                if key.contains(['$', '`']) && element.doubt != Doubt::Number {
+                if key.contains(['$', '`']) && element.uncertainty != Uncertainty::Number {
                     self.unknown(word.span, EVALUATED_AGAIN);
                 } else {
                     self.evaluate_text(&Value::known(key), word.span);
@@ -147,10 +147,10 @@ impl Analysis<'_> {
                 self.expand_word(word, &mut fields);
             }
         }
-        fields.iter().for_each(|field| self.feed(&field.value, field.span));
+        fields.iter().for_each(|field| self.add_source(&field.value, field.span));
         let mut values: Vec<Value> = fields.into_iter().map(|field| field.value).collect();
         if is_keyed {
-            values.insert(0, Value::unknown("…", Doubt::Inherited).splitting(true));
+            values.insert(0, Value::unknown("…", Uncertainty::Inherited).splitting(true));
         }
         values
     }
@@ -182,7 +182,7 @@ impl Analysis<'_> {
         let value = match part {
             Part::Bare(text) if !is_quoted => return drafts.split(text),
             Part::Bare(text) | Part::Quoted(text) => return drafts.quoted(text),
-            Part::Bytes(span) => Value::unknown(self.source.slice(*span), Doubt::Unfollowed),
+            Part::Bytes(span) => Value::unknown(self.source.slice(*span), Uncertainty::Unfollowed),
             Part::DoubleQuoted(parts) if parts.is_empty() => return drafts.quoted(""),
             Part::DoubleQuoted(parts) => {
                 return parts.iter().for_each(|part| self.add_part(part, true, drafts));
@@ -197,7 +197,7 @@ impl Analysis<'_> {
             }
             Part::Arithmetic { expression, span } => {
                 self.deeper(|this| this.evaluate(expression));
-                Value::unknown(self.source.slice(*span), Doubt::Number)
+                Value::unknown(self.source.slice(*span), Uncertainty::Number)
             }
             Part::Array(words) => {
                 let elements = Value::joined(&self.expand_array(words));
@@ -228,7 +228,7 @@ impl Analysis<'_> {
             return fields.push(Field::new(draft.value, span));
         }
         let origin = Origin::Glob(Rc::from(draft.value.text.as_str()));
-        if draft.value.gap.is_some() {
+        if draft.value.unknown.is_some() {
             return fields.push(Field { value: draft.value, span, origin });
         }
         let pattern = draft.pattern(|character| "*?[]\\!^-".contains(character));
@@ -245,7 +245,7 @@ impl Analysis<'_> {
         // It may also stay as it is, or under `nullglob` vanish.
         let rest = match globbing {
             Globbing::Widest => {
-                Some(Value::unknown(&draft.value.text, Doubt::Inherited).splitting(true))
+                Some(Value::unknown(&draft.value.text, Uncertainty::Inherited).splitting(true))
             }
             Globbing::Plain => None,
         };
@@ -255,6 +255,9 @@ impl Analysis<'_> {
     }
 
     fn unfollowed(&self, span: Span) -> Field {
-        Field::new(Value::unknown(self.source.slice(span), Doubt::Unfollowed).splitting(true), span)
+        Field::new(
+            Value::unknown(self.source.slice(span), Uncertainty::Unfollowed).splitting(true),
+            span,
+        )
     }
 }

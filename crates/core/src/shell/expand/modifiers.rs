@@ -6,7 +6,7 @@ use super::pattern::GlobPattern;
 use crate::Span;
 use crate::shell::analysis::Analysis;
 use crate::shell::syntax::ast::{Modifier, Parameter, Word};
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 enum Edit {
     Trim {
@@ -81,14 +81,14 @@ impl Analysis<'_> {
             let edited = value.as_known().filter(|text| {
                 self.budget.spend(text.len().saturating_mul(text.len() + typed.len()) / 16)
             });
-            let doubt = match (&edit, value.gap) {
+            let uncertainty = match (&edit, value.unknown) {
                 (Edit::Trim { .. } | Edit::Substring { .. } | Edit::Case { .. }, Some(_)) => {
-                    value.blurred()
+                    value.widened()
                 }
-                (Edit::Unknown, _) | (_, Some(_)) => value.doubt.max(Doubt::Any),
-                _ => Doubt::Unfollowed,
+                (Edit::Unknown, _) | (_, Some(_)) => value.uncertainty.max(Uncertainty::Any),
+                _ => Uncertainty::Unfollowed,
             };
-            let unknown = || Value::unknown(typed, doubt).splitting(is_list);
+            let unknown = || Value::unknown(typed, uncertainty).splitting(is_list);
             edited.and_then(|text| edit.apply(text)).map_or_else(unknown, Value::known)
         };
         values.into_iter().map(apply).collect()
@@ -98,7 +98,7 @@ impl Analysis<'_> {
         let draft = self.maybe(|this| this.draft(word, Mode::Single, false));
         draft
             .value
-            .gap
+            .unknown
             .is_none()
             .then(|| draft.pattern(|character| character.is_ascii_punctuation()))
     }

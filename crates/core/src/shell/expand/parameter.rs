@@ -9,7 +9,7 @@ use crate::shell::analysis::Analysis;
 use crate::shell::effects::usual_folder;
 use crate::shell::state::{Binding, POSITIONALS};
 use crate::shell::syntax::ast::{Modifier, Parameter, Part, Prefix, Word};
-use crate::shell::value::{Doubt, Value, is_name};
+use crate::value::{Uncertainty, Value, is_name};
 
 /// Which of a variable's elements an expansion takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,34 +26,35 @@ enum Selection {
 impl Analysis<'_> {
     /// What `name` holds, whether the line has set it or not.
     pub(in crate::shell) fn binding(&self, name: &str) -> Rc<Binding> {
-        let doubt = match name {
+        let uncertainty = match name {
             "#" | "?" | "$" | "RANDOM" | "SRANDOM" | "SECONDS" | "EPOCHSECONDS" | "LINENO"
             | "BASHPID" | "PPID" | "UID" | "EUID" | "OPTIND" | "PIPESTATUS" | "SHLVL"
-            | "HISTCMD" => Some(Doubt::Number),
+            | "HISTCMD" => Some(Uncertainty::Number),
             // Bash fills these with text from the line, whatever the line assigns to them.
             "_" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "DIRSTACK" | "GROUPS" => {
-                Some(Doubt::Any)
+                Some(Uncertainty::Any)
             }
-            _ if name.starts_with("BASH_") => Some(Doubt::Any),
+            _ if name.starts_with("BASH_") => Some(Uncertainty::Any),
             _ => None,
         };
         if let Some(set) = self.state.variables.get(name) {
-            return doubt
-                .map_or(set.clone(), |doubt| Binding::unknown(doubt.max(set.blurred())).into());
+            return uncertainty.map_or(set.clone(), |uncertainty| {
+                Binding::unknown(uncertainty.max(set.widened())).into()
+            });
         }
         let folders = &self.state.folders;
-        let (known, doubt) = match name {
-            "HOME" => (Some(self.disk.workspace().home.as_str()), Doubt::Inherited),
-            "PWD" => (folders.current.as_known(), Doubt::Any),
-            "OLDPWD" => (folders.previous.as_ref().and_then(|place| place.as_known()), Doubt::Any),
-            _ => (None, doubt.unwrap_or(Doubt::Inherited)),
+        let (known, uncertainty) = match name {
+            "HOME" => (Some(self.disk.workspace().home.as_str()), Uncertainty::Inherited),
+            "PWD" => (folders.current.as_known(), Uncertainty::Any),
+            "OLDPWD" => {
+                (folders.previous.as_ref().and_then(|place| place.as_known()), Uncertainty::Any)
+            }
+            _ => (None, uncertainty.unwrap_or(Uncertainty::Inherited)),
         };
-        Rc::new(
-            known.map_or_else(
-                || Binding::unknown(doubt),
-                |text| Binding::of(vec![Value::known(text)]),
-            ),
-        )
+        Rc::new(known.map_or_else(
+            || Binding::unknown(uncertainty),
+            |text| Binding::of(vec![Value::known(text)]),
+        ))
     }
 
     /// The value of `$name`, shown as `typed` if it is unknown. `None` if it is unset.
@@ -74,10 +75,10 @@ impl Analysis<'_> {
         if let Some(folder) = usual_folder(&parameter.name)
             && values.iter().all(Value::is_wholly_unknown)
         {
-            self.feed(&Value::known(folder), parameter.span);
+            self.add_source(&Value::known(folder), parameter.span);
         }
         match parameter.prefix {
-            Some(Prefix::Length) => values = vec![Value::unknown(typed, Doubt::Number)],
+            Some(Prefix::Length) => values = vec![Value::unknown(typed, Uncertainty::Number)],
             Some(Prefix::Indirect) => {
                 values = self.follow_indirection(parameter, selection, &values, typed)
             }
@@ -98,10 +99,11 @@ impl Analysis<'_> {
                 }
                 let other = self.maybe(|this| this.expand_single(word));
                 if uses_word != Some(false) && *operator != '?' {
-                    self.feed(&other, word.span);
-                    let doubt = all.blurred().max(other.blurred());
-                    values =
-                        vec![Value::unknown(typed, doubt).splitting(selection == Selection::Each)];
+                    self.add_source(&other, word.span);
+                    let uncertainty = all.widened().max(other.widened());
+                    values = vec![
+                        Value::unknown(typed, uncertainty).splitting(selection == Selection::Each),
+                    ];
                     if *operator == '=' {
                         self.assign_element(&parameter.name, &other, parameter.span);
                     }
@@ -177,31 +179,31 @@ impl Analysis<'_> {
     fn select(&mut self, binding: &Binding, selection: Selection, typed: &str) -> Vec<Value> {
         let elements = binding.elements.as_slice();
         let is_list = matches!(selection, Selection::Each | Selection::Joined);
-        let unknown = |doubt| vec![Value::unknown(typed, doubt).splitting(is_list)];
+        let unknown = |uncertainty| vec![Value::unknown(typed, uncertainty).splitting(is_list)];
         let looked_at = match selection {
             Selection::Index(index) => elements.get(..=index).unwrap_or(elements),
             _ => elements,
         };
         if !self.budget.spend(looked_at.len()) {
-            return unknown(Doubt::Unfollowed);
+            return unknown(Uncertainty::Unfollowed);
         }
         let chosen = match selection {
             Selection::Index(index) if !looked_at.iter().any(Value::splits) => {
                 elements.get(index..=index).unwrap_or_default()
             }
             Selection::Each | Selection::Joined => elements,
-            _ if self.budget.spend(elements.len()) => return unknown(binding.blurred()),
-            _ => return unknown(Doubt::Unfollowed),
+            _ if self.budget.spend(elements.len()) => return unknown(binding.widened()),
+            _ => return unknown(Uncertainty::Unfollowed),
         };
         if !self
             .budget
             .spend(chosen.iter().map(|value| value.text.len() + value.between.len()).sum())
         {
-            return unknown(Doubt::Unfollowed);
+            return unknown(Uncertainty::Unfollowed);
         }
         let shown = |value: &Value| {
             if value.is_wholly_unknown() {
-                Value::unknown(typed, value.doubt).splitting(value.splits())
+                Value::unknown(typed, value.uncertainty).splitting(value.splits())
             } else {
                 value.clone()
             }
@@ -219,12 +221,15 @@ impl Analysis<'_> {
     ) -> Vec<Value> {
         let is_list = matches!(selection, Selection::Each | Selection::Joined);
         if matches!(parameter.modifier, Some(Modifier::Names)) {
-            return vec![Value::unknown(typed, Doubt::Any).splitting(true)];
+            return vec![Value::unknown(typed, Uncertainty::Any).splitting(true)];
         }
         if is_list && parameter.subscript.is_some() && parameter.modifier.is_none() {
-            let doubt =
-                if self.binding(&parameter.name).is_map { Doubt::Any } else { Doubt::Inherited };
-            return vec![Value::unknown(typed, doubt).splitting(true)];
+            let uncertainty = if self.binding(&parameter.name).is_map {
+                Uncertainty::Any
+            } else {
+                Uncertainty::Inherited
+            };
+            return vec![Value::unknown(typed, uncertainty).splitting(true)];
         }
         let name = Value::joined(names);
         let assigns = matches!(parameter.modifier, Some(Modifier::Default { operator: '=', .. }));
@@ -232,11 +237,11 @@ impl Analysis<'_> {
             Some(name) if is_name(name) && !assigns => {
                 return self.scalar(name, typed).into_iter().collect();
             }
-            _ if assigns || name.blurred() >= Doubt::Any => {
+            _ if assigns || name.widened() >= Uncertainty::Any => {
                 self.unknown(parameter.span, EVALUATED_AGAIN)
             }
             _ => {}
         }
-        vec![Value::unknown(typed, Doubt::Any).splitting(true)]
+        vec![Value::unknown(typed, Uncertainty::Any).splitting(true)]
     }
 }

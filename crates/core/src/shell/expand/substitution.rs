@@ -5,7 +5,7 @@ use crate::shell::analysis::Analysis;
 use crate::shell::effects::PIPE_PATH;
 use crate::shell::flow::Input;
 use crate::shell::syntax::ast::{Command, CommandKind, List, Part, Redirect, RedirectKind, Word};
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 impl Analysis<'_> {
     pub(super) fn substitute(&mut self, body: &List, span: Span) -> Value {
@@ -13,7 +13,8 @@ impl Analysis<'_> {
             return Value::known(text.trim_end_matches('\n'));
         }
         self.deeper(|this| this.in_subshell(|this| this.run_list(body)));
-        self.output_of(body).unwrap_or_else(|doubt| Value::unknown(self.source.slice(span), doubt))
+        self.output_of(body)
+            .unwrap_or_else(|uncertainty| Value::unknown(self.source.slice(span), uncertainty))
     }
 
     pub(super) fn substitute_backticks(&mut self, text: &str, span: Span) -> Value {
@@ -22,8 +23,8 @@ impl Analysis<'_> {
             this.in_subshell(|this| this.run_list(&body));
             this.output_of(&body)
         };
-        let output = self.with_text(text, span, run).unwrap_or(Err(Doubt::Any));
-        output.unwrap_or_else(|doubt| Value::unknown(self.source.slice(span), doubt))
+        let output = self.with_text(text, span, run).unwrap_or(Err(Uncertainty::Any));
+        output.unwrap_or_else(|uncertainty| Value::unknown(self.source.slice(span), uncertainty))
     }
 
     /// Gives the name that stands for the pipe.
@@ -57,14 +58,14 @@ impl Analysis<'_> {
     }
 
     /// What `body` prints, as far as that can be told from its last program.
-    fn output_of(&self, body: &List) -> Result<Value, Doubt> {
-        let pipeline = sole_pipeline(body).ok_or(Doubt::Any)?;
+    fn output_of(&self, body: &List) -> Result<Value, Uncertainty> {
+        let pipeline = sole_pipeline(body).ok_or(Uncertainty::Any)?;
         self.output_of_pipeline(pipeline)
     }
 
-    fn output_of_pipeline(&self, pipeline: &[Command]) -> Result<Value, Doubt> {
-        let (last, earlier) = pipeline.split_last().ok_or(Doubt::Any)?;
-        let (program, arguments) = self.plain_command(last).ok_or(Doubt::Any)?;
+    fn output_of_pipeline(&self, pipeline: &[Command]) -> Result<Value, Uncertainty> {
+        let (last, earlier) = pipeline.split_last().ok_or(Uncertainty::Any)?;
+        let (program, arguments) = self.plain_command(last).ok_or(Uncertainty::Any)?;
         let typed: Vec<&str> = arguments.iter().map(|word| self.source.slice(word.span)).collect();
         let is_operand = |text: &&str| {
             !text.contains(['$', '`', '*', '?', '{', '[', '\\'])
@@ -79,11 +80,17 @@ impl Analysis<'_> {
         };
         let is_plain = redirects().next().is_none();
         // What may be no number at all, or several, still holds no code.
-        let number = if is_plain { Doubt::Number } else { Doubt::Inherited };
+        let number = if is_plain { Uncertainty::Number } else { Uncertainty::Inherited };
         Err(match (program, typed.as_slice()) {
-            _ if !redirects().all(only_opens) => Doubt::Any,
+            _ if !redirects().all(only_opens) => Uncertainty::Any,
             ("pwd", []) if pipeline.len() == 1 && is_plain => {
-                return self.state.folders.current.as_known().map(Value::known).ok_or(Doubt::Any);
+                return self
+                    .state
+                    .folders
+                    .current
+                    .as_known()
+                    .map(Value::known)
+                    .ok_or(Uncertainty::Any);
             }
             ("wc", ["-l" | "-c" | "-w" | "-m"]) | ("nproc", []) | ("id", ["-u" | "-g"]) => number,
             ("date", [format])
@@ -94,19 +101,19 @@ impl Analysis<'_> {
             ("grep", ["-c", operands @ ..])
                 if operands.len() <= 2 && operands.iter().all(is_operand) =>
             {
-                Doubt::Inherited
+                Uncertainty::Inherited
             }
             ("git", ["rev-list", "--count", operands @ ..])
             | ("jq", ["length" | "'length'", operands @ ..])
             | (
                 "stat",
                 ["-c%s" | "-f%z", operands @ ..] | ["-c" | "-f", "%s" | "%z", operands @ ..],
-            ) if operands.iter().all(is_operand) => Doubt::Inherited,
+            ) if operands.iter().all(is_operand) => Uncertainty::Inherited,
             ("tr", ["-d", "' '" | "\" \""]) | ("xargs", []) if is_plain && earlier.len() < 4 => {
-                self.output_of_pipeline(earlier).err().unwrap_or(Doubt::Any)
+                self.output_of_pipeline(earlier).err().unwrap_or(Uncertainty::Any)
             }
-            ("seq", numbers) if numbers.iter().all(is_number) => Doubt::Inherited,
-            _ => Doubt::Any,
+            ("seq", numbers) if numbers.iter().all(is_number) => Uncertainty::Inherited,
+            _ => Uncertainty::Any,
         })
     }
 

@@ -1,7 +1,7 @@
 use super::fields::Drafts;
 use crate::path::{file_name, join, parent};
 use crate::shell::analysis::Analysis;
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 /// Where unquoted text stands in its word.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl Analysis<'_> {
             "+" => self.scalar("PWD", "~+")?,
             "-" => self.scalar("OLDPWD", "~-")?,
             _ if user.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit()) => {
-                Value::unknown(&format!("~{user}"), Doubt::Unfollowed)
+                Value::unknown(&format!("~{user}"), Uncertainty::Unfollowed)
             }
             _ if !user
                 .chars()

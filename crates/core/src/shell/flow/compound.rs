@@ -2,11 +2,11 @@
 
 use super::Input;
 use crate::Span;
+use crate::programs::{FILE_TESTS, Role, is_listed};
 use crate::shell::analysis::Analysis;
-use crate::shell::programs::{FILE_TESTS, Role, is_listed};
 use crate::shell::state::{Binding, State};
 use crate::shell::syntax::ast::{Branch, CaseArm, Command, CommandKind, List, Test, Word};
-use crate::shell::value::Doubt;
+use crate::value::Uncertainty;
 
 impl Analysis<'_> {
     pub(super) fn run_command(&mut self, command: &Command) -> State {
@@ -100,7 +100,7 @@ impl Analysis<'_> {
             } else if is_listed(FILE_TESTS, operator) || is_listed("-a -nt -ot -ef", operator) {
                 self.touch(&value, Role::Read, word.span);
             } else if operator == "=~" {
-                self.feed(&value, word.span);
+                self.add_source(&value, word.span);
             }
         }
     }
@@ -109,7 +109,7 @@ impl Analysis<'_> {
         if let Some(word) = name {
             let name = self.expand_single(word);
             if let Some(name) = self.variable_named(&name, word.span) {
-                self.assign(&name, Binding::unknown(Doubt::Number), word.span);
+                self.assign(&name, Binding::unknown(Uncertainty::Number), word.span);
             }
         }
         self.in_subshell(|this| {

@@ -1,5 +1,6 @@
 //! `sh` is dash on many systems, where some of bash's syntax means something else.
 
+use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
 use crate::shell::syntax::ast::{Command, CommandKind, Part, Word};
 use crate::shell::syntax::parse;
@@ -9,14 +10,6 @@ const READ_DIFFERENTLY: &str = "`sh` may read this differently from bash";
 /// The builtins that change the shell and that a plain one lacks.
 pub(super) const BASH_BUILTINS: &str =
     "builtin declare dirs let popd printf pushd shopt source typeset";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::shell) enum Dialect {
-    #[default]
-    Bash,
-    /// Bash or a plain POSIX shell.
-    Posix,
-}
 
 impl Analysis<'_> {
     /// A plain shell ends `$'a\'` at its second quote, and has no `$[`.

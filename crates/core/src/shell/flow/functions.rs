@@ -8,7 +8,7 @@ use crate::Span;
 use crate::shell::analysis::Analysis;
 use crate::shell::state::{Binding, Definition, POSITIONALS, State};
 use crate::shell::syntax::ast::Command;
-use crate::shell::value::{Doubt, Field};
+use crate::value::{Field, Uncertainty};
 
 /// What a call costs beside the length of the body.
 const CALL_COST: usize = 32;
@@ -39,7 +39,7 @@ impl Analysis<'_> {
 
     /// Runs each body that the called name could have.
     pub(super) fn call(&mut self, bodies: &[Rc<Definition>], arguments: &[Field], span: Span) {
-        arguments.iter().for_each(|argument| self.feed(&argument.value, argument.span));
+        arguments.iter().for_each(|argument| self.add_source(&argument.value, argument.span));
         let positionals =
             Rc::new(Binding::of(arguments.iter().map(|argument| argument.value.clone()).collect()));
         let (before, mut ends) = (self.state.clone(), None);
@@ -99,12 +99,16 @@ impl Analysis<'_> {
         if !definition.was_called.get() || is_called_by_bash {
             (self.state, self.frame) = (state, Frame::default());
             if is_called_by_bash {
-                self.state.variables.blur(|_| true);
+                self.state.variables.widen(|_| true);
             }
             self.run_body(
                 &definition,
-                Binding::unknown(if is_called_by_bash { Doubt::Any } else { Doubt::Inherited })
-                    .into(),
+                Binding::unknown(if is_called_by_bash {
+                    Uncertainty::Any
+                } else {
+                    Uncertainty::Inherited
+                })
+                .into(),
             );
         }
         true

@@ -4,7 +4,7 @@ use crate::Span;
 use crate::shell::analysis::Analysis;
 use crate::shell::state::{POSITIONALS, State};
 use crate::shell::syntax::ast::{List, Word};
-use crate::shell::value::{Doubt, Field, Origin, Value};
+use crate::value::{Field, Origin, Uncertainty, Value};
 
 /// What a pass costs beside the length of its text.
 const PASS_COST: usize = 32;
@@ -71,17 +71,17 @@ impl Analysis<'_> {
             || is_select
             || !(cost == 0 || self.budget.can_spare(cost) && self.budget.spend(cost))
         {
-            items.iter().for_each(|item| self.feed(&item.value, item.span));
-            let is_numeric = items.iter().all(|item| item.value.blurred() == Doubt::Number);
-            let doubt = if is_numeric {
-                Doubt::Number
+            items.iter().for_each(|item| self.add_source(&item.value, item.span));
+            let is_numeric = items.iter().all(|item| item.value.widened() == Uncertainty::Number);
+            let uncertainty = if is_numeric {
+                Uncertainty::Number
             } else if is_select {
-                Doubt::Any
+                Uncertainty::Any
             } else {
-                Doubt::Unfollowed
+                Uncertainty::Unfollowed
             };
             items = vec![Field::new(
-                Value::unknown(variable, doubt).splitting(true),
+                Value::unknown(variable, uncertainty).splitting(true),
                 Span::new(span.start, span.start),
             )];
         }

@@ -14,7 +14,6 @@ mod traps;
 
 use std::rc::Rc;
 
-pub(super) use dialect::Dialect;
 use functions::Call;
 use loops::LoopExits;
 pub(super) use simple::Via;
@@ -23,7 +22,8 @@ use traps::Trap;
 use super::analysis::Analysis;
 use super::state::{Binding, Definition, State};
 use super::syntax::ast::{AndOr, Connector, List, Pipeline};
-use super::value::{Doubt, Field};
+use crate::programs::Dialect;
+use crate::value::{Field, Uncertainty};
 
 /// What a command reads as its input.
 #[derive(Clone, Default)]
@@ -78,7 +78,7 @@ impl Analysis<'_> {
     fn run_item(&mut self, item: &AndOr) -> State {
         if item.background {
             self.in_subshell(|this| this.run_and_or(item));
-            self.state.variables.set("!", Binding::unknown(Doubt::Number));
+            self.state.variables.set("!", Binding::unknown(Uncertainty::Number));
             return self.state.clone();
         }
         self.run_and_or(item)

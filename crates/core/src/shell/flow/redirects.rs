@@ -2,13 +2,13 @@ use std::rc::Rc;
 
 use super::Input;
 use crate::Span;
+use crate::programs::Role;
 use crate::shell::analysis::Analysis;
 use crate::shell::effects::is_descriptor_path;
-use crate::shell::programs::Role;
 use crate::shell::state::State;
 use crate::shell::syntax::ast::{Descriptor, Redirect, RedirectKind, Word};
 use crate::shell::syntax::parse_expansions;
-use crate::shell::value::{Doubt, Field, Value};
+use crate::value::{Field, Uncertainty, Value};
 
 impl Analysis<'_> {
     pub(super) fn with_redirects(
@@ -31,7 +31,7 @@ impl Analysis<'_> {
                     if let Some(name) = self.variable_named(&Value::known(name), redirect.span) {
                         self.assign_element(
                             &name,
-                            &Value::unknown(&name, Doubt::Number),
+                            &Value::unknown(&name, Uncertainty::Number),
                             redirect.span,
                         );
                     }
@@ -102,13 +102,13 @@ impl Analysis<'_> {
             }
             RedirectKind::HereString(word) => {
                 let text = self.expand_single(word);
-                self.feed(&text, word.span);
+                self.add_source(&text, word.span);
                 Some(Input::Text(Rc::new(Field::new(text, word.span))))
             }
             RedirectKind::HereDocument { expands, body } => {
                 let text =
                     self.here_document(body.get().map_or("", String::as_str), *expands, span);
-                self.feed_lines(&text, span);
+                self.add_source_lines(&text, span);
                 Some(Input::Text(Rc::new(Field::new(text, span))))
             }
         }
@@ -134,11 +134,11 @@ impl Analysis<'_> {
         for Field { value, .. } in targets {
             let number =
                 Value { text: value.text.trim_end_matches('-').to_owned(), ..value.clone() };
-            if number.blurred() == Doubt::Number {
+            if number.widened() == Uncertainty::Number {
                 continue;
             }
             // Bash expands the name of such a file once more.
-            if value.doubt >= Doubt::Any
+            if value.uncertainty >= Uncertainty::Any
                 || value
                     .known_start()
                     .contains(['$', '`', '\\', '\'', '"', '*', '?', '[', '{', '~', '('])
@@ -151,7 +151,7 @@ impl Analysis<'_> {
 
     fn here_document(&mut self, body: &str, expands: bool, span: Span) -> Value {
         if !self.quota.take(body.len()) {
-            return Value::unknown("…", Doubt::Unfollowed);
+            return Value::unknown("…", Uncertainty::Unfollowed);
         }
         if !expands || !body.contains(['$', '`', '\\']) {
             return Value::known(body);
@@ -165,6 +165,6 @@ impl Analysis<'_> {
         };
         self.with_text(body, span, expand)
             .flatten()
-            .unwrap_or_else(|| Value::unknown("…", Doubt::Any))
+            .unwrap_or_else(|| Value::unknown("…", Uncertainty::Any))
     }
 }

@@ -1,12 +1,13 @@
 //! Text that is parsed and run: the line, and what it hands to `eval` or a shell.
 
-use super::{Dialect, Frame, Input};
+use super::{Frame, Input};
 use crate::Span;
+use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
 use crate::shell::state::{Binding, POSITIONALS, State};
 use crate::shell::syntax::ast::{AndOr, List};
 use crate::shell::syntax::{SyntaxError, SyntaxErrorKind, parse};
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 impl Analysis<'_> {
     pub(in crate::shell) fn run_source(&mut self) -> State {
@@ -65,20 +66,20 @@ impl Analysis<'_> {
 
     /// Runs `text` in this shell, as `eval` does.
     pub(in crate::shell) fn run_text(&mut self, text: &Value, span: Span) -> State {
-        if text.doubt > Doubt::Number {
+        if text.uncertainty > Uncertainty::Number {
             self.unknown(span, "the text that it runs is only known at run time");
         }
         let (start, end) = (text.known_start(), text.known_end());
         let is_in_word = start.ends_with(|last: char| !last.is_whitespace())
             || end.starts_with(char::is_alphabetic);
-        if text.doubt == Doubt::Number && is_in_word {
+        if text.uncertainty == Uncertainty::Number && is_in_word {
             // What is a number on one route may be empty on another, and then the text round it
             // joins up.
             self.maybe(|this| drop(this.run_text(&Value::known([start, end].concat()), span)));
         }
         // What is known of it may still hold a denied command.
-        let is_worth_running =
-            text.gap.is_none() || text.text.contains([' ', ';', '\n']) && !text.is_wholly_unknown();
+        let is_worth_running = text.unknown.is_none()
+            || text.text.contains([' ', ';', '\n']) && !text.is_wholly_unknown();
         let run = |this: &mut Self| this.with_shared_input(Self::run_source);
         is_worth_running
             .then(|| self.with_text(&text.text, span, run))
@@ -104,7 +105,7 @@ impl Analysis<'_> {
 
     /// Runs `text` as a program does that hands it to `sh -c`.
     pub(in crate::shell) fn run_handed_text(&mut self, text: &Value, span: Span) {
-        self.in_new_shell(Dialect::Posix, Binding::unknown(Doubt::Any), |this| {
+        self.in_new_shell(Dialect::Posix, Binding::unknown(Uncertainty::Any), |this| {
             drop(this.run_text(text, span))
         });
     }

@@ -1,13 +1,13 @@
 //! A command of assignments and words, and what its first word turns out to name.
 
-use super::dialect::{BASH_BUILTINS, Dialect};
-use crate::access::Standing;
+use super::dialect::BASH_BUILTINS;
+use crate::access::Treatment;
+use crate::programs::{Dialect, Role, is_listed};
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::looks_like_assignment;
-use crate::shell::programs::{Role, is_listed};
 use crate::shell::state::State;
 use crate::shell::syntax::ast::{Assignment, Command, Part, Word};
-use crate::shell::value::{Field, Origin, Value, span_of};
+use crate::value::{Field, Origin, Value, span_of};
 
 /// In a POSIX shell, an assignment before one of these outlasts it.
 const SPECIAL_BUILTINS: &str =
@@ -113,7 +113,7 @@ impl Analysis<'_> {
     /// Runs a command whose words are expanded.
     pub(in crate::shell) fn run(&mut self, fields: &[Field], via: Via) -> State {
         let Some((program, arguments)) = fields.split_first() else { return self.state.clone() };
-        if program.value.gap.is_some() || matches!(program.origin, Origin::Glob(_)) {
+        if program.value.unknown.is_some() || matches!(program.origin, Origin::Glob(_)) {
             self.unknown(span_of(fields), "the program's name is only known at run time");
         }
         let Some(name) = program.value.as_known() else {
@@ -130,7 +130,7 @@ impl Analysis<'_> {
             return self.run_named(name, fields, via);
         }
         if self.state.functions.is_certain(name) {
-            self.report_plain(fields, Standing::NeedsNoAllow);
+            self.report_plain(fields, Treatment::NeedsNoAllow);
             self.call(&bodies, arguments, span_of(fields));
         } else {
             let before = self.state.clone();

@@ -4,7 +4,7 @@ use super::{Dialect, Frame};
 use crate::shell::analysis::Analysis;
 use crate::shell::source::Source;
 use crate::shell::state::State;
-use crate::shell::value::Field;
+use crate::value::Field;
 
 /// What following one command costs for one trap.
 const FOLLOWING_COST: usize = 8;

@@ -84,7 +84,7 @@ impl Functions {
     }
 
     /// Notes that `name` may have been unset.
-    pub(in crate::shell) fn doubt(&mut self, name: &str) {
+    pub(in crate::shell) fn uncertainty(&mut self, name: &str) {
         self.update(|entry| entry.is_certain &= entry.definition.name != name);
     }
 

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 
 /// The name under which `$1`, `$2` and the rest are kept, as a list.
 pub(in crate::shell) const POSITIONALS: &str = "@";
@@ -24,19 +24,19 @@ impl Binding {
         Self { elements, ..Self::default() }
     }
 
-    pub(in crate::shell) fn unknown(doubt: Doubt) -> Self {
-        Self::of(vec![Value::unknown("…", doubt).splitting(true)])
+    pub(in crate::shell) fn unknown(uncertainty: Uncertainty) -> Self {
+        Self::of(vec![Value::unknown("…", uncertainty).splitting(true)])
     }
 
-    /// The doubt that covers every element.
-    pub(in crate::shell) fn blurred(&self) -> Doubt {
-        self.elements.iter().map(Value::blurred).max().unwrap_or(Doubt::Number)
+    /// The uncertainty that covers every element.
+    pub(in crate::shell) fn widened(&self) -> Uncertainty {
+        self.elements.iter().map(Value::widened).max().unwrap_or(Uncertainty::Number)
     }
 
     fn joined(&self, other: &Self) -> Self {
         let is_same = self.elements == other.elements;
         let merged =
-            if is_same { self.clone() } else { Self::unknown(self.blurred().max(other.blurred())) };
+            if is_same { self.clone() } else { Self::unknown(self.widened().max(other.widened())) };
         Self {
             is_exported: self.is_exported && other.is_exported,
             is_list: self.is_list || other.is_list,
@@ -70,7 +70,9 @@ impl Variables {
     pub(in crate::shell) fn get(&self, name: &str) -> Option<Rc<Binding>> {
         match self.position(name) {
             Ok(index) => self.entries().get(index).map(|(_, binding)| binding.clone()),
-            Err(_) => self.has_overflowed.then(|| Rc::new(Binding::unknown(Doubt::Unfollowed))),
+            Err(_) => {
+                self.has_overflowed.then(|| Rc::new(Binding::unknown(Uncertainty::Unfollowed)))
+            }
         }
     }
 
@@ -105,7 +107,7 @@ impl Variables {
         let current = self.get(name);
         if current != binding {
             let or_inherited = |side: Option<Rc<Binding>>| {
-                side.unwrap_or_else(|| Binding::unknown(Doubt::Inherited).into())
+                side.unwrap_or_else(|| Binding::unknown(Uncertainty::Inherited).into())
             };
             self.set(name, or_inherited(current).joined(&or_inherited(binding)));
         }
@@ -144,13 +146,13 @@ impl Variables {
 
     /// Keeps what another program is sure to be handed. It may or may not see the rest.
     pub(in crate::shell) fn keep_exported(&mut self) {
-        self.blur(|binding| !binding.is_exported || binding.is_list);
+        self.widen(|binding| !binding.is_exported || binding.is_list);
     }
 
-    pub(in crate::shell) fn blur(&mut self, is_doubted: impl Fn(&Binding) -> bool) {
+    pub(in crate::shell) fn widen(&mut self, is_widened: impl Fn(&Binding) -> bool) {
         for (_, binding) in self.table.iter_mut().flat_map(|table| Rc::make_mut(table).iter_mut()) {
-            if is_doubted(binding) {
-                *binding = Binding::unknown(binding.blurred().max(Doubt::Inherited)).into();
+            if is_widened(binding) {
+                *binding = Binding::unknown(binding.widened().max(Uncertainty::Inherited)).into();
             }
         }
     }

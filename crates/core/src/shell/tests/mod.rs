@@ -38,7 +38,7 @@ fn last_words(line: &str) -> String {
     };
     let words = accesses(line).into_iter().filter_map(words).next_back().unwrap();
     let shown = words.iter().map(|word| {
-        if word.gap.is_some() { format!("<{}>", word.text) } else { word.text.clone() }
+        if word.unknown.is_some() { format!("<{}>", word.text) } else { word.text.clone() }
     });
     shown.collect::<Vec<_>>().join("|")
 }
@@ -58,7 +58,7 @@ fn paths(line: &str) -> String {
             Certainty::Certain => "",
             Certainty::Possible => "?",
             Certainty::Unnamed => "*",
-            Certainty::Feeding => return None,
+            Certainty::Indirect => return None,
         };
         let name = path
             .target

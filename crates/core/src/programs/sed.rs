@@ -2,7 +2,7 @@
 
 use super::Embedded;
 
-pub(in crate::shell) fn sed_effects(script: &str) -> Vec<Embedded> {
+pub(crate) fn sed_effects(script: &str) -> Vec<Embedded> {
     let mut effects = Vec::new();
     let mut script = Script(script);
     // Sed runs nothing of a script that it cannot parse, but it has opened the files named so far.

@@ -36,7 +36,7 @@ const WGET: Program = takes(&[Download]).with(&[
     (Takes(ShellText), "--use-askpass"),
 ]);
 
-const RSYNC: Program = takes(&[Transferred]).ending_in(Target).with(&[
+const RSYNC: Program = takes(&[Transferred]).granted(Exact).ending_in(Target).with(&[
     (Takes(Text), "-f -B -M --exclude --include --filter --rsync-path --bwlimit --chmod --chown --port --timeout"),
     (Takes(Read), "--exclude-from --include-from --files-from --password-file"),
     (Takes(Write), "-T --log-file --backup-dir --temp-dir"),
@@ -47,7 +47,7 @@ const RSYNC: Program = takes(&[Transferred]).ending_in(Target).with(&[
 
 /// Its operands name an image or a container, and what runs in there among that container's own
 /// files.
-const IN_CONTAINER: Program = takes(&[Mention]).with(&[
+const IN_CONTAINER: Program = takes(&[Mention]).granted(Exact).with(&[
     (
         Takes(Text),
         "-e -w -u -p -l -c -n --env --workdir --user --publish --label --name --entrypoint --tmpfs",
@@ -56,54 +56,56 @@ const IN_CONTAINER: Program = takes(&[Mention]).with(&[
     (Takes(Guess), "--env-file --label-file --cidfile --device --kubeconfig"),
 ]);
 
-fn docker_subcommand(name: &str) -> Program {
-    match name {
-        "run" | "exec" | "create" => IN_CONTAINER,
-        "container" => UNLISTED.then(docker_subcommand),
-        "compose" => COMPOSE,
-        _ => UNLISTED,
-    }
-}
+const ON_CONTAINERS: &Table = table! { "run" | "exec" | "create" => IN_CONTAINER, };
 
-const COMPOSE: Program = UNLISTED.then(docker_subcommand).with(&[
+const DOCKER: &Table = table! {
+    "run" | "exec" | "create" => IN_CONTAINER,
+    "container" => GUESSES.then(ON_CONTAINERS),
+    "compose" => COMPOSE,
+    "image" | "volume" | "network" | "system" => GUESSES.granted(NextWord),
+};
+
+const COMPOSE: Program = GUESSES.then(ON_CONTAINERS).with(&[
     (Takes(Guess), "-f --file --env-file --project-directory"),
     (Takes(Text), "-p --project-name --profile --ansi --progress --parallel"),
 ]);
 
 const AWS_OPTIONS: Options = &[(Takes(Text), "--profile --region --output --endpoint-url --query")];
 
-fn any(_subcommand: &str) -> Program {
-    UNLISTED
-}
+pub(super) const TABLE: &Table = table! {
+    "curl" => CURL,
+    "wget" => WGET,
+    "rsync" => RSYNC,
+    "ssh" => PLAIN.interactive().with(&[
+        (Takes(Text), "-b -B -c -D -e -J -l -L -m -O -p -Q -R -w -W"),
+        (Takes(Read), "-F -i -I"),
+        (Takes(Write), "-E -S"),
+        (Takes(Setting), "-o"),
+    ]),
+    "scp" | "sftp" => takes(&[Transferred]).granted(Exact).ending_in(Target).with(&[
+        (Takes(Text), "-c -J -l -P"),
+        (Takes(Read), "-F -i -b"),
+        (Takes(Setting), "-o"),
+        (Takes(ShellText), "-S"),
+    ]),
+    "ping" | "dig" | "host" | "nslookup" | "traceroute" | "ss" | "netstat" => PLAIN.with(&[(Takes(MaybeRead), "-f -F")]),
 
-pub(super) fn named(name: &str) -> Option<Program> {
-    Some(match name {
-        "curl" => CURL,
-        "wget" => WGET,
-        "rsync" => RSYNC,
-        "ssh" => PLAIN.with(&[
-            (Takes(Text), "-b -B -c -D -e -J -l -L -m -O -p -Q -R -w -W"),
-            (Takes(Read), "-F -i -I"),
-            (Takes(Write), "-E -S"),
-            (Takes(Setting), "-o"),
-        ]),
-        "scp" | "sftp" => takes(&[Transferred]).ending_in(Target).with(&[
-            (Takes(Text), "-c -J -l -P"),
-            (Takes(Read), "-F -i -b"),
-            (Takes(Setting), "-o"),
-            (Takes(ShellText), "-S"),
-        ]),
-        "ping" | "dig" | "host" | "nslookup" | "traceroute" | "ss" | "netstat" => PLAIN.with(&[(Takes(MaybeRead), "-f -F")]),
-
-        "docker-compose" | "podman-compose" => COMPOSE,
-        "docker" | "podman" | "nerdctl" => UNLISTED.then(docker_subcommand).with(&[(Takes(Text), "-H -c -l --host --context --log-level"), (Takes(Guess), "--config")]),
-        "kubectl" | "oc" | "helm" => UNLISTED.then(|name| match name { "exec" => IN_CONTAINER, "explain" => PLAIN, _ => UNLISTED }).with(&[
-            (Takes(Text), "-n -s -v --namespace --context --kube-context --cluster --user --server --token --as --request-timeout"),
-            (Takes(Read), "--kubeconfig"),
-        ]),
-        "terraform" | "tofu" => UNLISTED.then(any).written(Syntax::SingleDash).with(&[(Attached(Folder), "-chdir"), (Harmless, "-chdir")]),
-        "aws" => UNLISTED.with(AWS_OPTIONS).then(|name| if name == "logs" { takes(&[Mention]) } else { UNLISTED }.with(AWS_OPTIONS)),
-        "gcloud" | "az" => UNLISTED.then(any).with(&[(Takes(Text), "--project --account --configuration --subscription --format")]),
-        _ => return None,
-    })
-}
+    "pulumi" | "openssl" => UNLISTED.granted(NextWord),
+    "docker-compose" | "podman-compose" => COMPOSE,
+    "docker" | "podman" | "nerdctl" => GUESSES.then(DOCKER).with(&[(Takes(Text), "-H -c -l --host --context --log-level"), (Takes(Guess), "--config")]),
+    "kubectl" | "oc" | "helm" => GUESSES.then(table! {
+        "exec" => IN_CONTAINER,
+        "run" => GUESSES.granted(Exact),
+        "explain" => PLAIN,
+        "config" | "rollout" => GUESSES.granted(NextWord),
+    }).with(&[
+        (Takes(Text), "-n -s -v --namespace --context --kube-context --cluster --user --server --token --as --request-timeout"),
+        (Takes(Read), "--kubeconfig"),
+    ]),
+    "terraform" | "tofu" => GUESSES.then(table! { "state" => GUESSES.granted(NextWord), }).written(Syntax::SingleDash).with(&[(Attached(Folder), "-chdir"), (Harmless, "-chdir")]),
+    "aws" => GUESSES.with(AWS_OPTIONS).then(table! {
+        "logs" => takes(&[Mention]).granted(NextWord).with(AWS_OPTIONS),
+        _ => GUESSES.granted(NextWord).with(AWS_OPTIONS),
+    }),
+    "gcloud" | "az" => GUESSES.then(table! { _ => GUESSES.granted(NextWord), }).with(&[(Takes(Text), "--project --account --configuration --subscription --format")]),
+};

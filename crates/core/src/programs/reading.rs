@@ -1,9 +1,9 @@
 //! The one option parser.
 
-use super::model::{Effect, Kind, Program, Role, Syntax};
+use super::model::{Effect, Handling, Program, Role, Syntax};
 use super::{find, is_listed};
 use crate::access::Usage;
-use crate::shell::value::{Doubt, Field, Value};
+use crate::value::{Field, Uncertainty, Value};
 
 /// The name in the table of effects that need no option.
 const ALWAYS: &str = "*";
@@ -15,7 +15,7 @@ pub(super) const HIDDEN_BY_WORD: &str =
 
 /// A word, or the end of one, that a program does something with.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::shell) struct Argument {
+pub(crate) struct Argument {
     pub index: usize,
     /// One past the last word, for a role that takes several.
     pub end: usize,
@@ -27,7 +27,7 @@ pub(in crate::shell) struct Argument {
 
 /// What a program makes of a command's words.
 #[derive(Default)]
-pub(in crate::shell) struct Reading {
+pub(crate) struct Reading {
     /// One for each word.
     pub usages: Vec<Usage>,
     pub arguments: Vec<Argument>,
@@ -43,10 +43,10 @@ pub(in crate::shell) struct Reading {
 }
 
 impl Reading {
-    pub(in crate::shell) fn of(program: Program, fields: &[Field]) -> Self {
+    pub(crate) fn of(program: Program, fields: &[Field]) -> Self {
         let mut reading = Self { usages: Vec::with_capacity(fields.len()), ..Self::default() };
         reading.usages.push(Usage::Operand);
-        if program.kind == Kind::Find {
+        if program.handling == Handling::Find {
             find::read(&mut reading, fields);
             reading.could_take_option =
                 fields.iter().any(|field| could_be_option(&field.value)).then_some(program);
@@ -84,7 +84,8 @@ impl Reading {
 }
 
 fn could_be_option(word: &Value) -> bool {
-    word.doubt >= Doubt::Any && (word.splits() || matches!(word.known_start(), "" | "-" | "--"))
+    word.uncertainty >= Uncertainty::Any
+        && (word.splits() || matches!(word.known_start(), "" | "-" | "--"))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,7 +131,7 @@ impl<'a> Reader<'a> {
             || text.starts_with('+') && syntax == Syntax::Shell
         {
             self.read_option(word);
-        } else if is_first && syntax == Syntax::Tar && word.gap.is_none() {
+        } else if is_first && syntax == Syntax::Tar && word.unknown.is_none() {
             self.read_cluster(word, 0);
         } else {
             self.read_operand(word);
@@ -138,8 +139,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read_operand(&mut self, word: &Value) {
-        if let Some(subcommands) = self.program.subcommands {
-            return self.enter(subcommands(word.as_known().unwrap_or_default()), word);
+        if let Some(subcommand) = self.program.subcommand(word.as_known().unwrap_or_default()) {
+            return self.enter(*subcommand, word);
         }
         let roles = self.program.operands;
         let role = self.recast(
@@ -147,16 +148,17 @@ impl<'a> Reader<'a> {
             true,
         );
         if role == Role::Command && word.known_start().contains('=') && self.has("NAME=VALUE") {
-            self.doubt_if(word.splits());
+            self.obscure_if(word.splits());
             return self.reading.take(Usage::Value, Role::Assignment, false);
         }
         if role.takes_the_rest() {
             return self.reading.take_until(self.fields.len(), role);
         }
         let is_before_command = roles.last().is_some_and(|last| last.takes_the_rest());
-        self.doubt_if(
+        self.obscure_if(
             is_before_command
-                && (word.splits() || word.doubt >= Doubt::Any && word.known_start().is_empty()),
+                && (word.splits()
+                    || word.uncertainty >= Uncertainty::Any && word.known_start().is_empty()),
         );
         self.reading.take(
             if self.options == Options::Ended { Usage::PlainOperand } else { Usage::Operand },
@@ -200,20 +202,20 @@ impl<'a> Reader<'a> {
         let is_known = subcommand.operands != [Role::Guess]
             || !subcommand.options.is_empty()
             || subcommand.subcommands.is_some();
-        let could_be_file = word.gap.is_some() || !is_known && word.text.contains(['/', '.']);
+        let could_be_file = word.unknown.is_some() || !is_known && word.text.contains(['/', '.']);
         self.reading.take(
             Usage::Operand,
             if could_be_file { Role::Guess } else { Role::Text },
             false,
         );
-        self.program = Program { kind: self.program.kind, ..subcommand };
+        self.program = Program { handling: self.program.handling, ..subcommand };
         self.options = Options::Open;
         self.apply_effects(ALWAYS, None);
     }
 
     fn read_option(&mut self, word: &'a Value) {
         let text = word.known_start();
-        self.doubt_if(word.splits() || word.gap.is_some() && text.len() < 2);
+        self.obscure_if(word.splits() || word.unknown.is_some() && text.len() < 2);
         let (name, value_at) =
             text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
         let is_long = name.starts_with("--") || self.program.syntax == Syntax::SingleDash;
@@ -229,7 +231,7 @@ impl<'a> Reader<'a> {
             }
             _ => name,
         };
-        let is_whole = word.gap.is_none() || value_at.is_some();
+        let is_whole = word.unknown.is_none() || value_at.is_some();
         let listed =
             if self.has(name) { Some(name) } else { self.abbreviated(name, value_at.is_some()) };
         match listed {
@@ -290,7 +292,7 @@ impl<'a> Reader<'a> {
             }
             return;
         }
-        if word.gap.is_some() {
+        if word.unknown.is_some() {
             self.read_unlisted(Some(text.len()));
         }
     }
@@ -298,7 +300,7 @@ impl<'a> Reader<'a> {
     fn read_unlisted(&mut self, value_at: Option<usize>) {
         self.refuse_if(true);
         let role = match self.program.operands {
-            [Role::Text] | [Role::Feed] | [Role::Tested] => Role::Text,
+            [Role::Text] | [Role::Data] | [Role::Tested] => Role::Text,
             [Role::Read] | [Role::Text, Role::Read] | [Role::Revision] | [Role::MaybeRead] => {
                 Role::MaybeRead
             }
@@ -390,7 +392,7 @@ impl<'a> Reader<'a> {
 
     fn take_value(&mut self, role: Role) {
         if let Some(value) = self.next_word() {
-            self.doubt_if(value.splits());
+            self.obscure_if(value.splits());
             self.reading.take(Usage::Value, role, false);
             self.end_at_split_text(role);
         }
@@ -409,7 +411,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn doubt_if(&mut self, could_shift_words: bool) {
+    fn obscure_if(&mut self, could_shift_words: bool) {
         if could_shift_words && self.program.must_be_understood() {
             self.reading.obscurity = Some(HIDDEN_BY_WORD);
         }

@@ -1,19 +1,19 @@
 //! When a file's name is unknown, any word that the line could pass along to it is a possible path.
 
 use crate::access::{Certainty, Extent};
+use crate::programs::{Program, ScriptReader};
 use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
 use crate::shell::expand::{EVALUATED_AGAIN, Globbing, matches_on_disk};
-use crate::shell::programs::{Program, ScriptReader};
 use crate::shell::state::Place;
-use crate::shell::value::{Doubt, Value};
+use crate::value::{Uncertainty, Value};
 use crate::{AccessKind, Direction, PathAccess, Span};
 
 /// What looking up one word in one folder costs, beside their lengths.
 const LOOKUP_COST: usize = 4;
 const MAX_TAILS: usize = 8;
 
-struct Feed {
+struct SourceWord {
     text: String,
     /// In the line.
     span: Span,
@@ -21,16 +21,16 @@ struct Feed {
 }
 
 /// Every unknown file operand, taken together.
-struct Consumer {
+struct Sink {
     place: Place,
     direction: Direction,
     extent: Extent,
 }
 
 #[derive(Default)]
-pub(in crate::shell) struct Feeds {
-    words: Vec<Feed>,
-    consumer: Option<Consumer>,
+pub(in crate::shell) struct DataFlow {
+    words: Vec<SourceWord>,
+    sink: Option<Sink>,
     /// An unknown word of `test`, which could be `-v` and a subscript.
     tested: Option<Span>,
     /// The commands in which an unknown word could be an option.
@@ -54,80 +54,90 @@ fn looks_like_code(text: &str) -> bool {
 }
 
 impl Analysis<'_> {
-    pub(in crate::shell) fn feed(&mut self, value: &Value, span: Span) {
+    pub(in crate::shell) fn add_source(&mut self, value: &Value, span: Span) {
         if !value.is_wholly_unknown() && !self.quota.is_exceeded() {
-            self.add_feed(value.text.clone(), span, false);
+            self.push_source(value.text.clone(), span, false);
         }
     }
 
     /// The lines of a document that could be a list of files.
-    pub(in crate::shell) fn feed_lines(&mut self, document: &Value, span: Span) {
+    pub(in crate::shell) fn add_source_lines(&mut self, document: &Value, span: Span) {
         if document.text.lines().all(|line| !line.trim().contains(['=', '(', ';', ':'])) {
-            self.feed(document, span);
+            self.add_source(document, span);
         }
     }
 
     /// A pattern for names that `find` would print.
-    pub(super) fn feed_name_pattern(&mut self, pattern: String, span: Span) {
-        self.add_feed(pattern, span, true);
+    pub(super) fn add_name_pattern(&mut self, pattern: String, span: Span) {
+        self.push_source(pattern, span, true);
     }
 
-    fn add_feed(&mut self, text: String, span: Span, is_name_pattern: bool) {
-        if self.quota.take(size_of::<Feed>() + text.len()) {
-            self.feeds.words.push(Feed { text, span: self.source.locate(span), is_name_pattern });
+    fn push_source(&mut self, text: String, span: Span, is_name_pattern: bool) {
+        if self.quota.take(size_of::<SourceWord>() + text.len()) {
+            self.data_flow.words.push(SourceWord {
+                text,
+                span: self.source.locate(span),
+                is_name_pattern,
+            });
         }
     }
 
     pub(super) fn note_unknown_operand(&mut self, direction: Direction, extent: Extent) {
         let place = &self.state.folders.current;
-        let consumer = self.feeds.consumer.get_or_insert_with(|| Consumer {
+        let sink = self.data_flow.sink.get_or_insert_with(|| Sink {
             place: place.clone(),
             direction,
             extent,
         });
-        consumer.place.join(place);
-        if consumer.direction != direction {
-            consumer.direction = Direction::Both;
+        sink.place.join(place);
+        if sink.direction != direction {
+            sink.direction = Direction::Both;
         }
         if extent != Extent::Itself {
-            consumer.extent = extent;
+            sink.extent = extent;
         }
     }
 
     pub(super) fn note_unknown_test(&mut self, span: Span) {
-        self.feeds.tested = Some(self.source.locate(span));
+        self.data_flow.tested = Some(self.source.locate(span));
     }
 
     pub(super) fn note_unknown_option(&mut self, program: Program, span: Span) {
-        self.feeds.open_to_options.push((program, self.source.locate(span)));
+        self.data_flow.open_to_options.push((program, self.source.locate(span)));
     }
 
     pub(super) fn note_open_script(&mut self, reader: ScriptReader, script: &Value, span: Span) {
-        if script.doubt >= Doubt::Any {
-            self.feeds.open_scripts.push((reader, script.clone(), self.source.locate(span)));
+        if script.uncertainty >= Uncertainty::Any {
+            self.data_flow.open_scripts.push((reader, script.clone(), self.source.locate(span)));
         }
     }
 
     /// The unknown folder before `tail` could be the home folder, or one that the line passes
     /// along.
     pub(super) fn note_below_unknown_folder(&mut self, tail: &str, span: Span) {
-        self.add_feed(format!("~{tail}"), span, false);
-        if self.feeds.tails.len() < MAX_TAILS && self.feeds.tails.iter().all(|known| known != tail)
+        self.push_source(format!("~{tail}"), span, false);
+        if self.data_flow.tails.len() < MAX_TAILS
+            && self.data_flow.tails.iter().all(|known| known != tail)
         {
-            self.feeds.tails.push(tail.to_owned());
+            self.data_flow.tails.push(tail.to_owned());
         }
     }
 
-    fn judge_fed_scripts(&mut self, words: &[Feed], scripts: &[(ScriptReader, Value, Span)]) {
+    fn connect_to_scripts(
+        &mut self,
+        words: &[SourceWord],
+        scripts: &[(ScriptReader, Value, Span)],
+    ) {
         for (effects_of, script, span) in scripts {
             let own = effects_of(&script.filled_with("1")).len();
             let places = 1 + script.between.matches('\0').count();
-            let cost = words.iter().map(|feed| script.text.len() + places * feed.text.len()).sum();
-            let mut texts = words.iter().filter(|feed| looks_like_code(&feed.text));
+            let cost =
+                words.iter().map(|source| script.text.len() + places * source.text.len()).sum();
+            let mut texts = words.iter().filter(|source| looks_like_code(&source.text));
             if !self.afford(cost, *span) {
                 return;
             }
-            if texts.any(|feed| effects_of(&script.filled_with(&feed.text)).len() > own) {
+            if texts.any(|source| effects_of(&script.filled_with(&source.text)).len() > own) {
                 self.unknown(
                     *span,
                     "the line could add to its script something that runs or names a file",
@@ -136,11 +146,11 @@ impl Analysis<'_> {
         }
     }
 
-    fn judge_fed_options(&mut self, words: &[Feed], commands: &[(Program, Span)]) {
+    fn connect_to_options(&mut self, words: &[SourceWord], commands: &[(Program, Span)]) {
         if commands.is_empty() {
             return;
         }
-        let parts = words.iter().flat_map(|feed| feed.text.split([' ', '\n', '=', '\\']));
+        let parts = words.iter().flat_map(|source| source.text.split([' ', '\n', '=', '\\']));
         let options: Vec<&str> = parts
             .filter(|word| word.starts_with('-') && word.contains(char::is_alphabetic))
             .collect();
@@ -159,44 +169,44 @@ impl Analysis<'_> {
         }
     }
 
-    pub(in crate::shell) fn judge_feeds(&mut self) {
-        let Feeds { words, consumer, tested, open_to_options, open_scripts, tails } =
-            std::mem::take(&mut self.feeds);
-        self.judge_fed_scripts(&words, &open_scripts);
-        self.judge_fed_options(&words, &open_to_options);
+    pub(in crate::shell) fn connect_sources(&mut self) {
+        let DataFlow { words, sink, tested, open_to_options, open_scripts, tails } =
+            std::mem::take(&mut self.data_flow);
+        self.connect_to_scripts(&words, &open_scripts);
+        self.connect_to_options(&words, &open_to_options);
         if let Some(span) = tested
-            && words.iter().any(|feed| holds_subscript_code(&feed.text))
+            && words.iter().any(|source| holds_subscript_code(&source.text))
         {
             self.unknown(span, EVALUATED_AGAIN);
         }
-        let Some(consumer) = consumer else { return };
+        let Some(sink) = sink else { return };
         let mut seen = foldhash::HashSet::default();
-        for feed in &words {
-            let spaced = feed.text.replace("\\n", " ").replace("\\t", " ").replace("\\0", " ");
+        for source in &words {
+            let spaced = source.text.replace("\\n", " ").replace("\\t", " ").replace("\\0", " ");
             let parts = spaced.split(|c: char| {
                 c.is_whitespace() || matches!(c, '\'' | '"' | ',' | ':' | '=' | ';')
             });
-            for word in parts.chain([feed.text.as_str()]).filter(|word| !word.is_empty()) {
-                if !seen.insert((word.to_owned(), feed.is_name_pattern)) {
+            for word in parts.chain([source.text.as_str()]).filter(|word| !word.is_empty()) {
+                if !seen.insert((word.to_owned(), source.is_name_pattern)) {
                     continue;
                 }
-                let could_be_folder = !feed.is_name_pattern && word.contains(['/', '.']);
+                let could_be_folder = !source.is_name_pattern && word.contains(['/', '.']);
                 let tails = if could_be_folder { tails.as_slice() } else { &[] };
                 let mut below = tails.iter().map(|tail| [word, tail].concat());
-                if !self.judge_feed(word, feed, &consumer)
+                if !self.connect_source(word, source, &sink)
                     || !below.all(|path| {
                         self.budget.spend(path_cost(path.len()))
-                            && self.judge_feed(&path, feed, &consumer)
+                            && self.connect_source(&path, source, &sink)
                     })
                 {
-                    return self.too_much(feed.span);
+                    return self.too_much(source.span);
                 }
             }
         }
     }
 
     /// Whether there was budget for it.
-    fn judge_feed(&mut self, word: &str, feed: &Feed, consumer: &Consumer) -> bool {
+    fn connect_source(&mut self, word: &str, source: &SourceWord, sink: &Sink) -> bool {
         let word = word.strip_prefix("~/").map_or_else(
             || word.to_owned(),
             |rest| format!("{}/{rest}", self.disk.workspace().home),
@@ -204,13 +214,13 @@ impl Analysis<'_> {
         if self.quota.is_exceeded() {
             return false;
         }
-        for (index, base) in consumer.place.candidates.iter().enumerate() {
+        for (index, base) in sink.place.candidates.iter().enumerate() {
             if (index > 0 || base.len() > 256)
                 && !self.budget.spend(LOOKUP_COST + (base.len() + word.len()) / 8)
             {
                 return false;
             }
-            let globbing = if feed.is_name_pattern { Globbing::Widest } else { Globbing::Plain };
+            let globbing = if source.is_name_pattern { Globbing::Widest } else { Globbing::Plain };
             let is_glob = word.contains(['*', '?', '[']) && !word.contains("**");
             let matched = if is_glob {
                 matches_on_disk(self.disk, &mut self.budget, base, &word, globbing)
@@ -218,23 +228,21 @@ impl Analysis<'_> {
                 None
             };
             for path in matched.iter().flatten().chain([&word]) {
-                if let Some((path, _)) =
-                    PathAccess::locate(self.disk, base, path, consumer.direction)
-                {
+                if let Some((path, _)) = PathAccess::locate(self.disk, base, path, sink.direction) {
                     // A stray `.` or `/` in a message is not worth a prompt about all that lies
                     // below it.
                     let extent = if word.contains(char::is_alphanumeric) {
-                        consumer.extent
+                        sink.extent
                     } else {
                         Extent::Itself
                     };
                     self.found(
                         AccessKind::Path(PathAccess {
-                            certainty: Certainty::Feeding,
+                            certainty: Certainty::Indirect,
                             extent,
                             ..path
                         }),
-                        feed.span,
+                        source.span,
                     );
                 }
             }

@@ -4,7 +4,7 @@ use super::is_listed;
 use super::model::Role;
 use super::reading::{HIDDEN_BY_WORD, Reading};
 use crate::access::Usage;
-use crate::shell::value::{Doubt, Field, Value};
+use crate::value::{Field, Uncertainty, Value};
 
 const NAME_TESTS: &str = "-name -iname -path -ipath -wholename -iwholename";
 const OTHER_TESTS: &str = "-regex -iregex -lname -ilname -size -perm -user -group -uid -gid -inum -links -fstype \
@@ -28,12 +28,13 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
             continue;
         }
         is_in_expression |= !is_leading_option;
-        doubt_if(reading, word, true);
+        obscure_if(reading, word, true);
         reading.usages.push(if text.starts_with('-') { Usage::Option } else { Usage::Value });
         let value = match text {
             "-delete" => {
                 reading.usages.pop();
-                reading.take(Usage::Option, Role::Found(!is_filtered), false);
+                let role = if is_filtered { Role::DeleteFound } else { Role::DeleteAll };
+                reading.take(Usage::Option, role, false);
                 None
             }
             _ if is_listed(EXECUTES, text) => {
@@ -65,7 +66,7 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
         };
         for role in value.into_iter().chain((text == "-fprintf").then_some(Role::Text)) {
             if let Some(word) = word_at(reading.usages.len()) {
-                doubt_if(reading, word, word.splits());
+                obscure_if(reading, word, word.splits());
                 reading.take(Usage::Value, role, false);
             }
         }
@@ -73,8 +74,8 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
 }
 
 /// An unknown part of the expression could be `-exec` or `-delete`.
-fn doubt_if(reading: &mut Reading, word: &Value, could_be_action: bool) {
-    if could_be_action && word.doubt >= Doubt::Any {
+fn obscure_if(reading: &mut Reading, word: &Value, could_be_action: bool) {
+    if could_be_action && word.uncertainty >= Uncertainty::Any {
         reading.obscurity = Some(HIDDEN_BY_WORD);
     }
 }

@@ -1,14 +1,14 @@
 //! The terms in which the table describes a program.
 
-use crate::shell::flow::Dialect;
+use super::table::Table;
 
 /// What a program does with one argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::shell) enum Role {
+pub(crate) enum Role {
     /// A pattern, a message, a number: no file.
     Text,
     /// Text that it passes on, and that could end up as a file's name.
-    Feed,
+    Data,
 
     Read,
     Write,
@@ -36,7 +36,7 @@ pub(in crate::shell) enum Role {
     /// The folder that it works in.
     Folder,
     /// A folder that some of its operands are relative to.
-    Beside,
+    BaseFolder,
 
     /// A file of unknown direction if it exists or starts like a path, and otherwise a possible
     /// one.
@@ -52,8 +52,10 @@ pub(in crate::shell) enum Role {
     Url,
     /// A URL whose last name is also a file that is written.
     Download,
-    /// An expression, unless a file has that name, and whether that file is then edited.
-    IfThere(bool),
+    /// An expression, unless a file has that name, as in `yq .a`.
+    FileOrExpression,
+    /// The same, where that file is edited.
+    EditedOrExpression,
     /// `range:file`.
     Lines,
     /// What a container is given of this machine's files.
@@ -70,13 +72,15 @@ pub(in crate::shell) enum Role {
     AwkFile,
     /// A name that a search looks for.
     NamePattern,
-    /// `find -delete`, and whether it is of all below the start.
-    Found(bool),
+    /// `find -delete`, with no test before it.
+    DeleteAll,
+    /// `find -name a -delete`.
+    DeleteFound,
 
     /// This word and those after it are a command.
     Command,
     /// The same, run by a project's tool such as `uv run`, whose own rule vouches for it.
-    Carried,
+    Launched,
     /// Text for a shell.
     ShellText,
     /// This word and those after it, joined, are text for a shell.
@@ -111,12 +115,12 @@ pub(in crate::shell) enum Role {
 }
 
 impl Role {
-    pub(in crate::shell) fn is_command(self) -> bool {
+    pub(crate) fn is_command(self) -> bool {
         matches!(self, Self::Command | Self::ShellText | Self::ShellWords | Self::SplitText)
     }
 
     pub(super) fn takes_the_rest(self) -> bool {
-        matches!(self, Self::Command | Self::Carried | Self::ShellWords)
+        matches!(self, Self::Command | Self::Launched | Self::ShellWords)
     }
 }
 
@@ -170,8 +174,43 @@ pub(super) enum Syntax {
     None,
 }
 
+/// The language that a shell reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    #[default]
+    Bash,
+    /// Bash or a plain POSIX shell.
+    Posix,
+}
+
+/// How much a grant covers beyond the words that lead to an entry. One that is an interpreter, or
+/// whose operands are a command, is granted exactly unless it says `NextProgram`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::shell) enum Kind {
+pub(crate) enum Grant {
+    /// Whatever follows, as in `ls *`. If it has subcommands, that holds for each of them.
+    AnyArguments,
+    /// The next word names a script, a target or an action, as in `npm run dev *`.
+    NextWord,
+    /// The next word names a program of the project's, as in `uv run pytest *`.
+    NextProgram,
+    /// Only the very command, since the harm lies in its operands.
+    Exact,
+    /// Nothing is known, so it is taken to follow the custom of other programs.
+    ByCustom,
+}
+
+/// How a program is given code to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interpreter {
+    /// The options whose value is the code.
+    pub code_options: &'static str,
+    /// Whether its first operand is the code or names it.
+    pub takes_script: bool,
+}
+
+/// What the shell analysis must do for a program, beyond reading its words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Handling {
     Ordinary,
     /// Needs no allow.
     Passes,
@@ -190,8 +229,8 @@ pub(in crate::shell) enum Kind {
 pub(super) type Options = &'static [(Effect, &'static str)];
 
 #[derive(Clone, Copy)]
-pub(in crate::shell) struct Program {
-    pub kind: Kind,
+pub(crate) struct Program {
+    pub handling: Handling,
     /// Whether bash has it built in, so that it can change the shell.
     pub is_builtin: bool,
     pub(super) syntax: Syntax,
@@ -202,25 +241,33 @@ pub(in crate::shell) struct Program {
     /// Each effect, with the options that have it. Under the name `*` stand effects that it always
     /// has.
     pub(super) options: Options,
-    /// The entry for the word after the global options.
-    pub(super) subcommands: Option<fn(&str) -> Program>,
+    /// The entries for the word after the global options.
+    pub(super) subcommands: Option<&'static Table>,
+    pub grant: Grant,
+    /// Set if it runs code that it is given.
+    pub interpreter: Option<Interpreter>,
 }
 
 /// A program that is not in the table.
-pub(super) const UNLISTED: Program = takes(&[Role::Guess]);
+pub(super) const UNLISTED: Program = GUESSES.granted(Grant::ByCustom);
+
+/// One of whose operands nothing is known.
+pub(super) const GUESSES: Program = takes(&[Role::Guess]);
 
 /// A command whose words are not files.
-pub(in crate::shell) const PLAIN: Program = takes(&[Role::Text]);
+pub(crate) const PLAIN: Program = takes(&[Role::Text]);
 
 pub(super) const fn takes(operands: &'static [Role]) -> Program {
     Program {
-        kind: Kind::Ordinary,
+        handling: Handling::Ordinary,
         is_builtin: false,
         syntax: Syntax::Getopt,
         operands,
         last: None,
         options: &[],
         subcommands: None,
+        grant: Grant::AnyArguments,
+        interpreter: None,
     }
 }
 
@@ -237,20 +284,51 @@ impl Program {
         Self { syntax, ..self }
     }
 
-    pub(super) const fn of_kind(self, kind: Kind) -> Self {
-        Self { kind, ..self }
+    pub(super) const fn handled_as(self, handling: Handling) -> Self {
+        Self { handling, ..self }
     }
 
     pub(super) const fn built_in(self) -> Self {
         Self { is_builtin: true, syntax: Syntax::Leading, ..self }
     }
 
-    pub(super) const fn then(self, subcommands: fn(&str) -> Program) -> Self {
+    pub(super) const fn then(self, subcommands: &'static Table) -> Self {
         Self { subcommands: Some(subcommands), ..self }
     }
 
+    pub(super) const fn granted(self, grant: Grant) -> Self {
+        Self { grant, ..self }
+    }
+
+    /// It runs the script that its first operand names, or the value of one of `code_options`.
+    pub(super) const fn interpreting(self, code_options: &'static str) -> Self {
+        Self { interpreter: Some(Interpreter { code_options, takes_script: true }), ..self }
+    }
+
+    /// It runs what it reads, and its first operand is a subcommand, a host or a database.
+    pub(super) const fn interactive(self) -> Self {
+        Self { interpreter: Some(Interpreter { code_options: "", takes_script: false }), ..self }
+    }
+
+    /// The entry for the subcommand `name`, if it has subcommands.
+    pub(crate) fn subcommand(&self, name: &str) -> Option<&'static Self> {
+        self.subcommands.map(|table| table.get(name).unwrap_or(table.otherwise))
+    }
+
+    pub(crate) fn lists_subcommand(&self, name: &str) -> bool {
+        self.subcommands.is_some_and(|table| table.get(name).is_some())
+    }
+
+    /// Whether its operands can be another command.
+    pub(crate) fn runs_operands(&self) -> bool {
+        let runs =
+            |role: Role| role.is_command() || matches!(role, Role::Launched | Role::ShellScript);
+        self.operands.iter().copied().any(runs)
+            || self.options.iter().any(|it| matches!(it, (Effect::Operands(_, to), _) if runs(*to)))
+    }
+
     /// Whether `word`, as an option, would make it write a file, run a command or set a variable.
-    pub(in crate::shell) fn is_armed_by(&self, word: &str) -> bool {
+    pub(crate) fn is_armed_by(&self, word: &str) -> bool {
         let is_arming = |role| {
             matches!(role, Role::Output | Role::Edit | Role::Variable | Role::Setting)
                 || role.is_command()
@@ -272,6 +350,9 @@ impl Program {
 
     /// Whether a misread option would hide the command that it runs.
     pub(super) fn must_be_understood(&self) -> bool {
-        matches!(self.kind, Kind::Wrapper | Kind::Privileged | Kind::Shell(_) | Kind::Xargs)
+        matches!(
+            self.handling,
+            Handling::Wrapper | Handling::Privileged | Handling::Shell(_) | Handling::Xargs
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the parts of an `awk` program that reach files or run programs.
 
 use super::Embedded;
-use crate::shell::value::continues_name;
+use crate::value::continues_name;
 
 #[derive(Clone, PartialEq)]
 enum Token<'a> {
@@ -12,7 +12,7 @@ enum Token<'a> {
     Sign(char),
 }
 
-pub(in crate::shell) fn awk_effects(program: &str) -> Vec<Embedded> {
+pub(crate) fn awk_effects(program: &str) -> Vec<Embedded> {
     let mut effects = Vec::new();
     if !program.contains(['|', '>', '<']) && !program.contains("system") {
         return effects;

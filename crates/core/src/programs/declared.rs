@@ -3,15 +3,11 @@
 use super::model::Role;
 use super::reading::Reading;
 use crate::access::Usage;
-use crate::shell::value::Field;
+use crate::value::Field;
 use crate::{CommandEffects, Effects};
 
 impl Reading {
-    pub(in crate::shell) fn follow_declaration(
-        &mut self,
-        declared: &CommandEffects,
-        fields: &[Field],
-    ) {
+    pub(crate) fn follow_declaration(&mut self, declared: &CommandEffects, fields: &[Field]) {
         let words = || fields.iter().zip(&self.usages).enumerate().skip(1);
         let mut operands =
             words().filter(|(_, (_, usage))| matches!(usage, Usage::Operand | Usage::PlainOperand));
@@ -69,7 +65,7 @@ impl Reading {
 
 fn could_be(field: &Field, usage: Usage, option: &str) -> bool {
     let text = field.value.known_start();
-    if field.value.gap.is_some()
+    if field.value.unknown.is_some()
         && usage != Usage::PlainOperand
         && (field.value.splits() || option.starts_with(text))
     {

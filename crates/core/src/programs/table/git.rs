@@ -1,10 +1,10 @@
 //! `git` and `gh`.
 
 use super::terms::*;
-use crate::shell::programs::is_listed;
-use crate::shell::value::Value;
+use crate::programs::is_listed;
+use crate::value::Value;
 
-const GIT: Program = UNLISTED.then(git_subcommand).with(&[
+const GIT: Program = GUESSES.then(GIT_SUBCOMMANDS).with(&[
     (Takes(Folder), "-C"),
     (Takes(Setting), "-c"),
     (Takes(Guess), "--git-dir --work-tree"),
@@ -44,16 +44,13 @@ const WITH_MESSAGE: Options = &[
     (Takes(Read), "-F --file --template --pathspec-from-file"),
 ];
 
-pub(super) fn named(name: &str) -> Option<Program> {
-    Some(match name {
-        "git" => GIT,
-        "gh" | "glab" => UNLISTED.with(&[(Takes(Text), "-R --repo")]).then(gh_subcommand),
-        _ => return None,
-    })
-}
+pub(super) const TABLE: &Table = table! {
+    "git" => GIT,
+    "hg" | "svn" | "jj" => UNLISTED.granted(NextWord),
+    "gh" | "glab" => GUESSES.with(&[(Takes(Text), "-R --repo")]).then(GH_SUBCOMMANDS),
+};
 
-fn git_subcommand(name: &str) -> Program {
-    match name {
+const GIT_SUBCOMMANDS: &Table = table! {
         "log" | "diff" | "show" | "blame" | "annotate" | "shortlog" | "rev-list" | "whatchanged" | "reflog" => HISTORY,
         "diff-tree" | "diff-index" | "diff-files" | "range-diff" | "cherry" => HISTORY,
         "cat-file" | "ls-tree" | "rev-parse" | "merge-base" | "merge-tree" | "describe" | "name-rev" => takes(&[Revision]),
@@ -64,8 +61,9 @@ fn git_subcommand(name: &str) -> Program {
         "tag" | "merge" | "notes" => PLAIN.with(WITH_MESSAGE),
         "commit" => takes(&[MaybeRead]).with(WITH_MESSAGE),
         // Its first operand may be a path, so it is not read as a subcommand.
-        "stash" => UNLISTED.with(WITH_MESSAGE),
-        "checkout" | "worktree" => UNLISTED.with(&[(Takes(Text), "-b -B")]),
+        "stash" => GUESSES.granted(NextWord).with(WITH_MESSAGE),
+        "checkout" => GUESSES.with(&[(Takes(Text), "-b -B")]),
+        "worktree" => GUESSES.granted(NextWord).with(&[(Takes(Text), "-b -B")]),
         "fetch" | "pull" | "ls-remote" => TRANSFER,
         "push" => Program { operands: &[Guess, Text], ..TRANSFER },
         "clone" => takes(&[MaybeRead, Replace]).with(&[
@@ -78,15 +76,14 @@ fn git_subcommand(name: &str) -> Program {
         "mv" => takes(&[Move]).ending_in(Destination),
         "apply" | "am" => takes(&[Read]).with(&[(Takes(Text), "-p -C --exclude --include --whitespace"), (Takes(Write), "--directory")]),
         "archive" | "format-patch" => takes(&[Revision]).with(&[(Takes(Output), "-o --output --output-directory"), (Takes(Text), "--prefix --format"), (Takes(ShellText), "--exec")]),
-        "config" => takes(&[SettingKey]).with(&[(Takes(Both), "-f --file"), (Takes(Text), "--type --default")]),
+        "config" => takes(&[SettingKey]).granted(NextWord).with(&[(Takes(Both), "-f --file"), (Takes(Text), "--type --default")]),
         "rebase" => PLAIN.with(&[(Takes(ShellText), "-x --exec"), (Takes(Text), "-s -X --onto --strategy")]),
         "difftool" | "mergetool" => takes(&[Revision]).with(&[(Takes(ShellText), "-x --extcmd")]),
         "filter-branch" => PLAIN.with(&[(Takes(ShellText), "--setup --env-filter --tree-filter --index-filter --parent-filter --msg-filter --commit-filter --tag-name-filter")]),
-        "bisect" => UNLISTED.then(|name| if name == "run" { takes(&[Command]) } else { UNLISTED }),
-        "submodule" => UNLISTED.then(|name| if name == "foreach" { takes(&[ShellWords]) } else { UNLISTED }),
-        _ => UNLISTED,
-    }
-}
+        "bisect" => GUESSES.then(table! { "run" => takes(&[Command]), }),
+        "submodule" => GUESSES.then(table! { "foreach" => takes(&[ShellWords]), }),
+        "remote" => GUESSES.granted(NextWord),
+};
 
 const GREP_OPTIONS: Options = &[
     (
@@ -98,9 +95,8 @@ const GREP_OPTIONS: Options = &[
     (Operands(Text, Revision), "-e -f"),
 ];
 
-fn gh_subcommand(name: &str) -> Program {
-    match name {
-        "api" => PLAIN.with(&[
+const GH_SUBCOMMANDS: &Table = table! {
+        "api" => PLAIN.granted(NextWord).with(&[
             (
                 Takes(Text),
                 "-X -H -f -q -t -p --method --header --raw-field --jq --template --preview --hostname --cache",
@@ -108,17 +104,16 @@ fn gh_subcommand(name: &str) -> Program {
             (Takes(AtFile), "-F --field"),
             (Takes(Read), "--input"),
         ]),
-        "pr" | "mr" | "issue" | "search" | "label" | "browse" | "status" => PLAIN
+        "pr" | "mr" | "issue" | "search" | "label" | "browse" | "status" => PLAIN.granted(NextWord)
             .with(&[(Takes(Text), "-q --jq --title --body --search"), (Takes(Read), "-F -T --body-file --recover")]),
-        "release" => UNLISTED.with(&[(Takes(Text), "-R -q -t -n --repo --jq --json --template --title --notes")]),
-        "repo" => UNLISTED.with(&[(Takes(Text), "-q -t -d --jq --json --template --description")]),
-        _ => UNLISTED
+        "release" => GUESSES.granted(NextWord).with(&[(Takes(Text), "-R -q -t -n --repo --jq --json --template --title --notes")]),
+        "repo" => GUESSES.granted(NextWord).with(&[(Takes(Text), "-q -t -d --jq --json --template --description")]),
+        _ => GUESSES.granted(NextWord)
             .with(&[(Takes(Text), "-R -q -t --repo --jq --json --template --title --notes --body --description")]),
-    }
-}
+};
 
 /// The command that a setting of git, or of ssh, has run.
-pub(in crate::shell) fn git_setting_command(key: &str, value: &Value) -> Option<Value> {
+pub(crate) fn git_setting_command(key: &str, value: &Value) -> Option<Value> {
     const ENDINGS: &str = "pager editor sshcommand askpass gitproxy external command cmd textconv clean smudge process driver \
         program difffilter uploadpack receivepack packobjectshook alternaterefscommand proxycommand localcommand knownhostscommand";
     let key = key.to_ascii_lowercase();

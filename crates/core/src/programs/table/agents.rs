@@ -1,0 +1,39 @@
+//! askgate itself, and the coding agents, which do whatever they are told.
+
+use super::terms::*;
+use crate::access::Usage;
+use crate::programs::{Reading, is_listed};
+use crate::value::Field;
+
+const GATE_OPTIONS: Options = &[(Takes(Text), "--project --agent --session --host")];
+
+pub(super) const TABLE: &Table = table! {
+    "askgate" => GUESSES.handled_as(Handling::Gate).with(GATE_OPTIONS).then(table! {
+        // They only judge what they are given.
+        "check" | "explain" => PLAIN.with(GATE_OPTIONS),
+        _ => GUESSES.with(GATE_OPTIONS),
+    }),
+    "claude" | "codex" | "gemini" | "opencode" | "pi" => GUESSES.granted(Exact),
+};
+
+/// Whether an `askgate` command could change or approve something.
+pub(crate) fn changes_the_gate(fields: &[Field], reading: &Reading) -> bool {
+    let words = || fields.iter().map(|field| &field.value).zip(&reading.usages).skip(1);
+    let mut operands = words().filter(|(word, usage)| {
+        matches!(usage, Usage::Operand | Usage::PlainOperand) || word.splits()
+    });
+    let mut next = || operands.next().map(|(word, _)| word.as_known().unwrap_or("?"));
+    let only_helps = words().all(|(word, _)| word.unknown.is_none())
+        && words().any(|(word, usage)| word.is("--help") && *usage == Usage::Option);
+    let only_reads = match (next(), next()) {
+        (None, _) | (Some("config"), Some("show" | "path")) | (Some("grants"), Some("list")) => {
+            true
+        }
+        (Some("suggest" | "import"), _) => words()
+            .all(|(word, _)| word.as_known().is_some_and(|text| !text.starts_with("--apply"))),
+        (Some(name), _) => {
+            is_listed("check explain lint test log replay schema doctor completions man help", name)
+        }
+    };
+    !only_reads && !only_helps
+}
