@@ -3,7 +3,8 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use askgate_core::{Entry, PathProbe};
+use askgate_core::{Entry, FileStamp, PathProbe, TrackedFile};
+use gix_index::entry::{Mode, Stat};
 
 /// The shortest path that some system refuses whole, though a program could still walk it a folder
 /// at a time.
@@ -41,6 +42,39 @@ impl PathProbe for DiskProbe {
         fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= most_bytes)?;
         fs::read_to_string(path).ok()
     }
+
+    fn entries(&self, folder: &str) -> Vec<(String, Entry)> {
+        let with_entry = |found: fs::DirEntry| {
+            let entry = match found.file_type() {
+                Ok(file_type) if file_type.is_dir() => Entry::Folder,
+                Ok(file_type) if !file_type.is_symlink() => Entry::File,
+                _ => self.entry(&found.path().to_string_lossy()),
+            };
+            (found.file_name().to_string_lossy().into_owned(), entry)
+        };
+        fs::read_dir(folder).into_iter().flatten().map_while(Result::ok).map(with_entry).collect()
+    }
+
+    fn tracked(&self, index: &str) -> Option<Vec<TrackedFile>> {
+        fs::metadata(index).ok().filter(fs::Metadata::is_file)?;
+        // The checksum is what tells the two hashes apart.
+        let read = |hash| gix_index::File::at(index, hash, false, Default::default()).ok();
+        let index = read(gix_hash::Kind::Sha1).or_else(|| read(gix_hash::Kind::Sha256))?;
+        let file = |entry: &gix_index::Entry| {
+            let path = entry.path(&index).to_string();
+            TrackedFile::new(path, entry.mode == Mode::SYMLINK, stamp_of(entry.stat))
+        };
+        Some(index.entries().iter().map(file).collect())
+    }
+
+    fn stamp(&self, path: &str) -> Option<FileStamp> {
+        let metadata = gix_index::fs::Metadata::from_path_no_follow(path.as_ref()).ok()?;
+        Stat::from_fs(&metadata).ok().map(stamp_of)
+    }
+}
+
+fn stamp_of(stat: Stat) -> FileStamp {
+    FileStamp([stat.size, stat.mtime.secs, stat.mtime.nsecs])
 }
 
 /// A long word, such as a message, names no file. A path that is only long in sum may well.

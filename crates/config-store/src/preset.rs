@@ -4,70 +4,6 @@ use askgate_core::{Layer, LayerKind};
 
 use crate::PolicyFile;
 
-/// A policy file: what it is for, its rules for tools, and its `bash` rules.
-macro_rules! policy {
-    ($summary:literal, $tools:literal, $($bash:expr),+) => {
-        concat!(
-            "// ", $summary, "\n",
-            "{\n  \"permission\": {", $tools, "\n",
-            "    // A redirect, `sed -i` or `find -delete` counts as a write.\n",
-            "    \"bash\": {", $($bash,)+ "    }\n  }\n}\n",
-        )
-    };
-}
-
-const BALANCED: &str = policy!(
-    "Read freely in the project, and ask for the rest.",
-    r#"
-    "*": "ask",
-    "read": "allow",
-    "grep": "allow",
-    "find": "allow",
-    "ls": "allow",
-    "write": "ask",
-    "edit": "ask",
-    "external_directory": "ask",
-"#,
-    r#"
-      "*": "ask",
-"#,
-    include_str!("../presets/reading-commands.part")
-);
-
-const READ_ONLY: &str = policy!(
-    "Read freely in the project, and change nothing.",
-    r#"
-    "*": "ask",
-    "read": "allow",
-    "grep": "allow",
-    "find": "allow",
-    "ls": "allow",
-    "write": "deny",
-    "edit": "deny",
-    "external_directory": "ask",
-"#,
-    r#"
-      "*": { "action": "deny", "reason": "This session is read-only" },
-      "cd *": "allow", "true": "allow", "false": "allow", "test *": "allow", "[ *": "allow",
-      "time *": "allow", "timeout *": "allow", "xargs *": "allow",
-"#,
-    include_str!("../presets/reading-commands.part")
-);
-
-const PERMISSIVE: &str = policy!(
-    "Work freely in the project, and ask before what is hard to undo.",
-    r#"
-    "*": "allow",
-    "external_directory_write": { "*": "ask", "/tmp/*": "allow" },
-"#,
-    r#"
-      "*": "allow",
-      "rm -r *": "ask", "rm -R *": "ask", "rm --recursive *": "ask", "dd *": "ask", "mkfs*": "ask",
-      "git push *": "ask", "git reset --hard *": "ask", "git clean *": "ask",
-      "npm publish *": "ask", "cargo publish *": "ask"
-"#
-);
-
 /// A built-in policy that a file can add to, with `"extends"`. The secrets guard lies beneath each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -103,9 +39,9 @@ impl Preset {
     /// Its rules, as a policy file.
     pub const fn text(self) -> &'static str {
         match self {
-            Self::Balanced => BALANCED,
-            Self::ReadOnly => READ_ONLY,
-            Self::Permissive => PERMISSIVE,
+            Self::Balanced => include_str!("../presets/balanced.jsonc"),
+            Self::ReadOnly => include_str!("../presets/read-only.jsonc"),
+            Self::Permissive => include_str!("../presets/permissive.jsonc"),
         }
     }
 

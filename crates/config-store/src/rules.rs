@@ -1,6 +1,6 @@
 //! The `permission` map, read into rules.
 
-use askgate_core::{Action, Surface};
+use askgate_core::{Action, CommandKind, Pattern, Surface};
 
 use crate::document::{Member, Node};
 use crate::report::{Report, quoted};
@@ -181,9 +181,29 @@ fn read_patterns<'a>(
         if !entry.key.is_ascii() {
             check_characters(entry, report);
         }
+        if Surface::named(surface) == Surface::COMMAND_KIND {
+            check_kind(entry, report);
+        }
         if let Some(rule) = read_rule(surface, &entry.key, entry, block, report) {
             found(rule);
         }
+    }
+}
+
+/// A restriction on a misspelt kind would hold for nothing.
+fn check_kind(entry: &Member<'_>, report: &mut Report<'_>) {
+    let names = || CommandKind::ALL.iter().map(|kind| kind.as_str());
+    let pattern = Pattern::new(&*entry.key);
+    if !names().any(|name| pattern.matches(name, "")) {
+        let hint = match nearest(&entry.key, names()) {
+            Some(meant) => format!("did you mean \"{meant}\"?"),
+            None => format!("the kinds are {}", names().collect::<Vec<_>>().join(", ")),
+        };
+        report.error(
+            entry.key_span,
+            format!("{} is not a kind of command", quoted(&entry.key)),
+            hint,
+        );
     }
 }
 

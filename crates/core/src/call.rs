@@ -99,6 +99,9 @@ pub enum Operation {
         /// A glob. Without a `/` it matches a file's name at any depth.
         glob: String,
     },
+    /// Shows the files below a folder, or their lines that match a pattern. Leave it out for a tool
+    /// whose output is filtered.
+    Search(Search),
     /// Uses a path in a way that is not known, so it is judged as a read and as a write.
     Path {
         /// The file or folder.
@@ -133,6 +136,33 @@ pub enum Operation {
         /// What is wrong with it.
         why: String,
     },
+}
+
+/// What a search tool is asked for. It is taken to look in hidden files too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Search {
+    /// The folder searched.
+    pub folder: String,
+    /// A regular expression, as ripgrep reads it. Without one, any line may be shown.
+    pub pattern: Option<String>,
+    /// Whether the pattern matches in any letter case.
+    pub ignores_case: bool,
+    /// Globs as for `rg -g`.
+    pub globs: Vec<String>,
+    /// A type as for `rg -t`.
+    pub file_type: Option<String>,
+    /// Whether it leaves out what git ignores.
+    pub obeys_gitignore: bool,
+    /// Whether it searches a tracked file even so, as `git grep` does.
+    pub takes_tracked: bool,
+}
+
+impl Search {
+    /// All of every file below `folder`.
+    pub fn of(folder: impl Into<String>) -> Self {
+        Self { folder: folder.into(), ..Self::default() }
+    }
 }
 
 /// The tools whose own surface matches paths.

@@ -24,18 +24,22 @@ mod call;
 mod config;
 mod decision;
 mod gate;
+mod glob;
 mod grant;
 mod guard;
+mod kind;
 mod listing;
 mod path;
 mod policy;
 mod programs;
 mod resolver;
+pub mod secrecy;
 mod shell;
 mod span;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tree;
 mod value;
 mod workspace;
 
@@ -47,7 +51,9 @@ pub use asking::{
     NoLog, Nobody, Omission, Outcome, PastCall, PermissionPrompter, Reply, RequestSource,
     RequestText, Requester, Resolution, Route, Selection, Subject,
 };
-pub use call::{FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, SkillFolder, ToolCall};
+pub use call::{
+    FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, Search, SkillFolder, ToolCall,
+};
 pub use config::{
     CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification,
     Settings, Severity, ShellTool,
@@ -58,7 +64,11 @@ pub use grant::{
     AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore, SessionRules,
     suggest_grants,
 };
-pub use path::{EmptyDisk, Entry, PathProbe, Repository, is_within, normalize_path, with_tilde};
+pub use kind::{CommandKind, Kinds};
+pub use path::{
+    EmptyDisk, Entry, FileStamp, PathProbe, Repository, TrackedFile, is_within, normalize_path,
+    with_tilde,
+};
 pub use policy::{
     Layer, LayerKind, ListedRule, Origin, Overridden, Pattern, Policy, Rule, Surface,
 };
@@ -66,7 +76,8 @@ pub use programs::{is_interpreter, is_shell, takes_code};
 pub use resolver::{PermissionResolver, ResolverFactory, ScopedPermissionResolver, decide};
 pub use span::Span;
 pub use text::{escape_controls, shorten};
-pub use workspace::{Workspace, WorkspaceError};
+pub use tree::TreeAccess;
+pub use workspace::{Shell, Workspace, WorkspaceError};
 
 /// Mocks of this crate's ports.
 #[cfg(any(test, feature = "mock"))]

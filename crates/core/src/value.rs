@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::Span;
 use crate::access::UnknownPart;
+use crate::tree::Selection;
 
 /// The most that the unknown part of a value could be, least first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +31,56 @@ pub(crate) struct Value {
     /// The known text between the unknown parts of the gap, each stretch ended by a NUL, which bash
     /// cannot hold.
     pub between: String,
+    pub provenance: Provenance,
+}
+
+/// What is known of where the unknown part of a value comes from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Provenance {
+    /// Whether a variable that holds a credential went into it.
+    pub is_secret: bool,
+    /// Whether it is shell code that only sets up the environment.
+    pub is_set_up: bool,
+    pub listing: Option<Rc<Listing>>,
+}
+
+/// The files whose names a command such as `find` printed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Listing {
+    pub roots: Vec<Root>,
+    pub selection: Selection,
+    pub precision: Precision,
+    /// The folder that the names were listed from, if it is known.
+    pub folder: Option<String>,
+    /// The known text that each name starts with.
+    pub prefix: String,
+}
+
+/// Where a listing starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Root {
+    pub path: String,
+    /// As the listing's filters see it.
+    pub spelling: String,
+}
+
+impl Root {
+    /// The folder that a program spells so, which is the working folder if that is empty.
+    pub(crate) fn at(spelling: &str) -> Self {
+        let path = if spelling.is_empty() { "." } else { spelling };
+        Self { path: path.to_owned(), spelling: spelling.to_owned() }
+    }
+}
+
+/// How well a listing describes a value, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precision {
+    /// It is one of the names.
+    Exact,
+    /// It is such a name with another ending, and so below the same roots.
+    Near,
+    /// It was made of the names in a way that is not followed, and so could also be any other.
+    Derived,
 }
 
 impl Value {
@@ -44,8 +95,33 @@ impl Value {
             unknown: Some(UnknownPart { start: 0, end: text.len(), splits: false }),
             text,
             uncertainty,
-            between: String::new(),
+            ..Self::default()
         }
+    }
+
+    /// Any number of the names of `listing`.
+    pub(crate) fn listed(listing: Listing) -> Self {
+        let provenance = Provenance { listing: Some(listing.into()), ..Provenance::default() };
+        Self { provenance, ..Self::unknown("…", Uncertainty::Any).splitting(true) }
+    }
+
+    pub(crate) fn listing(&self) -> Option<&Listing> {
+        self.provenance.listing.as_deref()
+    }
+
+    /// The same, where it comes from what `other` does.
+    pub(crate) fn coming_from(self, other: &Self) -> Self {
+        Self { provenance: other.provenance.clone(), ..self }
+    }
+
+    /// The same, where its listing describes it no better than `precision`.
+    pub(crate) fn loosened(mut self, precision: Precision) -> Self {
+        if let Some(listing) =
+            self.provenance.listing.as_mut().filter(|it| it.precision < precision)
+        {
+            Rc::make_mut(listing).precision = precision;
+        }
+        self
     }
 
     /// The same, but its unknown part stands for any number of words.
@@ -105,20 +181,28 @@ impl Value {
             ..unknown
         });
         let text = self.text.get(offset..).unwrap_or_default().to_owned();
-        Self { text, unknown, uncertainty: self.uncertainty, between: self.between.clone() }
+        let (between, provenance) = (self.between.clone(), self.provenance.clone());
+        Self { text, unknown, uncertainty: self.uncertainty, between, provenance }
     }
 
     pub(crate) fn push(&mut self, other: &Self) {
         if let Some(added) = other.unknown {
             let end = self.text.len() + added.end;
+            let is_secret = self.provenance.is_secret || other.provenance.is_secret;
+            let kept = if self.unknown.is_none() {
+                other.provenance.clone()
+            } else {
+                Provenance::default()
+            };
+            self.provenance = Provenance { is_secret, ..kept };
             if self.unknown.is_some() {
                 let swallowed = [self.known_end(), other.known_start()].concat();
                 if !swallowed.chars().all(|c| c.is_ascii_digit() || "+-.,:/".contains(c)) {
                     self.uncertainty = self.uncertainty.max(Uncertainty::Any);
                 }
-                self.between.extend(
-                    (!swallowed.is_empty()).then_some([&swallowed, "\0"]).into_iter().flatten(),
-                );
+                if !swallowed.is_empty() {
+                    self.between.extend([&swallowed, "\0"]);
+                }
             }
             self.between.push_str(&other.between);
             let start = self.unknown.map_or(self.text.len() + added.start, |unknown| unknown.start);

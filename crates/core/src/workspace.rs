@@ -13,6 +13,10 @@ pub struct Workspace {
     pub repository: Option<Repository>,
     /// The user's home folder.
     pub home: String,
+    /// The agent's `$TMPDIR`. `/tmp` counts as a temporary folder in any case.
+    pub temporary: Option<String>,
+    /// The shell that runs the agent's commands.
+    pub shell: Shell,
     /// Whether the file system ignores letter case, so that restrictions must too.
     pub ignores_case: bool,
     /// Files and folders that only a person may let an agent change: policies, state, and what
@@ -40,6 +44,8 @@ impl Workspace {
             project: tidy(project.into()),
             home: tidy(home.into()),
             repository: None,
+            temporary: None,
+            shell: Shell::Bash,
             ignores_case: false,
             protected: Vec::new(),
             free_reads: Vec::new(),
@@ -70,6 +76,24 @@ impl Workspace {
             return Err(WorkspaceError::RelativeHome(self.home.clone()));
         }
         Ok(())
+    }
+}
+
+/// A shell whose lines askgate can follow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shell {
+    /// Bash.
+    #[default]
+    Bash,
+    /// Zsh.
+    Zsh,
+}
+
+impl Shell {
+    /// The one that reads a line as the program at `path` does. That is bash for all but zsh.
+    pub fn at(path: &str) -> Self {
+        if crate::path::file_name(path).starts_with("zsh") { Self::Zsh } else { Self::Bash }
     }
 }
 

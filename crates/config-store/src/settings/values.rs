@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use askgate_core::{CommandEffects, DialogKeys, Effects, ShellTool};
+use askgate_core::{CommandEffects, CommandKind, DialogKeys, Effects, ShellTool};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,8 +10,9 @@ use crate::stack::Base;
 
 pub(super) const SHELL_TOOLS: &str =
     "a map from a tool's name to { \"commandArgument\": KEY, \"workdirArgument\": KEY }";
-pub(super) const EFFECTS: &str = "a map from a program to { \"effects\", \"unlessOption\", \
-    \"subcommands\" }, where effects are \"read\", \"write\" or a list of them";
+pub(super) const EFFECTS: &str = "a map from a program to { \"effects\", \"kind\", \
+    \"unlessOption\", \"subcommands\" }, where effects are \"read\", \"write\" or a list of them, \
+    and a kind is one of those of \"command_kind\"";
 
 pub(super) fn base(value: &Value) -> Result<Option<String>, &'static str> {
     let base = value.as_str().and_then(Base::named);
@@ -111,6 +112,11 @@ pub(super) fn command_effects(value: &Value) -> Option<CommandEffects> {
     for (field, value) in fields {
         match field.as_str() {
             "effects" => entry.effects = Some(effects(value)?),
+            "kind" => {
+                let kinds: Option<Vec<_>> =
+                    words(value)?.into_iter().map(CommandKind::named).collect();
+                entry.kind = kinds?.into();
+            }
             "unlessOption" => {
                 entry.unless_option = words(value)?.into_iter().map(Into::into).collect()
             }

@@ -1,6 +1,10 @@
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Kinds;
 
 /// A simple command that bash would run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -11,6 +15,10 @@ pub struct CommandAccess {
     /// The program and its arguments, expanded. An assignment has none.
     pub(crate) words: Vec<CommandWord>,
     pub(crate) treatment: Treatment,
+    pub(crate) kinds: Kinds,
+    /// What else it could do, depending on words that are only known at run time.
+    pub(crate) possible_kinds: Kinds,
+    pub(crate) synonyms: Vec<Synonym>,
     /// The assignments so far that change what a program's name runs, such as `PATH=.`.
     pub(crate) environment: Option<Arc<str>>,
     /// Whether a pipe, a file or a here-document is its input.
@@ -26,6 +34,15 @@ pub(crate) enum Treatment {
     Privileged,
     /// Changes or approves something in the gate itself.
     ChangesTheGate,
+}
+
+/// An option or a subcommand that a rule may know by another name than the command does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Synonym {
+    /// All its names, parted by `|`.
+    pub names: Cow<'static, str>,
+    /// The words that stand for it.
+    pub words: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +137,11 @@ impl CommandAccess {
     /// The program's name without its folder.
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| crate::path::file_name(&word.text))
+    }
+
+    /// What it does.
+    pub fn kinds(&self) -> Kinds {
+        self.kinds
     }
 
     /// Whether some word is only known at run time.

@@ -7,12 +7,15 @@ mod serialized;
 use std::borrow::Cow;
 
 pub use command::CommandAccess;
-pub(crate) use command::{CommandWord, RuleScope, Spelling, Treatment, UnknownPart, Usage};
-pub(crate) use path::{Certainty, Extent, PathUser};
+pub(crate) use command::{
+    CommandWord, RuleScope, Spelling, Synonym, Treatment, UnknownPart, Usage,
+};
+pub(crate) use path::{Certainty, Extent, PathUser, Purpose};
 pub use path::{Direction, PathAccess};
 use serde::{Deserialize, Serialize};
 
-use crate::{McpCall, McpOperation, Span};
+use crate::kind::sets::RUN;
+use crate::{Kinds, McpCall, McpOperation, Span, TreeAccess};
 
 /// One thing that a call would do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -58,6 +61,8 @@ pub enum AccessKind {
     },
     /// Read or write a path.
     Path(PathAccess),
+    /// Show, copy or change files below a folder, without naming each.
+    Tree(Box<TreeAccess>),
     /// Search the files of a folder that match a glob.
     SearchFilter {
         /// The folder, resolved.
@@ -86,6 +91,7 @@ impl Access {
             AccessKind::Tool { .. } | AccessKind::Incidental { .. } => "use",
             AccessKind::Command(_) | AccessKind::Unknown { .. } => "run",
             AccessKind::Path(path) => path.verb(),
+            AccessKind::Tree(tree) => tree.verb(),
             AccessKind::SearchFilter { .. } => "search",
             AccessKind::Mcp(call) => match call.operation {
                 McpOperation::Call => "call",
@@ -100,6 +106,15 @@ impl Access {
         }
     }
 
+    /// What it does, if it is a command. Text that cannot be followed runs code.
+    pub fn kinds(&self) -> Option<Kinds> {
+        match &self.kind {
+            AccessKind::Command(command) => Some(command.kinds),
+            AccessKind::Unknown { .. } => Some(RUN),
+            _ => None,
+        }
+    }
+
     /// The command, path or name in question. It is the agent's text: escape it before showing it.
     pub fn subject(&self) -> Cow<'_, str> {
         match &self.kind {
@@ -110,6 +125,7 @@ impl Access {
             AccessKind::Command(command) => command.resolved().into(),
             AccessKind::Unknown { text, .. } => text.into(),
             AccessKind::Path(path) => path.path().into(),
+            AccessKind::Tree(tree) => tree.folder().into(),
             AccessKind::SearchFilter { glob, .. } => glob.into(),
             AccessKind::Mcp(McpCall { server: Some(server), tool: Some(tool), .. }) => {
                 format!("{server}:{tool}").into()

@@ -33,6 +33,7 @@ pub struct PathAccess {
     pub(crate) written: Option<String>,
     pub(crate) direction: Direction,
     pub(crate) user: PathUser,
+    pub(crate) purpose: Purpose,
     pub(crate) certainty: Certainty,
     pub(crate) extent: Extent,
     pub(crate) is_folder: bool,
@@ -47,6 +48,17 @@ pub(crate) enum PathUser {
     /// A redirect, or an option that makes a reading command write.
     HiddenWrite,
     Other,
+}
+
+/// What a file is read for, which decides what the secrets guard says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Purpose {
+    /// It is shown or copied, or nothing is known.
+    Contents,
+    /// A program uses it or changes it, and shows nothing of it.
+    Use,
+    /// Only its name matters.
+    Name,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,12 +133,18 @@ impl PathAccess {
         Some((access, through_link || entry != Entry::Missing))
     }
 
+    /// The access to a file whose `path` is absolute and resolved.
+    pub(crate) fn at(path: String, direction: Direction) -> Self {
+        Self { certainty: Certainty::Certain, ..Self::unnamed(path, direction) }
+    }
+
     pub(crate) fn unnamed(text: String, direction: Direction) -> Self {
         Self {
             target: text,
             written: None,
             direction,
             user: PathUser::Other,
+            purpose: Purpose::Contents,
             certainty: Certainty::Unnamed,
             extent: Extent::Itself,
             is_folder: false,
@@ -138,6 +156,7 @@ impl PathAccess {
     pub(super) fn verb(&self) -> &'static str {
         match (self.certainty, self.direction) {
             (Certainty::Possible | Certainty::Indirect, _) => "maybe use",
+            (_, Direction::Read) if self.purpose == Purpose::Use => "use",
             (_, Direction::Read) => "read",
             (_, Direction::Write) => "write",
             (_, Direction::Both) => "read and write",

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CommandAccess, Direction, FileTool, PathAccess};
+use crate::kind::sets::RUN;
+use crate::{CommandAccess, Direction, FileTool, Kinds, PathAccess};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Command {
@@ -18,6 +19,13 @@ pub(super) struct Command {
     standing: Standing,
     environment: Option<Arc<str>>,
     is_fed: bool,
+    /// Without them, it counts as running code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    kinds: Option<Kinds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    possible_kinds: Option<Kinds>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    synonyms: Vec<(String, usize, usize)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,6 +93,16 @@ pub(super) struct Path {
     is_folder: bool,
     is_outside: bool,
     is_unfollowable: bool,
+    /// Without one, its contents are shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    purpose: Option<Purpose>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Purpose {
+    Use,
+    Name,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -130,6 +148,17 @@ impl From<CommandAccess> for Command {
             spellings: spellings.collect(),
             words: words.collect(),
             standing: command.treatment.into(),
+            kinds: if command.kinds == RUN { None } else { Some(command.kinds) },
+            possible_kinds: if command.possible_kinds.is_empty() {
+                None
+            } else {
+                Some(command.possible_kinds)
+            },
+            synonyms: command
+                .synonyms
+                .into_iter()
+                .map(|it| (it.names.into(), it.words.start, it.words.end))
+                .collect(),
             environment: command.environment,
             is_fed: command.is_fed,
         }
@@ -158,6 +187,16 @@ impl From<Command> for CommandAccess {
             spellings: spellings.collect(),
             words: words.collect(),
             treatment: command.standing.into(),
+            kinds: command.kinds.filter(|kinds| !kinds.is_empty()).unwrap_or(RUN),
+            possible_kinds: command.possible_kinds.unwrap_or_default(),
+            synonyms: command
+                .synonyms
+                .into_iter()
+                .map(|(names, start, end)| super::Synonym {
+                    names: names.into(),
+                    words: start..end,
+                })
+                .collect(),
             environment: command.environment,
             is_fed: command.is_fed,
         }
@@ -167,6 +206,11 @@ impl From<Command> for CommandAccess {
 impl From<PathAccess> for Path {
     fn from(path: PathAccess) -> Self {
         Self {
+            purpose: match path.purpose {
+                super::Purpose::Contents => None,
+                super::Purpose::Use => Some(Purpose::Use),
+                super::Purpose::Name => Some(Purpose::Name),
+            },
             target: path.target,
             written: path.written,
             direction: path.direction,
@@ -183,6 +227,11 @@ impl From<PathAccess> for Path {
 impl From<Path> for PathAccess {
     fn from(path: Path) -> Self {
         Self {
+            purpose: match path.purpose {
+                None => super::Purpose::Contents,
+                Some(Purpose::Use) => super::Purpose::Use,
+                Some(Purpose::Name) => super::Purpose::Name,
+            },
             target: path.target,
             written: path.written,
             direction: path.direction,

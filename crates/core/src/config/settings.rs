@@ -2,6 +2,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Kinds;
+
 /// Everything in a policy file but its rules. It serializes with the file's own keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(default))]
@@ -156,6 +158,10 @@ pub struct CommandEffects {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(with = "written::Effects"))]
     pub effects: Option<Effects>,
+    /// Its kind, or several, for the `command_kind` surface.
+    #[serde(skip_serializing_if = "has_no_kind")]
+    #[cfg_attr(feature = "schema", schemars(with = "written::Kinds"))]
+    pub kind: Kinds,
     /// Options that cancel this entry.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unless_option: Vec<String>,
@@ -163,6 +169,10 @@ pub struct CommandEffects {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, written::Subcommand>"))]
     pub subcommands: BTreeMap<String, CommandEffects>,
+}
+
+fn has_no_kind(kinds: &Kinds) -> bool {
+    kinds.is_empty()
 }
 
 /// Whether operands are read and written. If neither, they are not files.
@@ -201,6 +211,14 @@ mod written {
     pub(super) enum Effect {
         Read,
         Write,
+    }
+
+    /// A kind of command, or several.
+    #[derive(JsonSchema)]
+    #[schemars(untagged)]
+    pub(super) enum Kinds {
+        One(crate::CommandKind),
+        Several(Vec<crate::CommandKind>),
     }
 
     /// An entry, or just its effects.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Direction, Rule, Surface};
+use crate::{Action, Direction, LayerKind, Rule, Surface};
 
 /// What one surface says about one access.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Finding {
     pub needs_person: bool,
     /// What turned an ask into this allow.
     pub lifted_by: Option<Lift>,
+    /// For an access to a whole folder, the first few of the files in it that this holds for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached: Vec<String>,
 }
 
 /// Why a [`Finding`] says what it does.
@@ -79,6 +82,7 @@ impl Finding {
             rule: None,
             needs_person: false,
             lifted_by: None,
+            reached: Vec::new(),
         }
     }
 
@@ -117,6 +121,10 @@ impl Finding {
     /// Whether a specific rule is behind it, and not a catch-all or the fallback.
     pub fn is_specific(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| !rule.is_catch_all())
+    }
+
+    pub(crate) fn is_by_guard(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.origin.layer == LayerKind::Guard)
     }
 
     /// Orders findings by how hard they are to get past.

@@ -3,7 +3,12 @@
 use std::fmt::Write;
 
 use super::{Cause, Decision, Finding, Lift};
-use crate::{Access, AccessKind, Action, LayerKind, Rule, escape_controls, shorten};
+use crate::path::{below, file_name};
+use crate::tree::Exclusion;
+use crate::{
+    Access, AccessKind, Action, CommandAccess, CommandKind, Rule, TreeAccess, escape_controls,
+    shorten,
+};
 
 const SUBJECT_LENGTH: usize = 160;
 
@@ -51,6 +56,16 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
     };
     out.push_str(outcome);
     explain_cause(out, access, finding);
+    match &access.kind {
+        AccessKind::Command(command) if action.restricts() => explain_kind(out, command, finding),
+        AccessKind::Tree(tree) => explain_reach(out, tree, finding),
+        _ => {}
+    }
+    if let (Cause::Rule, Some(rule)) = (&finding.cause, &finding.rule)
+        && finding.is_by_guard()
+    {
+        explain_lifting_the_guard(out, access, finding, rule);
+    }
     if let (AccessKind::Command(command), Action::Ask | Action::Deny) = (&access.kind, action)
         && let Some(environment) = &command.environment
         && !finding.is_specific()
@@ -73,9 +88,6 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
             push(out, format_args!(" by {rule}"));
             if let Some(reason) = &rule.reason {
                 out.extend([": ", &escape_controls(reason)]);
-            }
-            if rule.origin.layer == LayerKind::Guard {
-                explain_lifting_the_guard(out, access, rule);
             }
         }
         (Cause::Fallback, Some(rule)) => {
@@ -115,11 +127,59 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
     }
 }
 
-fn explain_lifting_the_guard(out: &mut String, access: &Access, rule: &Rule) {
-    let pattern = match &access.kind {
-        AccessKind::Path(path) if path.path().len() <= SUBJECT_LENGTH => path.path(),
-        _ => rule.pattern.as_str(),
+/// Says the kind that the rule is for, or else the gravest.
+fn explain_kind(out: &mut String, command: &CommandAccess, finding: &Finding) {
+    let rule = finding.rule.as_ref().filter(|rule| rule.is_on_kinds());
+    let named = rule.and_then(|rule| CommandKind::named(rule.pattern.as_str()));
+    match named.or(command.kinds.iter().next_back()) {
+        Some(kind) if kind != CommandKind::Read && command.kinds.contains(kind) => {
+            out.extend(["; it ", kind.description()]);
+        }
+        _ => {}
+    }
+}
+
+/// Names the files that a recursive command would reach, and how to leave them out.
+fn explain_reach(out: &mut String, tree: &TreeAccess, finding: &Finding) {
+    let shown = |text: &str| escape_controls(&shorten(text, SUBJECT_LENGTH)).into_owned();
+    let paths = finding
+        .reached
+        .iter()
+        .map(|file| shown(below(tree.folder(), file).filter(|it| !it.is_empty()).unwrap_or(file)));
+    let paths: Vec<String> = paths.map(|path| format!("`{path}`")).collect();
+    if paths.is_empty() {
+        return;
+    }
+    let verb = if tree.is_run_time { "could reach" } else { "reaches" };
+    push(out, format_args!("; it {verb} {}", paths.join(", ")));
+    let mut words: Vec<String> = Vec::new();
+    for word in
+        finding.reached.iter().filter_map(|file| tree.exclusion.leaving_out(file_name(file)))
+    {
+        if !words.contains(&word) {
+            words.push(word);
+        }
+    }
+    let them = if paths.len() == 1 { "it" } else { "them" };
+    let place = match tree.exclusion {
+        Exclusion::None => return,
+        Exclusion::Exclude => "after its other options",
+        Exclusion::NegatedGlob => "after its other globs",
+        Exclusion::Pathspec => "to its paths",
+        Exclusion::ToolGlob => "to its glob",
     };
+    push(
+        out,
+        format_args!("; to leave {them} out, add `{}` {place}", escape_controls(&words.join(" "))),
+    );
+}
+
+fn explain_lifting_the_guard(out: &mut String, access: &Access, finding: &Finding, rule: &Rule) {
+    let file = match &access.kind {
+        AccessKind::Path(path) => Some(path.path()),
+        _ => finding.reached.first().map(String::as_str),
+    };
+    let pattern = file.filter(|it| it.len() <= SUBJECT_LENGTH).unwrap_or(rule.pattern.as_str());
     out.push_str("; to lift it, the user can name the file in their policy: ");
     push(out, format_args!("\"path\": {{{pattern:?}: \"allow\"}}"));
 }
@@ -128,7 +188,10 @@ fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {
     match &access.kind {
         _ if finding.cause == Cause::UnfollowableLink => "the path cannot be followed to its end",
         AccessKind::Unknown { why, .. } => why,
-        AccessKind::Path(_) => "a file's name is only known at run time",
+        AccessKind::Tree(_) if finding.reached.is_empty() => {
+            "it holds too many files to look through"
+        }
+        AccessKind::Path(_) | AccessKind::Tree(_) => "a file's name is only known at run time",
         _ => "one of its words is only known at run time",
     }
 }

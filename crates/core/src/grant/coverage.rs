@@ -1,11 +1,14 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::command::runs_its_input;
 use crate::access::Certainty;
+use crate::kind::sets::GRAVE;
 use crate::path::is_within;
-use crate::{Access, AccessKind, McpOperation, Pattern};
+use crate::shell::kinds_of_pattern;
+use crate::{Access, AccessKind, CommandAccess, Kinds, McpOperation, Pattern};
 
 /// What a grant covers. Only [`Coverage::Pattern`] has wildcards, so text from a call never becomes
 /// one.
@@ -49,6 +52,11 @@ impl Coverage {
             {
                 false
             }
+            (Self::Words(_) | Self::Pattern(_), AccessKind::Command(command))
+                if !self.reaches_kinds_of(command) =>
+            {
+                false
+            }
             (Self::Exactly(name), AccessKind::Mcp(_)) if *name == access.subject() => true,
             (Self::Exactly(_), _) => *self == Self::exactly(access),
             (Self::Words(words), AccessKind::Command(command)) => {
@@ -69,6 +77,7 @@ impl Coverage {
             }
             (_, AccessKind::Path(path)) if path.certainty == Certainty::Unnamed => false,
             (Self::Folder(folder), AccessKind::Path(path)) => is_within(folder, path.path()),
+            (Self::Folder(_) | Self::Pattern(_), AccessKind::Tree(_)) => false,
             (Self::Pattern(pattern), AccessKind::Path(path)) => {
                 pattern.matches(path.path(), home)
                     || pattern.matches(&format!("{}/", path.path()), home)
@@ -87,6 +96,16 @@ impl Coverage {
             }
             _ => false,
         }
+    }
+
+    /// A wildcard reaches a grave kind only if the words before it have that kind.
+    fn reaches_kinds_of(&self, command: &CommandAccess) -> bool {
+        let needed = (command.kinds | command.possible_kinds).among(GRAVE);
+        needed.is_empty() || needed.without(self.grave_kinds()).is_empty()
+    }
+
+    pub(super) fn grave_kinds(&self) -> Kinds {
+        kinds_of_pattern(&self.to_string(), &BTreeMap::new()).among(GRAVE)
     }
 }
 

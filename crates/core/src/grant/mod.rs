@@ -7,6 +7,7 @@ mod session_rules;
 mod suggest;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use coverage::Coverage;
 pub use error::{GrantError, GrantErrorKind};
@@ -16,7 +17,7 @@ pub use session_rules::MockGrantStore;
 pub use session_rules::{GrantScope, GrantStore, SessionRules};
 pub use suggest::suggest_grants;
 
-use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, escape_controls};
+use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, Rule, escape_controls};
 
 /// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was
 /// shown.
@@ -141,15 +142,23 @@ impl Grant {
             && AskedBy::of(finding).is_some_and(|asked_by| self.was_asked_by(&asked_by, finding))
     }
 
-    /// A preset's catch-all stands where a policy without the preset has its fallback, so a grant
-    /// goes on answering when the preset comes to lie beneath the policy.
+    /// A preset stands where a policy without it has its fallback, and its rule for a kind where
+    /// that has `bash` rules. So a grant goes on answering when a preset comes to lie beneath the
+    /// policy.
     fn was_asked_by(&self, asked_by: &AskedBy, finding: &Finding) -> bool {
-        let is_presets_catch_all = finding.cause == Cause::Rule
-            && finding
-                .rule
-                .as_ref()
-                .is_some_and(|rule| rule.origin.layer == LayerKind::Preset && rule.is_catch_all());
-        *asked_by == self.asked_by || self.asked_by == AskedBy::Fallback && is_presets_catch_all
+        let by_preset = |rule: &&Arc<Rule>| {
+            finding.cause == Cause::Rule && rule.origin.layer == LayerKind::Preset
+        };
+        let Some(rule) = finding.rule.as_ref().filter(by_preset) else {
+            return *asked_by == self.asked_by;
+        };
+        match &self.asked_by {
+            own if own == asked_by => true,
+            AskedBy::Fallback => rule.is_catch_all() || rule.is_on_kinds(),
+            AskedBy::Privileged => rule.is_on_kinds(),
+            AskedBy::Rule { surface, file: None, .. } => surface == "bash" && rule.is_on_kinds(),
+            _ => false,
+        }
     }
 }
 

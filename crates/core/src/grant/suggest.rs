@@ -42,7 +42,10 @@ impl Coverage {
                 return None;
             }
             AccessKind::Invalid { .. } => return None,
-            AccessKind::Command(command) => leading_words(command).map(Self::Words),
+            // A yes to `git clean -n` is no yes to `git clean *`.
+            AccessKind::Command(command) => leading_words(command)
+                .map(Self::Words)
+                .filter(|words| words.grave_kinds().without(command.kinds).is_empty()),
             AccessKind::Path(path) => folder_of(path, home).map(Self::Folder),
             AccessKind::Tool { value: None, .. } | AccessKind::Incidental { .. } => {
                 Some(Self::Tool)

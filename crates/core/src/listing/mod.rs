@@ -1,10 +1,11 @@
 //! Breaks a call into its accesses, without looking at any rule.
 
+mod search;
 mod skill;
 
 use std::collections::BTreeMap;
 
-use crate::access::{Certainty, PathUser};
+use crate::access::{Certainty, PathUser, Purpose};
 use crate::path::{Disk, join};
 use crate::{
     Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall,
@@ -19,6 +20,7 @@ pub(crate) fn list_accesses(
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
 ) -> Vec<Access> {
+    disk.begin_call();
     let project = &disk.workspace().project;
     let own_cwd = call.cwd.as_deref().map(|cwd| join(project, cwd));
     let cwd = own_cwd.as_deref().unwrap_or(project);
@@ -31,8 +33,13 @@ pub(crate) fn list_accesses(
             let why = format!("a path is past the limit of {} KiB", LONGEST_PATH >> 10);
             return Some(AccessKind::Invalid { why });
         }
+        let purpose = match user {
+            PathUser::Tool(FileTool::Find | FileTool::Ls) => Purpose::Name,
+            PathUser::Tool(FileTool::Edit) => Purpose::Use,
+            _ => Purpose::Contents,
+        };
         PathAccess::locate(disk, cwd, path, direction)
-            .map(|(path, _)| AccessKind::Path(PathAccess { user, ..path }))
+            .map(|(path, _)| AccessKind::Path(PathAccess { user, purpose, ..path }))
     };
     for operation in &call.operations {
         let kind = match operation {
@@ -82,6 +89,7 @@ pub(crate) fn list_accesses(
                 folder: disk.resolve(&join(cwd, folder)).target,
                 glob: glob.clone(),
             }),
+            Operation::Search(search) => search::tree_of(search, cwd, disk),
             Operation::Unseen { text, why } => {
                 Some(AccessKind::Unknown { text: text.clone(), why: why.clone() })
             }

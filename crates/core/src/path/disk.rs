@@ -1,9 +1,9 @@
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Entry, PathProbe, below, components, file_name, is_within, join, parent};
+use super::{Entry, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent};
 use crate::Workspace;
 use crate::guard::HomePlaces;
 
@@ -13,6 +13,8 @@ const MAX_LINKS: usize = 40;
 const PROTECTED_DEPTH: usize = 3;
 /// Enough for a bundle of every public certificate authority.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// How many names the walks of one call may list together.
+const MAX_WALKED: usize = 1_000_000;
 
 /// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was
 /// made for.
@@ -27,7 +29,12 @@ pub(crate) struct Disk {
     listings: RefCell<HashMap<Box<str>, Arc<[String]>>>,
     texts: RefCell<HashMap<Box<str>, Option<Arc<str>>>>,
     named_places: RefCell<HashMap<Box<str>, Arc<Resolved>>>,
+    /// The last index that was read, with its checkout.
+    index: RefCell<Option<(String, Option<Index>)>>,
+    walked: Cell<usize>,
 }
+
+type Index = Arc<[TrackedFile]>;
 
 /// Where a path leads.
 #[derive(Debug, PartialEq, Eq)]
@@ -55,6 +62,8 @@ impl Disk {
             entries: RefCell::default(),
             listings: RefCell::default(),
             named_places: RefCell::default(),
+            index: RefCell::default(),
+            walked: Cell::new(0),
         }
     }
 
@@ -189,6 +198,47 @@ impl Disk {
         let names = Arc::<[String]>::from(names);
         self.listings.borrow_mut().insert(folder.into(), names.clone());
         names
+    }
+
+    /// What a folder holds, sorted. A walk sees each folder once, so this is not remembered.
+    pub(crate) fn entries(&self, folder: &str) -> Vec<(String, Entry)> {
+        let mut entries = self.probe.entries(folder);
+        entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        entries
+    }
+
+    /// Starts the count of walked names afresh, for the next call.
+    pub(crate) fn begin_call(&self) {
+        self.walked.set(0);
+    }
+
+    /// Whether this call may walk `names` more.
+    pub(crate) fn pay_for_walking(&self, names: usize) -> bool {
+        self.walked.set(self.walked.get().saturating_add(names));
+        self.walked.get() <= MAX_WALKED
+    }
+
+    /// The files that git tracks in the checkout at `top`.
+    pub(crate) fn tracked(&self, top: &str) -> Option<Index> {
+        let mut index = self.index.borrow_mut();
+        if index.as_ref().is_none_or(|(checkout, _)| checkout != top) {
+            let path = join(&self.git_dir(top)?, "index");
+            // A repository has no index until something is staged.
+            let is_new = self.entry(&path) == Entry::Missing;
+            let files = if is_new { Some(Vec::new()) } else { self.probe.tracked(&path) };
+            *index = Some((top.to_owned(), files.map(Arc::from)));
+        }
+        index.as_ref()?.1.clone()
+    }
+
+    /// Whether the file at `path` is tracked, and has not changed since it was staged.
+    pub(crate) fn is_as_staged(&self, path: &str) -> bool {
+        let staged = || {
+            let top = self.checkout_around(parent(path))?;
+            let (files, name) = (self.tracked(&top)?, below(&top, path)?);
+            files.iter().find(|file| file.path == name).map(|file| file.stamp)
+        };
+        staged().is_some_and(|stamp| self.probe.stamp(path) == Some(stamp))
     }
 
     /// What is at a path whose folders are all resolved.

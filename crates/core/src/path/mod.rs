@@ -10,5 +10,5 @@ pub(crate) use lexical::{below, components, file_name, join, parent};
 pub use lexical::{is_within, normalize_path, with_tilde};
 #[cfg(any(test, feature = "mock"))]
 pub use probe::MockPathProbe;
-pub use probe::{EmptyDisk, Entry, PathProbe};
+pub use probe::{EmptyDisk, Entry, FileStamp, PathProbe, TrackedFile};
 pub use repository::Repository;

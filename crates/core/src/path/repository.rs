@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Disk, Entry, PathProbe, file_name, join, parent};
+use super::{Disk, Entry, PathProbe, below, file_name, is_within, join, parent};
 use crate::Workspace;
 
 /// The repository that an agent was started in. Every path is absolute, with its symlinks followed.
@@ -50,16 +50,59 @@ impl Repository {
     pub(super) fn checkouts(&self, disk: &Disk) -> Vec<String> {
         let mut checkouts = vec![self.main.clone()];
         // A bare repository has no `.git` of its own, and a submodule's points elsewhere.
-        let git_dir = match disk.resolve(&join(&self.main, ".git")) {
-            found if found.entry == Entry::Folder => found.target,
-            found => pointer(disk, &found.target).unwrap_or_else(|| self.main.clone()),
-        };
+        let git_dir = disk.git_dir(&self.main).unwrap_or_else(|| self.main.clone());
         let worktrees = join(&git_dir, "worktrees");
         for name in disk.list(&worktrees).iter() {
             let dot_git = pointer(disk, &format!("{worktrees}/{name}/gitdir"));
             checkouts.extend(dot_git.map(|dot_git| parent(&dot_git).to_owned()));
         }
         checkouts
+    }
+}
+
+impl Disk {
+    /// The top of the checkout that holds the resolved `folder`.
+    pub(crate) fn checkout_around(&self, mut folder: &str) -> Option<String> {
+        while self.entry(&join(folder, ".git")) == Entry::Missing {
+            if folder == "/" {
+                return None;
+            }
+            folder = parent(folder);
+        }
+        Some(folder.to_owned())
+    }
+
+    /// Where git keeps the index of the checkout at `top`.
+    pub(crate) fn git_dir(&self, top: &str) -> Option<String> {
+        let found = self.resolve(&join(top, ".git"));
+        if found.entry == Entry::Folder { Some(found.target) } else { pointer(self, &found.target) }
+    }
+
+    /// Where the checkouts of one repository keep its settings and hooks.
+    pub(crate) fn common_dir(&self, git_dir: &str) -> String {
+        pointer(self, &join(git_dir, "commondir")).unwrap_or_else(|| git_dir.to_owned())
+    }
+
+    /// The top of the repository that the agent works in, or else the folder that it started in.
+    pub(crate) fn top(&self) -> &str {
+        self.workspace().repository.as_ref().map_or(self.project(), |it| &it.root)
+    }
+
+    /// Whether the resolved `path` lies in a temporary folder, and is no part of a repository or a
+    /// home folder that lies there.
+    pub(crate) fn is_temporary(&self, path: &str) -> bool {
+        let workspace = self.workspace();
+        let home = &self.named_place(&workspace.home).target;
+        ["/tmp"].into_iter().chain(workspace.temporary.as_deref()).any(|folder| {
+            let folder = &self.named_place(folder).target;
+            let lies_there = |place: &str| {
+                is_within(folder, place) && (is_within(place, path) || is_within(path, place))
+            };
+            below(folder, path).is_some_and(|rest| !rest.is_empty())
+                && !lies_there(self.top())
+                && !lies_there(home)
+                && self.checkout_around(path).is_none_or(|top| !is_within(folder, &top))
+        })
     }
 }
 

@@ -65,6 +65,7 @@ pub struct Layer {
     groups: Vec<Group>,
     floors: Vec<Layer>,
     has_relative_restrictions: bool,
+    has_kind_rules: bool,
 }
 
 /// Neighbouring rules under one key.
@@ -93,6 +94,7 @@ impl Layer {
             groups: Vec::new(),
             floors: Vec::new(),
             has_relative_restrictions: false,
+            has_kind_rules: false,
         }
     }
 
@@ -189,8 +191,12 @@ impl Layer {
             let message = format!("{surface:?} is not a surface");
             self.broken.get_or_insert(ConfigIssue::new(Severity::Error, &*self.file, message));
         }
-        self.has_relative_restrictions |=
-            rule.action.restricts() && surface != "bash" && rule.pattern.is_relative_path();
+        let is_on_kinds = Surface::named(surface) == Surface::COMMAND_KIND;
+        self.has_kind_rules |= is_on_kinds;
+        self.has_relative_restrictions |= rule.action.restricts()
+            && surface != "bash"
+            && !is_on_kinds
+            && rule.pattern.is_relative_path();
         match self.groups.last_mut().filter(|group| &*group.surface == surface) {
             _ if rule.is_fallback() => self.fallback = Some(rule),
             Some(group) => group.rules.push(rule),
@@ -241,6 +247,10 @@ impl Layer {
         self.has_relative_restrictions
     }
 
+    pub(super) fn has_kind_rules(&self) -> bool {
+        self.has_kind_rules || self.floors.iter().any(Self::has_kind_rules)
+    }
+
     pub(super) fn has_directed_rules(&self) -> bool {
         let is_directed = |group: &Group| group.direction.is_some_and(|it| it != Direction::Both);
         self.groups.iter().any(is_directed) || self.floors.iter().any(Self::has_directed_rules)
@@ -279,7 +289,7 @@ impl Layer {
 
 /// Agents differ on whether a `-` survives in a native MCP tool's name.
 fn names_surface(key: &str, surface: &str) -> bool {
-    wildcard_match(key, surface)
+    surface != Surface::COMMAND_KIND.as_str() && wildcard_match(key, surface)
         || surface.starts_with("mcp__")
             && wildcard_match(&key.replace('-', "_"), &surface.replace('-', "_"))
 }

@@ -81,6 +81,10 @@ impl Rule {
         }
     }
 
+    pub(crate) fn is_on_kinds(&self) -> bool {
+        *self.surface == *Surface::COMMAND_KIND.as_str()
+    }
+
     pub(crate) fn is_catch_all(&self) -> bool {
         self.pattern.is_catch_all()
     }

@@ -28,6 +28,8 @@ pub enum Surface<'a> {
 impl<'a> Surface<'a> {
     /// Each command of a shell line.
     pub const BASH: Self = Self::Tool("bash");
+    /// What each command of a shell line does. Its patterns are [kinds](crate::CommandKind).
+    pub const COMMAND_KIND: Self = Self::Tool("command_kind");
     /// `path`.
     pub const PATH: Self = Self::Path(Direction::Both);
     /// `external_directory`.
@@ -101,7 +103,9 @@ impl<'a> Surface<'a> {
     /// them all wins. That holds for the same key, and for a tool's name that a wildcard fits.
     pub fn stands_for(self, other: Surface<'_>) -> bool {
         match (self, other) {
-            (Self::Tool(key), Surface::Tool(name)) if key.contains(['*', '?']) => {
+            (Self::Tool(key), Surface::Tool(name))
+                if key.contains(['*', '?']) && other != Surface::COMMAND_KIND =>
+            {
                 Pattern::new(key).contains(&Pattern::new(name), "")
             }
             _ => self.as_str() == other.as_str(),

@@ -21,7 +21,8 @@
 use std::sync::Arc;
 
 use super::{Layer, LayerKind, Rule, Surface};
-use crate::Action;
+use crate::kind::sets::RISKY;
+use crate::{Action, CommandKind};
 
 /// A choice of layers, read as one policy.
 #[derive(Clone, Copy)]
@@ -192,16 +193,77 @@ impl<'a> View<'a> {
                 is_presets = layer.kind == LayerKind::Preset;
             }
         }
-        // Where no file has a rule, a file's fallback is its word, and may tighten the preset's.
-        if is_presets
-            && !matches!(surface, Surface::Path(_))
-            && let (action, Some(fallback)) = self.fallback()
-            && fallback.origin.layer != LayerKind::Preset
-            && found.winner.is_some_and(|rule| action > rule.action)
-        {
-            found.winner = Some(fallback);
+        if is_presets && !matches!(surface, Surface::Path(_)) {
+            found.winner = found.winner.map(|rule| self.over_preset(rule));
         }
         found
+    }
+
+    /// Where no file has a rule, a file's fallback is its word, and may tighten the preset's `rule`.
+    fn over_preset(self, rule: &'a Arc<Rule>) -> &'a Arc<Rule> {
+        match self.fallback() {
+            (action, Some(fallback))
+                if fallback.origin.layer != LayerKind::Preset && action > rule.action =>
+            {
+                fallback
+            }
+            _ => rule,
+        }
+    }
+
+    pub(crate) fn has_kind_rules(self) -> bool {
+        self.layers().any(Layer::has_kind_rules)
+    }
+
+    /// The `command_kind` rule that holds for `kind`.
+    pub(crate) fn kind_rule(self, kind: CommandKind) -> Option<&'a Arc<Rule>> {
+        self.winner(Surface::COMMAND_KIND, |rule| rule.pattern.matches(kind.as_str(), ""))
+    }
+
+    /// The rule that wins for a command of `kind`, which the specific `bash` rules that `matches`
+    /// picks match.
+    ///
+    /// A kind's rule ranks between the two sorts of `bash` rule. Against a specific one it is like a
+    /// catch-all, and against a catch-all it is like a specific one. For a risky kind, a looser
+    /// specific rule only wins if it `names_kind`.
+    pub(crate) fn command_winner(
+        self,
+        kind: CommandKind,
+        mut matches: impl FnMut(&Rule) -> bool,
+        names_kind: impl Fn(&Rule) -> bool,
+    ) -> Option<&'a Arc<Rule>> {
+        let (mut by_words, mut by_kind) = (Matches::default(), Matches::default());
+        let mut is_kind = |rule: &Rule| rule.pattern.matches(kind.as_str(), "");
+        let stricter = |first: Option<&'a Arc<Rule>>, second: Option<&'a Arc<Rule>>| {
+            first.filter(|first| second.is_none_or(|it| first.action >= it.action)).or(second)
+        };
+        // What a later catch-all cannot loosen.
+        let mut settled = None;
+        let (mut winner, mut is_presets) = (None, false);
+        for layer in self.layers() {
+            let earlier = by_words.specific.map(Arc::as_ptr);
+            let has_words = by_words.enter(layer, Surface::BASH, &mut matches);
+            let has_kind = by_kind.enter(layer, Surface::COMMAND_KIND, &mut is_kind);
+            if by_words.specific.map(Arc::as_ptr) != earlier {
+                (settled, winner) = (by_words.specific, by_words.winner);
+            } else if has_kind {
+                settled = stricter(by_words.specific, by_kind.winner);
+                winner = settled;
+            } else if has_words {
+                winner = stricter(settled, by_words.winner);
+            } else {
+                continue;
+            }
+            is_presets = layer.kind == LayerKind::Preset;
+        }
+        if let (Some(rule), Some(kind_rule)) = (winner, by_kind.winner)
+            && RISKY.contains(kind)
+            && kind_rule.action > rule.action
+            && !names_kind(rule)
+        {
+            return Some(kind_rule);
+        }
+        if is_presets { winner.map(|rule| self.over_preset(rule)) } else { winner }
     }
 
     /// The last specific rule on `surface` that `matches`, even if a catch-all follows it.

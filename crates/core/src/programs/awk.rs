@@ -14,7 +14,8 @@ enum Token<'a> {
 
 pub(crate) fn awk_effects(program: &str) -> Vec<Embedded> {
     let mut effects = Vec::new();
-    if !program.contains(['|', '>', '<']) && !program.contains("system") {
+    let has_word = || ["system", "ENVIRON", "ARGV", "SYMTAB"].iter().any(|it| program.contains(it));
+    if !program.contains(['|', '>', '<', '@']) && !has_word() {
         return effects;
     }
     let tokens = tokens(program);
@@ -33,6 +34,19 @@ pub(crate) fn awk_effects(program: &str) -> Vec<Embedded> {
                 effects
                     .push(literal(index + 2).map_or(Embedded::UnknownCommand, Embedded::Command));
             }
+            Token::Name("ENVIRON") => {
+                let name = match (at(index + 1), at(index + 2), at(index + 3)) {
+                    (Some(Token::Sign('[')), Some(Token::Text(name)), Some(Token::Sign(']'))) => {
+                        *name
+                    }
+                    _ => None,
+                };
+                effects.push(Embedded::Environment(name.map(str::to_owned)));
+            }
+            // The program can put any name among the files that are still to be read.
+            Token::Name("ARGV") => effects.push(Embedded::UnknownRead),
+            // gawk's `@load`, `@include`, and its ways to use a name that is computed.
+            Token::Sign('@') | Token::Name("SYMTAB") => effects.push(Embedded::Import),
             Token::Name("print" | "printf") => printing_at = Some(depth),
             Token::Name("getline") => is_getting = true,
             Token::Sign('(' | '[') => depth += 1,
@@ -52,7 +66,7 @@ pub(crate) fn awk_effects(program: &str) -> Vec<Embedded> {
                 effects.push(literal(index + 1).map_or(Embedded::UnknownWrite, Embedded::Write));
             }
             Token::Sign('<') if is_getting => {
-                effects.extend(literal(index + 1).map(Embedded::Read))
+                effects.push(literal(index + 1).map_or(Embedded::UnknownRead, Embedded::Read))
             }
             _ => {}
         }

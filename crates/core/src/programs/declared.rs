@@ -1,13 +1,18 @@
 //! A user's `commandEffects`, laid over what the table says.
 
-use super::model::Role;
+use super::Role;
 use super::reading::Reading;
 use crate::access::Usage;
 use crate::value::Field;
-use crate::{CommandEffects, Effects};
+use crate::{CommandEffects, Effects, Kinds};
 
 impl Reading {
-    pub(crate) fn follow_declaration(&mut self, declared: &CommandEffects, fields: &[Field]) {
+    /// Gives the kinds that are declared for the command, if any are.
+    pub(crate) fn follow_declaration(
+        &mut self,
+        declared: &CommandEffects,
+        fields: &[Field],
+    ) -> Option<Kinds> {
         let words = || fields.iter().zip(&self.usages).enumerate().skip(1);
         let mut operands =
             words().filter(|(_, (_, usage))| matches!(usage, Usage::Operand | Usage::PlainOperand));
@@ -18,7 +23,7 @@ impl Reading {
                 .iter()
                 .any(|option| words().any(|(_, (field, usage))| could_be(field, *usage, option)))
             {
-                return;
+                return None;
             }
             if entry.subcommands.is_empty() {
                 break;
@@ -29,12 +34,13 @@ impl Reading {
                 Some((index, Some(Some(subcommand)))) => {
                     (entry, last_subcommand) = (subcommand, index)
                 }
-                Some((_, None)) => return,
+                Some((_, None)) => return None,
                 _ => break,
             }
         }
+        let kinds = if entry.kind.is_empty() { None } else { Some(entry.kind) };
         let role = match entry.effects {
-            None => return,
+            None => return kinds,
             Some(Effects { read: true, write: true }) => Role::Both,
             Some(Effects { read: true, write: false }) => Role::Read,
             Some(Effects { read: false, write: true }) => Role::Write,
@@ -60,6 +66,7 @@ impl Reading {
                 _ => {}
             }
         }
+        kinds
     }
 }
 

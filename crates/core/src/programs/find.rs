@@ -1,16 +1,20 @@
 //! `find`, whose words after the folders are an expression and not options.
 
-use super::is_listed;
-use super::model::Role;
-use super::reading::{HIDDEN_BY_WORD, Reading};
+use super::reading::{Given, HIDDEN_BY_WORD, Reading};
+use super::{Role, is_listed};
 use crate::access::Usage;
+use crate::kind::sets::{DISCARD, NONE};
 use crate::value::{Field, Uncertainty, Value};
 
 const NAME_TESTS: &str = "-name -iname -path -ipath -wholename -iwholename";
-const OTHER_TESTS: &str = "-regex -iregex -lname -ilname -size -perm -user -group -uid -gid -inum -links -fstype \
-    -atime -amin -ctime -cmin -mtime -mmin -Btime -Bmin -used -context -flags";
-const TAKES_TEXT: &str = "-type -xtype -maxdepth -mindepth -printf -regextype -D";
-const TAKES_FILE: &str = "-newer -anewer -cnewer -mnewer -Bnewer -samefile -files0-from";
+const TAKES_TEXT: &str = "-regex -iregex -lname -ilname -size -perm -user -group -uid -gid -inum \
+    -links -fstype -atime -amin -ctime -cmin -mtime -mmin -Btime -Bmin -used -context -flags -type \
+    -xtype -maxdepth -mindepth -printf -regextype -D";
+const TAKES_FILE: &str = "-newer -anewer -cnewer -mnewer -Bnewer -samefile";
+const TAKES_NOTHING: &str = "( ) ! , -a -and -o -or -not -true -false -print -print0 -ls -prune \
+    -quit -depth -follow -mount -xdev -noleaf -daystart -readable -writable -executable -nouser \
+    -nogroup -ignore_readdir_race -noignore_readdir_race -warn -nowarn -help --help -version \
+    --version";
 const WRITES_FILE: &str = "-fprint -fprint0 -fls -fprintf";
 const EXECUTES: &str = "-exec -execdir -ok -okdir";
 
@@ -24,14 +28,17 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
         let is_leading_option =
             is_listed("-H -L -P -E -X -d -s -x -f -D --", text) || text.starts_with("-O");
         if !is_in_expression && !text.starts_with('-') && !is_listed("( ) ! ,", text) {
-            reading.take(Usage::Operand, Role::Read, true);
+            reading.take(Usage::Operand, Role::Named, true);
             continue;
         }
         is_in_expression |= !is_leading_option;
         obscure_if(reading, word, true);
         reading.usages.push(if text.starts_with('-') { Usage::Option } else { Usage::Value });
         let value = match text {
-            "-delete" => {
+            // Claude Code's `find` is bfs, which has `-rm`.
+            "-delete" | "-rm" => {
+                let (names, value) = ("-delete|-rm", None);
+                reading.options.push(Given { names, index, value, adds: DISCARD, only: NONE });
                 reading.usages.pop();
                 let role = if is_filtered { Role::DeleteFound } else { Role::DeleteAll };
                 reading.take(Usage::Option, role, false);
@@ -54,15 +61,14 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
                 is_filtered = true;
                 None
             }
-            _ if is_listed(TAKES_FILE, text) => Some(Role::Read),
+            "-files0-from" => Some(Role::NameList),
+            _ if is_listed(TAKES_FILE, text) => Some(Role::Named),
             _ if is_listed(WRITES_FILE, text) => Some(Role::Output),
-            _ if is_listed(OTHER_TESTS, text)
-                || is_listed(TAKES_TEXT, text)
-                || text.starts_with("-newer") =>
-            {
-                Some(Role::Text)
+            _ if is_listed(TAKES_TEXT, text) || text.starts_with("-newer") => Some(Role::Text),
+            _ => {
+                reading.is_understood &= is_leading_option || is_listed(TAKES_NOTHING, text);
+                None
             }
-            _ => None,
         };
         for role in value.into_iter().chain((text == "-fprintf").then_some(Role::Text)) {
             if let Some(word) = word_at(reading.usages.len()) {

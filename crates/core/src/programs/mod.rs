@@ -1,43 +1,78 @@
-//! What is known about programs: which of their words are files, text or other commands, and how
-//! much a grant for them may cover. It is the one home of that, for the shell analysis, grants,
-//! `suggest` and `lint`. It knows nothing of the disk.
+//! What is known about programs: which of their words are files, text or other commands, what kind
+//! of thing they do, and how much a grant for them may cover. It is the one home of that, for the
+//! shell analysis, grants, `suggest` and `lint`. It knows nothing of the disk.
 //!
-//! [`table`] holds the entries, in the terms of [`model`]. [`Reading`] applies one to a command.
+//! [`table`] holds the entries, in the terms of [`model`]. [`Reading`] applies one to a command, and
+//! [`Words`] asks questions of the result. [`walks`] says which files a recursive command reaches.
 
 mod awk;
 mod declared;
 mod find;
+mod jq;
+mod kinds;
 mod model;
+mod reader;
 mod reading;
+mod role;
 mod sed;
+mod sql;
 mod table;
 #[cfg(test)]
 mod tests;
+mod walks;
+mod words;
 
 pub(crate) use awk::awk_effects;
-pub(crate) use model::{Dialect, Grant, Handling, PLAIN, Program, Role};
+pub(crate) use jq::jq_effects;
+pub(crate) use model::{Dialect, Grant, Handling, PLAIN, Printed, Program, Trait};
 pub(crate) use reading::{Argument, Reading};
+pub(crate) use role::Role;
 pub(crate) use sed::sed_effects;
 pub(crate) use table::{
-    FILE_TESTS, changes_the_gate, git_setting_command, is_language_tool, launched_name, program_at,
-    program_named,
+    FILE_TESTS, changes_the_gate, git_setting_command, is_harmless_git_setting, is_language_tool,
+    launched_name, program_at, program_named,
 };
+pub(crate) use walks::{Prints, Walk, overrides, type_test};
+pub(crate) use words::Words;
 
-/// Something that a `sed` or `awk` script does beyond its input and output.
+/// Something that a `sed`, `awk` or `jq` script does beyond its input and output.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Embedded {
     Read(String),
     Write(String),
     Command(String),
+    UnknownRead,
     UnknownWrite,
     UnknownCommand,
+    /// It shows the variable of this name, or else any.
+    Environment(Option<String>),
+    /// It takes more code from a file.
+    Import,
 }
 
 /// Whether `name` is one of the words of `list`.
 pub(crate) fn is_listed(list: &str, name: &str) -> bool {
-    // The search is vectorised, and nearly always says no.
-    list.contains(name)
-        && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
+    group_of(list, name).is_some()
+}
+
+/// The word of `list` that is `name`, or that has it among its names, which `|` parts.
+pub(crate) fn group_of<'a>(list: &'a str, name: &str) -> Option<&'a str> {
+    let (bytes, wanted) = (list.as_bytes(), name.as_bytes());
+    let is_boundary = |byte: Option<&u8>| matches!(byte, None | Some(b' ' | b'|'));
+    // The last byte is looked for, since nearly every option starts with the same one.
+    let end = memchr::memchr_iter(*wanted.last()?, bytes).map(|last| last + 1).find(|&end| {
+        is_boundary(bytes.get(end))
+            && bytes
+                .get(..end)
+                .and_then(|it| it.strip_suffix(wanted))
+                .is_some_and(|it| is_boundary(it.last()))
+    })?;
+    let start = list.get(..end)?.rfind(' ').map_or(0, |space| space + 1);
+    list.get(start..)?.split(' ').next()
+}
+
+fn each_name(list: &str) -> impl Iterator<Item = &str> {
+    list.split([' ', '|'])
 }
 
 /// Finds what a script in some small language does.

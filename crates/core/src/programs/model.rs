@@ -1,139 +1,29 @@
 //! The terms in which the table describes a program.
 
 use super::table::Table;
-
-/// What a program does with one argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// A pattern, a message, a number: no file.
-    Text,
-    /// Text that it passes on, and that could end up as a file's name.
-    Data,
-
-    Read,
-    Write,
-    Both,
-    /// A file that it runs, or takes its program from. Options after it are that program's.
-    Script,
-    /// A write that hides in a reading command.
-    Output,
-    /// The same, where no word names the file.
-    UnnamedOutput,
-    /// The same, for a file that is also read.
-    Edit,
-    /// Deleted, with all that it holds.
-    Remove,
-    /// The same, hidden in a reading command.
-    Delete,
-    /// Read, and then gone.
-    Move,
-    /// A file or a whole folder is put there.
-    Replace,
-    /// Its permissions change.
-    Restrict,
-    /// Where the other operands are put: the file, or a folder for them.
-    Destination,
-    /// The folder that it works in.
-    Folder,
-    /// A folder that some of its operands are relative to.
-    BaseFolder,
-
-    /// A file of unknown direction if it exists or starts like a path, and otherwise a possible
-    /// one.
-    Guess,
-    /// The same, for a program that only reads.
-    MaybeRead,
-    /// Only ever a possible path.
-    Mention,
-    /// A git revision or path, or both as in `HEAD:file`.
-    Revision,
-    /// Text, or a file after `@`.
-    AtFile,
-    Url,
-    /// A URL whose last name is also a file that is written.
-    Download,
-    /// An expression, unless a file has that name, as in `yq .a`.
-    FileOrExpression,
-    /// The same, where that file is edited.
-    EditedOrExpression,
-    /// `range:file`.
-    Lines,
-    /// What a container is given of this machine's files.
-    Mount,
-    /// A file that is read, unless it is `host:path`.
-    Transferred,
-    /// A destination, unless it is `host:path`.
-    Target,
-    /// `if=file` or `of=file`.
-    Dd,
-    Sed,
-    Awk,
-    /// A file that is read, unless it is `name=value`.
-    AwkFile,
-    /// A name that a search looks for.
-    NamePattern,
-    /// `find -delete`, with no test before it.
-    DeleteAll,
-    /// `find -name a -delete`.
-    DeleteFound,
-
-    /// This word and those after it are a command.
-    Command,
-    /// The same, run by a project's tool such as `uv run`, whose own rule vouches for it.
-    Launched,
-    /// Text for a shell.
-    ShellText,
-    /// This word and those after it, joined, are text for a shell.
-    ShellWords,
-    /// A file that a shell runs.
-    ShellScript,
-    /// The text of `env -S`.
-    SplitText,
-    /// What `xargs` replaces with a line of input.
-    Placeholder,
-    /// `name=value`, for the command that follows.
-    Assignment,
-    /// A variable that the command is not handed.
-    Unset,
-    ShellOption,
-    /// `key=value`, where some keys hold a command.
-    Setting,
-    /// Such a key, with its value in the next operand.
-    SettingKey,
-
-    /// A variable that a builtin fills.
-    Variable,
-    /// An array that a builtin fills.
-    List,
-    TestedVariable,
-    /// Any other word of `test`.
-    Tested,
-    Arithmetic,
-    Alias,
-    /// Text that a builtin expands again.
-    Expanded,
-}
-
-impl Role {
-    pub(crate) fn is_command(self) -> bool {
-        matches!(self, Self::Command | Self::ShellText | Self::ShellWords | Self::SplitText)
-    }
-
-    pub(super) fn takes_the_rest(self) -> bool {
-        matches!(self, Self::Command | Self::Launched | Self::ShellWords)
-    }
-}
+use super::{Role, Walk, Words, each_name, group_of};
+use crate::Kinds;
+use crate::kind::sets::{NONE, RUN};
 
 /// What an option does. One option may have several effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Effect {
-    /// Nothing. A wrapper must list all its options.
+    /// Nothing. A wrapper, and a program that only reads, must list all their options.
     Flag,
     /// It takes a value, attached or as the next word.
     Takes(Role),
     /// It may take a value, but only attached.
     Attached(Role),
     TakesTwo(Role, Role),
+    /// It takes the next word if that is a number. This is for an option that takes one in GNU's
+    /// program and none in BSD's, or the other way round.
+    TakesNumber,
+    /// The command has these kinds too.
+    Adds(Kinds),
+    /// The command has this kind in place of what it would change, as in a dry run.
+    Only(Kinds),
+    /// It stands for these options together.
+    Implies(&'static str),
     /// The words after it, up to a `;`, are a command.
     Executes,
     /// Operands in the first role have the second instead.
@@ -150,11 +40,11 @@ pub(super) enum Effect {
     Obscures,
     /// It makes a reading command write files that no word names.
     WritesUnnamed,
+    /// It makes the program read the files whose names arrive on its input.
+    ReadsNames,
     ClearsEnvironment,
     /// Given no command, the program starts a shell.
     StartsShell,
-    /// The program only prints something about itself.
-    Informs,
 }
 
 /// How options are written.
@@ -168,6 +58,8 @@ pub(super) enum Syntax {
     SingleDash,
     /// As `Leading`, with `+` too, and a value is always the next word.
     Shell,
+    /// As `Getopt`, but a value is always the next word.
+    Detached,
     /// As `Getopt`, and the first word may be letters with no dash.
     Tar,
     /// Every word is an operand.
@@ -181,6 +73,7 @@ pub(crate) enum Dialect {
     Bash,
     /// Bash or a plain POSIX shell.
     Posix,
+    Zsh,
 }
 
 /// How much a grant covers beyond the words that lead to an entry. One that is an interpreter, or
@@ -222,10 +115,50 @@ pub(crate) enum Handling {
     Xargs,
     Find,
     Fd,
+    Git,
     /// askgate itself.
     Gate,
 }
 
+/// Something that holds for a program, whatever its words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trait {
+    /// It runs the project's code anyway, as a test runner does.
+    RunsProject,
+    /// It fetches what a URL holds.
+    Downloads,
+    /// Its subcommands take its own options too.
+    SharesOptions,
+    /// Any start of a subcommand's name that fits no other will do.
+    AbbreviatesSubcommands,
+    /// `--help` works after any words, so they need not be in the table.
+    HelpsAnywhere,
+    /// As a subcommand that is not listed, its name may be a program's, as in `yarn prisma`.
+    LaunchesItsName,
+}
+
+/// What a program prints, where a later word could be made of that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Printed {
+    Unknown,
+    /// Shell code that only sets up the environment.
+    SetUp,
+    /// Some or all of the lines of its input, unchanged.
+    SameLines,
+    Operands,
+    WorkingFolder,
+    /// The folder of its operand, as `dirname` has it.
+    Parent,
+    /// The last name of its operand.
+    BaseName,
+    RealPath,
+    TemporaryPath,
+    /// The name of a git object or ref, or the top of the checkout.
+    Revision,
+}
+
+/// Each effect, with the options that have it. Spaces part the options, and `|` the names of one.
+/// Under the name `*` stand effects that it always has.
 pub(super) type Options = &'static [(Effect, &'static str)];
 
 #[derive(Clone, Copy)]
@@ -238,11 +171,25 @@ pub(crate) struct Program {
     pub(super) operands: &'static [Role],
     /// The role of the final operand, if there are several.
     pub(super) last: Option<Role>,
-    /// Each effect, with the options that have it. Under the name `*` stand effects that it always
-    /// has.
     pub(super) options: Options,
+    /// Those that it has in common with others.
+    pub(super) shared_options: Options,
     /// The entries for the word after the global options.
     pub(super) subcommands: Option<&'static Table>,
+    /// Each is the names of one subcommand, parted by `|`. The table lists the first.
+    pub(super) aliases: &'static [&'static str],
+    /// What it does, unless an option or `classify` says otherwise.
+    pub(super) kinds: Kinds,
+    /// Finds its kinds, where they depend on its operands or on several options.
+    pub(super) classify: Option<fn(&Words<'_>) -> Kinds>,
+    /// Finds the options that its other words amount to.
+    pub(super) implied: Option<fn(&Words<'_>) -> &'static str>,
+    /// Finds the files that it goes through without their being named.
+    pub walk: Option<fn(&Words<'_>) -> Option<Walk>>,
+    /// The git hooks that it runs.
+    pub hooks: &'static str,
+    pub output: Printed,
+    traits: u8,
     pub grant: Grant,
     /// Set if it runs code that it is given.
     pub interpreter: Option<Interpreter>,
@@ -265,7 +212,16 @@ pub(super) const fn takes(operands: &'static [Role]) -> Program {
         operands,
         last: None,
         options: &[],
+        shared_options: &[],
         subcommands: None,
+        aliases: &[],
+        kinds: RUN,
+        classify: None,
+        implied: None,
+        walk: None,
+        hooks: "",
+        output: Printed::Unknown,
+        traits: 0,
         grant: Grant::AnyArguments,
         interpreter: None,
     }
@@ -274,6 +230,50 @@ pub(super) const fn takes(operands: &'static [Role]) -> Program {
 impl Program {
     pub(super) const fn with(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    pub(super) const fn and(self, shared_options: Options) -> Self {
+        Self { shared_options, ..self }
+    }
+
+    pub(super) const fn is(self, kinds: Kinds) -> Self {
+        Self { kinds, classify: None, ..self }
+    }
+
+    pub(super) const fn by(self, classify: fn(&Words<'_>) -> Kinds) -> Self {
+        Self { classify: Some(classify), ..self }
+    }
+
+    pub(super) const fn implying(self, implied: fn(&Words<'_>) -> &'static str) -> Self {
+        Self { implied: Some(implied), ..self }
+    }
+
+    pub(super) const fn walking(self, walk: fn(&Words<'_>) -> Option<Walk>) -> Self {
+        Self { walk: Some(walk), ..self }
+    }
+
+    pub(super) const fn printing(self, output: Printed) -> Self {
+        Self { output, ..self }
+    }
+
+    pub(super) const fn hooked(self, hooks: &'static str) -> Self {
+        Self { hooks, ..self }
+    }
+
+    pub(super) const fn aliased(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub(super) const fn that(self, added: Trait) -> Self {
+        Self { traits: self.traits | 1 << added as u8, ..self }
+    }
+
+    pub(crate) const fn has(&self, wanted: Trait) -> bool {
+        self.traits & 1 << wanted as u8 != 0
+    }
+
+    pub(super) const fn taking(self, operands: &'static [Role]) -> Self {
+        Self { operands, ..self }
     }
 
     pub(super) const fn ending_in(self, last: Role) -> Self {
@@ -310,13 +310,58 @@ impl Program {
         Self { interpreter: Some(Interpreter { code_options: "", takes_script: false }), ..self }
     }
 
+    /// Whether the table has anything to say about it.
+    pub(crate) fn is_listed(&self) -> bool {
+        self.grant != Grant::ByCustom
+    }
+
     /// The entry for the subcommand `name`, if it has subcommands.
     pub(crate) fn subcommand(&self, name: &str) -> Option<&'static Self> {
-        self.subcommands.map(|table| table.get(name).unwrap_or(table.otherwise))
+        self.subcommands.map(|table| table.get(self.main_name(name)).unwrap_or(table.otherwise))
     }
 
     pub(crate) fn lists_subcommand(&self, name: &str) -> bool {
-        self.subcommands.is_some_and(|table| table.get(name).is_some())
+        self.subcommands.is_some_and(|table| table.get(self.main_name(name)).is_some())
+    }
+
+    /// The name under which the table lists the subcommand `name`.
+    pub(super) fn main_name<'a>(&self, name: &'a str) -> &'a str {
+        let Some(table) = self.subcommands else { return name };
+        if let Some(names) = self.aliases.iter().find(|it| it.split('|').any(|it| it == name)) {
+            return names.split('|').next().unwrap_or(name);
+        }
+        if self.has(Trait::AbbreviatesSubcommands) && table.get(name).is_none() {
+            let mut longer = table.names.iter().filter(|it| it.starts_with(name));
+            if let (Some(only), None) = (longer.next(), longer.next()) {
+                return only;
+            }
+        }
+        name
+    }
+
+    pub(super) fn all_options(
+        &self,
+    ) -> impl Iterator<Item = &'static (Effect, &'static str)> + use<> {
+        self.options.iter().chain(self.shared_options)
+    }
+
+    /// All the names of the option `name`, parted by `|`.
+    pub(super) fn names_of(&self, name: &str) -> Option<&'static str> {
+        self.all_options().find_map(|(_, options)| group_of(options, name))
+    }
+
+    /// The kinds that some option would add.
+    pub(super) fn kinds_of_options(&self) -> Kinds {
+        let added = |(effect, _): &(Effect, _)| match effect {
+            Effect::Adds(kinds) => *kinds,
+            _ => NONE,
+        };
+        self.all_options().map(added).fold(NONE, Kinds::and)
+    }
+
+    /// Whether it can be given code in one of its words.
+    pub(crate) fn takes_code(&self) -> bool {
+        self.all_options().any(|(effect, _)| *effect == Effect::Takes(Role::Code))
     }
 
     /// Whether its operands can be another command.
@@ -324,7 +369,7 @@ impl Program {
         let runs =
             |role: Role| role.is_command() || matches!(role, Role::Launched | Role::ShellScript);
         self.operands.iter().copied().any(runs)
-            || self.options.iter().any(|it| matches!(it, (Effect::Operands(_, to), _) if runs(*to)))
+            || self.all_options().any(|it| matches!(it, (Effect::Operands(_, to), _) if runs(*to)))
     }
 
     /// Whether `word`, as an option, would make it write a file, run a command or set a variable.
@@ -333,7 +378,7 @@ impl Program {
             matches!(role, Role::Output | Role::Edit | Role::Variable | Role::Setting)
                 || role.is_command()
         };
-        let mut arming = self.options.iter().filter(|(effect, _)| match *effect {
+        let mut arming = self.all_options().filter(|(effect, _)| match *effect {
             Effect::Takes(role) | Effect::Attached(role) | Effect::Operands(_, role) => {
                 is_arming(role)
             }
@@ -345,7 +390,7 @@ impl Program {
             }
             _ => word.len() > 3 && option.starts_with(word),
         };
-        arming.any(|(_, options)| options.split(' ').any(is_meant))
+        arming.any(|(_, options)| each_name(options).any(is_meant))
     }
 
     /// Whether a misread option would hide the command that it runs.

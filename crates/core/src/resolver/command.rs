@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use super::command_shape::{could_complete, matches_in_any_order};
 use super::judge::Judge;
+use super::synonyms::matches_by_synonyms;
 use crate::access::{RuleScope, Treatment};
+use crate::kind::sets::{EDIT, READ, RUN};
 use crate::policy::{Start, Surface};
-use crate::{Action, Cause, CommandAccess, Direction, Finding, Rule};
+use crate::shell::kinds_of_pattern;
+use crate::{Action, Cause, CommandAccess, CommandKind, Direction, Finding, Kinds, Rule};
 
 const WRITE: Surface<'static> = Surface::Tool("write");
-const WHERE_A_PROGRAM_COULD_REACH: [Surface<'static>; 5] = [
+const WHERE_A_PROGRAM_COULD_REACH: [Surface<'static>; 6] = [
     Surface::BASH,
+    Surface::COMMAND_KIND,
     Surface::Path(Direction::Read),
     Surface::Path(Direction::Write),
     Surface::External(Direction::Read),
@@ -19,8 +23,15 @@ const WHERE_A_PROGRAM_COULD_REACH: [Surface<'static>; 5] = [
 
 impl<'a> Judge<'a> {
     pub(super) fn command(self, command: &CommandAccess) -> Finding {
-        let mut finding = self.finding("bash", self.command_winner(command));
-        if !finding.is_specific() {
+        let mut finding =
+            self.finding("bash", self.command_winner(command, self.judged_kinds(command)));
+        let is_by_kind = finding.rule.as_ref().is_some_and(|rule| rule.is_on_kinds());
+        if is_by_kind
+            && finding.action == Action::Allow
+            && command.treatment == Treatment::NeedsNoAllow
+        {
+            finding = Finding::new("bash", Action::Allow, Cause::NeedsNoAllow);
+        } else if !finding.is_specific() {
             match (command.treatment, finding.action) {
                 (Treatment::NeedsNoAllow, Action::Ask) => {
                     finding = Finding::new("bash", Action::Allow, Cause::NeedsNoAllow)
@@ -31,16 +42,55 @@ impl<'a> Judge<'a> {
                 _ => {}
             }
         }
-        match self.hidden_restriction(command, finding.action) {
-            Some(rule) => Finding::could_be(Finding::by_rule("bash", rule)),
-            None => finding,
+        let hidden =
+            [self.hidden_restriction(command, finding.action), self.possible_restriction(command)];
+        match hidden.into_iter().flatten().max_by_key(|rule| rule.action) {
+            Some(rule) if rule.action > finding.action => {
+                Finding::could_be(Finding::by_rule("bash", rule))
+            }
+            _ => finding,
         }
+    }
+
+    /// A reading program that writes, as `sed -i` does, has that write judged on `write`. So it is
+    /// only held to `edit` by a rule for that kind.
+    fn judged_kinds(self, command: &CommandAccess) -> Kinds {
+        let is_hidden_write = command.kinds.overlaps(READ) && command.kinds.overlaps(EDIT);
+        let has_rule = || self.view.kind_rule(CommandKind::Edit).is_some();
+        if is_hidden_write && !has_rule() { command.kinds.without(EDIT) } else { command.kinds }
+    }
+
+    /// The rule for a kind that an unknown word could give the command.
+    fn possible_restriction(self, command: &CommandAccess) -> Option<&'a Arc<Rule>> {
+        let rules = command
+            .possible_kinds
+            .iter()
+            .filter_map(|kind| self.command_winner(command, Kinds::of(kind)));
+        rules.filter(|rule| rule.is_on_kinds()).max_by_key(|rule| rule.action)
+    }
+
+    /// The rule that wins for the strictest of `kinds`, given the specific `bash` rules that match.
+    fn strictest_of(self, kinds: Kinds, matches: impl Fn(&Rule) -> bool) -> Option<&'a Arc<Rule>> {
+        if !self.view.has_kind_rules() {
+            return self.view.winner(Surface::BASH, matches);
+        }
+        let winners = kinds.iter().map(|kind| {
+            let names_kind = |rule: &Rule| {
+                kinds_of_pattern(rule.pattern.as_str(), &self.settings.command_effects)
+                    .contains(kind)
+            };
+            self.view.command_winner(kind, &matches, names_kind)
+        });
+        // Of equals the last counts, which is that of the gravest kind.
+        winners.max_by_key(|winner| {
+            winner.map_or_else(|| self.view.fallback().0, |rule| rule.action)
+        })?
     }
 
     pub(super) fn unknown_program(self, text: &str) -> Finding {
         let restricts_text =
             |rule: &Rule| rule.action.restricts() && rule.pattern.matches(text, self.home());
-        let finding = self.finding("bash", self.view.winner(Surface::BASH, restricts_text));
+        let finding = self.finding("bash", self.strictest_of(RUN, restricts_text));
         match self.strictest_on(&WHERE_A_PROGRAM_COULD_REACH) {
             Some(hidden) if finding.action != Action::Deny => {
                 // A rule on `write` is no reason to ask, but what it denies could be hiding here
@@ -57,19 +107,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn command_winner(self, command: &CommandAccess) -> Option<&'a Arc<Rule>> {
+    fn command_winner(self, command: &CommandAccess, kinds: Kinds) -> Option<&'a Arc<Rule>> {
         let starts = command.spellings.iter().map(|spelling| Start::of(&spelling.text));
         let start = starts.reduce(Start::shared_with).unwrap_or_default();
         // Options that stand in another order change all but the program's name.
         let program = Start::of(command.program()).shared_with(start);
-        let winner = self.view.winner(Surface::BASH, |rule| {
+        let winner = self.strictest_of(kinds, |rule| {
             rule.pattern.could_match(if rule.action.restricts() { program } else { start })
                 && self.matches(rule, command, RuleScope::Rearranged)
         });
         // `rm -rf x` has the options of `rm -r *` too, and that ask must not take the place of a
         // deny on `rm -rf *`.
         if winner.is_some_and(|rule| {
-            rule.action == Action::Ask && !self.matches(rule, command, RuleScope::Restrictions)
+            rule.action == Action::Ask
+                && !rule.is_catch_all()
+                && !rule.is_on_kinds()
+                && !self.matches(rule, command, RuleScope::Restrictions)
         }) {
             let scope = |rule: &Rule| {
                 if rule.action == Action::Ask {
@@ -79,7 +132,7 @@ impl<'a> Judge<'a> {
                 }
             };
             let overridden =
-                self.view.winner(Surface::BASH, |rule| self.matches(rule, command, scope(rule)));
+                self.strictest_of(kinds, |rule| self.matches(rule, command, scope(rule)));
             return overridden
                 .filter(|rule| rule.action == Action::Deny && !rule.is_catch_all())
                 .or(winner);
@@ -94,7 +147,9 @@ impl<'a> Judge<'a> {
         if rule.action.restricts() {
             return spellings
                 .any(|spelling| spelling.scope <= scope && pattern.matches(&spelling.text, home))
-                || scope == RuleScope::Rearranged && matches_in_any_order(pattern, command);
+                || scope == RuleScope::Rearranged
+                    && (matches_in_any_order(pattern, command)
+                        || matches_by_synonyms(pattern, command, home));
         }
         command.environment.is_none()
             && spellings.any(|spelling| match (spelling.scope, spelling.unknown_from) {

@@ -71,7 +71,8 @@ impl<'a> Shape<'a> {
 
 /// Whether `command` has the pattern's words, and its options in any order, cluster or place.
 pub(super) fn matches_in_any_order(pattern: &Pattern, command: &CommandAccess) -> bool {
-    let has_any_option = command.words.iter().any(|word| word.usage != Usage::Operand);
+    let has_any_option = !command.synonyms.is_empty()
+        || command.words.iter().any(|word| word.usage != Usage::Operand);
     let Some(shape) = has_any_option.then(|| Shape::of(pattern, command.program())).flatten()
     else {
         return false;
@@ -96,19 +97,24 @@ fn has_option(command: &CommandAccess, option: &str) -> bool {
                 .strip_prefix(option)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
     };
+    let is_synonym =
+        |name: &str| command.synonyms.iter().any(|it| it.names.split('|').any(|it| it == name));
     let has_letter = |letter: char| {
-        words().any(|word| match word.usage {
-            Usage::Cluster { length } => {
-                word.text.get(1..length).is_some_and(|letters| letters.contains(letter))
-            }
-            Usage::Global { .. } => word
-                .text
-                .strip_prefix('-')
-                .is_some_and(|letters| !letters.starts_with('-') && letters.contains(letter)),
-            _ => false,
-        })
+        is_synonym(&format!("-{letter}"))
+            || words().any(|word| match word.usage {
+                Usage::Cluster { length } => {
+                    word.text.get(1..length).is_some_and(|letters| letters.contains(letter))
+                }
+                Usage::Global { .. } => word
+                    .text
+                    .strip_prefix('-')
+                    .is_some_and(|letters| !letters.starts_with('-') && letters.contains(letter)),
+                _ => false,
+            })
     };
-    words().any(is_whole) || !option.starts_with("--") && option.chars().skip(1).all(has_letter)
+    words().any(is_whole)
+        || is_synonym(option)
+        || !option.starts_with("--") && option.chars().skip(1).all(has_letter)
 }
 
 /// Whether the unknown words of `command` could turn out to complete the pattern's leading literal

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::path::Disk;
 use crate::policy::{Surface, View};
-use crate::{AccessKind, Action, Cause, Finding, Rule};
+use crate::{AccessKind, Action, Cause, Finding, Rule, Settings};
 
 /// Rules on accesses under one view of the policy. The modules beside this one each add a kind of
 /// access.
@@ -11,8 +11,7 @@ use crate::{AccessKind, Action, Cause, Finding, Rule};
 pub(super) struct Judge<'a> {
     pub view: View<'a>,
     pub disk: &'a Disk,
-    /// The folders and patterns of `piInfrastructureReadPaths`.
-    pub free_reads: &'a [String],
+    pub settings: &'a Settings,
 }
 
 impl<'a> Judge<'a> {
@@ -32,6 +31,7 @@ impl<'a> Judge<'a> {
             AccessKind::Command(command) => findings.push(self.command(command)),
             AccessKind::Unknown { text, .. } => findings.push(self.unknown_program(text)),
             AccessKind::Path(path) => self.path(path, findings),
+            AccessKind::Tree(tree) => findings.extend(self.tree(tree)),
             AccessKind::SearchFilter { folder, glob } => {
                 findings.extend(self.search_filter(folder, glob))
             }
@@ -71,7 +71,7 @@ impl<'a> Judge<'a> {
     /// A way for something on `surface` to meet `action`.
     fn could_meet(self, surface: Surface<'static>, action: Action) -> Option<Finding> {
         let baseline = || match (self.view.catch_all(surface), surface) {
-            (None, Surface::Path(_)) => None,
+            (None, Surface::Path(_) | Surface::COMMAND_KIND) => None,
             (winner, _) => Some(self.finding(surface.undirected().as_str(), winner))
                 .filter(|finding| finding.action == action),
         };

@@ -18,7 +18,7 @@
 //!
 //! | Access | Surface | Finding | After step 3 |
 //! |---|---|---|---|
-//! | run `cat ../notes` | `bash` | allow, by `cat *` | allow |
+//! | run `cat ../notes` | `bash` | allow, by the kind `read` | allow |
 //! | read `../notes` | `external_directory` | ask | allow, by the grant |
 //! | write `out` | `write` | ask | ask |
 //!
@@ -34,8 +34,10 @@ mod port;
 mod protection;
 mod search_filter;
 mod secrets;
+mod synonyms;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tree;
 mod visibility;
 
 use std::borrow::Cow;
@@ -195,11 +197,10 @@ impl PermissionResolver {
     }
 
     fn judges<'a>(&'a self, agent: Option<&'a str>) -> impl Iterator<Item = Judge<'a>> {
-        let free_reads = &self.config.settings.pi_infrastructure_read_paths;
         View::all(&self.config.layers, agent).into_iter().map(|view| Judge {
             view,
             disk: &self.disk,
-            free_reads,
+            settings: &self.config.settings,
         })
     }
 
@@ -222,7 +223,8 @@ impl PermissionResolver {
             }
         }
         for finding in &mut findings {
-            finding.needs_person |= finding.action == Action::Ask && is_managed(finding);
+            finding.needs_person |=
+                finding.action == Action::Ask && (is_managed(finding) || finding.is_by_guard());
         }
         findings.extend(protection::finding(&access.kind, &self.disk));
         if let Some(issue) = self.breakage(agent)

@@ -7,7 +7,7 @@ use super::path_match::PathForms;
 use crate::access::{Certainty, PathUser};
 use crate::path::is_within;
 use crate::policy::Surface;
-use crate::{Action, Cause, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
+use crate::{Action, Cause, CommandKind, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
 
 /// A path under each name that a rule could know it by.
 struct Names<'a> {
@@ -43,11 +43,16 @@ impl<'a> Judge<'a> {
         let guarded = |direction, winner: Option<&Arc<Rule>>| {
             let (surface, mut winner) = (Surface::Path(direction), winner.cloned());
             let Some(target) = &names.target else { return winner };
+            if secret_target.is_none() && secret_written.is_none() {
+                return winner;
+            }
+            let action = self.guard_action(path, direction);
             if let Some(written) = &names.written {
-                winner = self.under_guard(surface, winner, secret_written, &[written, target]);
+                winner =
+                    self.under_guard(surface, winner, secret_written, action, &[written, target]);
             }
             // A rule that names a symlink says nothing of the secret that it leads to.
-            self.under_guard(surface, winner, secret_target, &[target])
+            self.under_guard(surface, winner, secret_target, action, &[target])
         };
 
         if is_only_a_word {
@@ -55,7 +60,15 @@ impl<'a> Judge<'a> {
                 let surface = Surface::Path(direction);
                 let forms = names.target.iter().chain(names.aliases(surface));
                 let rules = forms.filter_map(|forms| self.specific_restriction(surface, forms));
-                let rule = guarded(direction, rules.max_by_key(|rule| rule.action))?;
+                let mut rule = guarded(direction, rules.max_by_key(|rule| rule.action));
+                if path.certainty == Certainty::Indirect && path.is_outside {
+                    let outside = names
+                        .target
+                        .as_ref()
+                        .and_then(|it| self.specific_restriction(Surface::External(direction), it));
+                    rule = outside.cloned().into_iter().chain(rule).max_by_key(|rule| rule.action);
+                }
+                let rule = rule?;
                 match (rule.action, path.certainty) {
                     (Action::Allow, _) => None,
                     (_, Certainty::Indirect) => {
@@ -75,7 +88,9 @@ impl<'a> Judge<'a> {
                     Surface::EXTERNAL.as_str(),
                     self.view.catch_all(Surface::External(direction)),
                 );
-                (outside.action == Action::Deny).then(|| Finding::could_be(outside))
+                // Even below a known folder, the unknown part could lead out of it.
+                let least = if path.is_outside { Action::Ask } else { Action::Deny };
+                if outside.action >= least { Some(Finding::could_be(outside)) } else { None }
             });
         } else if path.is_outside {
             self.by_direction(path.direction, findings, |direction| {
@@ -135,8 +150,14 @@ impl<'a> Judge<'a> {
             .filter(|rule| rule.action.restricts() && path.is_concerned_with(rule))
     }
 
-    /// The rule that decides the file at `path` on `surface`, for a search that would open it.
-    pub(super) fn winner_on_file(self, surface: Surface<'_>, path: &str) -> Option<Arc<Rule>> {
+    /// The rule that decides the file at `path` on `surface`, for a command that would reach it.
+    /// `by_guard` is what the secrets guard says if the file is a secret.
+    pub(super) fn winner_on_file(
+        self,
+        surface: Surface<'_>,
+        path: &str,
+        by_guard: Action,
+    ) -> Option<Arc<Rule>> {
         let elsewhere = if self.view.has_relative_restrictions() {
             PathForms::from_other_vantages(self.disk, path)
         } else {
@@ -147,7 +168,7 @@ impl<'a> Judge<'a> {
         let winner = self.path_winner(surface, &names).cloned();
         match (surface, &names.target) {
             (Surface::Path(_), Some(target)) => {
-                self.under_guard(surface, winner, self.secret_at(path), &[target])
+                self.under_guard(surface, winner, self.secret_at(path), by_guard, &[target])
             }
             _ => winner,
         }
@@ -188,16 +209,18 @@ impl<'a> Judge<'a> {
         let is_excepted =
             |private: &String| own().any(|folder| folder != private && is_within(private, folder));
         path.direction == Direction::Read
-            && (own().next().is_some() || self.free_reads.iter().any(matches_target))
+            && (own().next().is_some()
+                || self.settings.pi_infrastructure_read_paths.iter().any(matches_target))
             && !workspace
                 .private
                 .iter()
                 .any(|private| shows_private(private) && !is_excepted(private))
     }
 
-    /// Without a `write` rule, a redirect is as free as the more permissive of the fallback and an
-    /// open shell.
+    /// Without a `write` rule, a redirect goes by the rule for the kind `edit`. Without that either,
+    /// it is as free as the more permissive of the fallback and an open shell.
     fn hidden_write(self, winner: Option<&Arc<Rule>>) -> Finding {
+        let winner = winner.or_else(|| self.view.kind_rule(CommandKind::Edit));
         let finding = self.finding("write", winner);
         match self.view.catch_all(Surface::BASH) {
             Some(shell) if winner.is_none() && shell.action < finding.action => {

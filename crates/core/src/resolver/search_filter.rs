@@ -6,6 +6,7 @@ use globset::GlobBuilder;
 
 use super::judge::Judge;
 use super::path_match::PathForms;
+use crate::glob::alternatives;
 use crate::path::{below, file_name, join};
 use crate::policy::Surface;
 use crate::{Action, Direction, Entry, Finding, normalize_path};
@@ -16,7 +17,6 @@ const ANY_NAME: &str = "\u{e000}";
 const WHERE_A_SEARCH_IS_JUDGED: [Surface<'static>; 3] =
     [Surface::Path(Direction::Read), Surface::External(Direction::Read), Surface::Tool("grep")];
 const MAX_GLOB_BYTES: usize = 4096;
-const MAX_ALTERNATIVES: usize = 64;
 const MAX_ENTRIES_VISITED: usize = 5_000;
 
 impl Judge<'_> {
@@ -35,7 +35,7 @@ impl Judge<'_> {
             !matches!(surface, Surface::External(_)) || !forms.is_in_project()
         };
         WHERE_A_SEARCH_IS_JUDGED.into_iter().filter(applies).find_map(|surface| {
-            let rule = &self.winner_on_file(surface, file)?;
+            let rule = &self.winner_on_file(surface, file, Action::Deny)?;
             let direction = (!matches!(surface, Surface::Tool(_))).then_some(Direction::Read);
             // A free read yields only to a specific deny.
             let holds = !matches!(surface, Surface::External(_)) || !rule.is_catch_all();
@@ -93,22 +93,4 @@ impl Judge<'_> {
         }
         denial
     }
-}
-
-/// The globs that `{a,b}` stands for, or `None` if there are too many.
-fn alternatives(glob: &str) -> Option<Vec<String>> {
-    let mut globs = vec![String::new()];
-    let mut rest = glob;
-    while let Some((before, (choices, after))) =
-        rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
-    {
-        if globs.len() * choices.split(',').count() > MAX_ALTERNATIVES {
-            return None;
-        }
-        let extend =
-            |start: String| choices.split(',').map(move |choice| [&start, before, choice].concat());
-        globs = globs.into_iter().flat_map(extend).collect();
-        rest = after;
-    }
-    Some(globs.into_iter().map(|start| start + rest).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::judge::Judge;
 use crate::policy::Surface;
-use crate::{Action, Direction, FileTool, McpCall};
+use crate::{Action, CommandKind, Direction, FileTool, McpCall};
 
 impl Judge<'_> {
     pub(super) fn tool_permission(self, tool: &str) -> Action {
@@ -27,7 +27,16 @@ impl Judge<'_> {
     /// is looser.
     fn loosest(self, surface: Surface<'_>) -> Action {
         let baseline = self.finding("", self.view.catch_all(surface)).action;
-        let is_excepted = |action| self.view.rule_in_force(surface, action).is_some();
+        let by_kind = |action| {
+            let is_so = |kind: &CommandKind| {
+                self.view
+                    .command_winner(*kind, |_| false, |_| false)
+                    .is_some_and(|it| it.action == action)
+            };
+            surface == Surface::BASH && CommandKind::ALL.iter().any(is_so)
+        };
+        let is_excepted =
+            |action| self.view.rule_in_force(surface, action).is_some() || by_kind(action);
         let has_way_in = || is_excepted(Action::Allow) || is_excepted(Action::Ask);
         if baseline == Action::Deny && has_way_in() { Action::Ask } else { baseline }
     }

@@ -1,10 +1,10 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::budget::Budget;
-use super::effects::{Attribute, DataFlow, Descriptors};
+use super::effects::{Attribute, DataFlow, Descriptors, Downloads};
 use super::flow::{Deferred, Frame};
 use super::quota::{ACCESS_BYTES, Quota, TOO_LARGE};
 use super::report::Report;
@@ -12,7 +12,9 @@ use super::source::Source;
 use super::state::State;
 use super::syntax::{MAX_DEPTH, SyntaxErrorKind};
 use crate::path::Disk;
-use crate::{Access, AccessKind, CommandEffects, Span, shorten};
+use crate::programs::Dialect;
+use crate::value::Value;
+use crate::{Access, AccessKind, CommandEffects, Shell, Span, shorten};
 
 const MAX_GIVEN_UP: usize = 64;
 
@@ -36,6 +38,13 @@ pub(super) struct Analysis<'a> {
     pub descriptors: Descriptors,
     /// Folders that the line may have removed or shut, so that a `cd` into one could fail.
     pub disturbed: Vec<String>,
+    /// What the command that ran last prints, if something is known of it.
+    pub printed: Option<Value>,
+    /// The last text that a command such as `echo` was given, and where.
+    pub last_data: Option<(Value, Span)>,
+    /// The variables that the line has put a credential into.
+    pub secret_variables: HashSet<String>,
+    pub downloads: Downloads,
     line: Source,
     given_up: usize,
 }
@@ -58,12 +67,19 @@ impl<'a> Analysis<'a> {
             source: line.clone(),
             depth: 0,
             state: State::starting_in(folder),
-            frame: Frame::default(),
+            frame: Frame::of(match disk.workspace().shell {
+                Shell::Bash => Dialect::Bash,
+                Shell::Zsh => Dialect::Zsh,
+            }),
             attributes: HashMap::default(),
             deferred: Deferred::default(),
             data_flow: DataFlow::default(),
             descriptors: Descriptors::default(),
             disturbed: Vec::new(),
+            printed: None,
+            last_data: None,
+            secret_variables: HashSet::default(),
+            downloads: Downloads::default(),
             line,
             given_up: 0,
         }
@@ -89,6 +105,7 @@ impl<'a> Analysis<'a> {
                 path.target.len() + path.written.as_ref().map_or(0, String::len)
             }
             AccessKind::Unknown { text, .. } => text.len(),
+            AccessKind::Tree(tree) => tree.root.len() + tree.selection.weight(),
             // A command's words are paid for before they are copied.
             _ => 0,
         };

@@ -63,6 +63,7 @@ mod builtins;
 mod effects;
 mod expand;
 mod flow;
+mod pattern_kinds;
 mod quota;
 mod report;
 mod source;
@@ -75,6 +76,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use analysis::Analysis;
+pub(crate) use pattern_kinds::kinds_of_pattern;
 
 use crate::path::Disk;
 use crate::{Access, AccessKind, CommandEffects};

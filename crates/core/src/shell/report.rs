@@ -34,7 +34,7 @@ impl<'a> Report<'a> {
 
     /// Whether it was new.
     pub(super) fn push(&mut self, kind: AccessKind, span: Span) -> bool {
-        self.has_command |= !matches!(kind, AccessKind::Path(_));
+        self.has_command |= !matches!(kind, AccessKind::Path(_) | AccessKind::Tree(_));
         let is_repeat = if self.accesses.len() < FEW {
             self.accesses.iter().any(|access| access.span == Some(span) && access.kind == kind)
         } else {

@@ -6,14 +6,25 @@ use std::rc::Rc;
 use super::analysis::Analysis;
 use super::flow::Input;
 use super::quota::size_of_fields;
-use crate::access::{CommandWord, RuleScope, Spelling, Treatment, UnknownPart, Usage};
+use crate::access::{CommandWord, RuleScope, Spelling, Synonym, Treatment, UnknownPart, Usage};
+use crate::kind::sets::{NONE, READ};
 use crate::path::{below, file_name};
 use crate::programs::{PLAIN, Reading, Role, is_language_tool, launched_name};
 use crate::value::{Field, Origin, span_of};
-use crate::{AccessKind, CommandAccess, Span};
+use crate::{AccessKind, CommandAccess, Kinds, Span};
 
 /// How many of the folders that the shell may be in give a spelling each.
 const MAX_BASES: usize = 4;
+
+/// What a command is, beside its words.
+#[derive(Clone, Copy)]
+pub(super) struct Nature {
+    pub treatment: Treatment,
+    pub kinds: Kinds,
+    pub possible_kinds: Kinds,
+    /// Whether it runs the project's code anyway, so that more of that takes nothing from an allow.
+    pub runs_project: bool,
+}
 
 /// A word as one spelling has it.
 #[derive(Clone)]
@@ -67,6 +78,23 @@ fn unglobbed<'a>(
     })
 }
 
+/// The other names of the command's options and subcommands.
+fn synonyms(fields: &[Field], reading: &Reading) -> Vec<Synonym> {
+    /// A restriction is tried once for each.
+    const MOST: usize = 64;
+    let is_spelt =
+        |names: &str, index: usize| fields.get(index).is_some_and(|it| it.value.is(names));
+    let options = reading.options.iter().map(|given| (given.names, given.index..given.index + 1));
+    let mut synonyms: Vec<Synonym> = Vec::new();
+    for (names, words) in reading.aliases.iter().cloned().chain(options) {
+        let is_new = || synonyms.len() < MOST && synonyms.iter().all(|it| it.names != names);
+        if !names.is_empty() && !is_spelt(names, words.start) && is_new() {
+            synonyms.push(Synonym { names: names.into(), words });
+        }
+    }
+    synonyms
+}
+
 fn is_global(word: &CommandWord) -> bool {
     matches!(word.usage, Usage::Global { .. })
 }
@@ -78,6 +106,11 @@ fn is_harmless(word: &CommandWord) -> bool {
 impl Analysis<'_> {
     /// Reports something that runs no program, as an assignment does.
     pub(super) fn report_wordless(&mut self, span: Span) {
+        self.report_wordless_as(READ, span);
+    }
+
+    /// The same for something that the shell itself does, such as printing a traced word.
+    pub(super) fn report_wordless_as(&mut self, kinds: Kinds, span: Span) {
         if !self.quota.take(span.len()) {
             return;
         }
@@ -85,7 +118,10 @@ impl Analysis<'_> {
         let command = CommandAccess {
             spellings,
             words: Vec::new(),
-            treatment: Treatment::NeedsNoAllow,
+            treatment: if kinds == READ { Treatment::NeedsNoAllow } else { Treatment::Ordinary },
+            kinds,
+            possible_kinds: NONE,
+            synonyms: Vec::new(),
             environment: None,
             is_fed: false,
         };
@@ -93,8 +129,9 @@ impl Analysis<'_> {
     }
 
     /// Reports a command whose words are not files.
-    pub(super) fn report_plain(&mut self, fields: &[Field], treatment: Treatment) {
-        self.report_command(fields, &Reading::of(PLAIN, fields), treatment, &[]);
+    pub(super) fn report_plain(&mut self, fields: &[Field], treatment: Treatment, kinds: Kinds) {
+        let nature = Nature { treatment, kinds, possible_kinds: NONE, runs_project: false };
+        self.report_command(fields, &Reading::of(&PLAIN, fields), nature, &[]);
     }
 
     /// `launched` are the commands among its words that its restrictions are also tried on.
@@ -102,13 +139,17 @@ impl Analysis<'_> {
         &mut self,
         fields: &[Field],
         reading: &Reading,
-        treatment: Treatment,
+        nature: Nature,
         launched: &[&[Field]],
     ) {
+        let Nature { treatment, kinds, possible_kinds, runs_project } = nature;
+        let environment =
+            self.state.environment.as_ref().filter(|it| !(runs_project && it.is_in_project));
+        let environment = environment.map(|it| it.text.clone());
         // The words, their spellings as typed and as expanded, and one for each command among them.
         let spelt = span_of(fields).len() * (2 + launched.len());
-        let environment = self.state.environment.as_deref().map_or(0, str::len);
-        if !self.quota.take(size_of_fields(fields) * (1 + launched.len()) + spelt + environment) {
+        let spelt = spelt + environment.as_deref().map_or(0, str::len);
+        if !self.quota.take(size_of_fields(fields) * (1 + launched.len()) + spelt) {
             return;
         }
         let to_word = |(field, usage): (&Field, &Usage)| CommandWord {
@@ -142,6 +183,12 @@ impl Analysis<'_> {
                 scope,
             ));
         }
+        if runs_project
+            && let Some(name) = words.first().and_then(|it| self.name_in_project(&it.text))
+        {
+            let arguments = unglobbed(fields, &words).skip(1).map(|(spelt, _)| spelt);
+            spellings.add(spell([Spelt::known(name)].into_iter().chain(arguments), scope));
+        }
         self.add_absolute(fields, reading, &mut words, scope, &mut spellings);
         self.add_restricting(fields, &words, has_globals, &mut spellings);
         let launched = launched.iter().filter_map(|words| words.split_first());
@@ -158,10 +205,19 @@ impl Analysis<'_> {
             spellings: spellings.finish(),
             words,
             treatment,
-            environment: self.state.environment.clone(),
+            kinds,
+            possible_kinds,
+            synonyms: synonyms(fields, reading),
+            environment,
             is_fed: !matches!(self.frame.input, Input::Inherited),
         };
         self.found(AccessKind::Command(command), span_of(fields));
+    }
+
+    /// The name of `program`, if it is given with a folder in the project.
+    fn name_in_project<'p>(&self, program: &'p str) -> Option<&'p str> {
+        let (folder, name) = program.rsplit_once('/')?;
+        if !folder.is_empty() && self.is_in_project(folder) { Some(name) } else { None }
     }
 
     fn typed(&self, fields: &[Field]) -> Spelling {

@@ -1,6 +1,6 @@
 //! What a call would do.
 
-use askgate_core::{self as core, CommandAccess, PathAccess};
+use askgate_core::{self as core, CommandAccess, PathAccess, TreeAccess};
 use serde::{Deserialize, Serialize};
 
 use super::{Encoded, unnamed};
@@ -17,7 +17,7 @@ struct Span {
     end: usize,
 }
 
-/// A command and a path are opaque outside core, which gives each a fixed form of its own.
+/// A command, a path and a tree are opaque outside core, which gives each a fixed form of its own.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum AccessKind {
@@ -26,6 +26,7 @@ pub(super) enum AccessKind {
     Command(CommandAccess),
     Unknown { text: String, why: String },
     Path(PathAccess),
+    Tree(Box<TreeAccess>),
     SearchFilter { folder: String, glob: String },
     Mcp(McpCall),
     Skill { name: String },
@@ -74,6 +75,7 @@ impl AccessKind {
             core::AccessKind::Command(command) => Self::Command(command),
             core::AccessKind::Unknown { text, why } => Self::Unknown { text, why },
             core::AccessKind::Path(path) => Self::Path(path),
+            core::AccessKind::Tree(tree) => Self::Tree(tree),
             core::AccessKind::SearchFilter { folder, glob } => Self::SearchFilter { folder, glob },
             core::AccessKind::Mcp(call) => Self::Mcp(McpCall::of(call)?),
             core::AccessKind::Skill { name } => Self::Skill { name },
@@ -91,6 +93,7 @@ impl From<AccessKind> for core::AccessKind {
             AccessKind::Command(command) => Self::Command(command),
             AccessKind::Unknown { text, why } => Self::Unknown { text, why },
             AccessKind::Path(path) => Self::Path(path),
+            AccessKind::Tree(tree) => Self::Tree(tree),
             AccessKind::SearchFilter { folder, glob } => Self::SearchFilter { folder, glob },
             AccessKind::Mcp(call) => Self::Mcp(call.into()),
             AccessKind::Skill { name } => Self::Skill { name },

@@ -17,6 +17,8 @@ pub(super) struct Finding {
     rule: Option<Rule>,
     needs_person: bool,
     lifted_by: Option<Lift>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reached: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,6 +83,7 @@ impl Finding {
             rule: finding.rule.as_deref().map(Rule::of).transpose()?,
             needs_person: finding.needs_person,
             lifted_by: finding.lifted_by.clone().map(Lift::of).transpose()?,
+            reached: finding.reached.clone(),
         })
     }
 }
@@ -92,6 +95,7 @@ impl From<Finding> for core::Finding {
         finding.rule = sent.rule.map(|rule| Arc::new(rule.into()));
         finding.needs_person = sent.needs_person;
         finding.lifted_by = sent.lifted_by.map(Into::into);
+        finding.reached = sent.reached;
         finding
     }
 }

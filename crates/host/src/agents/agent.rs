@@ -1,6 +1,6 @@
 //! What askgate must know of an agent.
 
-use askgate_core::Workspace;
+use askgate_core::{Shell, Workspace};
 
 use super::hooks::events::{Answer, Event, JudgedCall, Registration};
 use super::setup::{Change, Diagnosis, Setup};
@@ -21,6 +21,9 @@ pub(crate) trait Agent: Sync {
 
     /// Fills in its free reads, private files and skill roots.
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace);
+
+    /// The shell that it runs commands in, if it is started in `project`.
+    fn shell(&self, environment: &Environment, project: &str) -> Shell;
 
     /// Whether its users look for the logs where pi-permission-system put them.
     fn keeps_logs_in_agent_dir(&self) -> bool;

@@ -41,6 +41,7 @@ fn workspace_of(agent: &dyn Agent, environment: &Environment, project: &str) -> 
             workspace.protected.extend(any.definition().loading_settings(environment, folder));
         }
     }
+    workspace.shell = agent.shell(environment, &workspace.project);
     agent.add_own_folders(environment, &mut workspace);
     workspace
 }

@@ -52,11 +52,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     };
     options.parent_id = args.parent.clone().or_else(inherited);
     options.observer = Arc::new(StandardError(environment.clone()));
-    let session = PermissionSession::new(
-        environment,
-        args.project.open_for(args.host.agent, environment)?,
-        options,
-    );
+    let session =
+        PermissionSession::new(environment, args.host.open(&args.project, environment)?, options);
     let _debug_log = session.keep_debug_log();
 
     let resolver = session.gate().resolver();

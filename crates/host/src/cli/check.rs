@@ -35,7 +35,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open_for(args.host.agent, environment)?;
+    let host = args.host.open(&args.project, environment)?;
     let gate = host.gate_in(args.session.id.as_deref());
     let Some(tool) = &args.tool else {
         return batch::run(&host, &gate, &args.host, &args.agent, environment);

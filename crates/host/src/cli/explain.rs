@@ -39,7 +39,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open_for(args.host.agent, environment)?;
+    let host = args.host.open(&args.project, environment)?;
     let resolver = host.gate_in(args.session.id.as_deref()).resolver();
     output::report_issues(environment, resolver.config_issues());
     let call = named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
@@ -93,6 +93,11 @@ fn write_ruling(
         for line in style.underline(action, command, span) {
             writeln!(out, "{INDENT}{} {line}", style.paint(Tone::Faint, "|"))?;
         }
+    }
+    if let Some(kinds) = access.kinds() {
+        let described: Vec<_> =
+            kinds.iter().map(|it| format!("{it} ({})", it.description())).collect();
+        writeln!(out, "{INDENT}kind: {}", described.join(", "))?;
     }
     for finding in &ruling.findings {
         writeln!(out, "{INDENT}{}", finding.explain(access))?;

@@ -2,7 +2,7 @@
 //! `#[command(flatten)]`.
 
 use askgate_config_store::meant_surface;
-use askgate_core::{Config, PermissionResolver, ToolCall};
+use askgate_core::{Config, PermissionResolver, Shell, ToolCall};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output;
@@ -34,11 +34,7 @@ impl ProjectOption {
         self.open_for(CodingAgent::DEFAULT, environment)
     }
 
-    pub(super) fn open_for(
-        &self,
-        agent: CodingAgent,
-        environment: &Environment,
-    ) -> anyhow::Result<Host> {
+    fn open_for(&self, agent: CodingAgent, environment: &Environment) -> anyhow::Result<Host> {
         Ok(Host::open(environment, agent, &self.folder(environment)?))
     }
 }
@@ -49,9 +45,25 @@ pub(super) struct HostOption {
     #[arg(id = "host", long = "host", value_name = "AGENT", value_parser = coding_agent())]
     #[arg(default_value = CodingAgent::DEFAULT.as_str())]
     pub agent: CodingAgent,
+    /// Read commands as this shell does [default: the one that the agent uses]
+    #[arg(long, value_name = "SHELL")]
+    #[arg(value_parser = PossibleValuesParser::new(["bash", "zsh"]).map(|name| Shell::at(&name)))]
+    shell: Option<Shell>,
 }
 
 impl HostOption {
+    pub(super) fn open(
+        &self,
+        project: &ProjectOption,
+        environment: &Environment,
+    ) -> anyhow::Result<Host> {
+        let host = project.open_for(self.agent, environment)?;
+        Ok(match self.shell {
+            Some(shell) => host.with_shell(shell),
+            None => host,
+        })
+    }
+
     /// Reads calls for `resolver` to judge.
     pub(super) fn calls<'a>(&self, resolver: &'a PermissionResolver) -> Calls<'a> {
         Calls { agent: self.agent, workspace: resolver.workspace(), settings: resolver.settings() }

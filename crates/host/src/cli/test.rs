@@ -67,7 +67,7 @@ struct Failure {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = args.project.open_for(args.host.agent, environment)?;
+    let host = args.host.open(&args.project, environment)?;
     let mut results = Results::default();
     for path in files(args, &host, environment)? {
         let beside = normalize_path(&path, "../config.json");

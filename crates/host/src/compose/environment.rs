@@ -188,7 +188,7 @@ impl Environment {
         self.variables.iter().find_map(|(known, value)| (known == name).then_some(value))
     }
 
-    fn absolute(&self, name: &str) -> Option<String> {
+    pub(crate) fn absolute(&self, name: &str) -> Option<String> {
         self.variable(name)
             .filter(|path| path.starts_with('/'))
             .map(|path| normalize_path("/", path))

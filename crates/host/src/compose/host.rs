@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins};
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
 use askgate_core::{
-    ConfigIssue, Gate, GateBuilder, ResolverFactory, ScopedPermissionResolver, SessionRules,
+    ConfigIssue, Gate, GateBuilder, ResolverFactory, ScopedPermissionResolver, SessionRules, Shell,
     Workspace,
 };
 
@@ -56,6 +56,13 @@ impl Host {
     #[must_use]
     pub fn with_free_reads(mut self, folders: impl IntoIterator<Item = String>) -> Self {
         self.workspace.free_reads.extend(folders);
+        self
+    }
+
+    /// The same host, where commands are read as `shell` reads them.
+    #[must_use]
+    pub fn with_shell(mut self, shell: Shell) -> Self {
+        self.workspace.shell = shell;
         self
     }
 

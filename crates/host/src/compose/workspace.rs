@@ -12,6 +12,7 @@ use super::environment::Environment;
 pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     let mut workspace = Workspace::new(project, environment.home());
     workspace.ignores_case = cfg!(target_os = "macos");
+    workspace.temporary = environment.absolute("TMPDIR");
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
     workspace.private.push(environment.state_dir());

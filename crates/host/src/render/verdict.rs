@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use askgate_core::{
-    Access, AccessKind, Action, Decision, Direction, Finding, Resolution, Rule, Ruling, Span,
+    Access, AccessKind, Action, Decision, Direction, Finding, Kinds, Resolution, Rule, Ruling, Span,
 };
 use serde::Serialize;
 
@@ -74,6 +74,8 @@ struct AccessView<'a> {
     kind: &'static str,
     subject: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    kinds: Option<Kinds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     span: Option<Span>,
     action: Action,
     findings: Vec<FindingView<'a>>,
@@ -87,6 +89,7 @@ impl<'a> AccessView<'a> {
                 AccessKind::Command(_) => "command",
                 AccessKind::Unknown { .. } => "unknown",
                 AccessKind::Path(_) => "path",
+                AccessKind::Tree(_) => "tree",
                 AccessKind::SearchFilter { .. } => "filter",
                 AccessKind::Mcp(_) => "mcp",
                 AccessKind::Skill { .. } => "skill",
@@ -94,6 +97,7 @@ impl<'a> AccessView<'a> {
                 _ => "tool",
             },
             subject: access.subject(),
+            kinds: access.kinds(),
             span: access.span,
             action: ruling.action(),
             findings: ruling

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::names::Secrecy;
 use super::text::{Text, ends_word, is_quoting, is_variable, is_word};
 use super::{Hidden, Kind};
+use askgate_core::secrecy::Secrecy;
 
 /// Programs and subcommands that put their input in a file.
 #[rustfmt::skip]

@@ -12,7 +12,6 @@
 //! quoted inside others, and on text that is no shell at all. Each step is linear in the text.
 
 mod input;
-mod names;
 #[cfg(feature = "review-log")]
 mod preview;
 mod remembered;
@@ -20,6 +19,7 @@ mod secrets;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tokens;
 
 use std::borrow::Cow;
 use std::ops::Range;

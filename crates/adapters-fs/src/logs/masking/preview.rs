@@ -1,7 +1,7 @@
 //! Masks the preview of a tool's input. It is most often JSON, and was cut to fit a prompt.
 
-use super::names::{Secrecy, words};
 use super::{CONTENT, MASK, Masker};
+use askgate_core::secrecy::{Secrecy, words};
 
 /// A field whose name has one of these words holds what a file could be given.
 #[rustfmt::skip]

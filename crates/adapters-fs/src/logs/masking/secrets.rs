@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, is_random, is_token};
+use askgate_core::secrecy::{Secrecy, is_random};
+
 use super::text::{Text, ends_word, is_quoting, is_variable, is_word};
+use super::tokens::is_token;
 
 /// Where a program's option has its value.
 #[derive(Clone, Copy, PartialEq, Eq)]

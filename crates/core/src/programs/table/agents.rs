@@ -2,14 +2,15 @@
 
 use super::terms::*;
 use crate::access::Usage;
-use crate::programs::{Reading, is_listed};
+use crate::programs::Reading;
 use crate::value::Field;
 
-const GATE_OPTIONS: Options = &[(Takes(Text), "--project --agent --session --host")];
+const GATE_OPTIONS: Options = &[(Takes(Text), "--project --agent --session --host --shell")];
 
 pub(super) const TABLE: &Table = table! {
     "askgate" => GUESSES.handled_as(Handling::Gate).with(GATE_OPTIONS).then(table! {
-        // They only judge what they are given.
+        // They only judge what they are given. They are still kind `run`, since the verdict on a
+        // search tells a little about what a denied file holds.
         "check" | "explain" => PLAIN.with(GATE_OPTIONS),
         _ => GUESSES.with(GATE_OPTIONS),
     }),

@@ -1,135 +1,158 @@
-//! Programs that list, copy, change and pack files.
+//! Programs that list, copy and change files.
 
 use super::terms::*;
-use crate::programs::Role;
 
-const READS: Program = takes(&[Read]);
+const LISTS: Program = takes(&[Named]).is(READ);
 
-const FD: Program = takes(&[NamePattern, Read]).handled_as(Handling::Fd).with(&[
-    (Takes(Text), "-d -t -e -E -c -j -S -o --max-depth --min-depth --exact-depth --type --extension --exclude --color"),
+const LS: Program = LISTS.walking(walks::ls).with(&[
+    (Flag, "-a|--all -A|--almost-all -b|--escape -B|--ignore-backups -d|--directory -D|--dired"),
+    (Flag, "-G|--no-group -h|--human-readable -H|--dereference-command-line -i|--inode -s|--size"),
+    (Flag, "-k|--kibibytes -L|--dereference -n|--numeric-uid-gid -N|--literal -Q|--quote-name"),
+    (Flag, "-q|--hide-control-chars -r|--reverse -R|--recursive -Z|--context --zero --si --author"),
     (
-        Takes(Text),
-        "--threads --size --owner --changed-within --changed-before --max-results --and --format --batch-size",
+        Flag,
+        "-c -C -e -f -F -g -I -l -m -o -O -p -P -S -t -T -u -U -v -w -W -x -X -1 -@ --full-time",
     ),
-    (Takes(Read), "--search-path --ignore-file"),
-    (Takes(Folder), "-C --base-directory"),
-    (Executes, "-x -X --exec --exec-batch"),
+    (Flag, "--file-type --group-directories-first --show-control-chars"),
+    (Flag, "--dereference-command-line-symlink-to-dir"),
+    (Attached(Text), "--color --classify --hyperlink"),
+    (Takes(Text), "--ignore --hide --time --time-style --sort --format --width --block-size"),
+    (Takes(Text), "--indicator-style --quoting-style --tabsize"),
 ]);
 
-const TAR: Program = READS.written(Syntax::Tar).with(&[
-    (Takes(Both), "-f -g --file --listed-incremental --index-file"),
-    (Takes(BaseFolder), "-C --directory"),
-    (Takes(MaybeRead), "-T -X --files-from --exclude-from --add-file"),
-    (
-        Takes(Text),
-        "-b -H -K -N -V --exclude --strip-components --transform --xform --format --owner --group --mode --mtime",
-    ),
-    (Takes(ShellText), "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command"),
-    (Obscures, "--checkpoint-action"),
-    (Flag, "--checkpoint"),
-    (Values(Both, Write), "-c --create"),
-    (Values(Both, Read), "-x -t -d --extract --get --list --diff"),
-    (Values(BaseFolder, Replace), "-x --extract --get"),
-    (Operands(Read, Guess), "-x --extract --get"),
-    (Operands(Read, Mention), "-t --list"),
-    (Operands(Read, Move), "--remove-files"),
+const TREE: Program = LISTS.written(Syntax::Detached).with(&[
+    (Flag, "-a -A -c -C -d -D -f -F -g -h -i -J -l -n -N -p -q -Q -r -s -S -t -u -U -v -x -X"),
+    (Flag, "--gitignore --matchdirs --metafirst --prune --noreport --si --du --inodes --device"),
+    (Flag, "--dirsfirst --filesfirst --nolinks --ignore-case"),
+    (TakesNumber, "-L"),
+    (Takes(Text), "-P -I -H -T --filelimit --charset --timefmt --sort"),
+    (Takes(Read), "--gitfile --infofile --hintro --houtro"),
+    (Operands(Named, Read), "--fromfile --fromtabfile"),
+    (Takes(Output), "-o"),
+    (WritesUnnamed, "-R"),
 ]);
+
+const FILE: Program = takes(&[Counted]).is(READ).with(&[
+    (
+        Flag,
+        "-b|--brief -i|-I|--mime --mime-type --mime-encoding --extension --apple -k|--keep-going",
+    ),
+    (Flag, "-L|--dereference -h|--no-dereference -n|--no-buffer -N|--no-pad -0|--print0 -r|--raw"),
+    (Flag, "-s|--special-files -z|--uncompress -Z|--uncompress-noreport -l|--list"),
+    (Takes(Text), "-e|--exclude -F|--separator -P|--parameter"),
+    (Takes(Read), "-f|--files-from -m|--magic-file"),
+    (WritesUnnamed, "-C|--compile"),
+]);
+
+const DU: Program = LISTS.with(&[
+    (
+        Flag,
+        "-0|--null -a|--all --apparent-size -b|--bytes -c|--total -D|--dereference-args --inodes",
+    ),
+    (Flag, "-h|--human-readable -L|--dereference -l|--count-links -P|--no-dereference --si"),
+    (Flag, "-S|--separate-dirs -s|--summarize -x|--one-file-system -A -g -H -k -m"),
+    (Attached(Text), "--time"),
+    (Takes(Text), "-d|--max-depth -B|--block-size -t|--threshold --exclude --time-style"),
+    (Takes(Read), "-X|--exclude-from --files0-from"),
+]);
+
+const PUTTING: Options = &[
+    (Flag, "-f|--force -i|--interactive -v|--verbose -u|--update"),
+    (Takes(Text), "-S|--suffix"),
+    (Takes(Destination), "-t|--target-directory"),
+    (Operands(Destination, Replace), "-T|--no-target-directory"),
+];
 
 const fn puts(operands: &'static [Role]) -> Program {
-    takes(operands).ending_in(Destination)
+    takes(operands).is(EDIT).ending_in(Destination).and(PUTTING).walking(walks::copy)
 }
 
+const REMOVES: Program = takes(&[Remove]).is(EDIT).granted(Exact);
+
+const CHANGES_MODE: Program = takes(&[Text, Restrict]).is(EDIT).and(&[
+    (Flag, "-R|--recursive -f|--silent|--quiet -v|--verbose -c|--changes"),
+    (Takes(Named), "--reference"),
+    (Operands(Text, Restrict), "--reference"),
+]);
+
 pub(super) const TABLE: &Table = table! {
-    "find" => READS.handled_as(Handling::Find).with(&[
-        (Executes, "-exec -execdir -ok -okdir"),
-        (WritesUnnamed, "-delete -fprint0 -fprintf -fls"),
+    "ls" | "dir" | "vdir" => LS,
+    "eza" | "exa" | "lsd" => LISTS.with(&[
+        (Flag, "-a|--all -l|--long -T|--tree -R|--recurse -r|--reverse -d -D -h -1 --git --icons"),
+        (Takes(Text), "-L|--level -I|--ignore-glob -s|--sort"),
     ]),
-    "fd" | "fdfind" => FD,
-    "ls" | "dir" | "vdir" =>
-        READS.with(&[(Takes(Text), "--ignore --hide --time-style --sort --format --width")]),
-    "eza" | "exa" | "lsd" =>
-        READS.with(&[(Takes(Text), "-L -I -s --level --ignore-glob --sort")]),
-    "tree" => READS.with(&[
-        (Takes(Text), "-L -P -I -H -T --filelimit --charset --timefmt"),
-        (Takes(Output), "-o"),
-        (WritesUnnamed, "-R"),
+    "tree" => TREE,
+    "stat" => LISTS.with(&[
+        (Flag, "-L|--dereference -f|--file-system -t|--terse -F -l -n -q -r -s -x"),
+        (Takes(Text), "-c|--format --printf --cached"),
     ]),
-    "stat" => READS.with(&[(Takes(Text), "-c --format --printf")]),
-    "file" => READS.with(&[
-        (Takes(Text), "-e -F -P"),
-        (Takes(Read), "-f -m --files-from --magic-file"),
-        (WritesUnnamed, "-C --compile"),
+    "file" => FILE,
+    "du" => DU,
+    "df" => LISTS.with(&[
+        (Flag, "-a|--all -h|--human-readable -H|--si -i|--inodes -l|--local -P|--portability"),
+        (Flag, "-T|--print-type -t|--type -g -k -m -v --total --sync"),
+        (Attached(Text), "--output"),
+        (Takes(Text), "-B|--block-size -x|--exclude-type"),
     ]),
-    "du" => READS.with(&[
-        (Takes(Text), "-d -B -t --max-depth --exclude --block-size"),
-        (Takes(Read), "-X --files0-from"),
+    "realpath" | "readlink" => LISTS.taking(&[MaybeNamed]).printing(Printed::RealPath).with(&[
+        (Flag, "-f|--canonicalize -e|--canonicalize-existing -m|--canonicalize-missing -q|--quiet"),
+        (Flag, "-n|--no-newline -s|--silent|--strip|--no-symlinks -L|--logical -P|--physical"),
+        (Flag, "-v|--verbose -z|--zero"),
+        (Takes(MaybeNamed), "--relative-to --relative-base"),
     ]),
-    "df" => READS.with(&[(Takes(Text), "-B -x")]),
-    "realpath" | "readlink" | "cloc" | "tokei" | "shellcheck" => takes(&[MaybeRead]),
+    "cloc" | "tokei" => READS.taking(&[MaybeRead]),
+    "shellcheck" => READS.taking(&[MaybeRead]).with(&[
+        (Flag, "-x|--external-sources"),
+        (Takes(Text), "-e|--exclude -f|--format -s|--shell -S|--severity"),
+    ]),
 
     "cp" => puts(&[Read]).with(&[
-        (Takes(Text), "--suffix"),
-        (Takes(Destination), "-t --target-directory"),
-        (Operands(Destination, Replace), "-T --no-target-directory"),
-        (Operands(Read, Both), "-l -s --link --symbolic-link"),
+        (Flag, "-r|-R|--recursive -a|--archive -L|--dereference -n|--no-clobber"),
+        (Implies("-r"), "-a"),
+        (Operands(Read, Both), "-l|--link -s|--symbolic-link"),
     ]),
-    "mv" => puts(&[Move]).with(&[
-        (Takes(Text), "-S --suffix"),
-        (Takes(Destination), "-t --target-directory"),
-        (Operands(Destination, Replace), "-T --no-target-directory"),
-    ]),
+    "mv" => puts(&[Move]).with(&[(Flag, "-n|--no-clobber")]),
     // A link lets its source be written under another name.
-    "ln" | "link" => puts(&[Both]).with(&[
-        (Takes(Text), "-S --suffix"),
-        (Takes(Destination), "-t --target-directory"),
-        (Operands(Destination, Replace), "-T -n -h --no-target-directory"),
-    ]),
+    "ln" | "link" => puts(&[Linked])
+        .with(&[(Flag, "-s|--symbolic -r|--relative"), (Operands(Destination, Replace), "-n -h")]),
     "install" => puts(&[Read]).granted(Exact).with(&[
-        (Takes(Text), "-m -o -g --mode --owner --group --suffix"),
-        (Takes(Destination), "-t --target-directory"),
+        (Takes(Text), "-m|--mode -o|--owner -g|--group"),
         (Takes(ShellText), "--strip-program"),
-        (Operands(Read, Write), "-d --directory"),
-        (Operands(Destination, Write), "-d --directory"),
+        (Operands(Read, Write), "-d|--directory"),
+        (Operands(Destination, Write), "-d"),
     ]),
-    "rm" | "rmdir" | "unlink" | "trash" | "trash-put" => takes(&[Remove]).granted(Exact),
-    "shred" => takes(&[Remove]).granted(Exact).with(&[(Takes(Text), "-n -s --iterations --size")]),
-    "mkdir" | "mkfifo" => takes(&[Write]).with(&[(Takes(Text), "-m --mode")]),
+    "ditto" => puts(&[Read]).granted(Exact),
+    "rm" => REMOVES.with(&[
+        (Flag, "-f|--force -d|--dir -v|--verbose -i|--interactive --no-preserve-root"),
+        (Operands(Remove, RemoveTree), "-r|-R|--recursive"),
+    ]),
+    "rimraf" => REMOVES.taking(&[RemoveTree]),
+    "rmdir" | "unlink" | "trash" | "trash-put" => REMOVES,
+    "shred" | "srm" => REMOVES.is(DISCARD).with(&[(Takes(Text), "-n|--iterations -s|--size")]),
+    "mkdir" | "mkfifo" =>
+        takes(&[Write]).is(EDIT).with(&[(Flag, "-p|--parents"), (Takes(Text), "-m|--mode")]),
     "touch" => takes(&[Write])
-        .with(&[(Takes(Text), "-d -t -A --date"), (Takes(Read), "-r --reference")]),
-    "truncate" =>
-        takes(&[Write]).granted(Exact).with(&[(Takes(Text), "-s --size"), (Takes(Read), "-r --reference")]),
-    "mktemp" => takes(&[Guess]).with(&[
+        .is(EDIT)
+        .with(&[(Takes(Text), "-d|--date -t -A"), (Takes(Named), "-r|--reference")]),
+    "truncate" => takes(&[Write])
+        .is(EDIT)
+        .granted(Exact)
+        .with(&[(Takes(Text), "-s|--size"), (Takes(Named), "-r|--reference")]),
+    "mktemp" => does(EDIT).printing(Printed::TemporaryPath).with(&[
+        (Flag, "-d|--directory -q|--quiet -t"),
         (Takes(Write), "-p"),
         (Attached(Write), "--tmpdir"),
         (Takes(Text), "--suffix"),
+        (Only(READ), "-u|--dry-run"),
     ]),
     // A mode such as `-x` reads as an option, so the first operand may already be a file.
-    "chmod" => takes(&[Text, Restrict]).with(&[
-        (Takes(Read), "--reference"),
-        (Operands(Text, Restrict), "--reference -r -w -x -X -s -t -u -g -o"),
+    "chmod" => CHANGES_MODE.with(&[(Operands(Text, Restrict), "-r -w -x -X -s -t -u -g -o")]),
+    "chown" | "chgrp" => CHANGES_MODE,
+    "dd" => takes(&[Dd]).is(EDIT).granted(Exact),
+    "patch" => takes(&[Both, Read]).is(EDIT).with(&[
+        (Takes(Text), "-p|--strip -F -z"),
+        (Takes(Read), "-i|--input"),
+        (Takes(Write), "-o|--output -r"),
+        (Takes(Folder), "-d|--directory"),
     ]),
-    "chown" | "chgrp" => takes(&[Text, Restrict])
-        .with(&[(Takes(Read), "--reference"), (Operands(Text, Restrict), "--reference")]),
-    "dd" => takes(&[Dd]).granted(Exact),
-    "mkfs" => GUESSES.granted(Exact),
-    "patch" => takes(&[Both, Read]).with(&[
-        (Takes(Text), "-p -F -z --strip"),
-        (Takes(Read), "-i --input"),
-        (Takes(Write), "-o -r --output"),
-        (Takes(Folder), "-d --directory"),
-    ]),
-
-    "tar" | "bsdtar" => TAR,
-    "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" =>
-        takes(&[Both]).with(&[
-            (Takes(Text), "-S"),
-            (Takes(Write), "-o"),
-            (Operands(Both, Read), "-c -l -t --stdout --list --test"),
-        ]),
-    "zip" => takes(&[Write, Read]).with(&[
-        (Takes(Text), "-x -i -P -n"),
-        (Takes(ShellText), "-TT --unzip-command"),
-        (Operands(Read, Move), "-m --move"),
-    ]),
-    "unzip" => takes(&[Read, Mention]).with(&[(Takes(Replace), "-d"), (Takes(Text), "-P -x")]),
 };

@@ -2,110 +2,98 @@
 
 use super::terms::*;
 
-const CURL: Program = takes(&[Url]).with(&[
+const CURL: Program = takes(&[Url]).is(NETWORK).that(Downloads).with(&[
     (
-        Takes(Text),
-        "-A -e -m -r -u -x -X -y -Y -C -U -Q --user-agent --referer --max-time --connect-timeout --range --user",
+        Flag,
+        "-s|--silent -S|--show-error -L|--location -f|--fail -k|--insecure -I|--head -n|--netrc",
     ),
-    (
-        Takes(Text),
-        "--proxy --request --retry --retry-delay --max-redirs --resolve --data-raw --form-string --limit-rate",
-    ),
-    (
-        Takes(AtFile),
-        "-d -F -H -w --data --data-ascii --data-binary --data-urlencode --json --form --header --write-out",
-    ),
-    (Takes(AtFile), "--url-query --variable --proxy-header"),
+    (Takes(Text), "-A|--user-agent -e|--referer -m|--max-time -r|--range -u|--user -x|--proxy"),
+    (Takes(Text), "-X|--request -y -Y -C -U -Q --connect-timeout --retry --retry-delay"),
+    (Takes(Text), "--max-redirs --resolve --data-raw --form-string --limit-rate"),
+    (Takes(AtFile), "-d|--data -F|--form -H|--header -w|--write-out --data-ascii --data-binary"),
+    (Takes(AtFile), "--data-urlencode --json --url-query --variable --proxy-header"),
     (Takes(Url), "--url"),
-    (Takes(Read), "-K -T -E --config --upload-file --cert --key --cacert --capath --netrc-file"),
-    (Takes(MaybeRead), "-b -z --cookie"),
-    (
-        Takes(Output),
-        "-o -c -D --output --output-dir --cookie-jar --dump-header --trace --trace-ascii --stderr --libcurl",
-    ),
+    (Takes(Read), "-K|--config -T|--upload-file"),
+    (Takes(Credential), "-E|--cert --key --cacert --capath --netrc-file"),
+    (Takes(MaybeRead), "-b|--cookie -z"),
+    (Takes(Output), "-o|--output -c|--cookie-jar -D|--dump-header --output-dir --trace"),
+    (Takes(Output), "--trace-ascii --stderr --libcurl"),
     (Takes(Both), "--unix-socket"),
-    (Operands(Url, Download), "-O --remote-name --remote-name-all"),
-    (Flag, "--head --netrc"),
+    (Operands(Url, Download), "-O|--remote-name --remote-name-all"),
 ]);
 
-const WGET: Program = takes(&[Download]).with(&[
-    (Operands(Download, Url), "-O --output-document --spider"),
-    (Takes(Text), "-t -T -U -l -A -R --header --user-agent --post-data --tries --timeout --method"),
-    (Takes(Read), "-i --input-file --post-file --body-file --load-cookies --config --certificate --private-key"),
-    (Takes(Output), "-O -o -a -P --output-document --output-file --append-output --directory-prefix --save-cookies"),
+const WGET: Program = takes(&[Download]).is(NETWORK).that(Downloads).with(&[
+    (Takes(Text), "-t|--tries -T|--timeout -U|--user-agent -l -A -R --header --post-data --method"),
+    (Takes(Read), "-i|--input-file --post-file --body-file --config"),
+    (Takes(Credential), "--load-cookies --certificate --private-key"),
+    (Takes(Output), "-O|--output-document -o|--output-file -a|--append-output --save-cookies"),
+    (Takes(Output), "-P|--directory-prefix"),
     (Takes(ShellText), "--use-askpass"),
+    (Operands(Download, Url), "-O --spider"),
 ]);
 
-const RSYNC: Program = takes(&[Transferred]).granted(Exact).ending_in(Target).with(&[
-    (Takes(Text), "-f -B -M --exclude --include --filter --rsync-path --bwlimit --chmod --chown --port --timeout"),
-    (Takes(Read), "--exclude-from --include-from --files-from --password-file"),
-    (Takes(Write), "-T --log-file --backup-dir --temp-dir"),
-    (Takes(ShellText), "-e --rsh"),
+const TRANSFERS: Program =
+    takes(&[Transferred]).by(transfer).granted(Exact).ending_in(Target).walking(walks::copy);
+
+const RSYNC: Program = TRANSFERS.with(&[
+    (Flag, "-a|--archive -r|--recursive -v|--verbose -z|--compress -L|--copy-links --backup"),
+    (Flag, "--delete|--del --delete-before --delete-during --delete-after --delete-excluded"),
+    (Takes(Text), "-f|--filter -B -M --exclude --include --rsync-path --bwlimit --chmod --chown"),
+    (Takes(Text), "--port --timeout"),
+    (Takes(Read), "--exclude-from --include-from --files-from"),
+    (Takes(Credential), "--password-file"),
+    (Takes(Write), "-T|--temp-dir --log-file --backup-dir"),
+    (Takes(ShellText), "-e|--rsh"),
     (Operands(Transferred, Move), "--remove-source-files"),
-    (Flag, "--backup"),
+    (Flag, "-n|--dry-run"),
 ]);
-
-/// Its operands name an image or a container, and what runs in there among that container's own
-/// files.
-const IN_CONTAINER: Program = takes(&[Mention]).granted(Exact).with(&[
-    (
-        Takes(Text),
-        "-e -w -u -p -l -c -n --env --workdir --user --publish --label --name --entrypoint --tmpfs",
-    ),
-    (Takes(Mount), "-v --volume --mount"),
-    (Takes(Guess), "--env-file --label-file --cidfile --device --kubeconfig"),
-]);
-
-const ON_CONTAINERS: &Table = table! { "run" | "exec" | "create" => IN_CONTAINER, };
-
-const DOCKER: &Table = table! {
-    "run" | "exec" | "create" => IN_CONTAINER,
-    "container" => GUESSES.then(ON_CONTAINERS),
-    "compose" => COMPOSE,
-    "image" | "volume" | "network" | "system" => GUESSES.granted(NextWord),
-};
-
-const COMPOSE: Program = GUESSES.then(ON_CONTAINERS).with(&[
-    (Takes(Guess), "-f --file --env-file --project-directory"),
-    (Takes(Text), "-p --project-name --profile --ansi --progress --parallel"),
-]);
-
-const AWS_OPTIONS: Options = &[(Takes(Text), "--profile --region --output --endpoint-url --query")];
 
 pub(super) const TABLE: &Table = table! {
     "curl" => CURL,
     "wget" => WGET,
+    "http" | "https" | "xh" | "aria2c" => does(NETWORK).that(Downloads),
     "rsync" => RSYNC,
-    "ssh" => PLAIN.interactive().with(&[
+    "ssh" => PLAIN.is(NETWORK).interactive().with(&[
         (Takes(Text), "-b -B -c -D -e -J -l -L -m -O -p -Q -R -w -W"),
-        (Takes(Read), "-F -i -I"),
+        (Takes(Read), "-F -I"),
+        (Takes(Credential), "-i"),
         (Takes(Write), "-E -S"),
         (Takes(Setting), "-o"),
+        (Only(READ), "-V"),
     ]),
-    "scp" | "sftp" => takes(&[Transferred]).granted(Exact).ending_in(Target).with(&[
+    "scp" | "sftp" => TRANSFERS.with(&[
+        (Flag, "-r"),
         (Takes(Text), "-c -J -l -P"),
-        (Takes(Read), "-F -i -b"),
+        (Takes(Read), "-F -b"),
+        (Takes(Credential), "-i"),
         (Takes(Setting), "-o"),
         (Takes(ShellText), "-S"),
     ]),
-    "ping" | "dig" | "host" | "nslookup" | "traceroute" | "ss" | "netstat" => PLAIN.with(&[(Takes(MaybeRead), "-f -F")]),
-
-    "pulumi" | "openssl" => UNLISTED.granted(NextWord),
-    "docker-compose" | "podman-compose" => COMPOSE,
-    "docker" | "podman" | "nerdctl" => GUESSES.then(DOCKER).with(&[(Takes(Text), "-H -c -l --host --context --log-level"), (Takes(Guess), "--config")]),
-    "kubectl" | "oc" | "helm" => GUESSES.then(table! {
-        "exec" => IN_CONTAINER,
-        "run" => GUESSES.granted(Exact),
-        "explain" => PLAIN,
-        "config" | "rollout" => GUESSES.granted(NextWord),
-    }).with(&[
-        (Takes(Text), "-n -s -v --namespace --context --kube-context --cluster --user --server --token --as --request-timeout"),
-        (Takes(Read), "--kubeconfig"),
-    ]),
-    "terraform" | "tofu" => GUESSES.then(table! { "state" => GUESSES.granted(NextWord), }).written(Syntax::SingleDash).with(&[(Attached(Folder), "-chdir"), (Harmless, "-chdir")]),
-    "aws" => GUESSES.with(AWS_OPTIONS).then(table! {
-        "logs" => takes(&[Mention]).granted(NextWord).with(AWS_OPTIONS),
-        _ => GUESSES.granted(NextWord).with(AWS_OPTIONS),
+    "ssh-add" => takes(&[Credential]).with(&[(Takes(Text), "-t"), (Only(READ), "-l -L")]),
+    "ssh-keygen" => PLAIN.with(&[(Takes(Credential), "-f"), (Takes(Text), "-t -b -C -N -P -E")]),
+    "ssh-copy-id" => PLAIN.is(NETWORK).with(&[(Takes(Credential), "-i")]),
+    "ping" | "dig" | "host" | "nslookup" | "traceroute" | "whois" | "ssh-keyscan" =>
+        PLAIN.is(NETWORK).with(&[(Takes(MaybeRead), "-f -F")]),
+    "nc" | "ncat" | "netcat" | "socat" | "telnet" | "ftp" | "nmap" | "grpcurl" | "mosh" =>
+        does(NETWORK).granted(Exact),
+    "ngrok" | "cloudflared" | "sendmail" | "mail" => does(NETWORK.and(PUBLISH)).granted(Exact),
+    "openssl" => UNLISTED.granted(NextWord).by(|words| match words.operand(0) {
+        "version" | "help" if words.count() == 1 => READ,
+        "s_client" | "s_server" | "ocsp" => NETWORK,
+        _ => RUN,
     }),
-    "gcloud" | "az" => GUESSES.then(table! { _ => GUESSES.granted(NextWord), }).with(&[(Takes(Text), "--project --account --configuration --subscription --format")]),
 };
+
+fn transfer(words: &Words<'_>) -> Kinds {
+    let is_remote = |it: &crate::value::Value| it.unknown.is_some() || it.text.contains(':');
+    let deletes = words
+        .has("--delete --delete-before --delete-during --delete-after --delete-excluded")
+        && !words.has("-n");
+    let loss = if words.operands().last().is_some_and(|it| it.text.contains(':')) {
+        DESTROY
+    } else {
+        DISCARD
+    };
+    let own = if words.operands().any(is_remote) { NETWORK } else { EDIT };
+    own | loss.when(deletes)
+}

@@ -8,7 +8,10 @@ mod options;
 use super::analysis::Analysis;
 use super::state::State;
 use crate::access::Treatment;
-use crate::value::Field;
+use crate::kind::sets::{READ, REVEAL};
+use crate::programs::Dialect;
+use crate::secrecy::is_secret_name;
+use crate::value::{Field, Value};
 
 impl Analysis<'_> {
     /// `None` if `name` is no such builtin.
@@ -25,11 +28,15 @@ impl Analysis<'_> {
             "cd" | "pushd" | "popd" | "local" | "readonly" | "unset" | "shift" | "break"
             | "continue" | "return" | "exit" => true,
             "typeset" | "shopt" | "dirs" => false,
+            "setopt" | "unsetopt" if self.frame.dialect == Dialect::Zsh => true,
             _ => return None,
         };
+        let kinds = if self.shows_variables(name, arguments) { REVEAL } else { READ };
+        let is_free = needs_no_allow && kinds == READ;
         self.report_plain(
             fields,
-            if needs_no_allow { Treatment::NeedsNoAllow } else { Treatment::Ordinary },
+            if is_free { Treatment::NeedsNoAllow } else { Treatment::Ordinary },
+            kinds,
         );
         let count = match arguments {
             [] => Some(1),
@@ -42,7 +49,7 @@ impl Analysis<'_> {
             "popd" => return Some(self.popd(arguments)),
             "dirs" if !arguments.is_empty() => self.state.folders.shuffle(),
             "set" => self.set(arguments),
-            "shopt" => {
+            "shopt" | "setopt" => {
                 arguments.iter().for_each(|option| self.turn_option(&option.value, option.span))
             }
             "shift" => self.shift(count),
@@ -61,6 +68,28 @@ impl Analysis<'_> {
             _ => {}
         }
         Some(self.state.clone())
+    }
+
+    /// Whether the builtin `name` prints the environment, or a variable that holds a credential.
+    fn shows_variables(&self, name: &str, arguments: &[Field]) -> bool {
+        let words = || arguments.iter().map(|field| &field.value);
+        let has_letter = |letters: &[char]| {
+            words().any(|it| it.text.starts_with('-') && it.text.contains(letters))
+        };
+        let names = || words().filter(|it| !it.text.starts_with(['-', '+']));
+        let is_zsh = self.frame.dialect == Dialect::Zsh;
+        match name {
+            "set" => words().all(Value::splits),
+            "local" if !is_zsh => false,
+            "export" | "declare" | "typeset" | "local" if !has_letter(&['f', 'F']) => {
+                let prints = has_letter(&['p']) || is_zsh && name != "export";
+                let is_secret = |it: &Value| {
+                    !it.known_start().contains('=') && it.as_known().is_none_or(is_secret_name)
+                };
+                names().all(Value::splits) || prints && names().any(is_secret)
+            }
+            _ => false,
+        }
     }
 
     fn trap(&mut self, arguments: &[Field]) {

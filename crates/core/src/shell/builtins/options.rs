@@ -1,7 +1,9 @@
 //! `set`, `shopt` and `shift`.
 
 use crate::Span;
+use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
+use crate::shell::flow::is_harmless_zsh_option;
 use crate::shell::state::{Binding, POSITIONALS};
 use crate::value::{Field, Uncertainty, Value};
 
@@ -19,12 +21,15 @@ impl Analysis<'_> {
                         let name = match letter {
                             'o' => rest.next().map(|name| name.value.clone()),
                             'f' => Some(Value::known("noglob")),
+                            'x' => Some(Value::known("xtrace")),
                             'k' => Some(Value::known("keyword")),
                             'H' => Some(Value::known("histexpand")),
                             _ => None,
                         };
+                        // In zsh, `+o noglobdots` turns an option on.
                         if let Some(name) = name
-                            && text.starts_with('-')
+                            && (text.starts_with('-')
+                                || self.frame.dialect == Dialect::Zsh && letter == 'o')
                         {
                             self.turn_option(&name, *span);
                         }
@@ -50,6 +55,10 @@ impl Analysis<'_> {
             None | Some("keyword" | "histexpand" | "history" | "cdable_vars") => {
                 self.unknown(span, "this option changes how bash reads the commands after it");
             }
+            Some(name) if self.frame.dialect == Dialect::Zsh && !is_harmless_zsh_option(name) => {
+                self.unknown(span, "this option changes how zsh reads the commands after it");
+            }
+            Some("xtrace") => self.state.is_tracing = true,
             Some("lastpipe") => self.state.keeps_pipe_end = true,
             Some(name) => self.state.has_odd_globs |= name.contains("glob"),
         }

@@ -1,10 +1,10 @@
 //! Every way of giving a variable a value ends here.
 
-use super::meanings::{Meaning, meaning_of};
-use crate::programs::Role;
+use super::meanings::{Meaning, meaning_in_zsh, meaning_of};
+use crate::programs::{Dialect, Role, is_listed};
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
-use crate::shell::state::Binding;
+use crate::shell::state::{Binding, Environment};
 use crate::shell::syntax::ast::{Assignment, Part};
 use crate::value::{Uncertainty, Value, is_name};
 use crate::{Span, shorten};
@@ -88,7 +88,14 @@ impl Analysis<'_> {
     }
 
     pub(in crate::shell) fn assign(&mut self, name: &str, mut binding: Binding, span: Span) {
-        let meaning = meaning_of(name);
+        let meaning = if self.frame.dialect == Dialect::Zsh {
+            meaning_in_zsh(name)
+        } else {
+            meaning_of(name)
+        };
+        if binding.elements.iter().any(|value| value.provenance.is_secret) {
+            self.secret_variables.insert(name.to_owned());
+        }
         let attribute = self
             .attributes
             .get(name)
@@ -166,6 +173,7 @@ impl Analysis<'_> {
             {
                 self.touch(value, Role::Output, span);
             }
+            Meaning::Input => self.touch(value, Role::Read, span),
             Meaning::Command => {
                 let marks = value.known_start().len()
                     - value.known_start().trim_start_matches(['|', '-']).len();
@@ -183,18 +191,31 @@ impl Analysis<'_> {
     }
 
     fn change_environment(&mut self, name: &str, value: &Value, span: Span) {
-        let earlier = self
-            .state
-            .environment
-            .as_ref()
-            .map_or_else(String::new, |earlier| format!("{earlier} "));
-        let all = format!("{earlier}{name}={}", value.text);
-        if all.len() > MAX_ENVIRONMENT {
+        let earlier = self.state.environment.take();
+        let mut text = earlier.as_ref().map_or_else(String::new, |it| format!("{} ", it.text));
+        text.extend([name, "=", &value.text]);
+        if text.len() > MAX_ENVIRONMENT {
             self.too_much(span);
-            self.state.environment = Some(shorten(&all, 100).into());
-        } else {
-            self.state.environment = Some(all.into());
+            text = shorten(&text, 100).into();
         }
+        let is_in_project = earlier.is_none_or(|it| it.is_in_project)
+            && self.adds_only_project_folders(name, value);
+        self.state.environment = Some(Environment { text: text.into(), is_in_project });
+    }
+
+    /// Whether `name` is a search path, and `value` its old value and folders in the project.
+    fn adds_only_project_folders(&self, name: &str, value: &Value) -> bool {
+        const SEARCH_PATHS: &str = "PATH PYTHONPATH NODE_PATH PERL5LIB RUBYLIB CLASSPATH";
+        let is_old_value = |part: &str| {
+            let variable = part.strip_prefix('$').map(|it| it.trim_matches(['{', '}']));
+            value.uncertainty == Uncertainty::Inherited && variable == Some(name)
+        };
+        is_listed(SEARCH_PATHS, name)
+            && value.text.len() <= MAX_ENVIRONMENT
+            && value.text.split(':').all(|part| {
+                is_old_value(part) || !part.contains(['$', '`', '…']) && self.is_in_project(part)
+            })
+            && value.uncertainty <= Uncertainty::Inherited
     }
 
     pub(in crate::shell) fn add_attribute(&mut self, name: &str, attribute: Attribute) {

@@ -21,13 +21,35 @@ impl Invocation<'_> {
         self.reading.starts_shell && !self.reading.arguments.iter().any(runs_other)
     }
 
+    /// The language of the shell that it starts.
+    fn dialect(&self) -> Dialect {
+        match self.program.handling {
+            Handling::Shell(dialect) => dialect,
+            _ => Dialect::Posix,
+        }
+    }
+
+    /// Whether it is an interpreter that is given no code but its input.
+    pub(super) fn interprets_input(&self) -> bool {
+        let names_code = |argument: &Argument| match argument.role {
+            Role::Script => {
+                !self.value(argument).is("-") && !is_descriptor_path(&self.value(argument).text)
+            }
+            Role::Code | Role::Launched | Role::Awk => true,
+            _ => false,
+        };
+        self.program.interpreter.is_some()
+            && self.program.handling == Handling::Ordinary
+            && (self.program.interpreter.is_some_and(|it| it.takes_script)
+                || self.reading.entry.takes_code())
+            && !self.reading.arguments.iter().any(names_code)
+    }
+
     /// The folders that a search starts from.
     fn starts(&self) -> Vec<Value> {
-        let operands = self
-            .reading
-            .arguments
-            .iter()
-            .filter(|argument| argument.is_operand && argument.role == Role::Read);
+        let operands = self.reading.arguments.iter().filter(|argument| {
+            argument.is_operand && matches!(argument.role, Role::Read | Role::Named)
+        });
         let starts: Vec<Value> =
             operands.map(|argument| self.value(argument).into_owned()).collect();
         if starts.is_empty() { vec![Value::known(".")] } else { starts }
@@ -42,6 +64,11 @@ impl Analysis<'_> {
         {
             self.state.variables.widen(|_| true);
             self.state.functions.keep_exported(false);
+        }
+        if matches!(invocation.program.handling, Handling::Shell(_))
+            && invocation.words_read().has("-x")
+        {
+            self.state.is_tracing = true;
         }
         for argument in &invocation.reading.arguments {
             let span = span_of(invocation.words(argument));
@@ -71,7 +98,11 @@ impl Analysis<'_> {
                         .set(name, Binding { is_exported: true, ..Binding::default() }),
                     None => self.state.variables.widen(|_| true),
                 },
-                Role::ShellOption => self.turn_option(&invocation.value(argument), span),
+                Role::ShellOption => {
+                    let dialect = std::mem::replace(&mut self.frame.dialect, invocation.dialect());
+                    self.turn_option(&invocation.value(argument), span);
+                    self.frame.dialect = dialect;
+                }
                 _ => {}
             }
         }
@@ -86,7 +117,9 @@ impl Analysis<'_> {
         let words = invocation.words(argument);
         let span = span_of(words);
         match (argument.role, invocation.program.handling) {
-            (Role::ShellScript, _) => self.launch_script(&invocation.value(argument), span),
+            (Role::ShellScript, _) => {
+                self.launch_script(&invocation.value(argument), invocation.is_in_shell, span)
+            }
             (Role::ShellWords, _) => {
                 let text = Value::joined(words.iter().map(|word| &word.value));
                 if invocation.is_in_shell {
@@ -131,11 +164,7 @@ impl Analysis<'_> {
         if !self.quota.take(size_of_fields(invocation.fields)) {
             return;
         }
-        let dialect = if let Handling::Shell(dialect) = invocation.program.handling {
-            dialect
-        } else {
-            Dialect::Posix
-        };
+
         let arguments: Vec<Value> =
             invocation.with_role(Role::Data).map(|it| invocation.value(it).into_owned()).collect();
         let positionals = match arguments.split_at_checked(skipped) {
@@ -148,14 +177,14 @@ impl Analysis<'_> {
             || Binding::unknown(Uncertainty::Any),
             |name| Binding::of(vec![name.clone()]),
         );
-        self.in_new_shell(dialect, positionals, |this| {
+        self.in_new_shell(invocation.dialect(), positionals, |this| {
             this.state.variables.set("0", name);
             inner(this);
         });
     }
 
     /// What a script file does is out of sight, but a pipe or a descriptor is no file.
-    fn launch_script(&mut self, script: &Value, span: Span) {
+    fn launch_script(&mut self, script: &Value, is_sourced: bool, span: Span) {
         let could_be_stream = match script.as_known() {
             Some(path) => path != "/dev/stdin" && is_descriptor_path(path),
             None => {
@@ -167,7 +196,8 @@ impl Analysis<'_> {
         if could_be_stream {
             self.unknown(span, "the script that it runs is only known at run time");
         }
-        self.touch(script, Role::Read, span);
+        // A file of variables that is sourced is used, and not shown.
+        self.touch(script, if is_sourced { Role::Credential } else { Role::Read }, span);
     }
 
     /// `env -S`, whose text has quoting rules of its own.
@@ -219,17 +249,22 @@ impl Analysis<'_> {
             .with_role(Role::Placeholder)
             .last()
             .map(|argument| invocation.value(argument));
+        let names = self.names_on_input();
+        // The command has no input of its own.
+        self.frame.piped = None;
         let words = match placeholder.as_deref().map(Value::as_known) {
             Some(Some(mark)) => {
                 let mark = if mark.is_empty() { "{}" } else { mark };
-                self.with_placeholder(words, mark, &Value::unknown(mark, Uncertainty::Any))
+                self.with_placeholder(
+                    words,
+                    mark,
+                    &Value::unknown(mark, Uncertainty::Any).coming_from(&names),
+                )
             }
             Some(None) => {
                 return self.unknown(span, "the text that it replaces is only known at run time");
             }
-            None => {
-                self.with_supplied(words, Value::unknown("…", Uncertainty::Any).splitting(true))
-            }
+            None => self.with_supplied(words, names),
         };
         self.descend(span, |this| this.run(&words, Via::Exec));
     }
@@ -248,7 +283,8 @@ impl Analysis<'_> {
             {
                 return;
             }
-            let found = self.found_below(start);
+            let mut found = self.found_below(start);
+            self.attach_listing(&mut found, start, moves);
             let words = match invocation.program.handling {
                 Handling::Fd if !words.iter().any(|word| word.value.text.contains('{')) => {
                     self.with_supplied(words, found)
@@ -300,7 +336,11 @@ impl Analysis<'_> {
             }
             match argument.role {
                 Role::DeleteAll => self.touch(&start, Role::Delete, span),
-                Role::DeleteFound => self.touch(&self.found_below(&start), Role::Delete, span),
+                Role::DeleteFound => {
+                    let mut found = self.found_below(&start);
+                    self.attach_listing(&mut found, &start, false);
+                    self.touch(&found, Role::Delete, span);
+                }
                 _ => {
                     let pattern = invocation.value(argument);
                     let name = pattern.text.rsplit('/').next().unwrap_or_default();
@@ -349,8 +389,9 @@ fn with_mark_replaced(word: &Value, mark: &str, replacement: &Value) -> Value {
         return word.clone();
     }
     if word.unknown.is_some() || word.text.len() > 4096 || replacement.text.len() > 4096 {
-        return Value::unknown(&word.text, word.uncertainty.max(Uncertainty::Any))
-            .splitting(word.splits());
+        let mut value = Value::unknown(&word.text, word.uncertainty.max(Uncertainty::Any));
+        value.provenance.is_secret = word.provenance.is_secret;
+        return value.splitting(word.splits());
     }
     let mut value = Value::default();
     for (index, text) in word.text.split(mark).enumerate() {

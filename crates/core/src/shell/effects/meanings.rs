@@ -1,5 +1,7 @@
 //! The variables that mean something to bash or to the programs that it starts.
 
+use crate::programs::is_listed;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Meaning {
     None,
@@ -19,6 +21,8 @@ pub(super) enum Meaning {
     Command,
     /// Programs write the file that it names, unless it is a switch or a descriptor.
     Output,
+    /// A program reads the file that it names, and may show its lines.
+    Input,
 }
 
 pub(super) fn meaning_of(name: &str) -> Meaning {
@@ -76,6 +80,12 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         }
         "RUSTC_WORKSPACE_WRAPPER" | "CARGO_BUILD_RUSTC_WRAPPER" | "CC" | "CXX" => Meaning::Command,
 
+        "MAGIC" => Meaning::Input,
+        "GREP_OPTIONS" | "MANOPT" | "BAT_CONFIG_PATH" | "AWKLIBPATH" | "FZF_DEFAULT_OPTS" => {
+            Meaning::ChangesWhatRuns
+        }
+        "FZF_DEFAULT_COMMAND" | "PSQL_PAGER" | "BROWSER" => Meaning::Command,
+
         "GIT_INDEX_FILE"
         | "SSLKEYLOGFILE"
         | "LESSHISTFILE"
@@ -99,6 +109,23 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
             Meaning::ChangesWhatRuns
         }
         _ => Meaning::None,
+    }
+}
+
+/// Zsh keeps its functions, commands, aliases and options in variables.
+pub(super) fn meaning_in_zsh(name: &str) -> Meaning {
+    const TABLES: &str = "functions commands aliases galiases saliases options nameddirs userdirs \
+        argv cdpath fpath FPATH module_path MODULE_PATH dirstack histchars HISTCHARS mapfile \
+        NULLCMD READNULLCMD ARGV0 STTY PROMPT4 TMPPREFIX";
+    match name {
+        "path" => Meaning::ChangesWhatRuns,
+        _ if is_listed(TABLES, name)
+            || name.starts_with("dis_")
+            || name.ends_with("_functions") =>
+        {
+            Meaning::Redefines
+        }
+        _ => meaning_of(name),
     }
 }
 

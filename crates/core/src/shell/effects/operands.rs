@@ -1,6 +1,7 @@
 //! Judges each argument by its role.
 
 use super::data_flow::holds_subscript_code;
+use super::program::Invocation;
 use crate::path::file_name;
 use crate::programs::{
     Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects,
@@ -8,7 +9,7 @@ use crate::programs::{
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
 use crate::shell::state::Binding;
-use crate::value::{Field, Uncertainty, Value};
+use crate::value::{Field, Precision, Uncertainty, Value, span_of};
 use crate::{Entry, Span};
 
 impl Analysis<'_> {
@@ -24,8 +25,14 @@ impl Analysis<'_> {
             Role::UnnamedOutput => {
                 self.touch(&Value::unknown("…", Uncertainty::Any), Role::Output, span)
             }
-            Role::Data => self.add_source(value, span),
-            Role::Guess | Role::MaybeRead | Role::Revision if is_exclusion(value) => {}
+            Role::Data => {
+                self.add_source(value, span);
+                if value.text.contains(['"', '\'']) {
+                    self.last_data = Some((value.clone(), span));
+                }
+            }
+            Role::Guess | Role::MaybeRead | Role::MaybeNamed | Role::Revision
+                if is_exclusion(value) => {}
             Role::Guess | Role::MaybeRead => self.guess(value, role, span),
             Role::FileOrExpression | Role::EditedOrExpression
                 if value.as_known().is_none_or(|text| self.could_be(text, &Entry::File)) =>
@@ -59,11 +66,19 @@ impl Analysis<'_> {
                 match marked {
                     Some(at) => {
                         let file = value.after(at + 1);
-                        let name = file
-                            .as_known()
-                            .and_then(|text| text.split(';').next())
-                            .map(Value::known);
-                        self.touch(&name.unwrap_or(file), Role::Read, span);
+                        let Some(text) = file.as_known() else {
+                            return self.touch(&file, Role::Read, span);
+                        };
+                        // A form takes several files, each of which may be in quotes and have a type.
+                        let names = text
+                            .split(',')
+                            .filter_map(|it| it.split(';').next())
+                            .map(|it| it.trim_matches('"'));
+                        for name in
+                            names.chain([text].into_iter().filter(|it| it.contains([',', ';'])))
+                        {
+                            self.touch(&Value::known(name), Role::Read, span);
+                        }
                     }
                     None if value.known_start().is_empty() => {
                         self.touch(value, Role::MaybeRead, span)
@@ -82,6 +97,7 @@ impl Analysis<'_> {
             },
             Role::Sed => self.record_embedded(sed_effects, value, span),
             Role::Awk => self.record_embedded(awk_effects, value, span),
+            Role::Jq => self.record_argument(value, Role::Text, span),
             Role::AwkFile
                 if value
                     .known_start()
@@ -96,24 +112,16 @@ impl Analysis<'_> {
                 }
                 None => {}
             },
-            Role::Variable => {
-                if let Some(name) = self.variable_named(value, span) {
-                    let input = Value::unknown(&name, Uncertainty::Any);
-                    if name == value.text {
-                        self.assign_scalar(&name, input, span)
-                    } else {
-                        self.assign_element(&name, &input, span)
-                    }
-                }
-            }
-            Role::List => {
-                if let Some(name) = self.variable_named(value, span) {
-                    self.assign(
-                        &name,
-                        Binding { is_list: true, ..Binding::unknown(Uncertainty::Any) },
-                        span,
-                    );
-                }
+            Role::Code => self.record_code(value, span),
+            Role::NameList => {
+                self.touch(value, Role::Read, span);
+                let is_input = value.is("-") || value.is("") || value.is("/dev/stdin");
+                let names = if is_input {
+                    self.names_on_input()
+                } else {
+                    Value::unknown("…", Uncertainty::Any)
+                };
+                self.touch(&names, Role::Read, span);
             }
             Role::TestedVariable => drop(self.variable_named(value, span)),
             Role::Tested if value.uncertainty >= Uncertainty::Any => self.note_unknown_test(span),
@@ -128,6 +136,39 @@ impl Analysis<'_> {
                 self.unknown(span, EVALUATED_AGAIN)
             }
             _ => self.touch(value, role, span),
+        }
+    }
+
+    /// A variable that a builtin such as `read` fills.
+    pub(super) fn record_filled(&mut self, invocation: &Invocation<'_>, argument: &Argument) {
+        let (word, span) = (invocation.value(argument), span_of(invocation.words(argument)));
+        let Some(name) = self.variable_named(&word, span) else { return };
+        // `printf -v` and `getopts` take the text from their own words, and `read` from its input.
+        let own = invocation.with_role(Role::Data).flat_map(|it| invocation.words(it));
+        let mut source = Value::joined(own.map(|field| &field.value));
+        if source.text.is_empty() {
+            let takes_whole_lines =
+                invocation.reading.arguments.iter().filter(|it| it.is_operand).count() == 1
+                    && !invocation.words_read().has("-n -N -u -a");
+            source = self.names_on_input().loosened(if takes_whole_lines {
+                Precision::Exact
+            } else {
+                Precision::Derived
+            });
+        } else {
+            source = source.loosened(Precision::Derived);
+        }
+        let value = Value::unknown(&name, Uncertainty::Any).coming_from(&source);
+        if argument.role == Role::List {
+            self.assign(
+                &name,
+                Binding { is_list: true, ..Binding::of(vec![value.splitting(true)]) },
+                span,
+            );
+        } else if name == word.text {
+            self.assign_scalar(&name, value, span);
+        } else {
+            self.assign_element(&name, &value, span);
         }
     }
 
@@ -203,6 +244,12 @@ impl Analysis<'_> {
                 Embedded::Read(file) => self.touch(&named(file), Role::Read, span),
                 Embedded::Write(file) => self.touch(&named(file), Role::Output, span),
                 Embedded::Command(text) => self.run_handed_text(&named(text), span),
+                Embedded::UnknownRead => {
+                    self.add_source(script, span);
+                    self.touch(&Value::unknown("…", Uncertainty::Any), Role::Read, span);
+                }
+                // These give the command a kind.
+                Embedded::Environment(_) | Embedded::Import => {}
                 Embedded::UnknownWrite => self.record_argument(script, Role::UnnamedOutput, span),
                 Embedded::UnknownCommand => {
                     self.unknown(span, "its script runs a command that is put together at run time")

@@ -1,6 +1,9 @@
 //! Turns a word that is, or may be, a file's name into accesses.
 
-use crate::access::{Certainty, Extent, PathUser};
+use std::rc::Rc;
+
+use crate::access::{Certainty, Extent, PathUser, Purpose};
+use crate::kind::sets::REVEAL;
 use crate::path::{components, is_within, join};
 use crate::programs::Role;
 use crate::shell::analysis::Analysis;
@@ -11,10 +14,11 @@ use crate::{AccessKind, Direction, Entry, PathAccess, Span, normalize_path};
 const MAX_DISTURBED: usize = 16;
 
 #[derive(Clone, Copy)]
-struct Use {
-    direction: Direction,
+pub(super) struct Use {
+    pub direction: Direction,
     user: PathUser,
-    extent: Extent,
+    pub purpose: Purpose,
+    pub extent: Extent,
     /// `None` if that depends on whether the word exists or starts like a path.
     certainty: Option<Certainty>,
 }
@@ -24,21 +28,33 @@ impl Use {
         let plain = |direction| Self {
             direction,
             user: PathUser::Other,
+            purpose: Purpose::Contents,
             extent: Extent::Itself,
             certainty: Some(Certainty::Certain),
         };
         Some(match role {
-            Role::Read | Role::Script | Role::BaseFolder => plain(Direction::Read),
+            Role::Read | Role::Counted | Role::Script | Role::BaseFolder => plain(Direction::Read),
+            Role::Named => Self { purpose: Purpose::Name, ..plain(Direction::Read) },
+            Role::MaybeNamed => {
+                Self { purpose: Purpose::Name, certainty: None, ..plain(Direction::Read) }
+            }
+            Role::Credential => Self { purpose: Purpose::Use, ..plain(Direction::Read) },
             Role::Write | Role::Restrict => plain(Direction::Write),
-            Role::Both => plain(Direction::Both),
+            Role::Both | Role::Linked => plain(Direction::Both),
             Role::MaybeRead => Self { certainty: None, ..plain(Direction::Read) },
             Role::Guess => Self { certainty: None, ..plain(Direction::Both) },
             Role::Mention => {
                 Self { certainty: Some(Certainty::Possible), ..plain(Direction::Read) }
             }
             Role::Output => Self { user: PathUser::HiddenWrite, ..plain(Direction::Write) },
-            Role::Edit => Self { user: PathUser::HiddenWrite, ..plain(Direction::Both) },
-            Role::Remove => Self { extent: Extent::Removed, ..plain(Direction::Write) },
+            Role::Edit => Self {
+                user: PathUser::HiddenWrite,
+                purpose: Purpose::Use,
+                ..plain(Direction::Both)
+            },
+            Role::Remove | Role::RemoveTree => {
+                Self { extent: Extent::Removed, ..plain(Direction::Write) }
+            }
             Role::Delete => Self {
                 extent: Extent::Removed,
                 user: PathUser::HiddenWrite,
@@ -56,6 +72,11 @@ pub(super) fn starts_like_path(text: &str) -> bool {
         || text.starts_with("./")
         || text == "."
         || components(text).any(|name| name == "..")
+}
+
+/// Whether it is a process's environment.
+fn is_environment(path: &PathAccess) -> bool {
+    path.target.starts_with("/proc/") && path.target.ends_with("/environ")
 }
 
 impl Analysis<'_> {
@@ -85,8 +106,13 @@ impl Analysis<'_> {
         if is_relative && place.has_overflowed {
             self.give_up(span, "the line could be in too many folders by now");
         }
-        if is_relative && place.is_lost && usage.certainty == Some(Certainty::Certain) {
-            self.touch_unnamed(text, usage, span);
+        if is_relative && place.is_lost && usage.certainty != Some(Certainty::Indirect) {
+            if usage.certainty == Some(Certainty::Certain) {
+                self.touch_unnamed(text, usage, role, false, span);
+            }
+            // Of all the folders that it could be, the home folder has the most to lose.
+            let at_home = Use { certainty: Some(Certainty::Indirect), ..usage };
+            self.touch_path(&join(&self.disk.workspace().home, text), at_home, role, span);
         }
         for (index, base) in
             place.candidates.iter().take(if is_relative { usize::MAX } else { 1 }).enumerate()
@@ -103,6 +129,9 @@ impl Analysis<'_> {
                 }
                 continue;
             };
+            if usage.purpose != Purpose::Name && is_environment(&path) {
+                self.report_wordless_as(REVEAL, span);
+            }
             let guessed = || {
                 if exists || starts_like_path(text) {
                     Certainty::Certain
@@ -119,6 +148,7 @@ impl Analysis<'_> {
                 path.is_unfollowable && components(text).all(|name| name.len() < 256);
             let path = PathAccess {
                 user: usage.user,
+                purpose: usage.purpose,
                 extent: usage.extent,
                 certainty,
                 is_unfollowable,
@@ -133,18 +163,24 @@ impl Analysis<'_> {
             self.give_up(span, "the files that it names cannot be worked out");
         }
         if word.uncertainty > Uncertainty::Number {
-            self.note_unknown_operand(usage.direction, usage.extent);
+            if usage.purpose != Purpose::Name {
+                self.note_unknown_operand(usage.direction, usage.extent);
+            }
+            let is_placed = self.record_run_time_files(word, usage, role, span);
             if usage.extent == Extent::Removed || role == Role::Restrict {
                 self.disturb("/");
             }
             if usage.certainty == Some(Certainty::Certain) {
-                self.touch_unnamed(&word.text, usage, span);
+                self.touch_unnamed(&word.text, usage, role, is_placed, span);
             }
         }
         if word.is_wholly_unknown() && word.uncertainty > Uncertainty::Number {
             return;
         }
         let start = word.known_start();
+        if start.starts_with("/proc/") && word.known_end().ends_with("/environ") {
+            self.report_wordless_as(REVEAL, span);
+        }
         // What is typed for the unknown part must not lead back out of the folder before it.
         let text = format!("{start}{}", word.after(start.len()).text.replace("..", "…"));
         let is_placed = start.contains('/') || word.uncertainty == Uncertainty::Number;
@@ -178,14 +214,40 @@ impl Analysis<'_> {
         }
     }
 
-    fn touch_unnamed(&mut self, text: &str, usage: Use, span: Span) {
-        if usage.direction != Direction::Read {
-            let path = PathAccess {
-                user: usage.user,
-                ..PathAccess::unnamed(text.to_owned(), Direction::Write)
-            };
-            self.found(AccessKind::Path(path), span);
+    /// A file whose name is only known at run time. Unless it `is_placed` below a folder that is
+    /// judged for it, it is not taken to be in the project.
+    fn touch_unnamed(&mut self, text: &str, usage: Use, role: Role, is_placed: bool, span: Span) {
+        let is_shown = usage.purpose != Purpose::Name && role != Role::Counted;
+        let direction = match usage.direction {
+            Direction::Read if is_placed || !is_shown => return,
+            Direction::Both if is_placed => Direction::Write,
+            direction => direction,
+        };
+        let path = PathAccess {
+            user: usage.user,
+            is_outside: !is_placed,
+            ..PathAccess::unnamed(text.to_owned(), direction)
+        };
+        self.found(AccessKind::Path(path), span);
+    }
+
+    /// Judges the file or folder at `path`, where a word is only known to lie at or below it.
+    pub(super) fn touch_at_or_below(&mut self, path: &str, usage: Use, role: Role, span: Span) {
+        let usage = Use { purpose: Purpose::Name, ..usage };
+        if self.could_be(path, &Entry::Folder) {
+            self.touch_path(&join(path, "…"), Use { extent: Extent::Itself, ..usage }, role, span);
+        } else {
+            self.touch_path(path, usage, role, span);
         }
+    }
+
+    /// Whether `path` lies in the project, from each folder that the shell may be in.
+    pub(in crate::shell) fn is_in_project(&self, path: &str) -> bool {
+        let place = &self.state.folders.current;
+        let is_inside = |base: &Rc<str>| {
+            is_within(self.disk.top(), &self.disk.resolve(&join(base, path)).target)
+        };
+        !place.is_lost && place.candidates.iter().all(is_inside)
     }
 
     fn disturb(&mut self, folder: &str) {

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::PIPE_PATH;
+use crate::Kinds;
 use crate::access::Treatment;
+use crate::kind::sets::RUN;
 use crate::path::{file_name, parent};
 use crate::programs::{
-    Argument, Handling, Program, Reading, Role, changes_the_gate, is_listed, program_named,
+    Argument, Handling, Program, Reading, Role, Words, changes_the_gate, is_listed, program_named,
 };
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
@@ -19,15 +22,17 @@ const SYSTEM_FOLDERS: &str = "/bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/
 /// A command, and what its program makes of its words.
 pub(super) struct Invocation<'a> {
     pub fields: &'a [Field],
-    pub program: Program,
+    pub program: &'static Program,
     pub reading: Reading,
     /// Whether it runs inside the shell, and so can change it.
     pub is_in_shell: bool,
+    /// The kind that the user's `commandEffects` gives it.
+    pub declared_kinds: Option<Kinds>,
 }
 
 impl<'a> Invocation<'a> {
     /// The command that it starts as a project's tool does.
-    fn launched(&self) -> Option<&'a [Field]> {
+    pub(super) fn launched(&self) -> Option<&'a [Field]> {
         self.with_role(Role::Launched)
             .next()
             .and_then(|argument| self.fields.get(argument.index..argument.end))
@@ -46,6 +51,18 @@ impl<'a> Invocation<'a> {
         self.fields.get(argument.index..argument.end).unwrap_or_default()
     }
 
+    /// Whether it is `source <(…)` of code that only sets up the environment.
+    pub(super) fn has_set_up_script(&self, process_outputs: &[Value]) -> bool {
+        let [_, script] = self.fields else { return false };
+        self.with_role(Role::ShellScript).next().is_some()
+            && script.value.is(PIPE_PATH)
+            && matches!(process_outputs, [only] if only.provenance.is_set_up)
+    }
+
+    pub(super) fn words_read(&self) -> Words<'_> {
+        Words::new(self.fields, &self.reading)
+    }
+
     pub(super) fn with_role(&self, role: Role) -> impl Iterator<Item = &Argument> {
         self.reading.arguments.iter().filter(move |argument| argument.role == role)
     }
@@ -62,14 +79,19 @@ impl Analysis<'_> {
             return self.state.clone();
         }
         let invocation = self.invocation(name, fields, via);
-        let treatment = self.treatment(name, &invocation);
+        let nature = self.nature_of(name, &invocation);
         let within = |words: &&'f [Field]| {
             self.invocation(words.first()?.value.as_known()?, words, Via::Exec).launched()
         };
         let launched: Vec<_> =
             std::iter::successors(invocation.launched(), within).take(MAX_DEPTH).collect();
-        self.report_command(fields, &invocation.reading, treatment, &launched);
-        self.apply(name, &invocation)
+        self.report_command(fields, &invocation.reading, nature, &launched);
+        let failed = self.apply(name, &invocation);
+        // What a program prints is only known while it does no more than the table says.
+        if nature.kinds.overlaps(RUN) {
+            self.printed = None;
+        }
+        failed
     }
 
     pub(super) fn invocation<'f>(
@@ -84,12 +106,12 @@ impl Analysis<'_> {
         } else {
             Cow::Borrowed(base)
         };
-        let program = *program_named(&base);
+        let program = program_named(&base);
         let mut reading = Reading::of(program, fields);
-        if let Some(declared) = self.declared_effects.get(base.as_ref()) {
-            reading.follow_declaration(declared, fields);
-        }
+        let declared = self.declared_effects.get(base.as_ref());
+        let declared_kinds = declared.and_then(|it| reading.follow_declaration(it, fields));
         Invocation {
+            declared_kinds,
             fields,
             program,
             reading,
@@ -97,11 +119,16 @@ impl Analysis<'_> {
         }
     }
 
-    fn treatment(&self, name: &str, invocation: &Invocation<'_>) -> Treatment {
-        let Invocation { fields, program, reading, is_in_shell } = invocation;
-        let is_itself = *is_in_shell
+    /// Whether `name` runs the program that the table knows by that name.
+    pub(super) fn is_itself(&self, name: &str, invocation: &Invocation<'_>) -> bool {
+        invocation.is_in_shell
             || self.state.environment.is_none()
-                && (!name.contains('/') || is_listed(SYSTEM_FOLDERS, parent(name)));
+                && (!name.contains('/') || is_listed(SYSTEM_FOLDERS, parent(name)))
+    }
+
+    pub(super) fn treatment(&self, name: &str, invocation: &Invocation<'_>) -> Treatment {
+        let Invocation { fields, program, reading, .. } = invocation;
+        let is_itself = self.is_itself(name, invocation);
         let runs_text = || matches!(self.frame.input, Input::Text(_)) && invocation.runs_input();
         let runs_something =
             || reading.arguments.iter().any(|argument| argument.role.is_command()) || runs_text();
@@ -126,6 +153,9 @@ impl Analysis<'_> {
         {
             self.touch(&program.value, Role::Mention, program.span);
         }
+        if invocation.has_set_up_script(&self.frame.process_outputs) {
+            return self.state.clone();
+        }
         if let Some(program) = reading.could_take_option {
             self.note_unknown_option(program, span_of(fields));
         }
@@ -140,11 +170,20 @@ impl Analysis<'_> {
                 "it takes part of the script that is running as its input",
             );
         }
-        if invocation.is_in_shell {
-            return self.apply_arguments(invocation).unwrap_or_else(|| self.state.clone());
-        }
-        self.in_subshell(|this| this.apply_arguments(invocation));
-        self.state.clone()
+        self.note_download(invocation);
+        let walk = self.record_walk(invocation);
+        self.printed = None;
+        let failed = if invocation.is_in_shell {
+            self.apply_arguments(invocation)
+        } else {
+            self.in_subshell(|this| {
+                this.frame.walk.clone_from(&walk);
+                this.apply_arguments(invocation);
+            });
+            None
+        };
+        self.printed = self.printed_by(invocation, walk.as_deref());
+        failed.unwrap_or_else(|| self.state.clone())
     }
 
     /// Gives the state on failure, if that of an inner command is this one's too.
@@ -188,11 +227,14 @@ impl Analysis<'_> {
                 Role::NamePattern | Role::DeleteAll | Role::DeleteFound => {
                     self.record_search(invocation, argument)
                 }
+                Role::Variable | Role::List => self.record_filled(invocation, argument),
                 role => self.record_argument(&invocation.value(argument), role, field.span),
             }
         }
         if invocation.runs_input() {
             self.launch_input(invocation);
+        } else if invocation.interprets_input() {
+            self.record_input_as_code();
         }
         failed
     }

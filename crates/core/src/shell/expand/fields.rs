@@ -109,10 +109,18 @@ impl Drafts {
                 if self.mode == Mode::Arithmetic { Uncertainty::Any } else { value.uncertainty };
             current.push(&Value {
                 between: value.between.clone(),
+                provenance: value.provenance.clone(),
                 ..Value::unknown(typed, uncertainty).splitting(splits)
             });
         }
         add_known(self, value.known_end());
+    }
+
+    /// An unquoted variable in zsh, whose known text is neither split nor taken for a glob.
+    pub(super) fn unsplit(&mut self, value: &Value) {
+        if !value.text.is_empty() {
+            self.expanded(&value.clone().splitting(true), true);
+        }
     }
 
     /// What stands between two elements of `"$@"`.

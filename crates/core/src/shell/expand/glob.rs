@@ -1,8 +1,8 @@
 //! Expands a glob against the disk.
 
 use super::MAX_EXPANSIONS;
-use super::pattern::GlobPattern;
 use crate::Entry;
+use crate::glob::GlobPattern;
 use crate::path::{Disk, join};
 use crate::shell::budget::Budget;
 
@@ -12,6 +12,8 @@ const LISTING_COST: usize = 64;
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::shell) enum Globbing {
     Plain,
+    /// As in zsh, where `**/` stands for any folders.
+    Recursive,
     /// As under `dotglob`, `nocaseglob` and `globstar` together.
     Widest,
 }
@@ -35,7 +37,9 @@ pub(in crate::shell) fn matches_on_disk(
         }
         search.pay(paths.len() * (component.len() + 1))?;
         let separator = if components.peek().is_some() { "/" } else { "" };
-        if component == "**" && globbing == Globbing::Widest {
+        let is_recursive = globbing == Globbing::Widest
+            || globbing == Globbing::Recursive && !separator.is_empty();
+        if component == "**" && is_recursive {
             paths = search.with_all_below(paths)?;
             if !separator.is_empty() {
                 continue;

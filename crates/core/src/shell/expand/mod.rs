@@ -6,7 +6,6 @@ mod fields;
 mod glob;
 mod modifiers;
 mod parameter;
-mod pattern;
 mod substitution;
 mod tilde;
 
@@ -21,6 +20,7 @@ use super::analysis::Analysis;
 use super::quota::size_of_fields;
 use super::syntax::ast::{Part, Word};
 use crate::Span;
+use crate::programs::Dialect;
 use crate::value::{Field, Origin, Uncertainty, Value, continues_name, is_name};
 
 const MAX_EXPANSIONS: usize = 10_000;
@@ -78,6 +78,7 @@ impl Analysis<'_> {
     }
 
     fn add_fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
+        self.check_zsh_word(word);
         if let Some(text) = plain_text(word) {
             return fields.push(Field::new(Value::known(text), word.span));
         }
@@ -114,6 +115,7 @@ impl Analysis<'_> {
 
     /// `word` as a variable's value, where `~` is also live after a colon.
     pub(super) fn expand_assigned(&mut self, word: &Word) -> Value {
+        self.check_zsh_word(word);
         plain_text(word).map_or_else(|| self.draft(word, Mode::Single, true).value, Value::known)
     }
 
@@ -232,7 +234,11 @@ impl Analysis<'_> {
             return fields.push(Field { value: draft.value, span, origin });
         }
         let pattern = draft.pattern(|character| "*?[]\\!^-".contains(character));
-        let globbing = if self.state.has_odd_globs { Globbing::Widest } else { Globbing::Plain };
+        let globbing = match self.frame.dialect {
+            _ if self.state.has_odd_globs => Globbing::Widest,
+            Dialect::Zsh => Globbing::Recursive,
+            Dialect::Bash | Dialect::Posix => Globbing::Plain,
+        };
         let mut paths = Vec::new();
         for base in self.state.folders.current.candidates.iter() {
             match matches_on_disk(self.disk, &mut self.budget, base, &pattern, globbing) {
@@ -247,7 +253,7 @@ impl Analysis<'_> {
             Globbing::Widest => {
                 Some(Value::unknown(&draft.value.text, Uncertainty::Inherited).splitting(true))
             }
-            Globbing::Plain => None,
+            Globbing::Plain | Globbing::Recursive => None,
         };
         let unmatched = paths.is_empty().then_some(draft.value);
         let values = rest.into_iter().chain(paths.into_iter().map(Value::known)).chain(unmatched);

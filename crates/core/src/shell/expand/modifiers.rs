@@ -2,8 +2,8 @@
 
 use super::arithmetic::EVALUATED_AGAIN;
 use super::fields::Mode;
-use super::pattern::GlobPattern;
 use crate::Span;
+use crate::glob::GlobPattern;
 use crate::shell::analysis::Analysis;
 use crate::shell::syntax::ast::{Modifier, Parameter, Word};
 use crate::value::{Uncertainty, Value};

@@ -5,11 +5,15 @@ use std::rc::Rc;
 use super::arithmetic::EVALUATED_AGAIN;
 use super::fields::{Drafts, Mode};
 use super::tilde;
+use crate::Span;
+use crate::kind::sets::REVEAL;
+use crate::programs::Dialect;
+use crate::secrecy::is_secret_name;
 use crate::shell::analysis::Analysis;
 use crate::shell::effects::usual_folder;
 use crate::shell::state::{Binding, POSITIONALS};
 use crate::shell::syntax::ast::{Modifier, Parameter, Part, Prefix, Word};
-use crate::value::{Uncertainty, Value, is_name};
+use crate::value::{Precision, Uncertainty, Value, is_name};
 
 /// Which of a variable's elements an expansion takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +49,7 @@ impl Analysis<'_> {
         let folders = &self.state.folders;
         let (known, uncertainty) = match name {
             "HOME" => (Some(self.disk.workspace().home.as_str()), Uncertainty::Inherited),
+            "TMPDIR" => (self.disk.workspace().temporary.as_deref(), Uncertainty::Inherited),
             "PWD" => (folders.current.as_known(), Uncertainty::Any),
             "OLDPWD" => {
                 (folders.previous.as_ref().and_then(|place| place.as_known()), Uncertainty::Any)
@@ -70,8 +75,13 @@ impl Analysis<'_> {
     ) {
         let source = self.source.clone();
         let typed = source.slice(parameter.span);
-        let (binding, selection) = self.subject(parameter);
+        let is_zsh = self.frame.dialect == Dialect::Zsh;
+        let (binding, mut selection) = self.subject(parameter);
+        if is_zsh {
+            selection = self.select_as_zsh(parameter, &binding, selection, is_quoted);
+        }
         let mut values = self.select(&binding, selection, typed);
+        let mut is_secret = self.is_secret(parameter, &values);
         if let Some(folder) = usual_folder(&parameter.name)
             && values.iter().all(Value::is_wholly_unknown)
         {
@@ -92,7 +102,19 @@ impl Analysis<'_> {
                 let all = Value::joined(&values);
                 let is_set =
                     all.as_known().map(|text| !(values.is_empty() || *or_empty && text.is_empty()));
-                let is_set = is_set.or((!all.is_wholly_unknown()).then_some(true));
+                // Wherever `TMPDIR` leads, it is as temporary as the folder given in its place.
+                let is_temporary =
+                    parameter.name == "TMPDIR" && self.state.variables.get("TMPDIR").is_none();
+                let is_set = match is_set {
+                    None if is_temporary
+                        && *operator == '-'
+                        && source.slice(word.span) == "/tmp" =>
+                    {
+                        Some(false)
+                    }
+                    None if !all.is_wholly_unknown() => Some(true),
+                    is_set => is_set,
+                };
                 let uses_word = is_set.map(|is_set| is_set == (*operator == '+'));
                 if uses_word == Some(true) && matches!(operator, '-' | '+') {
                     return self.add_operand(word, is_quoted, drafts);
@@ -100,6 +122,7 @@ impl Analysis<'_> {
                 let other = self.maybe(|this| this.expand_single(word));
                 if uses_word != Some(false) && *operator != '?' {
                     self.add_source(&other, word.span);
+                    is_secret = is_secret && *operator != '+' || other.provenance.is_secret;
                     let uncertainty = all.widened().max(other.widened());
                     values = vec![
                         Value::unknown(typed, uncertainty).splitting(selection == Selection::Each),
@@ -110,18 +133,89 @@ impl Analysis<'_> {
                 }
             }
             Some(modifier) => {
-                values = self.modify(values, modifier, parameter, selection != Selection::Index(0))
+                let is_near =
+                    matches!(modifier, Modifier::Trim { suffix: true, longest: false, .. });
+                let listed = match values.as_slice() {
+                    [only] if only.listing().is_some() => Some(only.clone()),
+                    _ => None,
+                };
+                values = self.modify(values, modifier, parameter, selection != Selection::Index(0));
+                if let (Some(listed), [only]) = (listed, values.as_mut_slice()) {
+                    let precision = if is_near { Precision::Near } else { Precision::Derived };
+                    only.provenance = listed.loosened(precision).provenance;
+                }
             }
             None => {}
         }
+        if is_secret {
+            self.note_secret(&mut values, parameter.span);
+        }
+        let add = |drafts: &mut Drafts, value: &Value| {
+            if is_zsh && !is_quoted {
+                drafts.unsplit(value)
+            } else {
+                drafts.expanded(value, is_quoted)
+            }
+        };
         if selection != Selection::Each && (is_quoted || selection != Selection::Joined) {
-            return drafts.expanded(&Value::joined(&values), is_quoted);
+            return add(drafts, &Value::joined(&values));
         }
         for (index, value) in values.iter().enumerate() {
             if index > 0 {
                 drafts.next_element();
             }
-            drafts.expanded(value, is_quoted);
+            add(drafts, value);
+        }
+    }
+
+    /// Whether `values`, which `parameter` stands for, may hold a credential.
+    fn is_secret(&self, parameter: &Parameter, values: &[Value]) -> bool {
+        let name = &parameter.name;
+        let is_inherited = || values.iter().any(|it| it.uncertainty >= Uncertainty::Inherited);
+        match (parameter.prefix, &parameter.modifier) {
+            (Some(Prefix::Length), _) | (_, Some(Modifier::Names)) => false,
+            (Some(Prefix::Indirect), _) if parameter.subscript.is_none() => {
+                values.iter().any(|it| it.as_known().is_none_or(is_secret_name))
+            }
+            _ => {
+                values.iter().any(|it| it.provenance.is_secret)
+                    || is_inherited()
+                        && (is_secret_name(name) || self.secret_variables.contains(name))
+            }
+        }
+    }
+
+    fn note_secret(&mut self, values: &mut [Value], span: Span) {
+        for value in values.iter_mut().filter(|it| it.unknown.is_some()) {
+            value.provenance.is_secret = true;
+        }
+        if self.state.is_tracing {
+            self.report_wordless_as(REVEAL, span);
+        }
+    }
+
+    /// In zsh an array stands for all its elements, and they are counted from 1.
+    fn select_as_zsh(
+        &mut self,
+        parameter: &Parameter,
+        binding: &Binding,
+        selection: Selection,
+        is_quoted: bool,
+    ) -> Selection {
+        self.check_zsh_parameter(parameter, binding.is_list || binding.is_map);
+        match (selection, &parameter.subscript) {
+            (Selection::Index(0), None) if binding.is_list && is_name(&parameter.name) => {
+                if is_quoted {
+                    Selection::Joined
+                } else {
+                    Selection::Each
+                }
+            }
+            (Selection::Index(index), Some(_)) => {
+                Selection::Index(index.checked_sub(1).unwrap_or(usize::MAX - 1))
+            }
+            (Selection::Some, _) => Selection::Each,
+            _ => selection,
         }
     }
 
@@ -203,7 +297,9 @@ impl Analysis<'_> {
         }
         let shown = |value: &Value| {
             if value.is_wholly_unknown() {
-                Value::unknown(typed, value.uncertainty).splitting(value.splits())
+                Value::unknown(typed, value.uncertainty)
+                    .splitting(value.splits())
+                    .coming_from(value)
             } else {
                 value.clone()
             }

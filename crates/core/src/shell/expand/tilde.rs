@@ -1,5 +1,6 @@
 use super::fields::Drafts;
 use crate::path::{file_name, join, parent};
+use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
 use crate::value::{Uncertainty, Value};
 
@@ -48,6 +49,10 @@ impl Analysis<'_> {
                 .all(|character| character.is_alphanumeric() || "_-.".contains(character)) =>
             {
                 return None;
+            }
+            // To zsh, a variable that holds a folder is a name for it.
+            _ if self.frame.dialect == Dialect::Zsh && self.state.variables.get(user).is_some() => {
+                Value::unknown(&format!("~{user}"), Uncertainty::Unfollowed)
             }
             _ if user == file_name(home) => Value::known(home),
             "root" => Value::known("/root"),

@@ -5,7 +5,7 @@ use crate::Span;
 use crate::programs::{FILE_TESTS, Role, is_listed};
 use crate::shell::analysis::Analysis;
 use crate::shell::state::{Binding, State};
-use crate::shell::syntax::ast::{Branch, CaseArm, Command, CommandKind, List, Test, Word};
+use crate::shell::syntax::ast::{Branch, CaseArm, Command, Construct, List, Test, Word};
 use crate::value::Uncertainty;
 
 impl Analysis<'_> {
@@ -14,38 +14,41 @@ impl Analysis<'_> {
             return self.state.clone();
         }
         self.check_dialect(command);
-        if let CommandKind::Simple { assignments, words } = &command.kind {
+        self.frame.process_outputs.clear();
+        if let Construct::Simple { assignments, words } = &command.kind {
             return self.run_simple(command, assignments, words);
         }
-        self.with_redirects(&command.redirects, |this| {
+        let failed = self.with_redirects(&command.redirects, |this| {
             this.deeper(|this| {
                 this.with_shared_input(|this| this.run_compound(&command.kind, command.span))
             })
-        })
+        });
+        self.printed = None;
+        failed
     }
 
-    fn run_compound(&mut self, kind: &CommandKind, span: Span) -> State {
+    fn run_compound(&mut self, kind: &Construct, span: Span) -> State {
         match kind {
-            CommandKind::Group(body) => return self.run_list(body),
-            CommandKind::Simple { .. } => {}
-            CommandKind::Subshell(body) => drop(self.in_subshell(|this| this.run_list(body))),
-            CommandKind::If { branches, otherwise } => self.run_if(branches, otherwise.as_ref()),
-            CommandKind::While { until, condition, body } => {
+            Construct::Group(body) => return self.run_list(body),
+            Construct::Simple { .. } => {}
+            Construct::Subshell(body) => drop(self.in_subshell(|this| this.run_list(body))),
+            Construct::If { branches, otherwise } => self.run_if(branches, otherwise.as_ref()),
+            Construct::While { until, condition, body } => {
                 self.run_while(*until, condition, body, span)
             }
-            CommandKind::For { select, variable, words, body } => {
+            Construct::For { select, variable, words, body } => {
                 self.run_for(*select, variable, words.as_deref(), body, span)
             }
-            CommandKind::ArithmeticFor { header, body } => {
+            Construct::ArithmeticFor { header, body } => {
                 self.run_arithmetic_for(header, body, span)
             }
-            CommandKind::Case { subject, arms } => self.run_case(subject, arms),
-            CommandKind::Arithmetic(expression) => self.evaluate(expression),
-            CommandKind::Conditional(tests) => {
+            Construct::Case { subject, arms } => self.run_case(subject, arms),
+            Construct::Arithmetic(expression) => self.evaluate(expression),
+            Construct::Conditional(tests) => {
                 tests.iter().for_each(|test| self.maybe(|this| this.run_test(test)))
             }
-            CommandKind::Function { name, body } => self.define(name, body, span),
-            CommandKind::Coproc { name, body } => self.run_coproc(name.as_ref(), body),
+            Construct::Function { name, body } => self.define(name, body, span),
+            Construct::Coproc { name, body } => self.run_coproc(name.as_ref(), body),
         }
         self.state.clone()
     }
@@ -98,7 +101,7 @@ impl Analysis<'_> {
             if operator == "-v" {
                 self.variable_named(&value, word.span);
             } else if is_listed(FILE_TESTS, operator) || is_listed("-a -nt -ot -ef", operator) {
-                self.touch(&value, Role::Read, word.span);
+                self.touch(&value, Role::Named, word.span);
             } else if operator == "=~" {
                 self.add_source(&value, word.span);
             }
@@ -114,6 +117,7 @@ impl Analysis<'_> {
         }
         self.in_subshell(|this| {
             this.frame.input = Input::Pipe;
+            this.frame.piped = None;
             this.run_command(body)
         });
     }

@@ -2,7 +2,7 @@
 
 use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
-use crate::shell::syntax::ast::{Command, CommandKind, Part, Word};
+use crate::shell::syntax::ast::{Command, Construct, Part, Word};
 use crate::shell::syntax::parse;
 
 const READ_DIFFERENTLY: &str = "`sh` may read this differently from bash";
@@ -25,18 +25,20 @@ impl Analysis<'_> {
     }
 
     pub(super) fn check_dialect(&mut self, command: &Command) {
-        if self.frame.dialect == Dialect::Bash {
-            return;
+        match self.frame.dialect {
+            Dialect::Bash => return,
+            Dialect::Zsh => return self.check_zsh_syntax(command),
+            Dialect::Posix => {}
         }
         let source = self.source.clone();
         let text = source.slice(command.span);
         let differs = match &command.kind {
-            CommandKind::Simple { assignments, .. }
+            Construct::Simple { assignments, .. }
                 if assignments.iter().any(|it| it.append || it.subscript.is_some()) =>
             {
                 true
             }
-            CommandKind::Simple { words, .. }
+            Construct::Simple { words, .. }
                 if words
                     .iter()
                     .enumerate()
@@ -45,14 +47,14 @@ impl Analysis<'_> {
                 true
             }
             // `&>file word` puts the command in the background, and starts another with `word`.
-            CommandKind::Simple { words, .. } => command.redirects.iter().any(|redirect| {
+            Construct::Simple { words, .. } => command.redirects.iter().any(|redirect| {
                 source.slice(redirect.span).starts_with('&')
                     && words.last().is_some_and(|word| word.span.start > redirect.span.start)
             }),
-            CommandKind::Conditional(_) => true,
-            CommandKind::Function { .. } => text.starts_with("function"),
+            Construct::Conditional(_) => true,
+            Construct::Function { .. } => text.starts_with("function"),
             // Two subshells.
-            CommandKind::Arithmetic(expression) => {
+            Construct::Arithmetic(expression) => {
                 let inside = expression.span;
                 if parse(source.slice(inside), self.depth, &mut self.quota).is_ok() {
                     self.in_subshell(|this| {

@@ -11,6 +11,7 @@ mod redirects;
 mod scripts;
 mod simple;
 mod traps;
+mod zsh;
 
 use std::rc::Rc;
 
@@ -18,12 +19,13 @@ use functions::Call;
 use loops::LoopExits;
 pub(super) use simple::Via;
 use traps::Trap;
+pub(super) use zsh::is_harmless_zsh_option;
 
 use super::analysis::Analysis;
 use super::state::{Binding, Definition, State};
 use super::syntax::ast::{AndOr, Connector, List, Pipeline};
-use crate::programs::Dialect;
-use crate::value::{Field, Uncertainty};
+use crate::programs::{Dialect, Walk};
+use crate::value::{Field, Uncertainty, Value};
 
 /// What a command reads as its input.
 #[derive(Clone, Default)]
@@ -43,12 +45,29 @@ pub(super) enum Input {
 #[derive(Default)]
 pub(super) struct Frame {
     pub input: Input,
+    /// What the command before it in a pipeline prints, while that is its input.
+    pub piped: Option<Rc<Value>>,
+    /// What each `<(…)` of the command that is running prints.
+    pub process_outputs: Vec<Value>,
+    /// The files that the running program goes through, which its unknown operands are held to too.
+    pub walk: Option<Rc<Walk>>,
     pub dialect: Dialect,
     /// Innermost last.
     loops: Vec<LoopExits>,
     call: Option<Call>,
     /// Where a failed expansion may have dropped the rest of this line of the script.
     aborted: Option<State>,
+}
+
+impl Frame {
+    pub(super) fn of(dialect: Dialect) -> Self {
+        Self { dialect, ..Self::default() }
+    }
+
+    /// That of a process which this one starts.
+    fn for_child(&self, dialect: Dialect) -> Self {
+        Self { input: self.input.clone(), piped: self.piped.clone(), ..Self::of(dialect) }
+    }
 }
 
 /// Code that does not run where it stands, and is judged at the end.
@@ -111,13 +130,19 @@ impl Analysis<'_> {
                     end = Some(self.in_subshell(|this| {
                         if index > 0 {
                             this.frame.input = Input::Pipe;
+                            let printed = this.printed.take();
+                            this.frame.piped = Some(
+                                printed
+                                    .unwrap_or_else(|| Value::unknown("…", Uncertainty::Any))
+                                    .into(),
+                            );
                         }
                         let mut end = this.run_command(command);
                         end.join(&this.state);
                         end
                     }));
                 }
-                if self.state.keeps_pipe_end {
+                if self.state.keeps_pipe_end || self.frame.dialect == Dialect::Zsh {
                     self.settle(end);
                 }
                 self.state.clone()
@@ -131,9 +156,8 @@ impl Analysis<'_> {
 
     /// Runs `inner` in another process, whose changes end with it.
     pub(super) fn in_subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let Frame { input, dialect, call, .. } = &self.frame;
-        let call = call.as_ref().map(|_| Call::default());
-        let frame = Frame { input: input.clone(), dialect: *dialect, call, ..Frame::default() };
+        let call = self.frame.call.as_ref().map(|_| Call::default());
+        let frame = Frame { call, ..self.frame.for_child(self.frame.dialect) };
         let (frame, state) = (std::mem::replace(&mut self.frame, frame), self.state.clone());
         let outcome = inner(self);
         (self.frame, self.state) = (frame, state);

@@ -19,10 +19,16 @@ impl Analysis<'_> {
         if redirects.is_empty() {
             return inner(self);
         }
-        let outer_input = self.frame.input.clone();
+        let outer = (self.frame.input.clone(), self.frame.piped.clone());
         for redirect in redirects {
             self.note_descriptors(redirect);
+            let outputs = self.frame.process_outputs.len();
             let input = self.redirect(&redirect.kind, redirect.span);
+            if input.is_some() || redirect.descriptor == Some(Descriptor::Number(0)) {
+                let is_input = matches!(redirect.descriptor, None | Some(Descriptor::Number(0)));
+                let output = self.frame.process_outputs.get(outputs).filter(|_| is_input);
+                self.frame.piped = output.cloned().map(Rc::new);
+            }
             match &redirect.descriptor {
                 None => self.frame.input = input.unwrap_or_else(|| self.frame.input.clone()),
                 Some(Descriptor::Number(0)) => self.frame.input = input.unwrap_or(Input::Pipe),
@@ -43,8 +49,20 @@ impl Analysis<'_> {
             redirects.iter().any(|redirect| self.can_fail(redirect)).then(|| self.state.clone());
         let mut failed = inner(self);
         not_run.iter().for_each(|state| failed.join(state));
-        self.frame.input = outer_input;
+        (self.frame.input, self.frame.piped) = outer;
+        self.downloads.redirected_to = None;
         failed
+    }
+
+    /// Whether what the command prints, and no more, still goes where it would without `redirect`.
+    pub(super) fn leaves_output(&self, redirect: &Redirect) -> bool {
+        match redirect.kind {
+            RedirectKind::Write(_) => redirect.descriptor == Some(Descriptor::Number(2)),
+            RedirectKind::Read(_)
+            | RedirectKind::HereString(_)
+            | RedirectKind::HereDocument { .. } => redirect.descriptor.is_none(),
+            _ => false,
+        }
     }
 
     fn note_descriptors(&mut self, redirect: &Redirect) {
@@ -85,7 +103,8 @@ impl Analysis<'_> {
                 })
             }
             RedirectKind::Write(word) => {
-                self.open(word, Role::Output);
+                self.downloads.redirected_to =
+                    self.open(word, Role::Output).pop().map(|it| it.value.text);
                 None
             }
             RedirectKind::ReadWrite(word) => {

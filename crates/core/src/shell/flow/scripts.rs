@@ -1,6 +1,6 @@
 //! Text that is parsed and run: the line, and what it hands to `eval` or a shell.
 
-use super::{Frame, Input};
+use super::Input;
 use crate::Span;
 use crate::programs::Dialect;
 use crate::shell::analysis::Analysis;
@@ -66,6 +66,9 @@ impl Analysis<'_> {
 
     /// Runs `text` in this shell, as `eval` does.
     pub(in crate::shell) fn run_text(&mut self, text: &Value, span: Span) -> State {
+        if text.provenance.is_set_up && text.is_wholly_unknown() {
+            return self.state.clone();
+        }
         if text.uncertainty > Uncertainty::Number {
             self.unknown(span, "the text that it runs is only known at run time");
         }
@@ -95,7 +98,7 @@ impl Analysis<'_> {
         inner: impl FnOnce(&mut Self),
     ) {
         self.in_subshell(|this| {
-            this.frame = Frame { input: this.frame.input.clone(), dialect, ..Frame::default() };
+            this.frame = this.frame.for_child(dialect);
             this.state.variables.keep_exported();
             this.state.variables.set(POSITIONALS, positionals);
             this.state.functions.keep_exported(dialect == Dialect::Bash);

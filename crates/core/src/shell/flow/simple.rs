@@ -2,6 +2,7 @@
 
 use super::dialect::BASH_BUILTINS;
 use crate::access::Treatment;
+use crate::kind::sets::READ;
 use crate::programs::{Dialect, Role, is_listed};
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::looks_like_assignment;
@@ -42,7 +43,11 @@ impl Analysis<'_> {
                 this.run_with_assignments(assignments, &fields)
             })
         };
+        let is_printed =
+            !fields.is_empty() && command.redirects.iter().all(|it| self.leaves_output(it));
+        let printed = self.printed.take().filter(|_| is_printed);
         self.follow_for_traps();
+        self.printed = printed;
         failed
     }
 
@@ -117,11 +122,15 @@ impl Analysis<'_> {
             self.unknown(span_of(fields), "the program's name is only known at run time");
         }
         let Some(name) = program.value.as_known() else {
-            arguments
-                .iter()
-                .for_each(|argument| self.touch(&argument.value, Role::Guess, argument.span));
+            for argument in arguments {
+                self.touch(&argument.value, Role::Guess, argument.span);
+            }
+            self.printed = None;
             return self.state.clone();
         };
+        if via != Via::Exec {
+            self.check_zsh_command(name, fields);
+        }
         if self.state.functions.has_overflowed {
             self.too_much(span_of(fields));
         }
@@ -130,7 +139,7 @@ impl Analysis<'_> {
             return self.run_named(name, fields, via);
         }
         if self.state.functions.is_certain(name) {
-            self.report_plain(fields, Treatment::NeedsNoAllow);
+            self.report_plain(fields, Treatment::NeedsNoAllow, READ);
             self.call(&bodies, arguments, span_of(fields));
         } else {
             let before = self.state.clone();
@@ -139,6 +148,7 @@ impl Analysis<'_> {
             self.call(&bodies, arguments, span_of(fields));
             self.state.join(&as_program);
         }
+        self.printed = None;
         self.state.clone()
     }
 
@@ -146,6 +156,7 @@ impl Analysis<'_> {
         let skipped = (self.frame.dialect == Dialect::Posix && is_listed(BASH_BUILTINS, name))
             .then(|| self.state.clone());
         let as_builtin = if via == Via::Exec { None } else { self.run_builtin(name, fields) };
+        self.printed = None;
         let mut failed = as_builtin.unwrap_or_else(|| self.run_program(name, fields, via));
         if let Some(skipped) = skipped {
             self.state.join(&skipped);

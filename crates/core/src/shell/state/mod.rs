@@ -16,8 +16,9 @@ pub(super) struct State {
     pub variables: Variables,
     pub functions: Functions,
     pub folders: Folders,
-    /// The assignments so far that change what a program's name runs.
-    pub environment: Option<Arc<str>>,
+    pub environment: Option<Environment>,
+    /// Whether `set -x` may be on, so that each word is printed.
+    pub is_tracing: bool,
     /// Whether an option such as `dotglob` may have changed what globs match.
     pub has_odd_globs: bool,
     /// Whether `lastpipe` may be on, so that the end of a pipeline runs in this shell.
@@ -27,6 +28,14 @@ pub(super) struct State {
     pub is_reachable: bool,
 }
 
+/// The assignments so far that change what a program's name runs.
+#[derive(Clone, PartialEq)]
+pub(super) struct Environment {
+    pub text: Arc<str>,
+    /// Whether all that they bring in is the project's own code.
+    pub is_in_project: bool,
+}
+
 impl State {
     pub(super) fn starting_in(folder: &str) -> Self {
         Self {
@@ -34,6 +43,7 @@ impl State {
             functions: Functions::default(),
             folders: Folders::starting_in(folder),
             environment: None,
+            is_tracing: false,
             has_odd_globs: false,
             keeps_pipe_end: false,
             is_reachable: true,
@@ -51,9 +61,11 @@ impl State {
         self.variables.join(&other.variables);
         self.functions.join(&other.functions);
         self.folders.join(&other.folders);
-        if self.environment.is_none() {
+        let is_foreign = |state: &Self| state.environment.as_ref().map(|it| !it.is_in_project);
+        if is_foreign(other) > is_foreign(self) {
             self.environment.clone_from(&other.environment);
         }
+        self.is_tracing |= other.is_tracing;
         self.has_odd_globs |= other.has_odd_globs;
         self.keeps_pipe_end |= other.keeps_pipe_end;
     }

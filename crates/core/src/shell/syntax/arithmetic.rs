@@ -1,6 +1,6 @@
 //! Arithmetic, and telling `((` from two parentheses.
 
-use super::ast::{CommandKind, Part, Word};
+use super::ast::{Construct, Part, Word};
 use super::enclosed::Closer;
 use super::error::{Parsed, Problem};
 use super::parser::Parser;
@@ -30,9 +30,9 @@ impl Parser<'_> {
     }
 
     /// `arithmetic-command = double-parentheses`, or else a subshell that starts with another.
-    pub(super) fn arithmetic_command(&mut self) -> Parsed<CommandKind> {
+    pub(super) fn arithmetic_command(&mut self) -> Parsed<Construct> {
         match self.double_parentheses()? {
-            Some((expression, _)) => Ok(CommandKind::Arithmetic(expression)),
+            Some((expression, _)) => Ok(Construct::Arithmetic(expression)),
             None => self.regular("this `((`", Self::subshell),
         }
     }

@@ -35,13 +35,13 @@ pub(crate) struct Pipeline {
 
 #[derive(Debug)]
 pub(crate) struct Command {
-    pub kind: CommandKind,
+    pub kind: Construct,
     pub redirects: Vec<Redirect>,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) enum CommandKind {
+pub(crate) enum Construct {
     Simple {
         assignments: Vec<Assignment>,
         words: Vec<Word>,

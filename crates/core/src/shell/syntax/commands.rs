@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::ast::{AndOr, Command, CommandKind, Connector, List, Pipeline, Word};
+use super::ast::{AndOr, Command, Connector, Construct, List, Pipeline, Word};
 use super::error::{Parsed, Problem};
 use super::keywords::Keyword;
 use super::parser::Parser;
@@ -101,7 +101,7 @@ impl Parser<'_> {
         // Bash prints a substitution and parses it again, which turns `time >f -p x` into
         // `time -p x >f`.
         if let Some(time) = time
-            && let Some(Command { kind: CommandKind::Simple { words, .. }, .. }) = commands.first()
+            && let Some(Command { kind: Construct::Simple { words, .. }, .. }) = commands.first()
             && matches!(words.first().and_then(bare_text), Some("-p" | "--"))
         {
             return Err(Problem::Ambiguous("an option of `time`").at(time));
@@ -171,7 +171,7 @@ impl Parser<'_> {
         if self.cursor.peek() != Some(b'(') {
             return Ok(command);
         }
-        if let CommandKind::Simple { assignments, words } = &command.kind
+        if let Construct::Simple { assignments, words } = &command.kind
             && let ([], [name], []) =
                 (assignments.as_slice(), words.as_slice(), command.redirects.as_slice())
             && self.eat_empty_parentheses()
@@ -209,7 +209,7 @@ impl Parser<'_> {
             .filter(plain)
             .ok_or(Problem::Malformed("the function's name").at(name.span.start))?;
         self.newlines()?;
-        let kind = CommandKind::Function { name: name.to_owned(), body: Rc::new(self.compound()?) };
+        let kind = Construct::Function { name: name.to_owned(), body: Rc::new(self.compound()?) };
         Ok(Command { kind, redirects: Vec::new(), span: self.cursor.span_from(start) })
     }
 
@@ -225,7 +225,7 @@ impl Parser<'_> {
         } else {
             self.simple()
         }?;
-        let kind = CommandKind::Coproc { name, body: Box::new(body) };
+        let kind = Construct::Coproc { name, body: Box::new(body) };
         Ok(Command { kind, redirects: Vec::new(), span: self.cursor.span_from(start) })
     }
 

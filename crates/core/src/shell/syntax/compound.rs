@@ -1,6 +1,6 @@
 //! Compound commands.
 
-use super::ast::{Branch, CaseArm, Command, CommandKind, List, Word};
+use super::ast::{Branch, CaseArm, Command, Construct, List, Word};
 use super::cursor::is_name;
 use super::error::{Parsed, Problem};
 use super::keywords::Keyword;
@@ -17,7 +17,7 @@ impl Parser<'_> {
         Ok(Command { kind, redirects, span: self.cursor.span_from(start) })
     }
 
-    fn compound_kind(&mut self) -> Parsed<CommandKind> {
+    fn compound_kind(&mut self) -> Parsed<Construct> {
         if self.cursor.at("((") {
             return self.arithmetic_command();
         }
@@ -36,7 +36,7 @@ impl Parser<'_> {
             Keyword::For | Keyword::Select => self.for_command(keyword == Keyword::Select),
             Keyword::Case => self.case_command(),
             Keyword::OpenTest => self.conditional(),
-            _ => self.list_until("}", "`}`").map(CommandKind::Group),
+            _ => self.list_until("}", "`}`").map(Construct::Group),
         }
     }
 
@@ -56,16 +56,16 @@ impl Parser<'_> {
     }
 
     /// `subshell = "(" list ")"`
-    pub(super) fn subshell(&mut self) -> Parsed<CommandKind> {
+    pub(super) fn subshell(&mut self) -> Parsed<Construct> {
         let start = self.cursor.position();
         self.cursor.eat("(");
         let list = self.list()?;
         self.close_parenthesis("a parenthesis", start)?;
-        Ok(CommandKind::Subshell(list))
+        Ok(Construct::Subshell(list))
     }
 
     /// `if = "if" list "then" list { "elif" list "then" list } [ "else" list ] "fi"`
-    fn if_command(&mut self) -> Parsed<CommandKind> {
+    fn if_command(&mut self) -> Parsed<Construct> {
         let mut branches = Vec::new();
         while branches.is_empty() || self.cursor.eat_word("elif") {
             branches
@@ -73,23 +73,23 @@ impl Parser<'_> {
         }
         let otherwise = if self.cursor.eat_word("else") { Some(self.list()?) } else { None };
         self.expect_keyword("fi", "`fi`")?;
-        Ok(CommandKind::If { branches, otherwise })
+        Ok(Construct::If { branches, otherwise })
     }
 
     /// `while = ( "while" | "until" ) list "do" list "done"`
-    fn while_command(&mut self, until: bool) -> Parsed<CommandKind> {
+    fn while_command(&mut self, until: bool) -> Parsed<Construct> {
         let condition = self.list_until("do", "`do`")?;
-        Ok(CommandKind::While { until, condition, body: self.list_until("done", "`done`")? })
+        Ok(Construct::While { until, condition, body: self.list_until("done", "`done`")? })
     }
 
     /// `for = ( "for" | "select" ) name [ ";" | newlines "in" { word } ( ";" | "\n" ) ] loop-body`
     /// `    | "for" for-header [ ";" ] loop-body`
-    fn for_command(&mut self, select: bool) -> Parsed<CommandKind> {
+    fn for_command(&mut self, select: bool) -> Parsed<Construct> {
         self.next_token();
         if !select && self.cursor.at("((") {
             let header = self.for_header()?;
             self.eat_semicolon();
-            return Ok(CommandKind::ArithmeticFor { header, body: self.loop_body()? });
+            return Ok(Construct::ArithmeticFor { header, body: self.loop_body()? });
         }
         let name = self.required_word("the loop's variable")?;
         let variable = bare_text(&name).filter(|text| is_name(text));
@@ -105,7 +105,7 @@ impl Parser<'_> {
                 words = Some(self.loop_words()?);
             }
         }
-        Ok(CommandKind::For { select, variable, words, body: self.loop_body()? })
+        Ok(Construct::For { select, variable, words, body: self.loop_body()? })
     }
 
     fn loop_words(&mut self) -> Parsed<Vec<Word>> {
@@ -132,7 +132,7 @@ impl Parser<'_> {
 
     /// `case = "case" word newlines "in" newlines { arm ( ";;" | ";&" | ";;&" ) newlines } [ arm ]
     /// "esac"`
-    fn case_command(&mut self) -> Parsed<CommandKind> {
+    fn case_command(&mut self) -> Parsed<Construct> {
         self.note_irregular();
         let subject = self.required_word("the word after `case`")?;
         self.newlines()?;
@@ -150,7 +150,7 @@ impl Parser<'_> {
             }
         }
         self.expect_keyword("esac", "`esac`")?;
-        Ok(CommandKind::Case { subject, arms })
+        Ok(Construct::Case { subject, arms })
     }
 
     /// `arm = [ "(" ] word { "|" word } ")" list`, up to the list.

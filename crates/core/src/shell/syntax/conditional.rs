@@ -1,6 +1,6 @@
 //! `[[ … ]]`.
 
-use super::ast::{CommandKind, Test, Word};
+use super::ast::{Construct, Test, Word};
 use super::enclosed::Closer;
 use super::error::{Parsed, Problem};
 use super::parser::Parser;
@@ -19,11 +19,11 @@ enum Operand {
 
 impl Parser<'_> {
     /// `conditional = "[[" condition "]]"`, after the `[[`.
-    pub(super) fn conditional(&mut self) -> Parsed<CommandKind> {
+    pub(super) fn conditional(&mut self) -> Parsed<Construct> {
         let mut tests = Vec::new();
         self.condition(&mut tests)?;
         self.expect_keyword("]]", "`]]`")?;
-        Ok(CommandKind::Conditional(tests))
+        Ok(Construct::Conditional(tests))
     }
 
     /// `condition = term { ( "&&" | "||" ) term }`

@@ -1,6 +1,6 @@
 //! Simple commands.
 
-use super::ast::{Assignment, Command, CommandKind, Redirect, Word};
+use super::ast::{Assignment, Command, Construct, Redirect, Word};
 use super::error::{Parsed, Problem};
 use super::parser::Parser;
 use super::words::bare_text;
@@ -43,7 +43,7 @@ impl Parser<'_> {
             return Err(self.unexpected(Problem::Missing("a command")));
         }
         Ok(Command {
-            kind: CommandKind::Simple { assignments, words },
+            kind: Construct::Simple { assignments, words },
             redirects,
             span: self.cursor.span_from(start),
         })

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::ast::{CommandKind, List, Part, Word};
+use super::ast::{Construct, List, Part, Word};
 use super::cursor::continues_name;
 use super::error::{Parsed, Problem};
 use super::parser::Parser;
@@ -130,8 +130,7 @@ impl Parser<'_> {
 /// Whether the first command reads the same as the arguments of a program.
 fn starts_with_plain_words(list: &List) -> bool {
     let first = list.first().and_then(|and_or| and_or.first.commands.first());
-    let Some(CommandKind::Simple { assignments, words }) = first.map(|command| &command.kind)
-    else {
+    let Some(Construct::Simple { assignments, words }) = first.map(|command| &command.kind) else {
         return false;
     };
     let has_array = |word: &Word| matches!(word.parts.last(), Some(Part::Array(_)));

@@ -6,6 +6,7 @@ mod folders;
 mod foreign;
 mod tools;
 
+use askgate_core::Shell;
 use askgate_core::{Action, Workspace};
 
 use super::agent::{Agent, HookProtocol};
@@ -33,6 +34,17 @@ impl Agent for Claude {
 
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
         folders::add_own(environment, workspace);
+    }
+
+    /// It runs only bash and zsh, and prefers zsh where the user's shell is neither.
+    fn shell(&self, environment: &Environment, _: &str) -> Shell {
+        let mut chosen =
+            ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().filter_map(|it| environment.variable(it));
+        match chosen.find(|path| path.contains("bash") || path.contains("zsh")) {
+            Some(path) => Shell::at(path),
+            None if environment.find_program("zsh").is_some() => Shell::Zsh,
+            None => Shell::Bash,
+        }
     }
 
     fn keeps_logs_in_agent_dir(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use askgate_core::{FileTool, McpCall, Operation};
+use askgate_core::{FileTool, McpCall, Operation, Search};
 use serde_json::value::RawValue;
 
 use crate::agents::tools::fields::{Fields, Malformed};
@@ -83,11 +83,10 @@ pub(super) fn operations(
         "LS" => Ok(vec![Operation::File { tool: FileTool::Ls, path: folder()? }]),
         "Glob" => Ok(vec![tools::find(&folder()?, &input.required("pattern")?)?]),
         "Grep" => {
-            let globs = input.optional("glob")?.unwrap_or_default();
-            let mut operations = tools::search(&folder()?, each_glob(&globs))?;
+            let mut operations = grep(folder()?, input)?;
             // Claude Code has no such field, but an agent that was not recognised may.
             for path in input.strings("paths")? {
-                operations.extend(tools::search(&resolve(&path, site), each_glob(&globs))?);
+                operations.extend(grep(resolve(&path, site), input)?);
                 tools::check_count(&operations)?;
             }
             Ok(operations)
@@ -157,6 +156,23 @@ fn sent_files<'a>(input: &Fields<'a>) -> Result<Vec<Cow<'a, str>>, Malformed> {
 /// What JavaScript's `trim` takes off.
 fn is_trimmed(character: char) -> bool {
     character.is_whitespace() && character != '\u{85}' || character == '\u{feff}'
+}
+
+/// `Grep` is ripgrep, with hidden files.
+fn grep(folder: String, input: &Fields<'_>) -> Operations {
+    let is_off = |key| input.raw(key).is_none_or(|value| value.get() == "false");
+    let globs = input.optional("glob")?.unwrap_or_default();
+    let globs: Vec<&str> = each_glob(&globs).collect();
+    tools::check_count(&globs)?;
+    let mut search = Search::of(folder);
+    search.globs = globs.into_iter().map(Into::into).collect();
+    search.file_type = input.filled("type")?.map(Into::into);
+    search.ignores_case = !is_off("-i");
+    search.obeys_gitignore = true;
+    if is_off("multiline") {
+        search.pattern = input.optional("pattern")?.map(Into::into);
+    }
+    tools::unfiltered_search(search)
 }
 
 /// `Grep` takes several globs, apart by spaces or, outside braces, by commas.

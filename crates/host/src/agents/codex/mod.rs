@@ -5,6 +5,7 @@ mod folders;
 mod shell_patch;
 mod tools;
 
+use askgate_core::Shell;
 use askgate_core::{Action, Workspace};
 
 use super::agent::{Agent, HookProtocol};
@@ -32,6 +33,15 @@ impl Agent for Codex {
 
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
         folders::add_own(environment, workspace);
+    }
+
+    /// It runs the user's login shell, and for one that it does not know, the system's usual one.
+    fn shell(&self, environment: &Environment, _: &str) -> Shell {
+        match environment.variable("SHELL") {
+            Some(path) if path.contains("bash") || path.contains("zsh") => Shell::at(path),
+            _ if cfg!(target_os = "macos") => Shell::Zsh,
+            _ => Shell::Bash,
+        }
     }
 
     fn keeps_logs_in_agent_dir(&self) -> bool {

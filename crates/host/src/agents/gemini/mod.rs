@@ -7,6 +7,7 @@ mod tools;
 mod wrapper;
 
 use anyhow::bail;
+use askgate_core::Shell;
 use askgate_core::{Action, Workspace};
 use serde_json::json;
 
@@ -39,6 +40,10 @@ impl Agent for Gemini {
 
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
         folders::add_own(environment, workspace);
+    }
+
+    fn shell(&self, _: &Environment, _: &str) -> Shell {
+        Shell::Bash
     }
 
     fn keeps_logs_in_agent_dir(&self) -> bool {

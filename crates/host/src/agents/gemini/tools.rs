@@ -1,6 +1,6 @@
 //! Maps Gemini CLI's tools onto the policy's surfaces.
 
-use askgate_core::{FileTool, McpCall, McpOperation, Operation, ToolCall, normalize_path};
+use askgate_core::{FileTool, McpCall, McpOperation, Operation, Search, ToolCall, normalize_path};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -81,10 +81,9 @@ pub(super) fn operations(
             paths::decodings(folder()?).iter().map(|folder| tools::find(folder, &glob)).collect()
         }
         "grep_search" | "search_file_content" => {
-            let glob = input.filled("include_pattern")?;
             let mut operations = Vec::new();
             for folder in paths::decodings(folder()?) {
-                operations.extend(tools::search(&folder, glob.as_deref())?);
+                operations.extend(grep(folder, input)?);
             }
             Ok(operations)
         }
@@ -138,16 +137,37 @@ fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) 
     site.other_tool(tool, Some(call), input)
 }
 
+/// It is ripgrep where that is at hand, and otherwise `git grep --untracked`.
+fn grep(folder: String, input: &Fields<'_>) -> Operations {
+    let is_off = |key| input.raw(key).is_none_or(|value| value.get() == "false");
+    let mut search = Search::of(folder);
+    search.globs.extend(input.filled("include_pattern")?.map(Into::into));
+    search.ignores_case = true;
+    search.obeys_gitignore = is_off("no_ignore");
+    search.takes_tracked = true;
+    if is_off("fixed_strings") {
+        search.pattern = input.optional("pattern")?.map(Into::into);
+    }
+    tools::unfiltered_search(search)
+}
+
 fn read_many(input: &Fields<'_>, site: Site<'_>) -> Operations {
     let mut operations = Vec::new();
     for written in input.strings("include")?.iter().map(|written| written.replace('\\', "/")) {
         tools::check_length(&written)?;
         tools::check_count(&operations)?;
         let (folder, glob) = tools::split_glob(&written);
+        let mut search = Search::of(normalize_path(site.cwd, &written));
+        search.obeys_gitignore = input.raw("file_filtering_options").is_none();
         if glob.contains(['*', '?', '[', '{']) {
-            let folder = normalize_path(site.cwd, folder);
-            operations.push(Operation::SearchFilter { folder, glob: glob.to_owned() });
+            search.folder = normalize_path(site.cwd, folder);
+            search.globs.push(glob.to_owned());
+            operations.push(Operation::SearchFilter {
+                folder: search.folder.clone(),
+                glob: glob.to_owned(),
+            });
         }
+        operations.push(Operation::Search(search));
         operations.push(Operation::File {
             tool: FileTool::Read,
             path: normalize_path(site.cwd, &written),

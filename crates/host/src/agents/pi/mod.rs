@@ -9,7 +9,9 @@ mod tools;
 use std::path::Path;
 
 use anyhow::ensure;
+use askgate_adapters_fs::DiskProbe;
 use askgate_core::Workspace;
+use askgate_core::{PathProbe, Shell};
 use package::Package;
 
 use super::agent::{Agent, HookProtocol};
@@ -35,6 +37,20 @@ impl Agent for Pi {
 
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace) {
         folders::add_own(environment, workspace);
+    }
+
+    /// Bash, unless its setting `shellPath` names another.
+    fn shell(&self, environment: &Environment, project: &str) -> Shell {
+        let named_in = |file: String| {
+            let settings: serde_json::Value =
+                serde_json::from_str(&DiskProbe.text(&file, 1 << 20)?).ok()?;
+            Some(Shell::at(settings.get("shellPath")?.as_str()?))
+        };
+        let files = [
+            format!("{project}/.pi/settings.json"),
+            format!("{}/settings.json", environment.agent_dir()),
+        ];
+        files.into_iter().find_map(named_in).unwrap_or_default()
     }
 
     fn keeps_logs_in_agent_dir(&self) -> bool {

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use askgate_core::{
-    FileTool, McpCall, McpOperation, Operation, Settings, Workspace, normalize_path,
+    FileTool, McpCall, McpOperation, Operation, Search, Settings, Workspace, normalize_path,
 };
 use url::Url;
 
@@ -137,6 +137,13 @@ pub(crate) fn search<'a>(folder: &str, globs: impl IntoIterator<Item = &'a str>)
         operations.push(Operation::SearchFilter { folder: folder.to_owned(), glob: glob.into() });
         check_count(&operations)?;
     }
+    Ok(operations)
+}
+
+/// A search whose output askgate cannot filter, so that it is judged by what it would show too.
+pub(crate) fn unfiltered_search(asked: Search) -> Operations {
+    let mut operations = search(&asked.folder, asked.globs.iter().map(String::as_str))?;
+    operations.push(Operation::Search(asked));
     Ok(operations)
 }
 

@@ -28,19 +28,19 @@ fn command(command: &Command) -> String {
     kind(&command.kind) + &join(&command.redirects, "", redirect)
 }
 
-fn kind(kind: &CommandKind) -> String {
+fn kind(kind: &Construct) -> String {
     match kind {
-        CommandKind::Simple { assignments, words } => {
+        Construct::Simple { assignments, words } => {
             format!("[{}{}]", join(assignments, "", assignment), join(words, " ", word))
         }
-        CommandKind::Subshell(body) => format!("sub({})", list(body)),
-        CommandKind::Group(body) => format!("group({})", list(body)),
-        CommandKind::If { branches, otherwise } => {
+        Construct::Subshell(body) => format!("sub({})", list(body)),
+        Construct::Group(body) => format!("group({})", list(body)),
+        Construct::If { branches, otherwise } => {
             let branches =
                 join(branches, "", |it| format!("if({})({})", list(&it.condition), list(&it.body)));
             branches + &join(otherwise.as_slice(), "", |body| format!("else({})", list(body)))
         }
-        CommandKind::While { until, condition, body } => {
+        Construct::While { until, condition, body } => {
             format!(
                 "{}({})({})",
                 if *until { "until" } else { "while" },
@@ -48,24 +48,24 @@ fn kind(kind: &CommandKind) -> String {
                 list(body)
             )
         }
-        CommandKind::For { select, variable, words, body } => {
+        Construct::For { select, variable, words, body } => {
             let words =
                 join(words.as_slice(), "", |words| format!(" in({})", join(words, " ", word)));
             format!("{} {variable}{words}({})", if *select { "select" } else { "for" }, list(body))
         }
-        CommandKind::ArithmeticFor { header, body } => {
+        Construct::ArithmeticFor { header, body } => {
             format!("for({})({})", word(header), list(body))
         }
-        CommandKind::Case { subject, arms } => {
+        Construct::Case { subject, arms } => {
             let arms = join(arms, "", |arm| {
                 format!(" {}({})", join(&arm.patterns, "|", word), list(&arm.body))
             });
             format!("case({}){arms}", word(subject))
         }
-        CommandKind::Arithmetic(expression) => format!("math({})", word(expression)),
-        CommandKind::Conditional(tests) => format!("test({})", join(tests, ", ", test)),
-        CommandKind::Function { name, body } => format!("fn {name}({})", command(body)),
-        CommandKind::Coproc { name, body } => {
+        Construct::Arithmetic(expression) => format!("math({})", word(expression)),
+        Construct::Conditional(tests) => format!("test({})", join(tests, ", ", test)),
+        Construct::Function { name, body } => format!("fn {name}({})", command(body)),
+        Construct::Coproc { name, body } => {
             format!("coproc {}({})", join(name.as_slice(), "", word), command(body))
         }
     }

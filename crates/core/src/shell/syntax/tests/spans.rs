@@ -1,6 +1,6 @@
 use super::parse;
 use crate::Span;
-use crate::shell::syntax::ast::{CommandKind, Part};
+use crate::shell::syntax::ast::{Construct, Part};
 
 #[test]
 fn a_command_spans_its_tokens_and_nothing_around_them() {
@@ -37,7 +37,7 @@ fn the_pieces_of_a_simple_command_have_exact_spans() {
     let text = "a[1]=(b) é\\\n'c'\\\n $(d)`e`$((1))${f:-g}$h$'\\xff' 2> i ";
     let list = parse(text, 0).unwrap();
     let command = &list[0].first.commands[0];
-    let CommandKind::Simple { assignments, words } = &command.kind else { panic!("{command:?}") };
+    let Construct::Simple { assignments, words } = &command.kind else { panic!("{command:?}") };
     let mut spans = vec![
         assignments[0].span,
         assignments[0].value.span,

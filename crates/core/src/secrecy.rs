@@ -1,4 +1,4 @@
-//! Which names, and which shapes of a word, are those of a secret.
+//! Which names are those of a secret: of a variable, an option or a key.
 
 /// A word that ends so names a secret, as does a pair of words that joins to one of these.
 #[rustfmt::skip]
@@ -20,23 +20,17 @@ const PROPERTIES: &[&str] = &[
     "arn", "budget", "cmd", "command", "count", "days", "dir", "enabled", "endpoint", "env",
     "expiry", "fd", "field", "file", "format", "helper", "host", "id", "ids", "index", "len",
     "length", "limit", "method", "minutes", "mode", "name", "path", "policy", "port", "provider",
-    "seconds", "size", "stdin", "store", "timeout", "ttl", "type", "uri", "url", "usage", "user",
+    "seconds", "size", "sock", "stdin", "store", "timeout", "ttl", "type", "uri", "url", "usage",
+    "user",
 ];
 /// A name that starts so is a switch or a limit.
 const SWITCHES: &[&str] = &["ask", "has", "is", "max", "no", "skip", "use", "with"];
-#[rustfmt::skip]
-const TOKEN_PREFIXES: &[&str] = &[
-    "AGE-SECRET-KEY-", "AIza", "AKIA", "ASIA", "ATATT", "GOCSPX-", "SG.", "dckr_pat_", "dop_v1_",
-    "eyJ", "gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-", "glrt-", "glsa_",
-    "gsk_", "hf_", "hvs.", "lin_api_", "npm_", "ntn_", "pplx-", "pypi-", "rk_live_", "rk_test_",
-    "sbp_", "shpat_", "sk-", "sk_live_", "sk_test_", "sntrys_", "tskey-", "whsec_", "xai-", "xapp-",
-    "xoxa-", "xoxb-", "xoxc-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "ya29.",
-];
 const LONGEST_NAME: usize = 100;
 
 /// How sure it is that a name's value is a secret.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Secrecy {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Secrecy {
     /// Only if the value looks random: `key`, `auth_header`.
     Possible,
     /// Unless the value is a switch, a small number or a path: `API_KEY_PROD`, `pass`.
@@ -46,7 +40,8 @@ pub(super) enum Secrecy {
 }
 
 impl Secrecy {
-    pub(super) fn of(name: &str) -> Option<Self> {
+    /// That of `name`, if it could be a secret's at all.
+    pub fn of(name: &str) -> Option<Self> {
         // `spring.datasource.password` names a secret, and `token.rs` a file.
         let name = name.rsplit('.').next().unwrap_or(name);
         let words = words(name.get(name.len().saturating_sub(LONGEST_NAME)..).unwrap_or(name));
@@ -76,7 +71,7 @@ impl Secrecy {
     }
 
     /// As [`of`](Self::of), for the name of a URL's parameter.
-    pub(super) fn of_parameter(name: &str) -> Option<Self> {
+    pub fn of_parameter(name: &str) -> Option<Self> {
         let is_in = |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(name));
         if is_in(SOMETIMES_SECRETS) {
             Some(Self::Certain)
@@ -87,7 +82,8 @@ impl Secrecy {
         }
     }
 
-    pub(super) fn holds_for(self, value: &str) -> bool {
+    /// Whether `value` is a secret, under a name of this secrecy.
+    pub fn holds_for(self, value: &str) -> bool {
         let is_switch = ["true", "false", "none", "null", "nil", "undefined"]
             .iter()
             .any(|word| word.eq_ignore_ascii_case(value));
@@ -102,7 +98,7 @@ impl Secrecy {
 }
 
 /// The words of `API_KEY`, `api-key` or `apiKey2`, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let mut previous = ' ';
     for letter in name.chars() {
@@ -119,19 +115,26 @@ pub(super) fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether `word` has the shape of a well-known service's token.
-pub(super) fn is_token(word: &str) -> bool {
-    let is_generated = |rest: &str| {
-        let mut runs = rest.split(['_', '-', '.']);
-        rest.bytes().any(|byte| byte.is_ascii_uppercase())
-            || runs.any(|run| run.len() >= 16 || run.len() >= 8 && is_random(run))
-    };
-    word.len() >= 20
-        && TOKEN_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(is_generated))
-}
-
-pub(super) fn is_random(text: &str) -> bool {
+/// Whether `text` mixes its characters as generated text does.
+pub fn is_random(text: &str) -> bool {
     let has = |is_kind: fn(&u8) -> bool| text.as_bytes().iter().any(is_kind);
     (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase))
         && !text.contains('.')
+}
+
+/// Whether a variable of this name is likely to hold a credential.
+pub fn is_secret_name(name: &str) -> bool {
+    /// Such an address holds a password as often as not.
+    const ADDRESSES: [&str; 8] = [
+        "DATABASE_URL",
+        "DB_URL",
+        "POSTGRES_URL",
+        "REDIS_URL",
+        "MONGODB_URI",
+        "MONGO_URI",
+        "_DSN",
+        "CONNECTION_STRING",
+    ];
+    name.len() > 2 && name != "PWD" && Secrecy::of(name) >= Some(Secrecy::Likely)
+        || ADDRESSES.iter().any(|ending| name.ends_with(ending))
 }

@@ -1,5 +1,5 @@
-//! Bash's patterns. A file-glob library reads `?` as one byte and lacks `[[:alpha:]]`, and would
-//! miss files.
+//! The patterns of bash, `find` and git. A file-glob library reads `?` as one byte and lacks
+//! `[[:alpha:]]`, and would miss files.
 
 use std::str::Chars;
 
@@ -15,11 +15,11 @@ enum Member {
     Class(fn(char) -> bool),
 }
 
-pub(in crate::shell) struct GlobPattern(Vec<Token>);
+pub(crate) struct GlobPattern(Vec<Token>);
 
 impl GlobPattern {
     /// A backslash in `text` quotes the next character.
-    pub(in crate::shell) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut tokens = Vec::new();
         let mut rest = text.chars();
         let mut has_open_set = false;
@@ -40,7 +40,7 @@ impl GlobPattern {
     }
 
     /// The one text that it matches, if it has no wildcard.
-    pub(in crate::shell) fn as_literal(&self) -> Option<String> {
+    pub(crate) fn as_literal(&self) -> Option<String> {
         self.0
             .iter()
             .map(
@@ -49,11 +49,11 @@ impl GlobPattern {
             .collect()
     }
 
-    pub(in crate::shell) fn starts_with_dot(&self) -> bool {
+    pub(crate) fn starts_with_dot(&self) -> bool {
         matches!(self.0.first(), Some(Token::Literal('.')))
     }
 
-    pub(in crate::shell) fn matches(&self, text: &str, ignores_case: bool) -> bool {
+    pub(crate) fn matches(&self, text: &str, ignores_case: bool) -> bool {
         let (mut tokens, mut rest) = (self.0.iter(), text.chars());
         let mut last_star = None;
         loop {
@@ -167,4 +167,23 @@ fn class(name: &str) -> fn(char) -> bool {
         "xdigit" => |c| c.is_ascii_hexdigit(),
         _ => |_| false,
     }
+}
+
+/// The globs that `{a,b}` stands for, or `None` if there are too many.
+pub(crate) fn alternatives(glob: &str) -> Option<Vec<String>> {
+    const MAX_ALTERNATIVES: usize = 64;
+    let mut globs = vec![String::new()];
+    let mut rest = glob;
+    while let Some((before, (choices, after))) =
+        rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
+    {
+        if globs.len() * choices.split(',').count() > MAX_ALTERNATIVES {
+            return None;
+        }
+        let extend =
+            |start: String| choices.split(',').map(move |choice| [&start, before, choice].concat());
+        globs = globs.into_iter().flat_map(extend).collect();
+        rest = after;
+    }
+    Some(globs.into_iter().map(|start| start + rest).collect())
 }

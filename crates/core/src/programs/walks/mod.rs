@@ -1,0 +1,78 @@
+//! Which files a recursive command goes through, by its own options and filters.
+//!
+//! Each function here is named in the table, and turns a command's words into a [`Walk`]. A filter
+//! that is not understood is left out, so a walk can only be too wide.
+
+mod copying;
+mod find;
+mod git;
+mod searching;
+
+pub(super) use copying::{compress, copy, diff, tar, upload, zip};
+pub(super) use find::{fd, find, ls};
+pub(super) use git::{git_add, git_archive, git_commit, git_diff, git_grep, git_names, git_stash};
+pub(super) use searching::{grep, other_search, ripgrep};
+pub(crate) use searching::{overrides, type_test};
+
+use crate::tree::{Exclusion, Regex, Selection, Test, TreeUse};
+use crate::value::Value;
+
+/// More filters than this are not followed, since each is tried on every file.
+const MOST_FILTERS: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Walk {
+    /// The words that name where it starts. An empty one is the working folder, which the program
+    /// leaves out of the paths that it prints.
+    pub roots: Vec<Value>,
+    /// Whether it starts from the top of the checkout instead.
+    pub starts_at_top: bool,
+    pub selection: Selection,
+    /// What it does with the files in a folder, if it opens them at all.
+    pub usage: Option<TreeUse>,
+    pub exclusion: Exclusion,
+    pub prints: Prints,
+    /// Whether it prints the names in a folder without that folder, as `ls` does.
+    pub leaves_folders_out: bool,
+    /// Whether, given no folder, it searches a pipe if it has one.
+    pub prefers_input: bool,
+    /// The lines of its input that it passes on, if it is a filter.
+    pub lines: Option<Test>,
+}
+
+/// What a walking command prints.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Prints {
+    #[default]
+    Other,
+    /// The selected paths, and nothing else.
+    Names,
+    /// Text from which such paths can be cut.
+    NamesAmongText,
+}
+
+impl Walk {
+    /// `roots`, or else the working folder, which the program spells `default`.
+    fn from(roots: impl IntoIterator<Item = Value>, default: &str) -> Self {
+        let mut roots: Vec<Value> = roots.into_iter().collect();
+        if roots.is_empty() {
+            roots.push(Value::known(default));
+        }
+        Self { roots, ..Self::default() }
+    }
+
+    /// What must match in a file for the command to show anything of it.
+    pub(crate) fn contents(&self) -> &[Regex] {
+        &self.selection.contents
+    }
+}
+
+/// `make` of a known value.
+fn test_of(value: &Value, make: impl FnOnce(&str) -> Test) -> Test {
+    value.as_known().map_or(Test::Maybe, make)
+}
+
+/// Passes what no one of `patterns` names.
+fn none_of(patterns: impl Iterator<Item = Value>, make: impl Fn(&str) -> Test) -> Test {
+    Test::any(patterns.take(MOST_FILTERS).map(|pattern| test_of(&pattern, &make))).negated()
+}
