@@ -5,6 +5,7 @@ use super::matching::Candidate;
 use super::table::Kind;
 use crate::Entry;
 use crate::path::{below, components, file_name, is_within, join, parent};
+use crate::value::is_name;
 
 const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "tmpl", "tpl", "dist"];
 const SOURCE_EXTENSIONS: [&str; 27] = [
@@ -67,6 +68,10 @@ pub(super) fn apply(kind: Kind, file: &Candidate<'_>) -> bool {
                 || is_virtual_environment(file, folder)
         }
         Kind::Key => is_public_key(file),
+        Kind::NamedKey => {
+            let is_there = file.disk.resolve(file.path).entry != Entry::Missing;
+            is_public_key(file) || is_there && !holds(content::has_private_key)
+        }
         Kind::KeyOrCertificate => is_public_key(file) || holds(content::is_public_pem),
         Kind::Settings => is_in_package(file.path) || holds(content::has_no_credential),
         Kind::Credentials => is_in_package(file.path) || holds(content::has_only_references),
@@ -83,7 +88,11 @@ pub(super) fn apply(kind: Kind, file: &Candidate<'_>) -> bool {
 
 /// Whether `word`, which names no existing file, is a sentence or an expression.
 pub(super) fn is_prose_or_code(word: &str) -> bool {
-    word.contains(char::is_whitespace) || ENVIRONMENT_OBJECTS.iter().any(|it| word.contains(it))
+    // `test_rsa` is more likely a test than a key that is not there.
+    let is_identifier = is_name(word) && !word.starts_with("id_") && !word.starts_with("ssh_");
+    is_identifier && !word.starts_with('_')
+        || word.contains(char::is_whitespace)
+        || ENVIRONMENT_OBJECTS.iter().any(|it| word.contains(it))
 }
 
 /// As in `.env.local.example`, `.env-sample` and `example.env`. A key named `deploy-dist` is none.

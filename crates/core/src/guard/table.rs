@@ -20,6 +20,8 @@ pub(super) enum Kind {
     EnvironmentFolder,
     /// Not a public key, a test fixture, or part of an installed package or of a trust store.
     Key,
+    /// A name that people give SSH keys, and programs too: as a key, and not if it holds none.
+    NamedKey,
     /// As a key, and not if it holds only certificates and public keys.
     KeyOrCertificate,
     /// Settings that may include a credential: not if the file has none.
@@ -51,6 +53,13 @@ pub(super) const NAMES: &[Secret] = &[
     row("*/id_ecdsa*", Key),
     row("*/id_ed25519*", Key),
     row("*/ssh_host_*_key", Key),
+    row("*_rsa", NamedKey),
+    row("*_dsa", NamedKey),
+    row("*_ecdsa", NamedKey),
+    row("*_ed25519", NamedKey),
+    row("*.keypair", Key),
+    row("*.ovpn", Key),
+    row("*.kdb", Key),
     row("*.ppk", Key),
     row("*.p8", Key),
     row("*.p12", Key),
@@ -142,6 +151,7 @@ pub(super) const HOME_PLACES: &[Secret] = &[
     row("~/.aws/credentials", Always),
     row("~/.azure/*", Always),
     row("~/.config/gcloud/*", Always),
+    row("~/.gcp/*", Always),
     row("~/.kube/config", Always),
     row("~/.docker/config.json", Always),
     row("~/.config/containers/auth.json", Always),

@@ -14,7 +14,7 @@ const PROTECTED_DEPTH: usize = 3;
 /// Enough for a bundle of every public certificate authority.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 /// How many names the walks of one call may list together.
-const MAX_WALKED: usize = 1_000_000;
+const MAX_WALKED: usize = 500_000;
 
 /// One look at the disk. It remembers what it saw, so it must not outlive the calls that it was
 /// made for.

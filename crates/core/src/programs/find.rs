@@ -3,7 +3,7 @@
 use super::reading::{Given, HIDDEN_BY_WORD, Reading};
 use super::{Role, is_listed};
 use crate::access::Usage;
-use crate::kind::sets::{DISCARD, NONE};
+use crate::kind::sets::{EDIT, NONE, RUN};
 use crate::value::{Field, Uncertainty, Value};
 
 const NAME_TESTS: &str = "-name -iname -path -ipath -wholename -iwholename";
@@ -38,13 +38,16 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
             // Claude Code's `find` is bfs, which has `-rm`.
             "-delete" | "-rm" => {
                 let (names, value) = ("-delete|-rm", None);
-                reading.options.push(Given { names, index, value, adds: DISCARD, only: NONE });
+                reading.options.push(Given { names, index, value, adds: EDIT, only: NONE });
                 reading.usages.pop();
                 let role = if is_filtered { Role::DeleteFound } else { Role::DeleteAll };
                 reading.take(Usage::Option, role, false);
                 None
             }
             _ if is_listed(EXECUTES, text) => {
+                // `-ok` waits for the terminal.
+                let (names, adds) = ("", RUN.when(text.starts_with("-ok")));
+                reading.options.push(Given { names, index, value: None, adds, only: NONE });
                 let is_end =
                     |&end: &usize| is_at(end, ";") || is_at(end, "+") && is_at(end - 1, "{}");
                 let end = (index + 1..fields.len()).find(is_end);

@@ -4,8 +4,8 @@
 //! a dry run takes away those that change something. A command only counts as reading while all of
 //! its options are understood, since any other could write a file or run a program.
 
-use super::model::Trait;
-use super::reading::could_be_option;
+use super::model::{Grant, Handling, Trait};
+use super::reading::{Given, could_be_option};
 use super::{Role, Words};
 use crate::Kinds;
 use crate::kind::sets::*;
@@ -64,6 +64,20 @@ impl Words<'_> {
     /// Whether it is a known program that is only asked for its help or its version.
     fn only_helps(self) -> bool {
         let (reading, entry) = (self.reading, &self.reading.entry);
+        // Git prints its usage wherever it meets these, and does nothing else.
+        let is_sure =
+            |it: &&Given| it.names.is_empty() && !reading.after_unlisted.contains(&it.index);
+        let stops_at_help = entry.handling == Handling::Git
+            && entry.grant == Grant::AnyArguments
+            && entry.subcommands.is_none();
+        if stops_at_help
+            && reading.has_sure_subcommands
+            && self
+                .given("-h --help")
+                .any(|it| is_sure(&it) && reading.subcommands.iter().all(|at| *at < it.index))
+        {
+            return true;
+        }
         let [option] = reading.options.as_slice() else { return false };
         let is_last = option.index + 1 == self.fields.len() && option.names.is_empty();
         let is_bare = reading.arguments.iter().all(|it| reading.subcommands.contains(&it.index));

@@ -30,7 +30,7 @@ pub(crate) use role::Role;
 pub(crate) use sed::sed_effects;
 pub(crate) use table::{
     FILE_TESTS, changes_the_gate, git_setting_command, is_harmless_git_setting, is_language_tool,
-    launched_name, program_at, program_named,
+    launched_name, program_at,
 };
 pub(crate) use walks::{Prints, Walk, overrides, type_test};
 pub(crate) use words::Words;

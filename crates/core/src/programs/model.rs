@@ -113,6 +113,7 @@ pub(crate) enum Handling {
     Privileged,
     Shell(Dialect),
     Xargs,
+    Parallel,
     Find,
     Fd,
     Git,
@@ -146,6 +147,8 @@ pub(crate) enum Printed {
     /// Some or all of the lines of its input, unchanged.
     SameLines,
     Operands,
+    /// With `--decode`, text that could have been written to hide a name.
+    Decoded,
     WorkingFolder,
     /// The folder of its operand, as `dirname` has it.
     Parent,
@@ -397,7 +400,11 @@ impl Program {
     pub(super) fn must_be_understood(&self) -> bool {
         matches!(
             self.handling,
-            Handling::Wrapper | Handling::Privileged | Handling::Shell(_) | Handling::Xargs
+            Handling::Wrapper
+                | Handling::Privileged
+                | Handling::Shell(_)
+                | Handling::Xargs
+                | Handling::Parallel
         )
     }
 }

@@ -75,6 +75,12 @@ impl<'a> PathForms<'a> {
         let restricts = rule.action.restricts();
         let ignores_case = rule.ignores_case || self.disk.workspace().ignores_case;
         let forms = if restricts && ignores_case { self.lowercase() } else { &self.exact };
+        if let Some(rest) =
+            rule.pattern.as_str().strip_prefix("$TMPDIR").filter(|it| it.starts_with('/'))
+        {
+            let folder = self.disk.workspace().temporary.as_deref().unwrap_or("/tmp");
+            return forms.match_below(&self.disk.named_place(folder).target, rest);
+        }
         if rule.pattern.is_relative_path()
             && let Some(folder) = self.other_folder_of(rule)
         {

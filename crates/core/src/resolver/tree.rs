@@ -50,7 +50,8 @@ impl Judge<'_> {
             if known.reached.len() < MOST_NAMED && !known.reached.iter().any(|it| it == file) {
                 known.reached.push(file.to_owned());
             }
-            let is_done = known.action == Action::Deny && known.reached.len() == MOST_NAMED;
+            let is_final = known.action == Action::Deny || tree.is_run_time && known.needs_person;
+            let is_done = is_final && (tree.is_run_time || known.reached.len() == MOST_NAMED);
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         match (walked, strictest) {

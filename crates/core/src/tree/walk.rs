@@ -67,6 +67,10 @@ where
             }
             return ControlFlow::Continue(());
         }
+        // The whole machine is past the bound, and it is no use finding that out.
+        if root == "/" && self.selection.max_depth.is_none_or(|depth| depth > 2) {
+            return ControlFlow::Break(Stop::TooLarge);
+        }
         let has_index = self.selection.source != Source::Disk && self.tracked()?;
         match self.selection.source {
             Source::Tracked if has_index => ControlFlow::Continue(()),

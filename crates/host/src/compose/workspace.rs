@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askgate_adapters_fs::DiskProbe;
 use askgate_config_store::ConfigPaths;
-use askgate_core::{Repository, Workspace, normalize_path};
+use askgate_core::{Repository, Workspace, is_within, normalize_path};
 
 use super::environment::Environment;
 
@@ -12,7 +12,10 @@ use super::environment::Environment;
 pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     let mut workspace = Workspace::new(project, environment.home());
     workspace.ignores_case = cfg!(target_os = "macos");
-    workspace.temporary = environment.absolute("TMPDIR");
+    // A `TMPDIR` that holds the home folder would make all of that temporary.
+    workspace.temporary = environment
+        .absolute("TMPDIR")
+        .filter(|it| !is_within(it, environment.home()) || it == "/tmp");
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
     workspace.private.push(environment.state_dir());

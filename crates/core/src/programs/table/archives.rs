@@ -42,7 +42,7 @@ pub(super) const TABLE: &Table = table! {
         (Flag, "-q -o"),
         (Takes(Replace), "-d"),
         (Takes(Text), "-P -x"),
-        (Only(READ), "-l -t -v -p -z -Z"),
+        (Only(READ), "-l -t -v -z -Z"),
     ]),
     "zipinfo" => READS.taking(&[Read, Mention]).with(&[(Flag, "-1 -l -t -v")]),
     "7z" | "7za" | "7zr" | "7zz" => GUESSES.then(table! {

@@ -173,8 +173,9 @@ fn get(words: &Words<'_>) -> Kinds {
     let names_secret = words.operands().next().is_some_and(|it| it.unknown.is_some())
         || words.operands().take(1).any(could_be_secret)
         || words.operands().any(|it| it.text.contains('/') && could_be_secret(it));
-    let shows_data =
-        words.values("-o").any(|it| !it.is("name") && !it.is("wide")) || words.has("--template");
+    let shows_data = words.values("-o").any(|it| !it.is("name") && !it.is("wide"))
+        || words.has("--template")
+        || words.operands().any(Value::splits);
     let is_raw = words.values("--raw").any(|it| could_be_secret(&it));
     if names_secret && shows_data || is_raw { REVEAL } else { CLOUD_READ }
 }

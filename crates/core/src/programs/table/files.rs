@@ -128,7 +128,9 @@ pub(super) const TABLE: &Table = table! {
     ]),
     "rimraf" => REMOVES.taking(&[RemoveTree]),
     "rmdir" | "unlink" | "trash" | "trash-put" => REMOVES,
-    "shred" | "srm" => REMOVES.is(DISCARD).with(&[(Takes(Text), "-n|--iterations -s|--size")]),
+    "shred" | "srm" => REMOVES
+        .by(|words| by_operands(words, EDIT, DISCARD))
+        .with(&[(Takes(Text), "-n|--iterations -s|--size")]),
     "mkdir" | "mkfifo" =>
         takes(&[Write]).is(EDIT).with(&[(Flag, "-p|--parents"), (Takes(Text), "-m|--mode")]),
     "touch" => takes(&[Write])

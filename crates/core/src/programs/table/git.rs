@@ -81,7 +81,7 @@ const TAG: Program = PLAIN.by(tag).and(REF_FILTERS).with(&[
 
 const CHECKOUT: Program = GUESSES.by(checkout).hooked("post-checkout").with(&[
     (Flag, "-q|--quiet -d|--detach -t|--track -m|--merge"),
-    (Takes(Text), "-b -B --orphan --conflict"),
+    (Takes(Text), "-b -B --orphan --conflict -U|--unified --inter-hunk-context"),
     (Attached(Guess), "--pathspec-from-file"),
     (Adds(DISCARD), "-f|--force -p|--patch --ours --theirs --pathspec-from-file"),
 ]);
@@ -146,7 +146,7 @@ const SUBCOMMANDS: &Table = table! {
     "diff" | "show" | "diff-tree" | "diff-index" | "diff-files" | "range-diff" => DIFF,
     "log" | "rev-list" | "whatchanged" | "cherry" => LOG,
     "shortlog" => SHORTLOG,
-    "reflog" => LOG.by(reflog),
+    "reflog" => LOG.by(reflog).with(DRY_RUN),
     "blame" | "annotate" => BLAME,
     "status" => STATUS.walking(walks::git_names),
     "ls-files" => LS_FILES.walking(walks::git_names),
@@ -305,7 +305,9 @@ fn branch_implies(words: &Words<'_>) -> &'static str {
 }
 
 fn tag(words: &Words<'_>) -> Kinds {
-    if words.has("-d -a -s -f -m -u -F") {
+    if words.has("-d") {
+        DISCARD
+    } else if words.has("-a -s -f -m -u -F") {
         EDIT
     } else if words.has(LISTING) || words.has("-n") {
         READ
@@ -323,7 +325,9 @@ fn checkout(words: &Words<'_>) -> Kinds {
 }
 
 fn restore(words: &Words<'_>) -> Kinds {
-    if words.has("-S") && !words.has("-W") { EDIT } else { DISCARD }
+    let has_no_path =
+        words.count() == 0 && !words.has("-p --pathspec-from-file") && words.is_understood();
+    if has_no_path || words.has("-S") && !words.has("-W") { EDIT } else { DISCARD }
 }
 
 /// Without force, it refuses to remove a file that has changes.

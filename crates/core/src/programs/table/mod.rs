@@ -141,7 +141,7 @@ const GNU_TOOLS: &str = "awk cat chroot cp dd env find grep head ln ls mv nice n
     stdbuf tail tar tee time timeout xargs";
 
 /// The entry for a program's `name`, which may end in a version, as `python3.12` does.
-pub(crate) fn program_named(name: &str) -> &'static Program {
+fn program_named(name: &str) -> &'static Program {
     let find = |name: &str| PARTS.iter().find_map(|part| part.get(name));
     if let Some(program) = find(name) {
         return program;

@@ -24,7 +24,7 @@ const BREW: Program = TELLS
         | "log" | "cat" | "tap-info" | "formulae" | "casks" => BREW_QUERY,
         "shellenv" => SETS_UP,
         "services" | "analytics" | "tap" => PLAIN.granted(NextWord).by(|words| {
-            if matches!(words.operand(0), "" | "list" | "info" | "state") { READ } else { SYSTEM }
+            if matches!(words.operand(0), "" | "list" | "state") { READ } else { SYSTEM }
         }),
         "install" | "reinstall" | "upgrade" | "uninstall" | "update" | "bundle" => INSTALLS,
         "link" | "unlink" | "pin" | "unpin" | "untap" | "cleanup" | "autoremove" | "migrate" =>

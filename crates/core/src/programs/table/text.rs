@@ -210,7 +210,7 @@ pub(super) const TABLE: &Table = table! {
         (Attached(Text), "--all-repeated --group"),
         (Takes(Text), "-f|--skip-fields -s|--skip-chars -w|--check-chars"),
     ]),
-    "xxd" => READS.taking(&[Read, Output]).written(Syntax::SingleDash).with(&[
+    "xxd" => READS.taking(&[Read, Output]).printing(Printed::Decoded).written(Syntax::SingleDash).with(&[
         (Flag, "-a -b -d -e -i -p|-ps|-plain -r|-revert -u -C -E"),
         (Takes(Text), "-c|-cols -g -l|-len -n -o -s|-seek"),
     ]),
@@ -221,7 +221,7 @@ pub(super) const TABLE: &Table = table! {
         (Takes(Output), "-o|--output"),
         (Operands(Read, Data), "-e|--echo"),
     ]),
-    "base64" | "base32" | "basenc" => READS.with(&[
+    "base64" | "base32" | "basenc" => READS.printing(Printed::Decoded).with(&[
         (Flag, "-d|-D|--decode -i|--ignore-garbage --base64 --base64url --base32 --base16"),
         (Takes(Text), "-w|--wrap -b|--break"),
         (Takes(Read), "--input"),

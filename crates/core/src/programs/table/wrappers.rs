@@ -8,7 +8,7 @@ const RUNS: Program = takes(&[Command]).handled_as(Handling::Wrapper);
 const RUNS_SECOND: Program = takes(&[Text, Command]).handled_as(Handling::Wrapper);
 
 const SHELL: Program =
-    takes(&[ShellScript, Guess]).interpreting("-c").written(Syntax::Shell).and(&[
+    takes(&[ShellScript, Guess]).by(shell).interpreting("-c").written(Syntax::Shell).and(&[
         (StartsShell, "*"),
         (Flag, "-a -e -f -l -m -n -u -v -x -C --login"),
         (Takes(ShellOption), "-o"),
@@ -42,6 +42,8 @@ const ENV: Program = RUNS.is(REVEAL).with(&[
 const XARGS: Program = RUNS.is(READ).handled_as(Handling::Xargs).with(&[
     (Flag, "-0|--null -o|--open-tty -p|--interactive -r|--no-run-if-empty -t|--verbose -x|--exit"),
     (Flag, "--show-limits"),
+    // These hand it the terminal.
+    (Adds(RUN), "-o -p"),
     (Takes(Text), "-d|--delimiter -E -L -n|--max-args -P|--max-procs -R -s|--max-chars -S"),
     (Attached(Text), "-e|--eof -l|--max-lines"),
     (Takes(Read), "-a|--arg-file"),
@@ -101,7 +103,13 @@ pub(super) const TABLE: &Table = table! {
     "fish" | "csh" | "tcsh" | "nu" | "pwsh" | "powershell" | "powershell.exe" | "pwsh.exe"
     | "cmd.exe" => GUESSES.interpreting("-c").with(&[(Obscures, "*")]),
     "xonsh" | "cmd" => GUESSES.interpreting("-c"),
-    "parallel" => GUESSES.granted(Exact).with(&[(Obscures, "*")]),
+    "parallel" => takes(&[ShellWords]).handled_as(Handling::Parallel).with(&[
+        (StartsShell, "*"),
+        (Flag, "-k|--keep-order -v|--verbose -u|--ungroup --line-buffer --tag --eta --bar"),
+        (Takes(Text), "-j|--jobs --halt --timeout --retries --delay"),
+        (Operands(ShellWords, Text), "--dry-run"),
+        (Only(READ), "--dry-run"),
+    ]),
     "env" => ENV,
     "xargs" => XARGS,
     "timeout" => RUNS_SECOND.with(&[
@@ -245,3 +253,8 @@ pub(super) const TABLE: &Table = table! {
     "chroot" => takes(&[Read, Command]).with(&[(StartsShell, "*"), (Obscures, "*")]),
     "nsenter" | "systemd-run" | "bwrap" | "firejail" => takes(&[Command]).with(&[(Obscures, "*")]),
 };
+
+/// `-n` only checks the script's syntax, unless a later `+n` takes it back.
+fn shell(words: &Words<'_>) -> Kinds {
+    if words.fields.len() == 3 && words.text(1) == "-n" && words.count() == 1 { READ } else { RUN }
+}

@@ -81,8 +81,8 @@ pub(in crate::programs) fn grep(words: &Words<'_>) -> Option<Walk> {
     let is_recursive = words.has("-r -R")
         || words.values("-d").any(|it| !it.is("skip") && !it.is("read"))
         || matches!(words.program(), "rgrep" | "ugrep")
-        // It could be short for `--recursive`.
-        || !words.is_understood();
+        // It could be short for `--directories`, whose value is then not seen.
+        || words.fields.iter().any(|it| it.value.text.starts_with("--di") && !words.is_understood());
     if is_recursive {
         walk.usage = Some(TreeUse::Show);
         walk.lines = None;

@@ -139,7 +139,7 @@ impl Analysis<'_> {
         let could_expand =
             value.uncertainty >= Uncertainty::Any || value.known_start().contains(['$', '`', '\\']);
         match meaning {
-            Meaning::Redefines if name != "CDPATH" || !value.is("") => {
+            Meaning::Redefines if !(matches!(name, "CDPATH" | "PARALLEL") && value.is("")) => {
                 self.unknown(span, "it changes what the words after it mean");
             }
             Meaning::Expanded if could_expand => self.unknown(span, EVALUATED_AGAIN),
@@ -151,6 +151,17 @@ impl Analysis<'_> {
                 self.change_environment(name, value, span);
             }
             Meaning::ChangesWhatRuns => self.change_environment(name, value, span),
+            Meaning::GitSetting => {
+                let number = name.rsplit('_').next().unwrap_or_default();
+                let half = |part: &str| match format!("GIT_CONFIG_{part}_{number}") {
+                    other if other == name => Some(value.clone()),
+                    other => self.state.variables.get(&other).map(|it| Value::joined(&it.elements)),
+                };
+                if let (Some(key), Some(value)) = (half("KEY"), half("VALUE")) {
+                    self.record_setting(&key.text, &value, span);
+                }
+                self.change_environment(name, value, span);
+            }
             Meaning::Options(words)
                 if value.unknown.is_some()
                     || words.iter().any(|word| value.text.contains(word)) =>

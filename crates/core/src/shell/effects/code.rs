@@ -6,7 +6,7 @@ use crate::path::join;
 use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
 use crate::shell::flow::Input;
-use crate::value::Value;
+use crate::value::{Uncertainty, Value};
 use crate::{AccessKind, Direction, PathAccess, Span};
 
 const LONGEST_NAME: usize = 1024;
@@ -32,6 +32,9 @@ impl Analysis<'_> {
 
     /// Any string in `code` could be a file that it opens.
     pub(super) fn record_code(&mut self, code: &Value, span: Span) {
+        if code.uncertainty == Uncertainty::Unfollowed {
+            self.unknown(span, "part of its code is put together in a way that is not followed");
+        }
         let text = code.text.as_str();
         let mut seen = foldhash::HashSet::default();
         // Splitting at every quote takes code for a string at worst, and misses no string.

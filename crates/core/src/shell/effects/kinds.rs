@@ -5,10 +5,9 @@ use std::cell::OnceCell;
 
 use super::is_descriptor_path;
 use super::program::Invocation;
-use crate::Kinds;
 use crate::access::Treatment;
 use crate::kind::sets::*;
-use crate::path::{below, components, file_name, join};
+use crate::path::{below, components, file_name, is_within, join};
 use crate::programs::{
     Argument, Embedded, Handling, Role, Trait, awk_effects, jq_effects, launched_name,
 };
@@ -18,6 +17,7 @@ use crate::shell::flow::{Input, Via};
 use crate::shell::spellings::Nature;
 use crate::tree::is_ignored_by_git;
 use crate::value::{Field, Uncertainty, Value};
+use crate::{Entry, Kinds};
 
 /// Folders that a build or an install makes again.
 #[rustfmt::skip]
@@ -31,6 +31,7 @@ const BUILD_FOLDERS: [&str; 46] = [
 ];
 /// How many launchers deep a command's kinds are looked for.
 const MOST_LAUNCHERS: usize = 8;
+const MOST_STARTS: usize = 16;
 const MOST_DOWNLOADS: usize = 16;
 
 /// What the line has fetched so far.
@@ -55,6 +56,11 @@ impl Analysis<'_> {
             let added =
                 invocation.reading.options.iter().fold(EDIT.when(writes), |all, it| all | it.adds);
             kinds = READ.with(added | kinds.among(DOWNLOAD_RUN));
+        } else if invocation.program.handling == Handling::Xargs
+            && matches!(self.frame.input, Input::Inherited)
+        {
+            // With no command it only joins the lines of its input, but here it would wait for them.
+            kinds = kinds.with(RUN);
         } else if invocation.has_set_up_script(&self.frame.process_outputs) {
             kinds = READ;
         }
@@ -123,7 +129,12 @@ impl Analysis<'_> {
             Role::Jq | Role::FileOrExpression | Role::EditedOrExpression => {
                 kinds_of_script(&jq_effects(&value().text))
             }
-            Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders())),
+            Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders(), true)),
+            Role::DeleteAll | Role::DeleteFound => {
+                let starts = invocation.starts();
+                let is_temporary = |start: &Value| self.is_disposable(start, folders(), false);
+                DISCARD.when(starts.len() > MOST_STARTS || !starts.iter().all(is_temporary))
+            }
             Role::Dd => {
                 SYSTEM.when(value().known_start().strip_prefix("of=").is_some_and(is_device))
             }
@@ -141,7 +152,7 @@ impl Analysis<'_> {
     }
 
     /// Whether removing `word` loses nothing: it is temporary, or in a build folder that git ignores.
-    fn is_disposable(&self, word: &Value, folders: &[String]) -> bool {
+    fn is_disposable(&self, word: &Value, folders: &[String], may_be_built: bool) -> bool {
         let is_placed = word.uncertainty <= Uncertainty::Number
             || word.known_start().contains('/') && !word.splits() && !word.text.contains("..");
         if !is_placed || self.state.folders.current.is_lost && !word.text.starts_with('/') {
@@ -154,11 +165,19 @@ impl Analysis<'_> {
         };
         folders.iter().all(|folder| {
             let path = self.disk.resolve(&join(folder, text)).target;
-            self.disk.is_temporary(&path) || self.is_in_build_folder(&path)
+            self.disk.is_temporary(&path) || may_be_built && self.is_in_build_folder(&path)
         })
     }
 
     fn is_in_build_folder(&self, path: &str) -> bool {
+        // Clearing a build folder that is not there yet loses nothing either.
+        let is_missing = || self.disk.entry(path) == Entry::Missing;
+        if BUILD_FOLDERS.contains(&file_name(path))
+            && is_within(self.disk.top(), path)
+            && is_missing()
+        {
+            return true;
+        }
         let Some(top) = self.disk.checkout_around(path) else { return false };
         let mut folder = top.clone();
         let holds_tracked = || {
@@ -229,7 +248,7 @@ fn launched_words<'a>(invocation: &Invocation<'a>) -> Option<&'a [Field]> {
 fn kinds_of_script(effects: &[Embedded]) -> Kinds {
     let kinds = effects.iter().map(|effect| match effect {
         Embedded::Environment(name) => REVEAL.when(name.as_deref().is_none_or(is_secret_name)),
-        Embedded::Import => RUN,
+        Embedded::Import | Embedded::Command(_) => RUN,
         Embedded::Read(file) | Embedded::Write(file) => NETWORK.when(file.starts_with("/inet")),
         _ => NONE,
     });

@@ -2,8 +2,7 @@
 
 use super::is_descriptor_path;
 use super::program::Invocation;
-use crate::path::file_name;
-use crate::programs::{Argument, Dialect, Handling, Role, program_named};
+use crate::programs::{Argument, Dialect, Handling, Role, program_at};
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::Via;
 use crate::shell::quota::{WORD_BYTES, size_of_fields};
@@ -15,7 +14,11 @@ impl Invocation<'_> {
     /// Whether it starts a shell that reads its commands from the input.
     pub(super) fn runs_input(&self) -> bool {
         let runs_other = |argument: &Argument| match argument.role {
-            Role::ShellScript => !self.value(argument).is("/dev/stdin"),
+            // A start-up file runs before the input, and not in its place.
+            Role::ShellScript => {
+                (argument.is_operand || !matches!(self.program.handling, Handling::Shell(_)))
+                    && !self.value(argument).is("/dev/stdin")
+            }
             role => role.is_command(),
         };
         self.reading.starts_shell && !self.reading.arguments.iter().any(runs_other)
@@ -46,7 +49,7 @@ impl Invocation<'_> {
     }
 
     /// The folders that a search starts from.
-    fn starts(&self) -> Vec<Value> {
+    pub(super) fn starts(&self) -> Vec<Value> {
         let operands = self.reading.arguments.iter().filter(|argument| {
             argument.is_operand && matches!(argument.role, Role::Read | Role::Named)
         });
@@ -120,6 +123,7 @@ impl Analysis<'_> {
             (Role::ShellScript, _) => {
                 self.launch_script(&invocation.value(argument), invocation.is_in_shell, span)
             }
+            (Role::ShellWords, Handling::Parallel) => self.launch_in_parallel(words),
             (Role::ShellWords, _) => {
                 let text = Value::joined(words.iter().map(|word| &word.value));
                 if invocation.is_in_shell {
@@ -232,7 +236,7 @@ impl Analysis<'_> {
             match words.first().and_then(|program| program.value.as_known()) {
                 Some(name)
                     if !matches!(
-                        program_named(file_name(name)).handling,
+                        program_at(name).handling,
                         Handling::Privileged | Handling::Gate
                     ) =>
                 {
@@ -241,6 +245,41 @@ impl Analysis<'_> {
                 _ => this.run(words, Via::Exec),
             }
         });
+    }
+
+    /// GNU parallel, where one `:::` gives plain words. It joins the words before that for a shell.
+    fn launch_in_parallel(&mut self, words: &[Field]) {
+        const MOST_JOBS: usize = 64;
+        let span = span_of(words);
+        let mut groups = words.split(|word| word.value.text.starts_with(":::"));
+        let command = Value::joined(groups.next().unwrap_or_default().iter().map(|it| &it.value));
+        let arguments = groups.next().unwrap_or_default();
+        let is_plain = |word: &Field| {
+            let is_name =
+                |text: &str| text.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
+            command.text.is_empty() || word.value.as_known().is_some_and(is_name)
+        };
+        let is_followed = words.iter().filter(|word| word.value.is(":::")).count() == 1
+            && groups.next().is_none()
+            && arguments.len() <= MOST_JOBS
+            && arguments.iter().all(is_plain)
+            && !["{=", "{.", "{/", "{#", "{%", "{1", "{-"]
+                .iter()
+                .any(|it| command.text.contains(it));
+        if !is_followed {
+            self.unknown(span, "the words that it puts into its command are not followed");
+            return self.run_handed_text(&command, span);
+        }
+        for argument in arguments {
+            let job = if command.text.contains("{}") {
+                with_mark_replaced(&command, "{}", &argument.value)
+            } else {
+                Value::joined([&command, &argument.value])
+            };
+            if self.afford(job.text.len(), span) {
+                self.run_handed_text(&job, span);
+            }
+        }
     }
 
     fn launch_with_input(&mut self, invocation: &Invocation<'_>, words: &[Field]) {
@@ -344,7 +383,9 @@ impl Analysis<'_> {
                 _ => {
                     let pattern = invocation.value(argument);
                     let name = pattern.text.rsplit('/').next().unwrap_or_default();
-                    self.add_source(&pattern, span);
+                    if !pattern.text.contains(['*', '?', '[']) {
+                        self.add_source(&pattern, span);
+                    }
                     // `-path '*/src/*'` says nothing about names. Any other search may ignore
                     // letter case.
                     if name == "*" && name != pattern.text {

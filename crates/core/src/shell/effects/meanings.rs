@@ -15,6 +15,8 @@ pub(super) enum Meaning {
     ChangesWhatRuns,
     /// It holds options, of which those with one of these texts change what runs.
     Options(&'static [&'static str]),
+    /// Half of a setting for git, which may hold a command.
+    GitSetting,
     ShellOptions,
     ChangesGlobs,
     /// Programs run its value.
@@ -30,7 +32,7 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         "IFS" | "CDPATH" | "BASH_CMDS" | "BASH_ALIASES" | "DIRSTACK" | "BASH_COMPAT" => {
             Meaning::Redefines
         }
-        "BASH_ARGV0" | "POSIXLY_CORRECT" => Meaning::Redefines,
+        "BASH_ARGV0" | "POSIXLY_CORRECT" | "PARALLEL" => Meaning::Redefines,
         "PS0" | "PS4" => Meaning::Expanded,
         "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS" | "BASHPID" => Meaning::Number,
         "BASH_ENV" => Meaning::StartupScript,
@@ -93,6 +95,9 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         | "GIT_REDIRECT_STDERR" => Meaning::Output,
 
         _ if name.starts_with("GIT_TRACE") => Meaning::Output,
+        _ if name.starts_with("GIT_CONFIG_KEY_") || name.starts_with("GIT_CONFIG_VALUE_") => {
+            Meaning::GitSetting
+        }
         _ if name.starts_with("BASH_FUNC_") => Meaning::Redefines,
         _ if ["LD_", "DYLD_", "GIT_CONFIG"].iter().any(|start| name.starts_with(start)) => {
             Meaning::ChangesWhatRuns

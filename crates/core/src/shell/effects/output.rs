@@ -63,6 +63,9 @@ impl Analysis<'_> {
                     None
                 }
             }
+            Printed::Decoded if words.has("--decode -revert") => {
+                Some(Value::unknown("…", Uncertainty::Unfollowed))
+            }
             Printed::TemporaryPath => self.temporary_path(invocation),
             Printed::Revision => self.revision(invocation),
             Printed::Operands => self.listing_of_words(invocation),

@@ -8,7 +8,7 @@ use crate::access::Treatment;
 use crate::kind::sets::RUN;
 use crate::path::{file_name, parent};
 use crate::programs::{
-    Argument, Handling, Program, Reading, Role, Words, changes_the_gate, is_listed, program_named,
+    Argument, Handling, Program, Reading, Role, Words, changes_the_gate, is_listed, program_at,
 };
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
@@ -106,7 +106,7 @@ impl Analysis<'_> {
         } else {
             Cow::Borrowed(base)
         };
-        let program = program_named(&base);
+        let program = program_at(&base);
         let mut reading = Reading::of(program, fields);
         let declared = self.declared_effects.get(base.as_ref());
         let declared_kinds = declared.and_then(|it| reading.follow_declaration(it, fields));

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::arithmetic::EVALUATED_AGAIN;
 use super::fields::{Drafts, Mode};
 use super::tilde;
-use crate::Span;
 use crate::kind::sets::REVEAL;
 use crate::programs::Dialect;
 use crate::secrecy::is_secret_name;
@@ -13,7 +12,8 @@ use crate::shell::analysis::Analysis;
 use crate::shell::effects::usual_folder;
 use crate::shell::state::{Binding, POSITIONALS};
 use crate::shell::syntax::ast::{Modifier, Parameter, Part, Prefix, Word};
-use crate::value::{Precision, Uncertainty, Value, is_name};
+use crate::value::{Precision, Uncertainty, Value, continues_name, is_name};
+use crate::{Entry, Span};
 
 /// Which of a variable's elements an expansion takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +81,9 @@ impl Analysis<'_> {
             selection = self.select_as_zsh(parameter, &binding, selection, is_quoted);
         }
         let mut values = self.select(&binding, selection, typed);
+        if self.is_harmless_if_unset(parameter) {
+            values = vec![Value::known("/tmp")];
+        }
         let mut is_secret = self.is_secret(parameter, &values);
         if let Some(folder) = usual_folder(&parameter.name)
             && values.iter().all(Value::is_wholly_unknown)
@@ -102,19 +105,8 @@ impl Analysis<'_> {
                 let all = Value::joined(&values);
                 let is_set =
                     all.as_known().map(|text| !(values.is_empty() || *or_empty && text.is_empty()));
-                // Wherever `TMPDIR` leads, it is as temporary as the folder given in its place.
-                let is_temporary =
-                    parameter.name == "TMPDIR" && self.state.variables.get("TMPDIR").is_none();
-                let is_set = match is_set {
-                    None if is_temporary
-                        && *operator == '-'
-                        && source.slice(word.span) == "/tmp" =>
-                    {
-                        Some(false)
-                    }
-                    None if !all.is_wholly_unknown() => Some(true),
-                    is_set => is_set,
-                };
+                let is_set =
+                    if is_set.is_none() && !all.is_wholly_unknown() { Some(true) } else { is_set };
                 let uses_word = is_set.map(|is_set| is_set == (*operator == '+'));
                 if uses_word == Some(true) && matches!(operator, '-' | '+') {
                     return self.add_operand(word, is_quoted, drafts);
@@ -165,6 +157,31 @@ impl Analysis<'_> {
                 drafts.next_element();
             }
             add(drafts, value);
+        }
+    }
+
+    /// The agent may have a `TMPDIR` that askgate does not see. It is taken for `/tmp` where its
+    /// being unset would come to the same, or would name nothing.
+    fn is_harmless_if_unset(&self, parameter: &Parameter) -> bool {
+        if parameter.name != "TMPDIR"
+            || self.disk.workspace().temporary.is_some()
+            || self.state.variables.get("TMPDIR").is_some()
+        {
+            return false;
+        }
+        let after = self.source.text.get(parameter.span.end..).unwrap_or_default();
+        let rest = after.trim_start_matches('"').strip_prefix('/').unwrap_or_default();
+        let (name, end) = rest.split_at(
+            rest.find(|c| !continues_name(c) && c != '-' && c != '.').unwrap_or(rest.len()),
+        );
+        let is_whole_name = !name.is_empty()
+            && end.trim_start_matches('"').chars().next().is_none_or(|c| " \n;&|)/".contains(c));
+        match self.source.slice(parameter.span) {
+            "${TMPDIR:-/tmp}" => true,
+            "$TMPDIR" | "${TMPDIR}" => {
+                is_whole_name && self.disk.resolve(&format!("/{name}")).entry == Entry::Missing
+            }
+            _ => false,
         }
     }
 
