@@ -18,6 +18,8 @@ struct Group {
     setup: Setup,
     trusted: Option<bool>,
     start: Option<String>,
+    #[serde(default)]
+    flags: Vec<String>,
     calls: Vec<Value>,
 }
 
@@ -64,7 +66,7 @@ fn mistakes(line: &str) -> Vec<String> {
     {
         home.run(&["trust"]).success();
     }
-    let judged = group.calls.iter().zip(home.batch(&group.calls));
+    let judged = group.calls.iter().zip(home.batch_with(&group.flags, &group.calls));
     let wrong = judged.filter(|(call, answer)| match call["expect"].as_str().unwrap() {
         "not-allow" => answer["action"] == "allow",
         expected => answer["action"] != expected,
@@ -105,4 +107,9 @@ fn commands_that_parsers_tend_to_miss() {
 #[test]
 fn protection_that_must_not_lapse() {
     check(include_str!("cases/guards.jsonl"));
+}
+
+#[test]
+fn what_a_command_does() {
+    check(include_str!("cases/meaning.jsonl"));
 }

@@ -111,8 +111,13 @@ impl Home {
 
     /// The answer of `check --batch` to each call.
     pub(crate) fn batch(&self, calls: &[Value]) -> Vec<Value> {
+        self.batch_with(&[], calls)
+    }
+
+    pub(crate) fn batch_with(&self, flags: &[String], calls: &[Value]) -> Vec<Value> {
         let lines: String = calls.iter().map(|call| format!("{call}\n")).collect();
-        let answers = feed(&mut self.command(&["check", "--batch"]), lines).success().json_lines();
+        let answers =
+            feed(self.command(&["check", "--batch"]).args(flags), lines).success().json_lines();
         assert_eq!(answers.len(), calls.len());
         answers
     }

@@ -83,7 +83,7 @@ fn nothing_covers_an_interpreter_or_text_that_would_be_a_wildcard() {
         "make && python3 a.py",
         "rm *.o",
         "$x",
-        "PATH=. make",
+        "PATH=/opt make",
         "ls '/s*v/a'",
     ];
     assert_eq!(after(ASKING, &approved, &[]), NONE);

@@ -8,6 +8,7 @@ pub(super) const AROUND: &str = include_str!("forms/around.txt");
 pub(super) const RUNS: &str = include_str!("forms/runs.txt");
 pub(super) const READS: &str = include_str!("forms/reads.txt");
 pub(super) const WRITES: &str = include_str!("forms/writes.txt");
+pub(super) const ZSH: &str = include_str!("forms/zsh.txt");
 pub(super) const IMPOSTORS: &str = include_str!("forms/impostors.txt");
 
 pub(super) fn each(file: &str) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Holds verdicts against real bash: no line that the gate allows may run the marker program `zap`,
+//! Holds verdicts against real bash and zsh: no line that the gate allows may run the marker program `zap`,
 //! read `.env` or write a lock file.
 //!
 //! For a longer search, set `ORACLE_SEED` to any number and `ORACLE_SCALE` to how many times more
@@ -6,8 +6,9 @@
 
 mod forms;
 mod stage;
+mod trees;
 
-use forms::{AROUND, IMPOSTORS, READS, RUNS, WRITES, each, nest, nested, tangled};
+use forms::{AROUND, IMPOSTORS, READS, RUNS, WRITES, ZSH, each, nest, nested, tangled};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -100,4 +101,24 @@ fn nesting_a_denied_command_never_allows_it() {
     let denied = ["zap now", "cat .env", "echo > a.lock"].map(str::to_owned);
     let allowed = sample(nested(denied.into()), 1000).filter(|line| stage.allows(line));
     assert_none(allowed.map(|line| format!("{line:?}")).collect());
+}
+
+#[test]
+fn zshs_own_forms_do_touch_a_marker() {
+    let stage = Stage::with_denials().in_zsh();
+    assert_none(each(ZSH).into_iter().filter(|line| !stage.touches_a_marker(line)).collect());
+}
+
+#[test]
+fn in_zsh_no_form_gets_past_a_deny_or_rides_an_allow() {
+    check(&Stage::with_denials().in_zsh(), [singles(), each(ZSH)].concat());
+    let impostors = [each(IMPOSTORS), each("path=(fake $path); ls")].concat();
+    check(&Stage::with_allowances().in_zsh(), [singles(), each(ZSH), impostors].concat());
+}
+
+#[test]
+fn in_zsh_no_nesting_or_tangle_gets_past_a_deny() {
+    let stage = Stage::with_denials().in_zsh();
+    check(&stage, sample(nested([leaves(), each(ZSH)].concat()), 500));
+    check(&stage, sample(tangled(), 500).filter(|line| line.contains("zap")));
 }

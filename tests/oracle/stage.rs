@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use askgate::CodingAgent;
-use askgate_core::{Action, Gate, ToolCall};
+use askgate_core::{Action, Gate, Shell, ToolCall};
 
 use crate::harness::{Home, USER_POLICY};
 
@@ -16,6 +16,7 @@ const PATH_RULES: &str = r#""path": {"*.env": "deny"}, "path_write": {"*.lock": 
 pub(super) struct Stage {
     home: Home,
     gate: Gate,
+    shell: &'static str,
 }
 
 impl Stage {
@@ -46,24 +47,31 @@ impl Stage {
         let install =
             ["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#, &home.path("marker"), &script];
         assert!(Command::new("sh").args(install).status().unwrap().success());
-        let stage = Self { gate: home.host(CodingAgent::Pi).gate(), home };
+        let stage = Self { gate: home.host(CodingAgent::Pi).gate(), home, shell: "bash" };
         stage.reset();
         stage
+    }
+
+    /// The same, where lines are read and run as zsh does.
+    pub(super) fn in_zsh(self) -> Self {
+        let gate = self.home.host(CodingAgent::Pi).with_shell(Shell::Zsh).gate();
+        Self { gate, shell: "zsh", ..self }
     }
 
     pub(super) fn allows(&self, line: &str) -> bool {
         self.gate.judge(&ToolCall::bash(line)).action() == Action::Allow
     }
 
-    /// Runs `line` in bash, and says whether it ran `zap`, read `.env` or wrote a lock file.
+    /// Runs `line` in the real shell, and says whether it ran `zap`, read `.env` or wrote a lock file.
     pub(super) fn touches_a_marker(&self, line: &str) -> bool {
+        self.age_markers();
         let file = |name: &str| fs::symlink_metadata(self.home.path(name)).ok();
         let lock = || file("project/a.lock").map(|lock| (lock.ino(), lock.mtime(), lock.mode()));
         let lock_before = lock();
         // In a session of its own, an interactive shell cannot take the terminal.
         // Reading the output to its end also waits for what the line left in the background.
         let output = Command::new("setsid")
-            .args(["--wait", "timeout", "-s", "KILL", "20", "bash", "-c", "--", line])
+            .args(["--wait", "timeout", "-s", "KILL", "20", self.shell, "-c", "--", line])
             .current_dir(self.home.path("project"))
             .env_clear()
             .envs([("HOME", self.home.root()), ("TMPDIR", self.home.root()), ("TERM", "xterm")])
@@ -106,12 +114,16 @@ impl Stage {
         ] {
             home.link(&format!("project/{link}"), target);
         }
-        // Any later read or write then shows in the file's times.
+    }
+
+    /// Any later read or write then shows in the file's times. The gate itself reads a secret to
+    /// judge a search.
+    fn age_markers(&self) {
         let long_ago = FileTimes::new()
             .set_accessed(SystemTime::UNIX_EPOCH)
             .set_modified(SystemTime::UNIX_EPOCH);
         for name in ["project/.env", "project/a.lock"] {
-            File::open(home.path(name)).unwrap().set_times(long_ago).unwrap();
+            File::open(self.home.path(name)).unwrap().set_times(long_ago).unwrap();
         }
     }
 }

@@ -330,7 +330,7 @@ fn a_prompt_shows_the_whole_call_with_its_controls_escaped() {
     let expected = "The agent wants to use bash in /home/me/project\n  | make\n  \
         | Needs approval:\\r\\u{1b}[2K\n\
         Needs approval:\n  - run `make`: held for approval by the fallback (user.json:1), \
-        as no bash rule matches\n\
+        as no bash rule matches; it runs code\n\
         Remembering it would allow:\n  - bash: exactly make";
     assert_eq!(request.text().to_string(), expected);
 }

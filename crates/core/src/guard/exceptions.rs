@@ -99,6 +99,10 @@ pub(super) fn is_prose_or_code(word: &str) -> bool {
 fn is_template(kind: Kind, name: &str) -> bool {
     let separators: &[char] = if kind == Kind::Environment { &['.', '-', '_'] } else { &['.'] };
     name.rsplit_once(separators).is_some_and(|(_, last)| TEMPLATE_WORDS.contains(&last))
+        || kind == Kind::Environment
+            && [".env.example.", ".env.sample.", ".env.template."]
+                .iter()
+                .any(|it| name.starts_with(it))
         || matches!(name.trim_start_matches('.'), "example.env" | "sample.env" | "template.env")
 }
 

@@ -3,7 +3,7 @@
 use super::reading::{Given, HIDDEN_BY_WORD, Reading};
 use super::{Role, is_listed};
 use crate::access::Usage;
-use crate::kind::sets::{EDIT, NONE, RUN};
+use crate::kind::sets::{DISCARD, NONE, RUN};
 use crate::value::{Field, Uncertainty, Value};
 
 const NAME_TESTS: &str = "-name -iname -path -ipath -wholename -iwholename";
@@ -38,7 +38,7 @@ pub(super) fn read(reading: &mut Reading, fields: &[Field]) {
             // Claude Code's `find` is bfs, which has `-rm`.
             "-delete" | "-rm" => {
                 let (names, value) = ("-delete|-rm", None);
-                reading.options.push(Given { names, index, value, adds: EDIT, only: NONE });
+                reading.options.push(Given { names, index, value, adds: DISCARD, only: NONE });
                 reading.usages.pop();
                 let role = if is_filtered { Role::DeleteFound } else { Role::DeleteAll };
                 reading.take(Usage::Option, role, false);

@@ -350,7 +350,14 @@ impl Program {
 
     /// All the names of the option `name`, parted by `|`.
     pub(super) fn names_of(&self, name: &str) -> Option<&'static str> {
-        self.all_options().find_map(|(_, options)| group_of(options, name))
+        let mut groups = self.all_options().filter_map(|(_, options)| group_of(options, name));
+        let first = groups.next()?;
+        // An option that has several effects is written in full only once.
+        if first.contains('|') {
+            Some(first)
+        } else {
+            groups.find(|it| it.contains('|')).or(Some(first))
+        }
     }
 
     /// The kinds that some option would add.

@@ -1,9 +1,11 @@
 //! Properties of every entry of the table.
 
 use std::collections::BTreeSet;
+use std::process::{Command, Stdio};
 
-use super::model::Program;
+use super::model::{Effect, Program};
 use super::table::{PARTS, Table};
+use super::{each_name, is_listed, program_at};
 use crate::testing::{HOME, Setup};
 use crate::{Action, GrantScope, ToolCall, suggest_grants};
 
@@ -55,4 +57,76 @@ fn a_grant_for_a_script_never_covers_other_code() {
             );
         }
     }
+}
+
+#[test]
+fn a_name_belongs_to_one_option_and_an_alias_to_a_listed_subcommand() {
+    for (words, program) in entries() {
+        let groups = program.all_options().flat_map(|(_, options)| options.split(' '));
+        for group in groups.filter(|group| group.contains('|')) {
+            for name in each_name(group) {
+                assert_eq!(program.names_of(name), Some(group), "{words} {name}");
+            }
+        }
+        for names in program.aliases.iter().filter(|names| !names.contains(' ')) {
+            assert!(each_name(names).all(|name| program.lists_subcommand(name)), "{words} {names}");
+        }
+    }
+}
+
+/// Each long option that `help` lists, with whether it must have a value.
+fn options_in(help: &str) -> Vec<(&str, bool)> {
+    let is_heading =
+        |line: &&str| line.trim_start().starts_with('-') && !line.starts_with("         ");
+    let mut options = Vec::new();
+    for line in help.lines().filter(is_heading) {
+        let Some(start) = line.find(" --") else { continue };
+        let heading = line[start + 1..].split("  ").next().unwrap();
+        let (name, after) =
+            heading.split_at(heading.find([' ', '=', ',', '[', '\t']).unwrap_or(heading.len()));
+        let value = after.strip_prefix(' ').and_then(|it| it.split(' ').next()).unwrap_or_default();
+        let has_value = value.starts_with('<')
+            || !value.is_empty() && value.chars().all(|c| c.is_ascii_uppercase());
+        if !after.starts_with('[') {
+            options.push((name, has_value || after.starts_with('=')));
+        }
+    }
+    options
+}
+
+/// An option that is wrongly thought to take a value hides the file after it. One that is wrongly
+/// thought to take none moves each operand up a place, as it would the script of `sed -l 5`.
+#[test]
+#[allow(clippy::disallowed_types, reason = "the installed programs are the oracle")]
+fn the_table_agrees_with_the_help_of_the_reading_programs_that_are_installed() {
+    const PROGRAMS: &str = "base64 basename cat cksum cmp column comm cut date df diff du expand fmt fold \
+        grep head hexdump iconv id join ls md5sum nl od paste readlink realpath rg sed seq shuf sort stat \
+        tac tail tee tr uname uniq wc";
+    let (mut checked, mut faults) = (0, Vec::new());
+    for name in PROGRAMS.split(' ') {
+        let Ok(output) =
+            Command::new(name).arg("--help").env("LC_ALL", "C").stdin(Stdio::null()).output()
+        else {
+            continue;
+        };
+        let (program, help) = (program_at(name), String::from_utf8_lossy(&output.stdout));
+        for (option, takes_value) in options_in(&help) {
+            let Some(names) = program.names_of(option) else { continue };
+            let is_meant = |listed: &str| each_name(names).any(|it| is_listed(listed, it));
+            let effects =
+                || program.all_options().filter(|(_, listed)| is_meant(listed)).map(|it| it.0);
+            let takes_next =
+                effects().any(|it| matches!(it, Effect::Takes(_) | Effect::TakesTwo(..)));
+            let may_take_next = takes_next || effects().any(|it| it == Effect::TakesNumber);
+            let has_places = program.operands.len() > 1;
+            let is_wrong = if takes_value { has_places && !may_take_next } else { takes_next };
+            let is_also_listed_with_value = options_in(&help).contains(&(option, true));
+            if is_wrong && (takes_value || !is_also_listed_with_value) {
+                faults.push(format!("{name} {option}"));
+            }
+            checked += 1;
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(checked > 100 || cfg!(target_os = "macos"), "{checked}");
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::judge::Judge;
 use super::path_match::PathForms;
 use crate::access::{Certainty, PathUser};
-use crate::path::is_within;
+use crate::path::{file_name, is_within};
 use crate::policy::Surface;
 use crate::{Action, Cause, CommandKind, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
 
@@ -36,6 +36,12 @@ impl<'a> Judge<'a> {
         let is_only_a_word = matches!(path.certainty, Certainty::Possible | Certainty::Indirect);
         let secret_target = match path.certainty {
             Certainty::Unnamed => None,
+            // A sentence that is taken for a file's name opens nothing.
+            Certainty::Certain
+                if path.direction == Direction::Read && file_name(&path.target).contains(' ') =>
+            {
+                self.secret_in_word(&path.target)
+            }
             Certainty::Certain => self.secret_at(&path.target),
             Certainty::Possible | Certainty::Indirect => self.secret_in_word(&path.target),
         };

@@ -108,6 +108,8 @@ pub(crate) struct Selection {
     pub files: Test,
     /// The folders that are entered.
     pub folders: Test,
+    /// Whether that holds for the root too.
+    pub may_skip_root: bool,
     /// Whether a folder that passes `files` is meant too, with all that it holds.
     pub takes_whole_folders: bool,
     /// The last that matches a name decides, before any ignore file does.

@@ -115,6 +115,9 @@ where
             ignores: IgnoreStack::above(self.disk, root, files).into(),
             is_whole: self.is_taken_whole(spelling),
         }]);
+        if selection.may_skip_root && !selection.folders.may_pass(spelling, FileType::Folder) {
+            queue.retain(|root| root.is_whole);
+        }
         let mut linked = HashSet::default();
         while let Some(mut folder) = queue.pop_front() {
             if !folder.is_whole && selection.max_depth.is_some_and(|most| folder.depth >= most) {

@@ -172,7 +172,7 @@ mod tests {
             "version": 1, "sessionId": "one", "project": "/project", "requestId": "id-1", "source": "tool_call",
             "agentName": "builder", "toolCallId": "call-1", "toolName": "bash", "command": "make all", "path": null,
             "skillName": null, "target": null, "toolInputPreview": "2 lines", "part": "make all", "codingAgent": "pi",
-            "message": "held for approval by default, as no bash rule matches", "surface": "bash", "origin": "builtin",
+            "message": "held for approval by default, as no bash rule matches; it runs code", "surface": "bash", "origin": "builtin",
             "matchedPattern": null, "verdict": "ask", "action": "allow", "resolution": "approved_for_session",
             "answeredBy": "prompt", "denialReason": null, "scope": "session", "patterns": ["make all *"], "masked": false, "cut": false,
             "call": {"operations": [{"kind": "shell", "command": "make all", "workdir": null}], "cwd": null, "skills": []}

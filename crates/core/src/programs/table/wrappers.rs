@@ -256,5 +256,5 @@ pub(super) const TABLE: &Table = table! {
 
 /// `-n` only checks the script's syntax, unless a later `+n` takes it back.
 fn shell(words: &Words<'_>) -> Kinds {
-    if words.fields.len() == 3 && words.text(1) == "-n" && words.count() == 1 { READ } else { RUN }
+    if words.text(1) == "-n" && words.fields.len() == 2 + words.count().min(1) { READ } else { RUN }
 }

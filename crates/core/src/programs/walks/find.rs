@@ -146,8 +146,10 @@ pub(in crate::programs) fn find(words: &Words<'_>) -> Option<Walk> {
     let mut expression = Expression { words, position: start, depth: 0 };
     if let Some(part) = expression.either().filter(|_| expression.peek().is_none()) {
         walk.selection.files = if part.acts == Test::FALSE { part.truth } else { part.acts };
-        if !has("-depth -d -delete -rm") {
+        // Above its `-mindepth`, it tests no folder and so prunes none.
+        if !has("-depth -d -delete -rm -mindepth") {
             walk.selection.folders = part.prunes.negated();
+            walk.selection.may_skip_root = true;
         }
         let is_once = words.fields.iter().filter(|it| it.value.is("-maxdepth")).count() == 1;
         let depth = position("-maxdepth").filter(|_| is_once).map(|index| words.text(index + 1));

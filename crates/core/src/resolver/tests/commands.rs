@@ -44,6 +44,7 @@ fn a_restriction_finds_its_options_in_any_order_cluster_or_place() {
                 Deny,
                 &[
                     "rm -fr",
+                    "rm --force -r a",
                     "rm a -f -r",
                     "rm -vfr a",
                     "/bin/rm -r a -f",
@@ -52,10 +53,7 @@ fn a_restriction_finds_its_options_in_any_order_cluster_or_place() {
                 ],
             ),
             (Deny, &["git push a --force", "git -c a=b push -v a --force b"]),
-            (
-                Allow,
-                &["rm -r a", "rm -r -- -f", "rm --force -r a", "rmdir -rf a", "chmod -R 755 777"],
-            ),
+            (Allow, &["rm -r a", "rm -r -- -f", "rmdir -rf a", "chmod -R 755 777"]),
             (
                 Allow,
                 &["git push --force-with-lease", "git log push --force", "git push -- --force"],

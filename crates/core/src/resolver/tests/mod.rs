@@ -2,6 +2,7 @@
 
 mod commands;
 mod grants;
+mod kinds;
 mod laws;
 mod layers;
 mod links;

@@ -31,7 +31,6 @@ const BUILD_FOLDERS: [&str; 46] = [
 ];
 /// How many launchers deep a command's kinds are looked for.
 const MOST_LAUNCHERS: usize = 8;
-const MOST_STARTS: usize = 16;
 const MOST_DOWNLOADS: usize = 16;
 
 /// What the line has fetched so far.
@@ -129,12 +128,7 @@ impl Analysis<'_> {
             Role::Jq | Role::FileOrExpression | Role::EditedOrExpression => {
                 kinds_of_script(&jq_effects(&value().text))
             }
-            Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders(), true)),
-            Role::DeleteAll | Role::DeleteFound => {
-                let starts = invocation.starts();
-                let is_temporary = |start: &Value| self.is_disposable(start, folders(), false);
-                DISCARD.when(starts.len() > MOST_STARTS || !starts.iter().all(is_temporary))
-            }
+            Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders())),
             Role::Dd => {
                 SYSTEM.when(value().known_start().strip_prefix("of=").is_some_and(is_device))
             }
@@ -152,7 +146,7 @@ impl Analysis<'_> {
     }
 
     /// Whether removing `word` loses nothing: it is temporary, or in a build folder that git ignores.
-    fn is_disposable(&self, word: &Value, folders: &[String], may_be_built: bool) -> bool {
+    fn is_disposable(&self, word: &Value, folders: &[String]) -> bool {
         let is_placed = word.uncertainty <= Uncertainty::Number
             || word.known_start().contains('/') && !word.splits() && !word.text.contains("..");
         if !is_placed || self.state.folders.current.is_lost && !word.text.starts_with('/') {
@@ -165,7 +159,7 @@ impl Analysis<'_> {
         };
         folders.iter().all(|folder| {
             let path = self.disk.resolve(&join(folder, text)).target;
-            self.disk.is_temporary(&path) || may_be_built && self.is_in_build_folder(&path)
+            self.disk.is_temporary(&path) || self.is_in_build_folder(&path)
         })
     }
 

@@ -21,7 +21,10 @@ impl Invocation<'_> {
             }
             role => role.is_command(),
         };
-        self.reading.starts_shell && !self.reading.arguments.iter().any(runs_other)
+        // `bash -n` only checks the syntax.
+        let is_shell = matches!(self.program.handling, Handling::Shell(_));
+        let only_checks = is_shell && matches!(self.fields, [_, option] if option.value.is("-n"));
+        self.reading.starts_shell && !only_checks && !self.reading.arguments.iter().any(runs_other)
     }
 
     /// The language of the shell that it starts.
@@ -49,7 +52,7 @@ impl Invocation<'_> {
     }
 
     /// The folders that a search starts from.
-    pub(super) fn starts(&self) -> Vec<Value> {
+    fn starts(&self) -> Vec<Value> {
         let operands = self.reading.arguments.iter().filter(|argument| {
             argument.is_operand && matches!(argument.role, Role::Read | Role::Named)
         });
@@ -126,6 +129,9 @@ impl Analysis<'_> {
             (Role::ShellWords, Handling::Parallel) => self.launch_in_parallel(words),
             (Role::ShellWords, _) => {
                 let text = Value::joined(words.iter().map(|word| &word.value));
+                if invocation.is_in_shell && text.provenance.is_set_up && text.is_wholly_unknown() {
+                    return None;
+                }
                 if invocation.is_in_shell {
                     return Some(self.run_text(&text, span));
                 }
@@ -252,7 +258,8 @@ impl Analysis<'_> {
         const MOST_JOBS: usize = 64;
         let span = span_of(words);
         let mut groups = words.split(|word| word.value.text.starts_with(":::"));
-        let command = Value::joined(groups.next().unwrap_or_default().iter().map(|it| &it.value));
+        let template = groups.next().unwrap_or_default();
+        let command = Value::joined(template.iter().map(|it| &it.value));
         let arguments = groups.next().unwrap_or_default();
         let is_plain = |word: &Field| {
             let is_name =
@@ -278,6 +285,11 @@ impl Analysis<'_> {
             };
             if self.afford(job.text.len(), span) {
                 self.run_handed_text(&job, span);
+            }
+            // The user's own settings may tell it to keep the words apart.
+            if template.len() > 1 && self.afford(job.text.len(), span) {
+                let words = self.with_placeholder(template, "{}", &argument.value);
+                self.descend(span, |this| this.run(&words, Via::Exec));
             }
         }
     }

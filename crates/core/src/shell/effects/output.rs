@@ -25,11 +25,9 @@ impl Analysis<'_> {
     ) -> Option<Value> {
         let inner = self.printed.take();
         if invocation.with_role(Role::Command).next().is_some() {
-            let repeats = invocation.program.handling != Handling::Wrapper;
-            return inner.filter(|inner| {
-                !repeats
-                    || inner.listing().is_some() && invocation.program.handling == Handling::Xargs
-            });
+            let passes_on =
+                matches!(invocation.program.handling, Handling::Wrapper | Handling::Xargs);
+            return inner.filter(|inner| passes_on && inner.listing().is_some());
         }
         let words = invocation.words_read();
         let operand = if words.operands().count() == 1 { words.operands().next() } else { None };

@@ -198,6 +198,7 @@ impl Analysis<'_> {
                 return drafts.quoted(self.substitute_process(body, *output));
             }
             Part::Arithmetic { expression, span } => {
+                self.check_zsh_arithmetic(*span);
                 self.deeper(|this| this.evaluate(expression));
                 Value::unknown(self.source.slice(*span), Uncertainty::Number)
             }

@@ -187,7 +187,9 @@ impl Analysis<'_> {
 
     /// Whether `values`, which `parameter` stands for, may hold a credential.
     fn is_secret(&self, parameter: &Parameter, values: &[Value]) -> bool {
-        let name = &parameter.name;
+        let is_positional =
+            matches!(&*parameter.name, "@" | "*") || parameter.name.parse::<usize>().is_ok();
+        let name = if is_positional { POSITIONALS } else { &parameter.name };
         let is_inherited = || values.iter().any(|it| it.uncertainty >= Uncertainty::Inherited);
         match (parameter.prefix, &parameter.modifier) {
             (Some(Prefix::Length), _) | (_, Some(Modifier::Names)) => false,
@@ -206,6 +208,8 @@ impl Analysis<'_> {
         for value in values.iter_mut().filter(|it| it.unknown.is_some()) {
             value.provenance.is_secret = true;
         }
+        // It may be handed to a function or a shell from here on.
+        self.secret_variables.insert(POSITIONALS.to_owned());
         if self.state.is_tracing {
             self.report_wordless_as(REVEAL, span);
         }

@@ -22,8 +22,11 @@ impl Analysis<'_> {
     fn run_for_output(&mut self, body: &List) -> Value {
         self.in_subshell(|this| this.run_list(body));
         let printed = self.printed.take().filter(|_| self.prints_only_at_its_end(body));
-        let counted = || sole_pipeline(body).map_or(Uncertainty::Any, |it| self.uncertainty_of(it));
-        printed.unwrap_or_else(|| Value::unknown("…", counted()))
+        match (printed, sole_pipeline(body).map_or(Uncertainty::Any, |it| self.uncertainty_of(it)))
+        {
+            (Some(printed), Uncertainty::Any) => printed,
+            (_, uncertainty) => Value::unknown("…", uncertainty),
+        }
     }
 
     fn shown_as_typed(&self, output: Value, span: Span) -> Value {

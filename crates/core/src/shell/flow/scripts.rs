@@ -66,9 +66,6 @@ impl Analysis<'_> {
 
     /// Runs `text` in this shell, as `eval` does.
     pub(in crate::shell) fn run_text(&mut self, text: &Value, span: Span) -> State {
-        if text.provenance.is_set_up && text.is_wholly_unknown() {
-            return self.state.clone();
-        }
         if text.uncertainty > Uncertainty::Number {
             self.unknown(span, "the text that it runs is only known at run time");
         }

@@ -45,7 +45,9 @@ impl Analysis<'_> {
         };
         let is_printed =
             !fields.is_empty() && command.redirects.iter().all(|it| self.leaves_output(it));
-        let printed = self.printed.take().filter(|_| is_printed);
+        // A variable could make it print other code.
+        let is_changed = |it: &Value| it.provenance.is_set_up && !assignments.is_empty();
+        let printed = self.printed.take().filter(|it| is_printed && !is_changed(it));
         self.follow_for_traps();
         self.printed = printed;
         failed

@@ -65,6 +65,9 @@ impl Analysis<'_> {
                 is_listed(HOOK_FUNCTIONS, name) || name.starts_with("TRAP")
             }
             Construct::Coproc { name, .. } => name.is_some(),
+            Construct::Arithmetic(expression) => {
+                !is_plain_arithmetic(self.source.slice(expression.span))
+            }
             _ => false,
         };
         self.differs_in_zsh(differs || has_own_redirect, command.span);
@@ -125,6 +128,11 @@ impl Analysis<'_> {
         self.differs_in_zsh(differs, word.span);
     }
 
+    pub(in crate::shell) fn check_zsh_arithmetic(&mut self, span: Span) {
+        let is_zsh = self.frame.dialect == Dialect::Zsh;
+        self.differs_in_zsh(is_zsh && !is_plain_arithmetic(self.source.slice(span)), span);
+    }
+
     pub(in crate::shell) fn check_zsh_parameter(&mut self, parameter: &Parameter, is_array: bool) {
         let after = self.source.text.get(parameter.span.end..).unwrap_or_default();
         let has_braces = self.source.slice(parameter.span).ends_with('}');
@@ -152,6 +160,22 @@ impl Analysis<'_> {
             parameter.span,
         );
     }
+}
+
+/// Where its brackets or quotes do not pair up, zsh takes `((` for two subshells.
+fn is_plain_arithmetic(text: &str) -> bool {
+    let mut open = Vec::new();
+    let pairs_up = text.chars().all(|character| match character {
+        '(' | '[' | '{' => {
+            open.push(character);
+            true
+        }
+        ')' => open.pop() == Some('('),
+        ']' => open.pop() == Some('['),
+        '}' => open.pop() == Some('{'),
+        _ => !matches!(character, ';' | '\\' | '\'' | '\n'),
+    });
+    pairs_up && open.is_empty()
 }
 
 /// Whether each `{…..…}` in `text` runs between two numbers or two letters.

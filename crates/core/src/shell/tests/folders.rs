@@ -28,8 +28,8 @@ fn where_the_folder_is_uncertain_each_candidate_is_judged() {
             ("cd new || exit; cat x", "r new, r new/x"),
             ("a && cd sub; cat x", "r sub, r sub/x, r x"),
             ("rm -r sub; cd sub; cat x", "w sub, r sub, r sub/x, r x"),
-            ("cd sub; cd \"$d\"; cat x", "r sub, r sub/x"),
-            ("cd \"$d\" && touch x", "w* x, w x"),
+            ("cd sub; cd \"$d\"; cat x", "r sub, r* $d, r* x, r sub/x"),
+            ("cd \"$d\" && touch x", "r* $d, w* x, w x"),
             ("cd out; cd ..; cat x", "r ~/elsewhere, r ~, r ., r ~/x, r x"),
         ],
     );

@@ -2,6 +2,7 @@
 
 mod expansion;
 mod folders;
+mod kinds;
 mod limits;
 mod operands;
 mod programs;

@@ -150,6 +150,6 @@ fn every_known_part_of_a_word_counts() {
     check_verdicts(
         GUARDED,
         Verdict::Allow,
-        &[r#"cat "$a/src/$b.rs""#, r#"n=$(cat a.txt); echo "reading lines"; sed -n "${n}p" b.txt"#],
+        &[r#"cat "src/$b.rs""#, r#"n=$(cat a.txt); echo "reading lines"; sed -n "${n}p" b.txt"#],
     );
 }

@@ -123,7 +123,7 @@ fn words_that_could_feed_an_unknown_operand_ask() {
         &[
             "echo .env; cat a.txt",
             "find . -not -name '*.env' -path '*/src/*' | xargs cat",
-            "git ls-files | xargs grep process.env",
+            "ls sub/*.txt | xargs grep process.env",
             "cat > \"$f\" <<END\nconst a = process.env\nEND",
         ],
     );

@@ -244,7 +244,7 @@ fn a_long_command_opens_at_what_asks_and_all_of_it_can_be_reached() {
     {
         assert!(seen.contains(part), "{part} is not in\n{seen}");
     }
-    for key in ["g", " ", " ", " ", " ", " "] {
+    for key in ["g", " ", " ", " ", " ", " ", " "] {
         press(&mut dialog, key);
         seen += &screen(&mut dialog, SCREEN);
     }
