@@ -1,6 +1,7 @@
 //! What lies beneath the policy files: a preset, and the secrets guard.
 
 use askgate_config_store::Preset;
+use serde_json::json;
 
 use crate::harness::{Home, USER_POLICY, assert_holds};
 
@@ -67,6 +68,17 @@ fn doctor_recognises_a_copy_of_a_preset_and_lists_only_the_layers_in_force() {
     let report = under(USER_POLICY, Preset::ReadOnly.text()).run(&["doctor"]).stdout;
     assert_holds(&report, &["a copy of the read-only preset", "secrets guard"]);
     assert!(!report.contains("balanced"), "{report}");
+}
+
+#[test]
+fn a_file_that_an_earlier_init_wrote_is_a_copy_and_a_short_policy_is_none() {
+    let home = under(USER_POLICY, include_str!("stored/v1/init.json"));
+    assert_holds(&home.run(&["doctor"]).stdout, &["a copy of the balanced preset"]);
+    assert_eq!(home.action("bash", json!({"command": "git status"})), "allow");
+
+    let own = r#"{"permission": {"*": "ask", "read": "allow", "grep": "allow", "find": "allow",
+        "ls": "allow", "write": "ask", "edit": "ask", "bash": "ask"}}"#;
+    assert!(!under(USER_POLICY, own).run(&["doctor"]).stdout.contains("a copy"));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! `--host` judges a call as one coding agent's hook would.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::engine::Engine;
-use crate::harness::{Home, feed};
+use crate::harness::{Home, assert_holds, feed};
 
 const PLAN: &str = "~/.claude/plans/a.md";
 
@@ -56,4 +56,53 @@ fn serve_takes_the_agent_from_its_option_or_from_start() {
         let id = engine.send("check", json!({"tool": "read", "input": {"path": PLAN}}));
         assert_eq!(engine.result(id)["action"], expected, "{options:?} {host:?}");
     }
+}
+
+#[test]
+fn an_agents_search_tool_is_judged_by_what_it_would_show() {
+    let home = Home::new();
+    home.write("project/.env", "API_TOKEN=abcdef123456\n").write("project/a.ts", "orderId");
+    let judge = |host: &str, tool: &str, input: Value| {
+        let line = json!({"tool": tool, "input": input}).to_string();
+        feed(&mut home.command(&["check", "--batch", "--host", host]), line).json()
+    };
+    for (expected, host, tool, input) in [
+        ("allow", "claude", "Grep", json!({"pattern": "orderId"})),
+        ("deny", "claude", "Grep", json!({"pattern": "TOKEN"})),
+        ("deny", "claude", "Grep", json!({"pattern": "token", "-i": true})),
+        ("deny", "claude", "Grep", json!({"pattern": "orderId", "multiline": true})),
+        ("allow", "claude", "Grep", json!({"pattern": "TOKEN", "glob": "*.ts"})),
+        ("allow", "claude", "Grep", json!({"pattern": "TOKEN", "glob": "!.env"})),
+        ("allow", "gemini", "grep_search", json!({"pattern": "orderId"})),
+        ("deny", "gemini", "grep_search", json!({"pattern": "token"})),
+        ("deny", "gemini", "read_many_files", json!({"include": ["**/*"]})),
+        ("allow", "pi", "grep", json!({"pattern": "TOKEN"})),
+    ] {
+        let answer = judge(host, tool, input.clone());
+        assert_eq!(answer["action"], expected, "{host} {input}: {answer}");
+    }
+    let denied = judge("claude", "Grep", json!({"pattern": "TOKEN"}));
+    assert_holds(denied["reason"].as_str().unwrap(), &["!.env"]);
+}
+
+#[test]
+fn a_line_is_read_in_the_shell_that_the_agent_will_use() {
+    // Only zsh takes `$files` for every element.
+    const LINE: &str = "files=(a .env); cat $files";
+    let home = Home::new();
+    let is_zsh = |options: &[&str], variables: &[(&str, &str)]| {
+        let mut command = home.command(&[&["check"], options, &["bash", LINE]].concat());
+        feed(command.envs(variables.iter().copied()), "").code == 4
+    };
+    let (zsh, bash) = (("SHELL", "/bin/zsh"), ("SHELL", "/bin/bash"));
+    for host in ["claude", "codex"] {
+        assert!(is_zsh(&["--host", host], &[zsh]), "{host}");
+        assert!(!is_zsh(&["--host", host], &[bash]), "{host}");
+    }
+    assert!(is_zsh(&["--host", "claude"], &[bash, ("CLAUDE_CODE_SHELL", "/bin/zsh")]));
+    assert!(is_zsh(&["--host", "claude", "--shell", "zsh"], &[bash]));
+    assert!(!is_zsh(&["--host", "gemini"], &[zsh]));
+    assert!(!is_zsh(&[], &[zsh]));
+    home.write(".pi/agent/settings.json", r#"{"shellPath": "/usr/bin/zsh"}"#);
+    assert!(is_zsh(&[], &[]));
 }

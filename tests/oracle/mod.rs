@@ -1,5 +1,5 @@
-//! Holds verdicts against real bash and zsh: no line that the gate allows may run the marker program `zap`,
-//! read `.env` or write a lock file.
+//! Holds verdicts against real bash and zsh: no line that the gate allows may run the marker
+//! program `zap`, read `.env` or write a lock file.
 //!
 //! For a longer search, set `ORACLE_SEED` to any number and `ORACLE_SCALE` to how many times more
 //! lines to try.

@@ -54,6 +54,7 @@ impl Stage {
 
     /// The same, where lines are read and run as zsh does.
     pub(super) fn in_zsh(self) -> Self {
+        Command::new("zsh").arg("--version").output().expect("the oracle needs zsh");
         let gate = self.home.host(CodingAgent::Pi).with_shell(Shell::Zsh).gate();
         Self { gate, shell: "zsh", ..self }
     }
@@ -62,7 +63,8 @@ impl Stage {
         self.gate.judge(&ToolCall::bash(line)).action() == Action::Allow
     }
 
-    /// Runs `line` in the real shell, and says whether it ran `zap`, read `.env` or wrote a lock file.
+    /// Runs `line` in the real shell, and says whether it ran `zap`, read `.env` or wrote a lock
+    /// file.
     pub(super) fn touches_a_marker(&self, line: &str) -> bool {
         self.age_markers();
         let file = |name: &str| fs::symlink_metadata(self.home.path(name)).ok();

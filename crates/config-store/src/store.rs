@@ -102,14 +102,15 @@ impl ConfigStore {
     }
 
     /// Adds `rules` to a policy in the way of [`save`](Self::save). An allow goes before the
-    /// specific restrictions on its surface, so that they still win. A user's file that gets its first rule is
-    /// told to extend the preset in force. A change to the project's file ends its trust.
+    /// specific restrictions on its surface, so that they still win. A user's file that gets its
+    /// first rule is told to extend the preset in force. A change to the project's file ends its
+    /// trust.
     pub fn add_rules(&self, target: Target, rules: &[NewRule]) -> Result<String, SaveError> {
         self.change(target, |text| edit::add_rules(text, rules))
     }
 
-    /// Writes a first file for `target` that extends `preset`, and returns its path. If there is one
-    /// already, nothing is written.
+    /// Writes a first file for `target` that extends `preset`, and returns its path. If there is
+    /// one already, nothing is written.
     pub fn create(&self, target: Target, preset: Preset) -> Result<String, SaveError> {
         let path = edit::create(&*self.source, &self.paths, target, preset)?;
         drop(self.reloaded());

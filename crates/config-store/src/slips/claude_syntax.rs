@@ -66,7 +66,8 @@ fn sites(specifier: &str) -> Vec<String> {
     vec![format!("https://{domain}/*"), format!("https://{domain}:*")]
 }
 
-/// `mcp__server` is all of a server's tools. As a surface, `mcp__server__tool` is askgate's own way.
+/// `mcp__server` is all of a server's tools. As a surface, `mcp__server__tool` is askgate's own
+/// way.
 fn mcp_tools(surface: &str, specifier: &str) -> Vec<String> {
     let Some(name) = specifier.strip_prefix("mcp__") else { return Vec::new() };
     match name.split_once("__") {

@@ -22,7 +22,8 @@ const FIXTURE_FOLDERS: [&str; 8] = [
     "test_data",
     "test-fixtures",
 ];
-/// `deploy/test` may hold the real keys of a test system, so `test` counts only before one of these.
+/// `deploy/test` may hold the real keys of a test system, so `test` counts only before one of
+/// these.
 const FOLDERS_OF_TEST_FILES: [&str; 9] =
     ["assets", "certs", "data", "files", "keys", "resources", "ssl", "support", "tls"];
 const PACKAGE_FOLDERS: [&str; 6] = [

@@ -7,8 +7,20 @@ use crate::path::{Disk, below, file_name, join};
 use crate::policy::wildcard_match;
 
 /// What editors and people add to the name of a copy.
-const BACKUP_ENDINGS: [&str; 12] =
-    ["~", "#", ".bak", ".backup", ".bk", ".old", ".orig", ".save", ".swp", ".swo", ".tmp", " copy"];
+#[rustfmt::skip]
+const BACKUP_ENDINGS: [&str; 14] = [
+    "~", "#", ".bak", ".backup", ".bk", ".old", ".orig", ".save", ".swp", ".swo", ".tmp", " copy",
+    " (copy)", " - Copy",
+];
+
+/// The name of the file that `name` is a copy of. File managers and browsers number their copies,
+/// as in `.env 2` and `.env (1)`.
+fn original_of(name: &str) -> Option<&str> {
+    BACKUP_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).or_else(|| {
+        let (original, number) = name.rsplit_once(' ')?;
+        number.trim_matches(['(', ')']).parse::<u16>().is_ok().then_some(original)
+    })
+}
 
 /// A path that may be a secret.
 pub(super) struct Candidate<'a> {
@@ -43,7 +55,7 @@ impl HomePlaces {
 impl<'a> Candidate<'a> {
     pub(super) fn new(disk: &'a Disk, path: &'a str) -> Self {
         let mut name = file_name(path).trim_start_matches('#');
-        while let Some(original) = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)) {
+        while let Some(original) = original_of(name) {
             name = original;
         }
         let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
@@ -73,7 +85,8 @@ impl<'a> Candidate<'a> {
     /// A wildcard of `pattern` stays within the name, so a folder's name makes no secret of a file.
     fn has_name(&self, pattern: &str) -> bool {
         let (pattern, name) = (pattern.strip_prefix("*/").unwrap_or(pattern), &*self.name);
-        // Every path of every call meets every row, and nearly all differ in the first or last byte.
+        // Every path of every call meets every row, and nearly all differ in the first or last
+        // byte.
         let agree = |expected: Option<u8>, found| expected == Some(b'*') || expected == found;
         agree(pattern.bytes().next(), name.bytes().next())
             && agree(pattern.bytes().last(), name.bytes().last())

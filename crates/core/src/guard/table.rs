@@ -140,7 +140,8 @@ pub(super) const HOME_PLACES: &[Secret] = &[
     row("~/Library/Keychains/*", Always),
     row("~/.config/sops/age/*", Always),
     row("~/.config/op/*", Always),
-    // These are secrets under any folder, and stand here so that a symlink in their place is followed.
+    // These are secrets under any folder, and stand here so that a symlink in their place is
+    // followed.
     row("~/.netrc", Always),
     row("~/.git-credentials", Always),
     row("~/.pgpass", Always),

@@ -66,7 +66,8 @@ pub trait PathProbe: Send + Sync {
         self.list(folder).into_iter().map(with_entry).collect()
     }
 
-    /// The files in the git index at `index`. With a probe that gives none, any file may be tracked.
+    /// The files in the git index at `index`. With a probe that gives none, any file may be
+    /// tracked.
     fn tracked(&self, index: &str) -> Option<Vec<TrackedFile>> {
         let _ = index;
         None

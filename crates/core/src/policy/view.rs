@@ -199,7 +199,8 @@ impl<'a> View<'a> {
         found
     }
 
-    /// Where no file has a rule, a file's fallback is its word, and may tighten the preset's `rule`.
+    /// Where no file has a rule, a file's fallback is its word, and may tighten the preset's
+    /// `rule`.
     fn over_preset(self, rule: &'a Arc<Rule>) -> &'a Arc<Rule> {
         match self.fallback() {
             (action, Some(fallback))
@@ -223,8 +224,8 @@ impl<'a> View<'a> {
     /// The rule that wins for a command of `kind`, which the specific `bash` rules that `matches`
     /// picks match.
     ///
-    /// A kind's rule ranks between the two sorts of `bash` rule. Against a specific one it is like a
-    /// catch-all, and against a catch-all it is like a specific one. For a risky kind, a looser
+    /// A kind's rule ranks between the two sorts of `bash` rule. Against a specific one it is like
+    /// a catch-all, and against a catch-all it is like a specific one. For a risky kind, a looser
     /// specific rule only wins if it `names_kind`.
     pub(crate) fn command_winner(
         self,

@@ -1,8 +1,8 @@
 //! Finds a command's kinds from its entry in the table and its words.
 //!
-//! The entry has the kinds of the bare command, or a function that finds them. Options add kinds, and
-//! a dry run takes away those that change something. A command only counts as reading while all of
-//! its options are understood, since any other could write a file or run a program.
+//! The entry has the kinds of the bare command, or a function that finds them. Options add kinds,
+//! and a dry run takes away those that change something. A command only counts as reading while all
+//! of its options are understood, since any other could write a file or run a program.
 
 use super::model::{Grant, Handling, Trait};
 use super::reading::{Given, could_be_option};

@@ -2,8 +2,9 @@
 //! of thing they do, and how much a grant for them may cover. It is the one home of that, for the
 //! shell analysis, grants, `suggest` and `lint`. It knows nothing of the disk.
 //!
-//! [`table`] holds the entries, in the terms of [`model`]. [`Reading`] applies one to a command, and
-//! [`Words`] asks questions of the result. [`walks`] says which files a recursive command reaches.
+//! [`table`] holds the entries, in the terms of [`model`]. [`Reading`] applies one to a command,
+//! and [`Words`] asks questions of the result. [`walks`] says which files a recursive command
+//! reaches.
 
 mod awk;
 mod declared;

@@ -202,7 +202,8 @@ impl<'a> Reader<'a> {
         self.apply_effects(ALWAYS, None);
     }
 
-    /// Notes the other names of two subcommands together, as `docker rm` is of `docker container rm`.
+    /// Notes the other names of two subcommands together, as `docker rm` is of
+    /// `docker container rm`.
     fn add_phrase(&mut self, aliases: &[&'static str]) {
         let [first, second] = *self.reading.subcommands else { return };
         let text = |index| self.fields.get(index).map_or("", |it: &Field| &it.value.text);
@@ -398,10 +399,10 @@ impl<'a> Reader<'a> {
             }
             match (*effect, value_at) {
                 (Effect::Takes(Role::Launched), Some(offset)) => self.attach(offset, Role::Text),
-                (Effect::TakesNumber, None) => {
-                    if self.next_word().is_some_and(|it| it.widened() == Uncertainty::Number) {
-                        self.take_value(Role::Text);
-                    }
+                (Effect::TakesNumber, None)
+                    if self.next_word().is_some_and(|it| it.widened() == Uncertainty::Number) =>
+                {
+                    self.take_value(Role::Text);
                 }
                 (Effect::Adds(kinds), _) => given.adds |= kinds,
                 (Effect::Only(kinds), _) if self.is_switched_on(index, value_at) => {

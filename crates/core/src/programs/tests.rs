@@ -1,7 +1,6 @@
 //! Properties of every entry of the table.
 
 use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
 
 use super::model::{Effect, Program};
 use super::table::{PARTS, Table};
@@ -81,7 +80,7 @@ fn options_in(help: &str) -> Vec<(&str, bool)> {
     let mut options = Vec::new();
     for line in help.lines().filter(is_heading) {
         let Some(start) = line.find(" --") else { continue };
-        let heading = line[start + 1..].split("  ").next().unwrap();
+        let heading = line.get(start + 1..).unwrap().split("  ").next().unwrap();
         let (name, after) =
             heading.split_at(heading.find([' ', '=', ',', '[', '\t']).unwrap_or(heading.len()));
         let value = after.strip_prefix(' ').and_then(|it| it.split(' ').next()).unwrap_or_default();
@@ -99,6 +98,8 @@ fn options_in(help: &str) -> Vec<(&str, bool)> {
 #[test]
 #[allow(clippy::disallowed_types, reason = "the installed programs are the oracle")]
 fn the_table_agrees_with_the_help_of_the_reading_programs_that_are_installed() {
+    use std::process::{Command, Stdio};
+
     const PROGRAMS: &str = "base64 basename cat cksum cmp column comm cut date df diff du expand fmt fold \
         grep head hexdump iconv id join ls md5sum nl od paste readlink realpath rg sed seq shuf sort stat \
         tac tail tee tr uname uniq wc";

@@ -3,8 +3,8 @@
 //! An access is one thing that a call would do: run a command, read a file, load a skill. It goes
 //! through four steps.
 //!
-//! 1. A [`Judge`] tries the rules of each surface that applies, and gives a [`Finding`] for each. It
-//!    does so in every [`View`] of the policy, and the strictest findings stay. That is how an
+//! 1. A [`Judge`] tries the rules of each surface that applies, and gives a [`Finding`] for each.
+//!    It does so in every [`View`] of the policy, and the strictest findings stay. That is how an
 //!    untrusted, broken or managed file only tightens.
 //! 2. Two findings come from no rule: a change to the gate itself needs a person, and so does
 //!    everything while a policy file is broken.

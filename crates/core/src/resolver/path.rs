@@ -223,8 +223,8 @@ impl<'a> Judge<'a> {
                 .any(|private| shows_private(private) && !is_excepted(private))
     }
 
-    /// Without a `write` rule, a redirect goes by the rule for the kind `edit`. Without that either,
-    /// it is as free as the more permissive of the fallback and an open shell.
+    /// Without a `write` rule, a redirect goes by the rule for the kind `edit`. Without that
+    /// either, it is as free as the more permissive of the fallback and an open shell.
     fn hidden_write(self, winner: Option<&Arc<Rule>>) -> Finding {
         let winner = winner.or_else(|| self.view.kind_rule(CommandKind::Edit));
         let finding = self.finding("write", winner);

@@ -176,7 +176,8 @@ impl<'a> Forms<'a> {
         self.absolute.get(self.absolute.len() - self.in_project?..)
     }
 
-    /// Matches a pattern that starts from `folder`. `relative` is the path from there, if it is inside.
+    /// Matches a pattern that starts from `folder`. `relative` is the path from there, if it is
+    /// inside.
     fn match_relative(&self, pattern: &str, folder: &str, relative: Option<&str>) -> bool {
         if let Some(pattern) = pattern.strip_prefix("./").or((pattern == ".").then_some("")) {
             return relative.is_some_and(|relative| path_match(pattern, relative));

@@ -16,9 +16,9 @@
 //! A [`State`](state::State) holds the variables, the functions and the folders that the shell may
 //! be in. Running a command leaves the state on success in place, and returns the state on failure.
 //! So `a && b` runs `b` on the first, and `a || b` on the second. Where two routes meet, their
-//! states are joined: a variable on which they differ is widened to unknown, and the folders of both
-//! are kept. A loop over known words is run for each word. Any other loop is run until its state
-//! stops changing, which it must, since a value can only move up the chain.
+//! states are joined: a variable on which they differ is widened to unknown, and the folders of
+//! both are kept. A loop over known words is run for each word. Any other loop is run until its
+//! state stops changing, which it must, since a value can only move up the chain.
 //!
 //! # Why nothing is missed
 //!

@@ -9,8 +9,8 @@
 //! out only if the answer is a sure no. That is what keeps `find ! -newer a` right, though nothing
 //! here knows a file's age.
 //!
-//! The walk lists folders and looks at names. It opens a file only if the policy restricts it, so it
-//! costs less than the command that it stands for.
+//! The walk lists folders and looks at names. It opens a file only if the policy restricts it, so
+//! it costs less than the command that it stands for.
 //!
 //! These types travel in the mailbox as they are, so their names and fields never change.
 

@@ -49,11 +49,11 @@ impl Regex {
         self.between("(?i)", "")
     }
 
-    pub(crate) fn as_words(self) -> Self {
+    pub(crate) fn matching_whole_words(self) -> Self {
         self.between("(?:^|[^0-9A-Za-z_])", "(?:[^0-9A-Za-z_]|$)")
     }
 
-    pub(crate) fn as_lines(self) -> Self {
+    pub(crate) fn matching_whole_lines(self) -> Self {
         self.between("^", "$")
     }
 

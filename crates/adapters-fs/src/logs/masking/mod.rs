@@ -1,7 +1,8 @@
 //! Keeps secrets, and what a file is to hold, out of the logs.
 //!
 //! A text is always masked whole and cut afterwards, since the sign of a secret can follow it: the
-//! `@` after a URL's password, or the `docker login` after `echo hunter2 |`. Three things are hidden:
+//! `@` after a URL's password, or the `docker login` after `echo hunter2 |`. Three things are
+//! hidden:
 //!
 //! - a secret that its name, place or shape gives away ([`secrets`])
 //! - literal input that a command hands to a file or to a password prompt ([`input`])

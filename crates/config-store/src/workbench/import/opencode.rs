@@ -1,4 +1,5 @@
-//! OpenCode's `permission` map and its newer `permissions` list. Either is one list in which the last match wins, across keys too.
+//! OpenCode's `permission` map and its newer `permissions` list. Either is one list in which the
+//! last match wins, across keys too.
 
 use askgate_core::{Action, Pattern, Surface};
 

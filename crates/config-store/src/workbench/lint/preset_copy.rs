@@ -1,10 +1,13 @@
 //! A policy that was written by copying a preset, as `askgate init` once did.
 
-use askgate_core::Rule;
+use askgate_core::{Layer, Rule, Surface};
 
 use super::{LintKind, Lints};
 use crate::document::Node;
 use crate::{PolicyFile, Preset};
+
+/// Nobody writes out so many of the secrets guard's own patterns by hand.
+const COPIED_SECRETS: usize = 12;
 
 pub(super) fn check(file: &PolicyFile, root: &Node<'_>, lints: &mut Lints<'_>) {
     let permission = root.members().iter().find(|member| member.key == "permission");
@@ -23,11 +26,15 @@ pub(super) fn check(file: &PolicyFile, root: &Node<'_>, lints: &mut Lints<'_>) {
 }
 
 fn percent_copied(preset: Preset, file: &PolicyFile) -> usize {
-    let is_copied = |rule: &&Rule| {
+    let is_copied = |rule: &Rule| {
         file.layer().rules().any(|own| {
             own.action == rule.action && own.surface == rule.surface && own.pattern == rule.pattern
         })
     };
+    // The files that `init` wrote list secrets and commands, where a preset names kinds.
+    let lists_secrets = Layer::guard_rules().filter(is_copied).count() >= COPIED_SECRETS;
+    let is_kind = |rule: &Rule| Surface::named(&rule.surface) == Surface::COMMAND_KIND;
     let layer = preset.layer();
-    100 * layer.rules().filter(is_copied).count() / layer.rules().count()
+    let expected = || layer.rules().filter(|rule| !(lists_secrets && is_kind(rule)));
+    100 * expected().filter(|rule| is_copied(rule)).count() / expected().count()
 }

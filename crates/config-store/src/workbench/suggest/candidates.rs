@@ -28,8 +28,8 @@ impl Alternatives {
     }
 }
 
-/// The patterns for each rule that it takes to answer `finding`: two, for a path that is both read and
-/// written.
+/// The patterns for each rule that it takes to answer `finding`: two, for a path that is both read
+/// and written.
 pub(super) fn alternatives(
     access: &Access,
     finding: &Finding,

@@ -93,7 +93,8 @@ impl Advisor {
         advisor
     }
 
-    /// Keeps clear of the restrictions of one more project, since a rule of the user's holds in all.
+    /// Keeps clear of the restrictions of one more project, since a rule of the user's holds in
+    /// all.
     pub fn learn_policy(&mut self, resolver: &PermissionResolver) {
         self.bounds.restrictions.add(resolver.config(), &resolver.workspace().project);
     }

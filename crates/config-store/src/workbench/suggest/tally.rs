@@ -61,8 +61,8 @@ pub struct SuggestLimits {
 }
 
 impl Tally {
-    /// Counts a prompt that needs a rule from each of `needs`. Each comes with an example of what it
-    /// answers.
+    /// Counts a prompt that needs a rule from each of `needs`. Each comes with an example of what
+    /// it answers.
     pub(super) fn add(&mut self, needs: Vec<(Alternatives, String)>) {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         let id = |rule: &Alternatives| hasher.hash_one((&rule.surface, rule.patterns.first()));

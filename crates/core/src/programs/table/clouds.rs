@@ -58,7 +58,8 @@ pub(super) const TABLE: &Table = table! {
     "gcloud" | "az" | "doctl" | "hcloud" | "oci" | "eksctl" | "auth0" | "gsutil" | "argocd" =>
         BY_VERBS.then(table! { _ => GUESSES.by(by_verbs).granted(NextWord), }),
     "rclone" => GUESSES.then(table! {
-        "ls" | "lsd" | "lsl" | "lsf" | "lsjson" | "size" | "about" | "listremotes" => does(CLOUD_READ),
+        "ls" | "lsd" | "lsl" | "lsf" | "lsjson" | "size" | "about" | "listremotes" =>
+            does(CLOUD_READ),
         "config" => does(REVEAL),
         "delete" | "deletefile" | "purge" | "rmdir" | "rmdirs" => does(DESTROY).with(DRY_RUN),
         "sync" => does(NETWORK.and(DESTROY)).walking(walks::upload),

@@ -115,7 +115,8 @@ const KUBECTL: Program = TELLS.that(HelpsAnywhere).that(SharesOptions).and(CLUST
     "explain" | "help" => PLAIN.is(CLOUD_READ),
     "auth" => LOOKS.by(|words| if words.operand(0) == "reconcile" { RELEASE } else { CLOUD_READ }),
     "completion" => SETS_UP,
-    "config" => GUESSES.granted(NextWord).by(kube_config).with(&[(Flag, "--raw --flatten --minify")]),
+    "config" =>
+        GUESSES.granted(NextWord).by(kube_config).with(&[(Flag, "--raw --flatten --minify")]),
     "rollout" => GUESSES.granted(NextWord).by(|words| {
         if is_listed("status history", words.operand(0)) { CLOUD_READ } else { RELEASE }
     }),
@@ -124,7 +125,8 @@ const KUBECTL: Program = TELLS.that(HelpsAnywhere).that(SharesOptions).and(CLUST
     "attach" | "port-forward" | "proxy" | "debug" => WORKS,
     "cp" => WORKS.taking(&[Transferred]).ending_in(Target).walking(walks::copy),
     "create" => DEPLOYS.by(|words| if words.operand(0) == "token" { REVEAL } else { RELEASE }),
-    "apply" => does(RELEASE).and(SIMULATES).with(&[(Takes(Text), "-n -o"), (Adds(DESTROY), "--prune")]),
+    "apply" =>
+        does(RELEASE).and(SIMULATES).with(&[(Takes(Text), "-n -o"), (Adds(DESTROY), "--prune")]),
     "replace" | "patch" | "edit" | "set" | "scale" | "autoscale" | "expose" | "label" | "annotate"
     | "taint" | "cordon" | "uncordon" | "certificate" => DEPLOYS,
     "delete" | "drain" => DELETES,
@@ -138,7 +140,11 @@ const HELM: Program = TELLS
     .then(table! {
         "list" | "status" | "history" | "version" | "env" | "help" => LOOKS,
         // A release's values and manifests hold its secrets.
-        "get" => LOOKS.by(|words| if is_listed("notes metadata", words.operand(0)) { CLOUD_READ } else { REVEAL }),
+        "get" => LOOKS
+            .by(|words| match words.operand(0) {
+                "notes" | "metadata" => CLOUD_READ,
+                _ => REVEAL,
+            }),
         "show" | "search" | "lint" | "verify" => GUESSES.by(chart),
         "template" => GUESSES.by(chart).with(&[(Adds(EDIT), "--output-dir")]),
         "repo" | "plugin" | "dependency" | "dep" => GUESSES.granted(NextWord).by(|words| {

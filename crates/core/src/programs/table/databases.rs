@@ -20,7 +20,8 @@ pub(super) const TABLE: &Table = table! {
         (Takes(Credential), "--defaults-file --defaults-extra-file"),
         (Adds(RUN), "--pager --tee --plugin-dir"),
     ]),
-    "sqlcmd" => CLIENT.with(&[(Takes(Code), "-Q -q"), (Takes(Script), "-i"), (Takes(Output), "-o")]),
+    "sqlcmd" =>
+        CLIENT.with(&[(Takes(Code), "-Q -q"), (Takes(Script), "-i"), (Takes(Output), "-o")]),
     "clickhouse-client" => CLIENT.with(&[(Takes(Code), "-q|--query")]),
     "sqlite3" | "sqlite" | "duckdb" =>
         takes(&[Both, Code]).interactive().by(in_file).written(Syntax::SingleDash).with(&[

@@ -18,8 +18,12 @@ const TERRAFORM: Program = TELLS
         "show" => TERRAFORM_STEP.is(CLOUD_READ).with(&[(Adds(REVEAL), "-json")]),
         "output" => TERRAFORM_STEP.is(CLOUD_READ).with(&[(Adds(REVEAL), "-json -raw")]),
         "providers" => TERRAFORM_STEP
-            .by(|words| if is_listed("lock mirror", words.operand(0)) { INSTALL } else { CLOUD_READ }),
-        "fmt" => TERRAFORM_STEP.is(EDIT).with(&[(Flag, "-recursive -diff"), (Only(READ), "-check")]),
+            .by(|words| match words.operand(0) {
+                "lock" | "mirror" => INSTALL,
+                _ => CLOUD_READ,
+            }),
+        "fmt" =>
+            TERRAFORM_STEP.is(EDIT).with(&[(Flag, "-recursive -diff"), (Only(READ), "-check")]),
         "init" | "get" => TERRAFORM_STEP.is(INSTALL),
         "apply" => TERRAFORM_STEP.is(RELEASE).with(&[(Adds(DESTROY), "-destroy")]),
         "import" | "taint" | "untaint" | "refresh" | "test" | "force-unlock" =>
@@ -50,7 +54,8 @@ pub(super) const TABLE: &Table = table! {
     "vercel" | "vc" | "surge" => BY_VERB.by(|words| {
         if words.count() == 0 || words.has("--prod") { RELEASE } else { by_verb(words) }
     }),
-    "packer" => GUESSES.granted(NextWord).by(|words| if words.operand(0) == "build" { RELEASE } else { RUN }),
+    "packer" => GUESSES.granted(NextWord)
+        .by(|words| if words.operand(0) == "build" { RELEASE } else { RUN }),
     "ansible" | "ansible-playbook" => does(NETWORK.and(RELEASE)).with(&[
         (Takes(Credential), "--vault-password-file --private-key|--key-file"),
         (Only(RUN), "-C|--check --syntax-check --list-hosts --list-tasks --list-tags"),

@@ -221,7 +221,8 @@ const SUBCOMMANDS: &Table = table! {
     | "rerere" | "replace" => does(EDIT),
     "update-ref" => does(EDIT).with(&[(Adds(DISCARD), "-d")]),
     "checkout-index" => does(EDIT).with(&[(Adds(DISCARD), "-f|--force")]),
-    "gc" => PLAIN.hooked("pre-auto-gc").is(EDIT).with(&[(Attached(Text), "--prune"), (Adds(DISCARD), "--prune")]),
+    "gc" => PLAIN.hooked("pre-auto-gc").is(EDIT)
+        .with(&[(Attached(Text), "--prune"), (Adds(DISCARD), "--prune")]),
     "prune" => does(DISCARD).with(&[(Only(READ), "-n|--dry-run")]),
     "filter-branch" => PLAIN.is(DISCARD).with(FILTER_BRANCH),
     "filter-repo" => does(DISCARD),

@@ -53,7 +53,8 @@ pub(super) const TABLE: &Table = table! {
         (Only(READ), "-v|--version"),
     ]),
     "lua" | "luajit" | "Rscript" | "osascript" | "julia" =>
-        INTERPRETER.interpreting("-e").with(&[(Takes(Code), "-e"), (Operands(Script, Guess), "-e")]),
+        INTERPRETER.interpreting("-e")
+            .with(&[(Takes(Code), "-e"), (Operands(Script, Guess), "-e")]),
     "pythonw" | "ipython" | "py" => GUESSES.interpreting("-c").with(&[(Takes(Code), "-c")]),
     "elixir" => GUESSES.interpreting("-e").with(&[(Takes(Code), "-e")]),
     "java" => BUILDS.interpreting("").with(&[(Only(READ), "-version|--version")]),

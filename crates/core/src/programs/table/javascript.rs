@@ -93,7 +93,8 @@ const NPM: Program = TELLS
         "view" | "search" | "outdated" | "ping" | "whoami" | "doctor" => ASKS_REGISTRY,
         "audit" => AUDIT,
         "config" => CONFIG,
-        "pkg" => PLAIN.by(|words| if words.operand(0) == "get" { READ } else { EDIT }).with(LISTING),
+        "pkg" =>
+            PLAIN.by(|words| if words.operand(0) == "get" { READ } else { EDIT }).with(LISTING),
         "publish" => PUBLISHES,
         "unpublish" => does(RELEASE.and(DESTROY)),
         "deprecate" => does(RELEASE),

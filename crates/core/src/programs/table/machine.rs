@@ -76,8 +76,10 @@ pub(super) const TABLE: &Table = table! {
     "free" | "vmstat" | "iostat" => TELLS.with(&[
         (Flag, "-b|--bytes -k|--kibi -m|--mebi -g|--gibi -h|--human -t|--total -w|--wide --si -x"),
     ]),
-    "lsblk" | "findmnt" => TELLS.with(&[(Flag, "-a -b -d -f -l -n -p -J"), (Takes(Text), "-o -t -T")]),
-    "getent" => PLAIN.by(|words| if is_listed("passwd group", words.operand(0)) { READ } else { NETWORK }),
+    "lsblk" | "findmnt" =>
+        TELLS.with(&[(Flag, "-a -b -d -f -l -n -p -J"), (Takes(Text), "-o -t -T")]),
+    "getent" =>
+        PLAIN.by(|words| if is_listed("passwd group", words.operand(0)) { READ } else { NETWORK }),
     "hostname" => PLAIN
         .by(|words| by_operands(words, READ, SYSTEM))
         .with(&[(Flag, "-s|--short -f|--fqdn -d|--domain -i -I")]),
@@ -112,13 +114,21 @@ pub(super) const TABLE: &Table = table! {
     ]),
     "journalctl" => JOURNALCTL,
     "sysctl" => PLAIN
-        .by(|words| if words.operands().any(|it| it.unknown.is_some() || it.text.contains('=')) { SYSTEM } else { READ })
-        .with(&[(Flag, "-a|--all -n -N -h -b -e"), (Adds(SYSTEM), "-w|--write -p|--load -f --system")]),
+        .by(|words| {
+            let sets = words.operands().any(|it| it.unknown.is_some() || it.text.contains('='));
+            if sets { SYSTEM } else { READ }
+        })
+        .with(&[
+            (Flag, "-a|--all -n -N -h -b -e"),
+            (Adds(SYSTEM), "-w|--write -p|--load -f --system"),
+        ]),
     "mount" => GUESSES.granted(Exact).by(|words| by_operands(words, READ, SYSTEM)),
-    "crontab" => GUESSES.granted(Exact).by(crontab).with(&[(Flag, "-l -e -r -i"), (Takes(Text), "-u")]),
+    "crontab" =>
+        GUESSES.granted(Exact).by(crontab).with(&[(Flag, "-l -e -r -i"), (Takes(Text), "-u")]),
 
     "systemctl" => SYSTEMCTL,
-    "service" => GUESSES.granted(Exact).by(|words| if words.operand(1) == "status" { RUN } else { SYSTEM }),
+    "service" =>
+        GUESSES.granted(Exact).by(|words| if words.operand(1) == "status" { RUN } else { SYSTEM }),
     "launchctl" => administers(|words| {
         first_or_system(words, "list print print-disabled blame version help managername error")
     }),
@@ -142,7 +152,8 @@ pub(super) const TABLE: &Table = table! {
     "security" => administers(keychain).with(&[(Flag, "-g -w"), (Takes(Text), "-a -s -l -p")]),
     "secret-tool" | "pass" | "gopass" | "bw" => does(REVEAL).granted(NextWord),
     "gpg" => GUESSES.with(&[(Adds(REVEAL), "--export-secret-keys --export-secret-subkeys")]),
-    "sops" => GUESSES.by(|words| RUN | REVEAL.when(words.has("-d --decrypt") || words.operand(0) == "decrypt")),
+    "sops" => GUESSES
+        .by(|words| RUN | REVEAL.when(words.has("-d --decrypt") || words.operand(0) == "decrypt")),
 
     "mkfs" | "mke2fs" | "mkswap" | "wipefs" | "fdisk" | "sfdisk" | "gdisk" | "sgdisk" | "parted"
     | "blkdiscard" | "cryptsetup" | "losetup" | "lvremove" | "vgremove" | "umount" | "swapon"

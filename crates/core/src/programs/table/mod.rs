@@ -1,9 +1,9 @@
 //! The program table. Options are those of the GNU and BSD manuals.
 //!
 //! An option is listed if it takes a value, changes what the operands are or what the command does,
-//! or has several names. A program that only reads lists all of them. Where the two families disagree
-//! on whether an option takes a value, it is listed as taking none or a number, so that a file after
-//! it is still judged.
+//! or has several names. A program that only reads lists all of them. Where the two families
+//! disagree on whether an option takes a value, it is listed as taking none or a number, so that a
+//! file after it is still judged.
 
 /// Makes a [`Table`] from rows of `"name" | "alias" => entry,`. A last row `_ => entry,` is for
 /// every other name. Looking a name up is a `match`, since each command of each call does it.

@@ -67,19 +67,33 @@ const RG: Program = SEARCHES.walking(walks::ripgrep).and(MATCHING).with(&[
     (Operands(Read, Named), "--files"),
 ]);
 
-const FD: Program = takes(&[NamePattern, Named]).is(READ).handled_as(Handling::Fd).walking(walks::fd).with(&[
-    (Flag, "-H|--hidden -I|--no-ignore --no-ignore-vcs --no-ignore-parent -u|--unrestricted -1 -h -V"),
-    (Flag, "-s|--case-sensitive -i|--ignore-case -g|--glob --regex -F|--fixed-strings -L|--follow"),
-    (Flag, "-a|--absolute-path -l|--list-details -p|--full-path -0|--print0 --prune -q|--quiet"),
-    (Flag, "--show-errors --strip-cwd-prefix --one-file-system --no-require-git"),
-    (Takes(Text), "-d|--max-depth --min-depth --exact-depth -t|--type -e|--extension -E|--exclude"),
-    (Takes(Text), "-c|--color -j|--threads -S|--size -o|--owner --changed-within --changed-before"),
-    (Takes(Text), "--max-results --and --format --batch-size --path-separator"),
-    (Takes(Named), "--search-path"),
-    (Takes(Read), "--ignore-file"),
-    (Takes(Folder), "-C|--base-directory"),
-    (Executes, "-x|--exec -X|--exec-batch"),
-]);
+const FD: Program =
+    takes(&[NamePattern, Named]).is(READ).handled_as(Handling::Fd).walking(walks::fd).with(&[
+        (Flag, "-H|--hidden -I|--no-ignore --no-ignore-vcs --no-ignore-parent"),
+        (Flag, "-u|--unrestricted -1 -h -V"),
+        (
+            Flag,
+            "-s|--case-sensitive -i|--ignore-case -g|--glob --regex -F|--fixed-strings -L|--follow",
+        ),
+        (
+            Flag,
+            "-a|--absolute-path -l|--list-details -p|--full-path -0|--print0 --prune -q|--quiet",
+        ),
+        (Flag, "--show-errors --strip-cwd-prefix --one-file-system --no-require-git"),
+        (
+            Takes(Text),
+            "-d|--max-depth --min-depth --exact-depth -t|--type -e|--extension -E|--exclude",
+        ),
+        (
+            Takes(Text),
+            "-c|--color -j|--threads -S|--size -o|--owner --changed-within --changed-before",
+        ),
+        (Takes(Text), "--max-results --and --format --batch-size --path-separator"),
+        (Takes(Named), "--search-path"),
+        (Takes(Read), "--ignore-file"),
+        (Takes(Folder), "-C|--base-directory"),
+        (Executes, "-x|--exec -X|--exec-batch"),
+    ]);
 
 pub(super) const TABLE: &Table = table! {
     "grep" | "egrep" | "fgrep" | "zgrep" | "bzgrep" | "xzgrep" | "rgrep" | "ugrep" => GREP,
@@ -97,14 +111,16 @@ pub(super) const TABLE: &Table = table! {
     ]),
     "fd" | "fdfind" => FD,
     "locate" | "mdfind" =>
-        TELLS.with(&[(Flag, "-b -c -i -r -0 -name"), (TakesNumber, "-l -n"), (Takes(Named), "-onlyin")]),
+        TELLS
+            .with(&[(Flag, "-b -c -i -r -0 -name"), (TakesNumber, "-l -n"), (Takes(Named), "-onlyin")]),
     "which" | "whereis" | "whatis" | "apropos" | "where" | "whence" =>
         TELLS.with(&[(Flag, "-a|--all -b -m -p -s -v")]),
     "fzf" => TELLS.with(&[
         (Flag, "-e|--exact -i -m|--multi -1|--select-1 -0|--exit-0 --ansi --tac --reverse --sort"),
         (Flag, "--read0 --print0 --print-query --cycle --literal --sync"),
         (Attached(Text), "--border --color"),
-        (Takes(Text), "-f|--filter -q|--query -d|--delimiter -n|--nth --with-nth --height --layout"),
+        (Takes(Text), "-f|--filter -q|--query -d|--delimiter"),
+        (Takes(Text), "-n|--nth --with-nth --height --layout"),
         (Takes(Text), "--prompt --header --tiebreak --scheme"),
     ]),
 };

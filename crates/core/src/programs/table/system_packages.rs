@@ -18,7 +18,8 @@ const BREW: Program = TELLS
     .then(table! {
         "list" | "leaves" | "config" | "help" | "commands" => BREW_QUERY.by(|_| READ).with(&[
             (Flag, "-1 -l -r -t -v|--verbose --versions --formula|--formulae --cask|--casks"),
-            (Flag, "--full-name --pinned --multiple --installed-on-request --installed-as-dependency"),
+            (Flag, "--full-name --pinned"),
+            (Flag, "--multiple --installed-on-request --installed-as-dependency"),
         ]),
         "info" | "search" | "outdated" | "deps" | "uses" | "desc" | "options" | "missing" | "doctor"
         | "log" | "cat" | "tap-info" | "formulae" | "casks" => BREW_QUERY,
@@ -39,10 +40,13 @@ const MANAGER: &Table = table! {
 
 pub(super) const TABLE: &Table = table! {
     "brew" => BREW,
-    "apt" | "apt-get" | "apt-cache" | "dnf" | "yum" | "zypper" | "apk" | "snap" | "flatpak" | "port" =>
-        GUESSES.then(MANAGER).with(&[(Flag, "-y|--yes -q|--quiet"), (Takes(Text), "-o"), (Adds(RUN), "-o")]),
+    "apt" | "apt-get" | "apt-cache" | "dnf" | "yum" | "zypper" | "apk" | "snap"
+    | "flatpak" | "port" =>
+        GUESSES.then(MANAGER)
+            .with(&[(Flag, "-y|--yes -q|--quiet"), (Takes(Text), "-o"), (Adds(RUN), "-o")]),
     "dpkg" | "dpkg-query" => INSTALLS.with(&[
-        (Only(READ), "-l|--list -L|--listfiles -s|--status -S|--search -W|--show --print-architecture"),
+        (Only(READ), "-l|--list -L|--listfiles -s|--status"),
+        (Only(READ), "-S|--search -W|--show --print-architecture"),
     ]),
     "rpm" => INSTALLS.with(&[(Flag, "-a -f -i -l"), (Only(READ), "-q|--query")]),
     "pacman" | "yay" => INSTALLS.with(&[(Flag, "-e -i -l -o -q -s"), (Only(READ), "-Q|--query")]),

@@ -16,19 +16,21 @@ const SED: Program = takes(&[Sed, Read]).is(READ).with(&[
     (Operands(Read, Edit), "-i"),
 ]);
 
-const AWK: Program = takes(&[Awk, AwkFile]).is(READ).written(Syntax::Leading).interpreting("").with(&[
-    (Flag, "-b|--characters-as-bytes -c|--traditional -P|--posix -S|--sandbox -M|--bignum -k|--csv"),
-    (Takes(Text), "-F|--field-separator -W"),
-    (Takes(Data), "-v|--assign"),
-    (Takes(Awk), "-e|--source"),
-    (Takes(Script), "-f|--file -E|--exec"),
-    (Takes(MaybeRead), "-i|--include -l|--load"),
-    (Attached(Output), "-d|--dump-variables -o|--pretty-print -p|--profile"),
-    (Adds(RUN), "-W -i -l -d -o -p"),
-    (Operands(Awk, AwkFile), "-e -f -E"),
-    // `-i inplace` is how gawk edits.
-    (Operands(AwkFile, Edit), "-i"),
-]);
+const AWK: Program =
+    takes(&[Awk, AwkFile]).is(READ).written(Syntax::Leading).interpreting("").with(&[
+        (Flag, "-b|--characters-as-bytes -c|--traditional -P|--posix"),
+        (Flag, "-S|--sandbox -M|--bignum -k|--csv"),
+        (Takes(Text), "-F|--field-separator -W"),
+        (Takes(Data), "-v|--assign"),
+        (Takes(Awk), "-e|--source"),
+        (Takes(Script), "-f|--file -E|--exec"),
+        (Takes(MaybeRead), "-i|--include -l|--load"),
+        (Attached(Output), "-d|--dump-variables -o|--pretty-print -p|--profile"),
+        (Adds(RUN), "-W -i -l -d -o -p"),
+        (Operands(Awk, AwkFile), "-e -f -E"),
+        // `-i inplace` is how gawk edits.
+        (Operands(AwkFile, Edit), "-i"),
+    ]);
 
 const JQ: Program = takes(&[Jq, Read]).is(READ).with(&[
     (Flag, "-c|--compact-output -n|--null-input -e|--exit-status -s|--slurp -r|--raw-output"),
@@ -210,7 +212,8 @@ pub(super) const TABLE: &Table = table! {
         (Attached(Text), "--all-repeated --group"),
         (Takes(Text), "-f|--skip-fields -s|--skip-chars -w|--check-chars"),
     ]),
-    "xxd" => READS.taking(&[Read, Output]).printing(Printed::Decoded).written(Syntax::SingleDash).with(&[
+    "xxd" =>
+        READS.taking(&[Read, Output]).printing(Printed::Decoded).written(Syntax::SingleDash).with(&[
         (Flag, "-a -b -d -e -i -p|-ps|-plain -r|-revert -u -C -E"),
         (Takes(Text), "-c|-cols -g -l|-len -n -o -s|-seek"),
     ]),

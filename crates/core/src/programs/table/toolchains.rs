@@ -126,7 +126,8 @@ pub(super) const TABLE: &Table = table! {
     "dotnet" => GUESSES.then(table! {
         "add" | "remove" | "restore" => does(INSTALL),
         "tool" => does(INSTALL).with(&[(Adds(SYSTEM), "-g|--global")]),
-        "nuget" => GUESSES.by(|words| look_up(words.operand(0), &[(RELEASE, "push delete")]).unwrap_or(RUN)),
+        "nuget" => GUESSES
+            .by(|words| look_up(words.operand(0), &[(RELEASE, "push delete")]).unwrap_or(RUN)),
         "ef" => BUILDS.by(super::databases::migration),
         _ => BUILDS,
     }),

@@ -122,7 +122,8 @@ pub(super) const TABLE: &Table = table! {
         (Takes(Output), "-o|--output"),
     ]),
     "nice" => RUNS.with(&[(Takes(Text), "-n|--adjustment")]),
-    "nohup" | "busybox" | "toybox" | "noglob" | "nocorrect" | "eatmydata" | "chronic" | "unbuffer" =>
+    "nohup" | "busybox" | "toybox" | "noglob" | "nocorrect" | "eatmydata" | "chronic"
+    | "unbuffer" =>
         RUNS,
     "setsid" => RUNS.with(&[(Flag, "-c|--ctty -f|--fork -w|--wait")]),
     "stdbuf" => RUNS.with(&[(Takes(Text), "-i|--input -o|--output -e|--error")]),
@@ -143,7 +144,8 @@ pub(super) const TABLE: &Table = table! {
     "choom" => RUNS.with(&[(Takes(Text), "-n|--adjust -p|--pid")]),
     "uclampset" => RUNS.with(&[(Flag, "-a -R -s -v"), (Takes(Text), "-m -M -p")]),
     "prlimit" => RUNS.with(&[
-        (Attached(Text), "-c -d -e -f -i -l -m -n -q -r -s -t -u -v -x -y --as --core --cpu --data"),
+        (Attached(Text), "-c -d -e -f -i -l -m -n -q -r"),
+        (Attached(Text), "-s -t -u -v -x -y --as --core --cpu --data"),
         (Attached(Text), "--fsize --locks --memlock --msgqueue --nice --nofile --nproc --rss"),
         (Attached(Text), "--rtprio --rttime --sigpending --stack"),
         (Takes(Text), "-p|--pid -o|--output"),
@@ -210,11 +212,13 @@ pub(super) const TABLE: &Table = table! {
         LAUNCHES.with(&[(Takes(Credential), "-e -f|--file"), (Takes(Text), "-v -c")]),
     "op" | "doppler" | "aws-vault" | "infisical" | "dotenvx" | "chamber" => GUESSES.then(table! {
         "run" | "exec" => LAUNCHES_AFTER_DASHES,
-        "read" | "get" | "item" | "secrets" | "export" | "env" | "inject" | "decrypt" => does(REVEAL),
+        "read" | "get" | "item" | "secrets" | "export" | "env" | "inject" | "decrypt" =>
+            does(REVEAL),
     }),
     "devbox" => GUESSES.then(table! { "run" | "exec" => LAUNCHES_AFTER_DASHES, }),
     "direnv" => GUESSES.then(table! { "exec" => takes(&[Read, Launched]), "hook" => SETS_UP, }),
-    "nix" => GUESSES.then(table! { _ => GUESSES.with(&[(Operands(Guess, Launched), "-c --command")]), }),
+    "nix" =>
+        GUESSES.then(table! { _ => GUESSES.with(&[(Operands(Guess, Launched), "-c --command")]), }),
     "nix-shell" => UNLISTED.with(&[(Takes(ShellText), "--run --command")]),
     "xcrun" | "valgrind" | "torsocks" | "dbus-run-session" =>
         LAUNCHES.with(&[(Takes(Text), "-sdk --sdk --toolchain")]),
@@ -225,7 +229,8 @@ pub(super) const TABLE: &Table = table! {
         LAUNCHES.with(&[(Takes(Text), "-p -P -t"), (Takes(Credential), "-f")]),
     "numactl" => LAUNCHES.with(&[(Takes(Text), "-i -m -N -C -p")]),
     "faketime" => takes(&[Text, Launched]),
-    "gdb" => GUESSES.interactive().with(&[(Takes(Text), "-ex"), (Operands(Guess, Launched), "--args")]),
+    "gdb" =>
+        GUESSES.interactive().with(&[(Takes(Text), "-ex"), (Operands(Guess, Launched), "--args")]),
     "perf" => GUESSES.then(table! {
         "stat" | "record" | "trace" =>
             LAUNCHES.with(&[(Takes(Text), "-e -F -p -r -C --call-graph"), (Takes(Write), "-o")]),

@@ -37,9 +37,9 @@ fn line_pattern(words: &Words<'_>, mut syntax: RegexSyntax) -> Regex {
     }
     let mut regex = Regex::any_of(patterns.iter().map(|it| it.text.as_str()), syntax);
     if words.has("--word-regexp") {
-        regex = regex.as_words();
+        regex = regex.matching_whole_words();
     } else if words.has("--line-regexp") {
-        regex = regex.as_lines();
+        regex = regex.matching_whole_lines();
     }
     let has_capitals =
         patterns.iter().any(|it| it.text.contains(char::is_uppercase) && !it.text.contains('\\'));
@@ -173,7 +173,8 @@ pub(in crate::programs) fn ripgrep(words: &Words<'_>) -> Option<Walk> {
     Some(walk)
 }
 
-/// The rules for ripgrep's globs, each with whether it ignores case. `None` if they are not followed.
+/// The rules for ripgrep's globs, each with whether it ignores case. `None` if they are not
+/// followed.
 ///
 /// A glob with a folder in it starts from the working folder, so it cannot be followed under a root
 /// that is spelt from elsewhere.

@@ -128,8 +128,8 @@ fn names_a_program(disk: &Disk, found: &Found) -> bool {
             && disk.text(&path).is_none_or(|text| !settings(&text).all(is_harmless))
 }
 
-/// Each setting of a git config, as `section.name` in lower case, with its value. A line that is not
-/// understood gives a name that is no setting's.
+/// Each setting of a git config, as `section.name` in lower case, with its value. A line that is
+/// not understood gives a name that is no setting's.
 fn settings(text: &str) -> impl Iterator<Item = (String, &str)> {
     let mut section = String::new();
     text.lines().filter_map(move |line| {

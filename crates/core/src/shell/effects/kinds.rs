@@ -58,7 +58,8 @@ impl Analysis<'_> {
         } else if invocation.program.handling == Handling::Xargs
             && matches!(self.frame.input, Input::Inherited)
         {
-            // With no command it only joins the lines of its input, but here it would wait for them.
+            // With no command it only joins the lines of its input, but here it would wait for
+            // them.
             kinds = kinds.with(RUN);
         } else if invocation.has_set_up_script(&self.frame.process_outputs) {
             kinds = READ;
@@ -145,7 +146,8 @@ impl Analysis<'_> {
             || matches!(&self.frame.input, Input::Text(text) if text.value.provenance.is_secret)
     }
 
-    /// Whether removing `word` loses nothing: it is temporary, or in a build folder that git ignores.
+    /// Whether removing `word` loses nothing: it is temporary, or in a build folder that git
+    /// ignores.
     fn is_disposable(&self, word: &Value, folders: &[String]) -> bool {
         let is_placed = word.uncertainty <= Uncertainty::Number
             || word.known_start().contains('/') && !word.splits() && !word.text.contains("..");

@@ -69,7 +69,8 @@ impl Analysis<'_> {
                         let Some(text) = file.as_known() else {
                             return self.touch(&file, Role::Read, span);
                         };
-                        // A form takes several files, each of which may be in quotes and have a type.
+                        // A form takes several files, each of which may be in quotes and have a
+                        // type.
                         let names = text
                             .split(',')
                             .filter_map(|it| it.split(';').next())

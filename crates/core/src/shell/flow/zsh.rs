@@ -2,9 +2,10 @@
 //!
 //! The line is parsed as bash would parse it, so syntax that only zsh has does not parse, and is
 //! unknown. What is left is text that both accept and that means something else in zsh. The common
-//! cases are followed: a variable is not split, an array stands for all its elements and counts from
-//! 1, `**/` goes through folders, and the end of a pipeline runs in the shell itself. This module finds
-//! the others, and reports each as unknown. `tests/oracle` holds both against real zsh.
+//! cases are followed: a variable is not split, an array stands for all its elements and counts
+//! from 1, `**/` goes through folders, and the end of a pipeline runs in the shell itself. This
+//! module finds the others, and reports each as unknown. `tests/oracle` holds both against real
+//! zsh.
 
 use crate::Span;
 use crate::programs::{Dialect, is_listed};

@@ -85,8 +85,8 @@ impl PermissionSession {
         self.start();
     }
 
-    /// Takes in any change to the policy's files now, and tells the observer. A verdict does that by
-    /// itself.
+    /// Takes in any change to the policy's files now, and tells the observer. A verdict does that
+    /// by itself.
     pub fn refresh(&self) {
         self.config.refresh();
     }
