@@ -113,3 +113,13 @@ fn protection_that_must_not_lapse() {
 fn what_a_command_does() {
     check(include_str!("cases/meaning.jsonl"));
 }
+
+#[test]
+fn the_default_preset() {
+    check(include_str!("cases/standard.jsonl"));
+}
+
+#[test]
+fn faults_reported_of_agents_and_other_guards() {
+    check(include_str!("cases/new-reports.jsonl"));
+}

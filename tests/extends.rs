@@ -59,7 +59,7 @@ fn init_writes_extends_and_changes_no_verdict() {
     let home = Home::new();
     let before = home.actions(&LINES);
     home.run(&["init"]).success();
-    assert_holds(&home.read(USER_POLICY), &[r#""extends": "balanced""#]);
+    assert_holds(&home.read(USER_POLICY), &[r#""extends": "standard""#]);
     assert_eq!(home.actions(&LINES), before);
 }
 

@@ -26,12 +26,15 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod oracle;
 mod policy_tools;
+mod prompts;
 mod pty;
 mod repository;
 mod review_log;
+mod rule;
 mod serve;
 mod serve_queries;
 mod session;
 mod slips;
+mod standard;
 mod stored;
 mod workspace;

@@ -87,7 +87,8 @@ fn lint_underlines_each_finding_in_every_layer_and_exits_1() {
 #[test]
 fn a_projects_expectations_are_judged_under_its_own_policy_without_trust() {
     let home = Home::with_rules(r#"{"bash": {"make *": "deny"}}"#);
-    home.write("project/.askgate/config.json", r#"{"permission": {"bash": {"make *": "allow"}}}"#);
+    let policy = r#"{"extends": "balanced", "permission": {"bash": {"make *": "allow"}}}"#;
+    home.write("project/.askgate/config.json", policy);
     home.write("project/.pi/agents/a.md", "---\npermission:\n  write: allow\n---\n");
     let lines = "\u{feff}# Builds\r\nallow bash make all\r\n\r\nAllow\t@a write a b\r\nnot-allow write a\r\n\
                  {\"tool\": \"bash\", \"input\": {\"command\": \"mv a b\"}, \"expect\": \"ask\"}";

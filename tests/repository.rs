@@ -21,7 +21,7 @@ fn each_file_from_the_root_down_has_patterns_relative_to_its_own_folder() {
     let mut home = repository();
     home.write("project/a/.askgate/config.json", r#"{"permission": {"path": {"b/x": "deny"}}}"#);
     home.start_in("project/a/b");
-    let lines = ["cat ../../private/a", "cat x", "cat private/a", "cat ../../README"];
+    let lines = ["cat ../../private/a", "cat x", "cat private/a", "cat ../../../README"];
     assert_eq!(home.actions(&lines), "deny deny allow ask");
 }
 

@@ -64,7 +64,7 @@ fn times_are_local_and_a_bad_one_is_explained() {
         home.command(&["log", "--since", "2026-03-01 14:00:02", "--until", "2026-03-01T12:00:03Z"]);
     assert_eq!(
         feed(command.env("TZ", "XXX-2"), "").stdout,
-        "2026-03-01 14:00:02  allowed     bash b\n"
+        "2026-03-01 14:00:02  allowed     -       -             bash b\n"
     );
     let ran = home.run(&["log", "--since", "lately"]);
     assert_eq!(ran.code, 2);
@@ -189,8 +189,8 @@ fn the_originals_records_show_the_whole_call() {
     assert_holds(
         &shown,
         &[
-            "approved    bash ls && make test | tail -3\n",
-            "blocked     bash ls; rm a\n",
+            "approved    -       project       bash ls && make test | tail -3\n",
+            "blocked     -       project       bash ls; rm a\n",
             "edit src/a.rs\n",
         ],
     );

@@ -17,19 +17,20 @@ fn after(rules: &str, approved: &[&str], refused: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn a_rule_is_as_narrow_as_the_calls_that_it_saves() {
+fn a_rule_fits_the_calls_that_it_saves_and_is_no_one_off() {
     for (approved, expected) in [
-        (&["cargo test", "cargo test"][..], &["bash cargo test 4"][..]),
+        (&["cargo test", "cargo test"][..], &["bash cargo test * 4"][..]),
         (&["cargo test a", "ls && timeout 9 cargo test b"], &["bash cargo test * 4"]),
-        (&["git commit -m 'a b'", "git -C . commit -m c"], &["bash git commit -m * 4"]),
+        (&["git commit -m 'a b'", "git -C . commit -m c"], &["bash git commit * 4"]),
         (
             &["cargo test $x", "cargo test -p a", "cargo build"],
-            &["bash cargo test * 4", "bash cargo build 2"],
+            &["bash cargo test * 4", "bash cargo build * 2"],
         ),
         (&["tsc --a", "tsc --b", "tsc sub a", "tsc sub b"], &["bash tsc * 8"]),
         (&["tool --a", "tool sub a", "tool sub b"], &["bash tool sub * 4", "bash tool --a 2"]),
-        (&["git add -A && git commit"], &["bash git add -A 2", "bash git commit 2"]),
-        (&["rm a", "rm b"], &["bash rm a 2", "bash rm b 2"]),
+        (&["git add src README.md && git commit"], &["bash git add * 2", "bash git commit * 2"]),
+        (&["npm install a", "npm install a"], &["bash npm install a 4"]),
+        (&["rm a", "rm b"], &[]),
         (&["ls /srv/data/a/1", "ls /srv/data/b/2"], &["external_directory_read /srv/data/* 4"]),
         (
             &["ls ~/a", "ls ~/b"],
@@ -184,13 +185,13 @@ fn apply_adds_the_chosen_rules_and_keeps_comments() {
     );
     assert_eq!(home.read(USER_POLICY), policy);
 
-    home.run(&["suggest", "--apply", "--only", "1", "--only", "make c"]).success();
+    home.run(&["suggest", "--apply", "--only", "1", "--only", "make c *"]).success();
     let mut terminal = crate::pty::Pty::spawn(home.command(&["suggest", "--apply"]), "all\n");
     terminal.shows("Ignored what was typed ahead");
     terminal.answer("Add which?", "2");
     assert!(terminal.succeeds());
-    assert_eq!(suggested(&home, &[]), ["bash make b 2"]);
-    assert_holds(&home.read(USER_POLICY), &["// mine", "// all", "\"make a\": \"allow\""]);
+    assert_eq!(suggested(&home, &[]), ["bash make b * 2"]);
+    assert_holds(&home.read(USER_POLICY), &["// mine", "// all", "\"make a *\": \"allow\""]);
 }
 
 #[test]

@@ -22,10 +22,7 @@ fn steady(text: &str) -> String {
         let is_time =
             word.len() >= 8 && word.chars().all(|it| it.is_ascii_digit() || "-:".contains(it));
         word.chars()
-            .filter(|it| {
-                !it.is_ascii_digit()
-                    || !is_time && !word.contains(".json:") && !word.contains("preset:")
-            })
+            .filter(|it| !it.is_ascii_digit() || !is_time && !word.contains(".json:"))
             .collect::<String>()
     };
     text.trim_end()

@@ -72,7 +72,7 @@ fn only_an_attended_claude_and_an_opted_in_gemini_are_told_to_ask() {
         assert_eq!(said.decision, expected, "{agent} {options:?}");
         assert_holds(
             &said.reason,
-            &["git push *", if expected == "deny" { "askgate watch" } else { "approval" }],
+            &["git push *", if expected == "deny" { "askgate watch" } else { "askgate allow" }],
         );
     }
 }

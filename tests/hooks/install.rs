@@ -101,7 +101,7 @@ fn a_stale_hook_is_mended_where_it_stands_and_extra_ones_go() {
         &home.run(&["install", "codex"]).success().stdout,
         &["Step left:", "not been reviewed", "askgate watch"],
     );
-    let new = json!({"type": "command", "command": format!("{BINARY} hook codex"), "timeout": 600, "onFailure": "block"});
+    let new = json!({"type": "command", "command": format!("{BINARY} hook codex --defer"), "timeout": 600, "onFailure": "block"});
     assert_eq!(
         groups(&home, "codex"),
         json!([{"matcher": "Bash", "hooks": [other]}, {"hooks": [other, new]}])

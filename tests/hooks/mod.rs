@@ -4,6 +4,7 @@ mod asking;
 mod bounds;
 mod captured;
 mod claude;
+mod deferring;
 mod doctor;
 mod failures;
 mod foreign;

@@ -50,6 +50,8 @@ mod logs;
 mod mailbox;
 #[cfg(feature = "probe")]
 mod probe;
+#[cfg(feature = "prompt-marks")]
+mod prompt_marks;
 #[cfg(feature = "trust-pins")]
 mod trust_pins;
 
@@ -70,5 +72,7 @@ pub use logs::{
 pub use mailbox::{FileMailbox, SystemClock};
 #[cfg(feature = "probe")]
 pub use probe::DiskProbe;
+#[cfg(feature = "prompt-marks")]
+pub use prompt_marks::PromptMarks;
 #[cfg(feature = "trust-pins")]
 pub use trust_pins::FsTrustPins;

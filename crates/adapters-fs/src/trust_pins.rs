@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::atomic::{self, Durability};
 
 const VERSION: u64 = 1;
+const TEXTS: &str = "texts";
 
 /// Trust pins, one file for each project, in the `trust` folder of askgate's state.
 #[derive(Clone, Debug)]
@@ -26,6 +27,18 @@ impl FsTrustPins {
     /// Pins under `state`, which is usually `$XDG_STATE_HOME/askgate`.
     pub fn new(state: impl AsRef<Path>) -> Self {
         Self { folder: state.as_ref().join("trust") }
+    }
+
+    /// Keeps the `text` of a policy that is being pinned, so that a change to it can be shown.
+    pub fn keep_text(&self, text: &str) -> io::Result<()> {
+        let file = self.folder.join(TEXTS).join(digest(text));
+        atomic::write_private(&file, text.as_bytes(), Durability::Cached)
+    }
+
+    /// The text that was kept for a `pin`.
+    pub fn kept_text(&self, pin: &str) -> Option<String> {
+        let text = fs::read_to_string(self.folder.join(TEXTS).join(pin)).ok()?;
+        (digest(&text) == pin).then_some(text)
     }
 
     fn file_of(&self, project: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use askgate_core::{Action, ConfigIssue, LayerKind, Severity};
+use askgate_core::{Action, ConfigIssue, LayerKind, Pattern, Severity};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
@@ -11,7 +11,7 @@ use crate::document::start_of;
 use crate::files::unreadable;
 use crate::policy_file::read_json;
 use crate::report::{Report, quoted};
-use crate::rules::IGNORE_CASE;
+use crate::rules::{DEFER, IGNORE_CASE};
 use crate::settings::{self, Setting};
 use crate::stack::Base;
 use crate::{ConfigPaths, ConfigSource, MAX_POLICY_BYTES, PolicyFile, Preset};
@@ -52,19 +52,27 @@ pub struct NewRule {
     pub reason: Option<String>,
     /// Whether, as a restriction on paths, it matches in any letter case.
     pub ignores_case: bool,
+    /// Whether it is to win over the wider restrictions of its file.
+    pub is_exception: bool,
 }
 
 impl NewRule {
     /// The rule `pattern: action` on `surface`.
     pub fn new(surface: impl Into<String>, pattern: impl Into<String>, action: Action) -> Self {
         let (surface, pattern) = (surface.into(), pattern.into());
-        Self { surface, pattern, action, reason: None, ignores_case: false }
+        Self { surface, pattern, action, reason: None, ignores_case: false, is_exception: false }
     }
 
     /// The same rule, with what the agent is told when it denies.
     #[must_use]
     pub fn with_reason(self, reason: Option<&str>) -> Self {
         Self { reason: reason.map(Into::into), ..self }
+    }
+
+    /// The same rule, which is to win over the wider restrictions of its file.
+    #[must_use]
+    pub fn overriding(self) -> Self {
+        Self { is_exception: true, ..self }
     }
 
     /// What stands after its pattern in a file.
@@ -233,12 +241,13 @@ pub(crate) fn add_rules(text: &str, rules: &[NewRule]) -> Result<String, SaveErr
 fn add_rule(permission: &CstObject, rule: &NewRule) {
     let action = input(&rule.value());
     match last(permission, &rule.surface) {
-        Some(surface) if surface.object_value().is_some() => {}
+        Some(surface) if surface.object_value().is_some_and(|it| !is_one_rule(&it)) => {}
         _ if rule.pattern == "*" && rule.value().is_string() => {
             return put(permission, &rule.surface, action);
         }
         Some(surface) => {
-            let catch_all = text_of(&surface).map(|action| ("*".to_owned(), action.into()));
+            let value = surface.value().and_then(|it| it.to_serde_value());
+            let catch_all = value.map(|value| ("*".to_owned(), input(&value)));
             surface.set_value(CstInputValue::Object(catch_all.into_iter().collect()));
         }
         None => {}
@@ -258,18 +267,29 @@ fn add_rule(permission: &CstObject, rule: &NewRule) {
     }
     let position = match last(&patterns, &rule.pattern) {
         // A later allow could hide a restriction that was changed in place.
-        Some(existing) if rule.pattern != "*" && rule.action.restricts() => {
+        Some(existing) if rule.pattern != "*" && (rule.action.restricts() || rule.is_exception) => {
             existing.remove();
             return add_rule(permission, rule);
         }
         Some(existing) => return existing.set_value(action),
         None if rule.pattern == "*" => Some(0),
         None => {
-            let mut specific = entries.iter().skip(after_catch_all);
-            specific.position(|it| must_follow(it, rule)).map(|index| after_catch_all + index)
+            let is_wider = |entry: &CstObjectProp| {
+                let wider = entry.decoded_name().map(Pattern::new);
+                rule.is_exception
+                    && wider.is_some_and(|it| it.contains(&Pattern::new(&*rule.pattern), "~"))
+            };
+            let start = entries.iter().rposition(is_wider).map_or(0, |index| index + 1);
+            let start = start.max(after_catch_all);
+            entries.iter().skip(start).position(|it| must_follow(it, rule)).map(|at| start + at)
         }
     };
     patterns.insert(position.unwrap_or(entries.len()), &rule.pattern, action);
+}
+
+/// Whether a surface's `map` is `{"action": …, "defer": true}`, and so has no patterns.
+fn is_one_rule(map: &CstObject) -> bool {
+    last(map, DEFER).and_then(|it| it.value()).is_some_and(|it| it.as_boolean_lit().is_some())
 }
 
 /// Whether `entry` has to stay after `rule`, so that it still wins.

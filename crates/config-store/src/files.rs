@@ -1,5 +1,6 @@
 //! The policy files as they were last seen, and which of them are trusted.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use askgate_core::{Config, ConfigIssue, Layer, LayerKind, Severity};
@@ -142,6 +143,19 @@ impl Files {
     pub(crate) fn present_pins(&self) -> Pins {
         let pin = |file: &File| Some((self.pin_name(file)?.clone(), file.digest.clone()?));
         self.files.iter().filter_map(pin).collect()
+    }
+
+    /// The text that each of those pins stands for.
+    pub(crate) fn present_texts(&self) -> BTreeMap<String, String> {
+        let text = |file: &File| {
+            let text = file.policy.as_ref()?.extent().of(&file.content.as_ref()?.text);
+            Some((self.pin_name(file)?.clone(), text.to_owned()))
+        };
+        self.files.iter().filter_map(text).collect()
+    }
+
+    pub(crate) fn stored_pins(&self) -> &Pins {
+        &self.pins
     }
 
     pub(crate) fn trust(&self) -> Trust {

@@ -8,23 +8,27 @@ use crate::PolicyFile;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Allows reading in the project and asks for the rest. It is the default.
+    /// Allows reading in the project and asks for the rest.
     Balanced,
     /// Allows reading in the project, and denies writing and every other command.
     ReadOnly,
     /// Allows work in the project, and asks before what is hard to undo.
     Permissive,
+    /// Allows reading, asks before what is hard to undo, and leaves the rest to the agent. It is the
+    /// default.
+    Standard,
 }
 
 impl Preset {
     /// Every preset.
-    pub const ALL: &[Self] = &[Self::Balanced, Self::ReadOnly, Self::Permissive];
+    pub const ALL: &[Self] = &[Self::Standard, Self::Balanced, Self::ReadOnly, Self::Permissive];
     /// The one that applies unless a policy says otherwise.
-    pub const DEFAULT: Self = Self::Balanced;
+    pub const DEFAULT: Self = Self::Standard;
 
     /// Its name, as `"extends"` takes it.
     pub const fn name(self) -> &'static str {
         match self {
+            Self::Standard => "standard",
             Self::Balanced => "balanced",
             Self::ReadOnly => "read-only",
             Self::Permissive => "permissive",
@@ -39,6 +43,7 @@ impl Preset {
     /// Its rules, as a policy file.
     pub const fn text(self) -> &'static str {
         match self {
+            Self::Standard => include_str!("../presets/standard.jsonc"),
             Self::Balanced => include_str!("../presets/balanced.jsonc"),
             Self::ReadOnly => include_str!("../presets/read-only.jsonc"),
             Self::Permissive => include_str!("../presets/permissive.jsonc"),
@@ -56,8 +61,8 @@ impl Preset {
         let name = self.name();
         format!(
             r#"{{
-  {summary} Secrets are denied.
-  // `askgate config show` lists the preset's rules.
+  {summary}
+  // Secrets are denied. `askgate config show` lists the preset's rules.
   "extends": "{name}",
 
   // Your own rules come after the preset's, and the last matching rule wins. For example:

@@ -1,9 +1,11 @@
 //! What trusting a project's policy would change.
 
+use std::collections::BTreeMap;
+
 use askgate_core::{Action, Overridden, Rule, Workspace};
 use serde::Serialize;
 
-use crate::files::is_projects;
+use crate::files::{Files, is_projects};
 use crate::stack::{Base, combine};
 use crate::{Pins, PolicyFile, Trust};
 
@@ -16,9 +18,15 @@ pub struct TrustReview {
     pub trust: Trust,
     /// The content that was reviewed, for [`ConfigStore::pin`](crate::ConfigStore::pin).
     pub pins: Pins,
+    /// That content, by the same names.
+    #[serde(skip)]
+    pub texts: BTreeMap<String, String>,
+    /// The pins that are stored now.
+    #[serde(skip)]
+    pub earlier_pins: Pins,
     /// Whether it says `"extends": "none"`, and so ends the preset and the secrets guard.
     pub ends_preset: bool,
-    /// Each allow, and each ask that could lift a deny.
+    /// Each allow, and each ask that defers or could lift a deny.
     pub rules: Vec<Loosening>,
     /// Its settings, which count only with trust.
     pub settings: Vec<ProjectSetting>,
@@ -51,20 +59,22 @@ pub struct ProjectSetting {
     pub file: String,
 }
 
-pub(crate) fn review(
-    trust: Trust,
-    pins: Pins,
-    files: &[&PolicyFile],
-    workspace: &Workspace,
-) -> TrustReview {
+pub(crate) fn review(files: &Files, workspace: &Workspace) -> TrustReview {
     let (projects, others): (Vec<&PolicyFile>, Vec<_>) =
-        files.iter().partition(|file| is_projects(file.layer().kind));
+        files.policies_to_review().partition(|file| is_projects(file.layer().kind));
     let below = combine(&others);
     let base = Base::beneath(&others);
     let extends = projects.iter().rev().find_map(|file| file.extends());
     let ends_preset = extends == Some(Base::Nothing) && base != Base::Nothing;
-    let mut review =
-        TrustReview { trust, pins, ends_preset, rules: Vec::new(), settings: Vec::new() };
+    let mut review = TrustReview {
+        trust: files.trust(),
+        pins: files.present_pins(),
+        texts: files.present_texts(),
+        earlier_pins: files.stored_pins().clone(),
+        ends_preset,
+        rules: Vec::new(),
+        settings: Vec::new(),
+    };
     for file in projects {
         let layer = file.layer();
         review.settings.extend(file.settings().iter().map(|setting| ProjectSetting {
@@ -76,7 +86,7 @@ pub(crate) fn review(
             let agent = layer.agent.clone();
             let Overridden { action: replaces, rules: overrides, .. } =
                 below.policy(agent.as_deref()).overridden_by(rule, workspace);
-            if rule.action == Action::Allow || replaces > rule.action {
+            if rule.action == Action::Allow || replaces > rule.action || rule.defers {
                 review.rules.push(Loosening { rule: rule.clone(), agent, replaces, overrides });
             }
         }

@@ -11,6 +11,8 @@ const RETIRED_KEYS: [&str; 4] = ["defaultPolicy", "tools", "skills", "special"];
 
 /// The key that makes a restriction on paths match in any letter case.
 pub(crate) const IGNORE_CASE: &str = "ignoreCase";
+/// The key that leaves a call to an agent's own permissions.
+pub(crate) const DEFER: &str = "defer";
 
 /// A rule, and where it stands in the text.
 #[derive(Clone, Copy)]
@@ -20,6 +22,7 @@ pub(crate) struct WrittenRule<'a> {
     pub action: Action,
     pub reason: Option<&'a str>,
     pub ignores_case: bool,
+    pub defers: bool,
     /// The pattern's entry, or the surface's where an action stands alone.
     pub member: &'a Member<'a>,
     /// Where the surface's entry starts in the text, which tells a repeated surface's blocks apart.
@@ -36,8 +39,18 @@ impl<'a> WrittenRule<'a> {
         member: &'a Member<'a>,
         block: usize,
     ) -> Self {
-        let (reason, ignores_case, is_superseded) = (None, false, false);
-        Self { surface, pattern, action, reason, ignores_case, member, block, is_superseded }
+        let (reason, ignores_case, defers, is_superseded) = (None, false, false, false);
+        Self {
+            surface,
+            pattern,
+            action,
+            reason,
+            ignores_case,
+            defers,
+            member,
+            block,
+            is_superseded,
+        }
     }
 
     fn superseded(self) -> Self {
@@ -174,7 +187,10 @@ fn read_patterns<'a>(
             "put the action and the reason under \"*\"",
         );
     }
-    if is_lone_reason || !node.is_map() {
+    // A pattern's value is never `true` or `false`.
+    let is_lone_deferral =
+        node.get("action").is_some() && node.get(DEFER).is_some_and(|it| it.to_json().is_boolean());
+    if is_lone_reason || is_lone_deferral || !node.is_map() {
         return read_rule(surface, "*", member, block, report).into_iter().for_each(found);
     }
     for entry in node.entries() {
@@ -239,17 +255,20 @@ fn read_rule<'a>(
         return None;
     };
     let ignores_case = node.get(IGNORE_CASE).is_some_and(|it| it.to_json() == true);
-    if node.is_map() && (action == Action::Allow || action == Action::Ask && !ignores_case) {
+    let defer = node.get(DEFER).map(Node::to_json).and_then(|it| it.as_bool());
+    let has_details = defer.is_some() || action == Action::Ask && ignores_case;
+    if node.is_map() && action != Action::Deny && !has_details {
         report.error(
             word.span,
-            "only a deny is written with \"action\"",
-            format!("write just \"{action}\""),
+            "only a deny, or a rule that defers, is written with \"action\"",
+            format!("write just \"{action}\", or add \"defer\": true"),
         );
     }
     let is_read = |member: &Member<'_>| match &*member.key {
         "action" => true,
         "reason" => member.node.text().is_some(),
         IGNORE_CASE => member.node.to_json().is_boolean() && Surface::named(surface).takes_paths(),
+        DEFER => defer.is_some() && action != Action::Deny,
         _ => false,
     };
     for extra in node.members().iter().filter(|member| !is_read(member)) {
@@ -258,7 +277,8 @@ fn read_rule<'a>(
     }
     let reason = node.get("reason").and_then(Node::text).filter(|reason| !reason.trim().is_empty());
     let plain = WrittenRule::plain(surface, pattern, action, member, block);
-    Some(WrittenRule { reason, ignores_case, ..plain })
+    let defers = defer == Some(true) && action != Action::Deny;
+    Some(WrittenRule { reason, ignores_case, defers, ..plain })
 }
 
 fn action_hint(word: &Node<'_>) -> String {

@@ -38,6 +38,7 @@ struct Policy {
 #[expect(dead_code, reason = "as above")]
 enum Rules {
     Whole(Action),
+    Deferring(Deferring),
     ByPattern(BTreeMap<String, RuleValue>),
 }
 
@@ -47,6 +48,7 @@ enum Rules {
 #[expect(dead_code, reason = "as above")]
 enum RuleValue {
     Plain(Action),
+    Deferring(Deferring),
     Explained {
         #[schemars(extend("const" = "deny"))]
         action: String,
@@ -64,6 +66,17 @@ enum RuleValue {
         #[schemars(default)]
         reason: String,
     },
+}
+
+/// An ask or an allow that leaves the call to an agent's own permissions.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+#[expect(dead_code, reason = "as above")]
+struct Deferring {
+    #[schemars(extend("enum" = ["ask", "allow"]))]
+    action: String,
+    /// Whether an agent with permissions of its own decides.
+    defer: bool,
 }
 
 fn permission(generator: &mut SchemaGenerator) -> Schema {

@@ -162,9 +162,7 @@ impl ConfigStore {
 
     /// What trusting the project's policy, as this store last read it, would loosen.
     pub fn review_trust(&self, workspace: &Workspace) -> TrustReview {
-        let files = &self.state().files;
-        let policies: Vec<_> = files.policies_to_review().collect();
-        review(files.trust(), files.present_pins(), &policies, workspace)
+        review(&self.state().files, workspace)
     }
 
     /// Trusts the content that `pins` stand for. They come from the review that a person saw, so

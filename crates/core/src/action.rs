@@ -54,3 +54,26 @@ impl FromStr for Action {
             .ok_or_else(|| InvalidAction(word.to_owned()))
     }
 }
+
+/// How hard a rule or a finding is to get past, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strictness {
+    Allow,
+    DeferredAllow,
+    DeferredAsk,
+    Ask,
+    NeedsPerson,
+    Deny,
+}
+
+impl Strictness {
+    pub(crate) fn of(action: Action, defers: bool) -> Self {
+        match (action, defers) {
+            (Action::Allow, false) => Self::Allow,
+            (Action::Allow, true) => Self::DeferredAllow,
+            (Action::Ask, true) => Self::DeferredAsk,
+            (Action::Ask, false) => Self::Ask,
+            (Action::Deny, _) => Self::Deny,
+        }
+    }
+}

@@ -30,6 +30,7 @@ mod guard;
 mod kind;
 mod listing;
 mod path;
+mod place;
 mod policy;
 mod programs;
 mod resolver;
@@ -61,8 +62,8 @@ pub use config::{
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, GateBuilder};
 pub use grant::{
-    AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore, SessionRules,
-    suggest_grants,
+    AllowRule, AskedBy, Coverage, Grant, GrantError, GrantErrorKind, GrantScope, GrantStore,
+    SessionRules, site_pattern, suggest_grants, suggest_rules,
 };
 pub use kind::{CommandKind, Kinds};
 pub use path::{

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::path::{below, normalize_path, parent};
 use crate::{
-    Config, ConfigIssue, Entry, Gate, Layer, LayerKind, PathProbe, SessionRules, Severity,
+    Config, ConfigIssue, Entry, Gate, Layer, LayerKind, PathProbe, Rule, SessionRules, Severity,
     Workspace,
 };
 
@@ -79,7 +79,7 @@ impl PathProbe for MemoryDisk {
 ///
 /// An item is `surface = action`, `surface: pattern = action`, or a heading that starts a layer:
 /// its kind, then any of `untrusted`, `broken` and an agent's name, as in `[project untrusted]`.
-/// Rules before any heading are the user's.
+/// Rules before any heading are the user's. An action may follow the word `deferred`.
 pub(crate) fn layers(policy: &str) -> Vec<Layer> {
     let mut layers = Vec::new();
     for (line, item) in
@@ -95,7 +95,9 @@ pub(crate) fn layers(policy: &str) -> Vec<Layer> {
         let (key, action) =
             item.rsplit_once(" = ").unwrap_or_else(|| panic!("{item:?} is no rule"));
         let (surface, pattern) = key.split_once(": ").unwrap_or((key, "*"));
-        layers.last_mut().unwrap().push(surface, pattern, action.parse().unwrap(), None, line);
+        let (layer, plain) = (layers.last_mut().unwrap(), action.trim_start_matches("deferred "));
+        let rule = layer.rule(surface, pattern, plain.parse().unwrap(), line);
+        layer.add(Rule { defers: plain != action, ..rule });
     }
     layers
 }

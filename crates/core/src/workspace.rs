@@ -28,6 +28,10 @@ pub struct Workspace {
     /// Files and folders that are no free read, such as credentials and transcripts, but for any of
     /// `free_reads` that lies inside one.
     pub private: Vec<String>,
+    /// Where the agent keeps its plans and memory. A `*` stands for any folder's name.
+    pub notes: Vec<String>,
+    /// Toolchains and package caches that are not in their usual places.
+    pub toolchains: Vec<String>,
     /// Folders that hold skills. A folder below one is a skill if it has a `SKILL.md`.
     pub skill_roots: Vec<String>,
 }
@@ -50,6 +54,8 @@ impl Workspace {
             protected: Vec::new(),
             free_reads: Vec::new(),
             private: Vec::new(),
+            notes: Vec::new(),
+            toolchains: Vec::new(),
             skill_roots: Vec::new(),
         }
     }

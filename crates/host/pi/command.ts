@@ -1,4 +1,4 @@
-// The /permission-system command.
+// The /askgate command.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Engine, messageOf } from "./engine.ts";
@@ -6,13 +6,13 @@ import { confirmSwitch } from "./prompt.ts";
 import type { Toggle } from "./protocol.ts";
 import { type Session, tell } from "./session.ts";
 
-const HELP = `/permission-system              switch settings on and off
-/permission-system show         the settings and rules in effect
-/permission-system path         the policy files
-/permission-system reset        put the four switches back to their defaults
-/permission-system grants       the approvals that are remembered
-/permission-system revoke [ID]  forget one of them
-/permission-system trust        review this project's policy and trust it`;
+const HELP = `/askgate              switch settings on and off
+/askgate show         the settings and rules in effect
+/askgate path         the policy files
+/askgate reset        put the four switches back to their defaults
+/askgate grants       the approvals that are remembered
+/askgate revoke [ID]  forget one of them
+/askgate trust        review this project's policy and trust it`;
 
 /** Each switch, its label, and the value that protects less. */
 const TOGGLES: [Toggle, string, boolean?][] = [
@@ -53,9 +53,7 @@ async function revoke(
   const id = typed ?? (await ctx.ui.select("Revoke which grant?", grants))?.split(" ")[0];
   if (id === undefined) return "Nothing was revoked.";
   const { revoked } = await engine.request("grants.revoke", { id });
-  return revoked
-    ? `Revoked ${id}.`
-    : "There is no such grant. /permission-system grants lists them.";
+  return revoked ? `Revoked ${id}.` : "There is no such grant. /askgate grants lists them.";
 }
 
 async function run(

@@ -21,7 +21,13 @@ export type Choice<T> = {
   label: string;
   /** It allows nothing, so it takes effect at once and in a pane of any size. */
   refuses?: boolean;
-} & ({ result: T } | { next: Choice<T>[] } | { withText: (text: string | undefined) => T });
+} & ({ result: T } | { next: Choice<T>[] } | TextChoice<T>);
+
+interface TextChoice<T> {
+  withText: (text: string | undefined) => T;
+  /** What stands before the text, and what the text starts as. */
+  field: { name: string; text: string };
+}
 
 export interface Question<T> {
   title: string;
@@ -246,7 +252,8 @@ export class Dialog<T> implements Component {
     if ("result" in choice) {
       this.#done(choice.result);
     } else if ("withText" in choice) {
-      this.#input = new Input({ prompt: "Reason: " });
+      this.#input = new Input({ prompt: `${choice.field.name}: ` });
+      this.#input.setValue(choice.field.text);
       this.#input.focused = true;
       this.#input.onSubmit = (text) => this.#done(choice.withText(text.trim() || undefined));
     }
@@ -270,7 +277,7 @@ export class Dialog<T> implements Component {
 
   #renderHint(now: number): string {
     const warn = (text: string) => this.#theme.fg("warning", text);
-    if (this.#input) return this.#theme.fg("dim", "enter sends · esc goes back");
+    if (this.#input) return this.#theme.fg("dim", "enter confirms · esc goes back");
     if (this.#pending) return warn(`Answering: ${this.#pending.label}… Any key takes it back`);
     if (this.#armed) return warn(`Press ${this.#armed.key} again for: ${this.#armed.label}`);
     if (this.#keyboard.isTyping(now)) return warn("Typing is ignored. Pause, then answer.");

@@ -142,16 +142,19 @@ export default function askgate(pi: ExtensionAPI): void {
     }
   });
 
-  pi.registerCommand("permission-system", {
-    description: "askgate's settings, rules and grants",
-    getArgumentCompletions: (typed) =>
-      SUBCOMMANDS.filter((name) => name.startsWith(typed) && name !== typed).map((value) => ({
-        value,
-        label: value,
-      })),
-    async handler(line, ctx) {
-      const { runCommand } = await import("./command.ts");
-      await runCommand(line, sessionOf(ctx), ctx, agent.name(ctx));
-    },
-  });
+  // The second is the name that pi-permission-system's users know.
+  for (const command of ["askgate", "permission-system"]) {
+    pi.registerCommand(command, {
+      description: "askgate's settings, rules and grants",
+      getArgumentCompletions: (typed) =>
+        SUBCOMMANDS.filter((name) => name.startsWith(typed) && name !== typed).map((value) => ({
+          value,
+          label: value,
+        })),
+      async handler(line, ctx) {
+        const { runCommand } = await import("./command.ts");
+        await runCommand(line, sessionOf(ctx), ctx, agent.name(ctx));
+      },
+    });
+  }
 }

@@ -34,6 +34,11 @@ export interface Place {
   closed: AbortSignal;
 }
 
+/** The grants of a prompt, after the person has edited one. */
+interface Edited {
+  grants: string[];
+}
+
 /** The command is left out: a notification can be seen by others, and outlives the prompt. */
 const NOTIFICATIONS = {
   bell: "\x07",
@@ -58,7 +63,7 @@ function show<T>(
   );
 }
 
-/** An ask begins with its subject and ends with its rule. The call itself is always shown whole. */
+/** An ask begins with its subject and ends with what it does. The call itself is always shown whole. */
 function cutMiddle(text: string, limit: number): string {
   const half = Math.ceil(limit / 2);
   return text.length > limit
@@ -73,13 +78,47 @@ function serverAnswers(prompt: Prompt): { label: string; result: Answer }[] {
   }));
 }
 
+/** What a line of `Prompt.grants` is for, and what it covers. Both are safe to show. */
+function splitGrant(line: string): { surface: string; pattern: string } {
+  const end = line.indexOf(": ");
+  return { surface: line.slice(0, end), pattern: line.slice(end + 2).replace(/^exactly /, "") };
+}
+
+/** Grants that cover the same thing are edited as one. */
+function editChoice({ grants }: Prompt, taken: string[]): Choice<Edited>[] {
+  const patterns = [...new Set(grants.map((line) => splitGrant(line).pattern))];
+  const edits = patterns.slice(0, 9).map(
+    (pattern, index): Choice<Edited> => ({
+      key: `${index + 1}`,
+      label: cutMiddle(pattern, 30),
+      field: { name: "Remember", text: pattern },
+      withText: (typed = pattern) => ({
+        grants: grants.map((line) => {
+          const grant = splitGrant(line);
+          const isChanged = grant.pattern === pattern && typed !== pattern;
+          return isChanged ? `${grant.surface}: ${typed}` : line;
+        }),
+      }),
+    }),
+  );
+  const key = [..."eEpPq"].find((key) => !taken.includes(key));
+  const [first] = edits;
+  if (!key || !first) return [];
+  return [
+    edits.length > 1 ? { key, label: "edit", next: edits } : { ...first, key, label: "edit" },
+  ];
+}
+
 function wholeServerChoice(prompt: Prompt, taken: string[]): Choice<Answer>[] {
   const next = serverAnswers(prompt).map((choice, index) => ({ ...choice, key: `${index + 1}` }));
   const key = [..."wWxXzZv"].find((key) => !taken.includes(key));
   return key && next.length > 0 ? [{ key, label: "whole server", next }] : [];
 }
 
-function choices(prompt: Prompt, { permissionDialogKeys: keys }: Settings): Choice<Answer>[] {
+function choices(
+  prompt: Prompt,
+  { permissionDialogKeys: keys }: Settings,
+): Choice<Answer | Edited>[] {
   const { answers } = prompt;
   const offer = (key: string, label: string, answer: AnswerName): Choice<Answer>[] =>
     answers.includes(answer) ? [{ key, label, result: { answer } }] : [];
@@ -105,11 +144,13 @@ function choices(prompt: Prompt, { permissionDialogKeys: keys }: Settings): Choi
     ...offer(keys.approveSessionBoth, "session, read+write", "sessionBoth"),
     ...(always.length > 0 ? [{ key: keys.approveAlways, label: "always", next: always }] : []),
     ...wholeServerChoice(prompt, Object.values(keys)),
+    ...editChoice(prompt, Object.values(keys)),
     { key: keys.deny, label: "no", refuses: true, result: { answer: "deny" } },
     {
       key: keys.denyWithReason,
       label: "no, with a reason",
       refuses: true,
+      field: { name: "Reason", text: "" },
       withText: (reason) => ({ answer: "deny", reason }),
     },
   ];
@@ -137,17 +178,14 @@ async function select(
   return { answer: "deny", reason: reason?.trim() || undefined };
 }
 
-export function askPerson(place: Place, prompt: Prompt, settings: Settings) {
-  const { ctx, closed } = place;
-  const title = prompt.forwarding ? `${TITLE} (Subagent)` : TITLE;
-  if (ctx.mode !== "tui") return select(ctx, prompt, title, closed);
+function question(title: string, prompt: Prompt, settings: Settings): Question<Answer | Edited> {
   const timeout = settings.promptTimeoutMs;
   const who = { lines: [prompt.title] };
   const asks = {
     heading: "Needs approval:",
     lines: prompt.asks.map((ask) => cutMiddle(ask, settings.promptFieldMaxWidth)),
   };
-  const question: Question<Answer> = {
+  return {
     title: timeout ? `${title}, denied after ${Math.ceil(timeout / 1000)} s` : title,
     sections: [
       // Where the call has no text of its own, it is the asks that name it.
@@ -162,11 +200,21 @@ export function askPerson(place: Place, prompt: Prompt, settings: Settings) {
     doublePress: settings.doublePressToConfirm,
     maxRows: settings.promptMaxRows,
   };
-  return show(
-    place,
-    question,
-    settings.promptNotifications.map((kind) => NOTIFICATIONS[kind]).join(""),
-  );
+}
+
+export async function askPerson(place: Place, prompt: Prompt, settings: Settings): Promise<Answer> {
+  const { ctx, closed } = place;
+  const title = prompt.forwarding ? `${TITLE} (Subagent)` : TITLE;
+  if (ctx.mode !== "tui") return select(ctx, prompt, title, closed);
+  const alert = settings.promptNotifications.map((kind) => NOTIFICATIONS[kind]).join("");
+  let { grants } = prompt;
+  let result = await show(place, question(title, prompt, settings), alert);
+  while ("grants" in result) {
+    grants = result.grants;
+    result = await show(place, question(title, { ...prompt, grants }, settings));
+  }
+  if (grants === prompt.grants || result.wholeServer) return result;
+  return { ...result, patterns: grants.map((line) => splitGrant(line).pattern) };
 }
 
 /**

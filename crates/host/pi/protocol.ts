@@ -94,6 +94,7 @@ export interface Answer {
   answer: AnswerName;
   reason?: string;
   wholeServer?: boolean;
+  patterns?: string[];
 }
 
 export interface Prompt extends Subject {

@@ -14,7 +14,7 @@ test("claude: when a person is there, its own prompt asks", async (t) => {
     columns: 120,
     rows: 40,
   });
-  await terminal.shows(/held for approval[\s\S]*1\. Yes/);
+  await terminal.shows(/askgate allow bash 'mkdir \*'[\s\S]*1\. Yes/);
   assert.equal(box.exists("asked"), false);
   // The prompt ignores keys for a moment after it opens.
   const pressing = setInterval(() => terminal.press("Enter"), 500);

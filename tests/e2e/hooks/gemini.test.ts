@@ -34,10 +34,11 @@ test("gemini: with --native-ask its own prompt asks, even in yolo mode", async (
     columns: 140,
     rows: 50,
   });
-  await terminal.shows(/held for approval[\s\S]*Allow once/);
+  await terminal.shows(/which changes files[\s\S]*Allow once/);
   assert.equal(box.exists("asked"), false);
   terminal.press("Enter");
   await script.done();
+  assert.match(await succeeds(box, "log"), /approved +gemini .*mkdir asked/);
   assert.equal(box.exists("asked"), true);
 });
 

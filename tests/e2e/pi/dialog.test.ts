@@ -52,6 +52,26 @@ test("each key gives its answer when it is pressed twice", async (t) => {
   assert.match((await pi.box.askgate("grants", "list")).stdout, /mkdir \*.*everywhere/);
 });
 
+test("what is remembered can be edited first", async (t) => {
+  const pi = await Pi.gated(t, ASK);
+  const script = pi.model.script(...["touch a", "touch ab", "touch b"].map(bash));
+  const terminal = pi.tui(script.prompt);
+
+  await terminal.shows(/│ touch a\n.*\[e\] edit/s);
+  await terminal.answer("e", "e");
+  await terminal.shows(/Remember: touch \*/);
+  terminal.press("BSpace");
+  terminal.type("a*");
+  terminal.press("Enter");
+  await terminal.shows(/bash: touch a\*/);
+  await terminal.answer("s", "s");
+  await terminal.shows(/│ touch b/);
+  await terminal.answer("n", "n");
+
+  await script.done();
+  assert.deepEqual(["a", "ab", "b"].filter(pi.box.exists, pi.box), ["a", "ab"]);
+});
+
 test("keys can be remapped and pressed once, and notifications never hold the command", async (t) => {
   const pi = await Pi.gated(t, {
     ...ASK,

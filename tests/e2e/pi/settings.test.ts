@@ -128,7 +128,7 @@ test("/permission-system switches settings, keeps the file's comments, and reset
   await rpc.quit();
 });
 
-test("/permission-system shows the rules, the files and its help, and never rewrites a broken file", async (t) => {
+test("/askgate shows the rules, the files and its help, and never rewrites a broken file", async (t) => {
   const pi = await Pi.gated(t, ASK);
   const rpc = pi.rpc();
 
@@ -139,7 +139,7 @@ test("/permission-system shows the rules, the files and its help, and never rewr
     ["nonsense", /revoke/],
     ["trust", /no untrusted policy/],
   ] as const) {
-    await rpc.say(`/permission-system ${subcommand}`);
+    await rpc.say(`/askgate ${subcommand}`);
     await rpc.notified(pattern);
   }
   pi.box.write(POLICY, '{"yoloMode": true,,');

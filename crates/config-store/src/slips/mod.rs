@@ -59,7 +59,8 @@ fn add<'a>(
         return;
     }
     let strictest = catch_alls.entry(surface).or_insert(rule);
-    if rule.action >= strictest.action {
+    let loosens_ask = rule.action == Action::Ask && rule.defers && !strictest.defers;
+    if rule.action > strictest.action || rule.action == strictest.action && !loosens_ask {
         *strictest = rule;
     }
     push(layer, surface, "*", strictest);
@@ -82,8 +83,10 @@ fn floor_of(mut floor: Layer, surface: &str, block: &[WrittenRule<'_>]) -> Layer
 }
 
 fn push(layer: &mut Layer, surface: &str, pattern: &str, rule: &WrittenRule<'_>) {
-    let push = if rule.ignores_case { Layer::push_ignoring_case } else { Layer::push };
-    push(layer, surface, pattern, rule.action, rule.reason, rule.member.line);
+    let mut added = layer.rule(surface, pattern, rule.action, rule.member.line);
+    added.reason = rule.reason.map(Into::into);
+    (added.ignores_case, added.defers) = (rule.ignores_case, rule.defers);
+    layer.add(added);
 }
 
 pub(crate) fn surface_of<'a>(rule: &WrittenRule<'a>) -> &'a str {

@@ -46,7 +46,7 @@ fn a_fault_breaks_the_layer_and_the_deny_beside_it_is_still_read() {
         (r#""a": "block","#, r#"2:6: "block" is not an action"#),
         (r#""a": true,"#, "2:6: true is not an action"),
         (r#""a": {"reason": "x"},"#, "2:6: a map is not an action"),
-        (r#""a": {"action": "allow"},"#, "2:17: only a deny is written"),
+        (r#""a": {"action": "allow"},"#, "2:17: only a deny, or a rule that defers,"),
         (r#""a": "ask""#, "2:6: a comma should follow"),
         (r#""a" "ask","#, "2:1: a colon should follow"),
         (r#""a": ,"#, "2:6: a value is missing"),

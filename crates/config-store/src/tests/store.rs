@@ -28,7 +28,7 @@ fn the_preset_applies_only_while_the_user_has_no_rules() {
     let world = World::with(&[(REVIEWER, "---\nname: no rules\n---\n")]);
     let store = world.load();
     let verdicts =
-        || ["/p/a.rs", "/p/.env", "/etc/hosts"].map(|path| reading(&store, Some("reviewer"), path));
+        || ["/p/a.rs", "/p/.env", "/srv/a"].map(|path| reading(&store, Some("reviewer"), path));
     assert_eq!(verdicts(), [Allow, Deny, Ask]);
     world.write(USER, "");
     store.refresh();

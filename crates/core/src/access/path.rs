@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::path::{Disk, Resolved, join};
+use crate::path::{Disk, Resolved, is_within, join};
+use crate::place::{holds_autorun, is_autorun};
 use crate::{Entry, FileTool, normalize_path};
 
 /// Which way a path is used.
@@ -39,6 +40,14 @@ pub struct PathAccess {
     pub(crate) is_folder: bool,
     pub(crate) is_outside: bool,
     pub(crate) is_unfollowable: bool,
+    /// Whether a command is known to change it, and does not only name it.
+    pub(crate) is_edited_by_command: bool,
+    /// Whether the write takes the place of a file that is there.
+    pub(crate) overwrites: bool,
+    /// Whether it is written, and is a file that runs code later.
+    pub(crate) is_autorun: bool,
+    /// The top of the repository around it, if it is outside the project.
+    pub(crate) checkout: Option<String>,
 }
 
 /// What uses a path, which decides whether it is judged on a tool's surface too.
@@ -125,12 +134,32 @@ impl PathAccess {
                 .then(|| normalize_path("/", &joined))
                 .filter(|written| *written != target),
             is_folder: entry == Entry::Folder,
-            is_outside: !crate::path::is_within(disk.project(), &target),
+            is_outside: !is_within(disk.project(), &target),
             is_unfollowable: entry == Entry::Unreadable,
             certainty: Certainty::Certain,
             ..Self::unnamed(target, direction)
         };
         Some((access, through_link || entry != Entry::Missing))
+    }
+
+    /// Adds what a prompt and a grant must know of the disk, which they cannot look at.
+    pub(crate) fn describe(&mut self, disk: &Disk) {
+        if !self.is_certain() {
+            return;
+        }
+        if self.direction != Direction::Read {
+            let is_replaced = self.extent == Extent::Replaced;
+            self.is_autorun = [&self.target]
+                .into_iter()
+                .chain(&self.written)
+                .any(|name| is_autorun(disk, name) || is_replaced && holds_autorun(disk, name));
+        }
+        self.overwrites = self.user == PathUser::Tool(FileTool::Write)
+            && disk.resolve(&self.target).entry == Entry::File;
+        if self.is_outside {
+            let top = disk.checkout_around(&self.target);
+            self.checkout = top.filter(|top| !is_within(top, &disk.home().target));
+        }
     }
 
     /// The access to a file whose `path` is absolute and resolved.
@@ -150,10 +179,14 @@ impl PathAccess {
             is_folder: false,
             is_outside: false,
             is_unfollowable: false,
+            is_edited_by_command: false,
+            overwrites: false,
+            is_autorun: false,
+            checkout: None,
         }
     }
 
-    pub(super) fn verb(&self) -> &'static str {
+    pub(crate) fn verb(&self) -> &'static str {
         match (self.certainty, self.direction) {
             (Certainty::Possible | Certainty::Indirect, _) => "maybe use",
             (_, Direction::Read) if self.purpose == Purpose::Use => "use",

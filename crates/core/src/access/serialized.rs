@@ -96,6 +96,14 @@ pub(super) struct Path {
     /// Without one, its contents are shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     purpose: Option<Purpose>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_edited_by_command: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    overwrites: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_autorun: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    checkout: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -220,6 +228,10 @@ impl From<PathAccess> for Path {
             is_folder: path.is_folder,
             is_outside: path.is_outside,
             is_unfollowable: path.is_unfollowable,
+            is_edited_by_command: path.is_edited_by_command,
+            overwrites: path.overwrites,
+            is_autorun: path.is_autorun,
+            checkout: path.checkout,
         }
     }
 }
@@ -241,6 +253,10 @@ impl From<Path> for PathAccess {
             is_folder: path.is_folder,
             is_outside: path.is_outside,
             is_unfollowable: path.is_unfollowable,
+            is_edited_by_command: path.is_edited_by_command,
+            overwrites: path.overwrites,
+            is_autorun: path.is_autorun,
+            checkout: path.checkout,
         }
     }
 }

@@ -59,14 +59,17 @@ pub enum AnsweredBy {
     Watcher,
     /// The link of this name in an [`ApproverChain`](crate::ApproverChain).
     Link(String),
+    /// A person, in the prompt of an agent that asked by its own means.
+    Agent,
 }
 
 impl fmt::Display for AnsweredBy {
-    /// As the log has it: `prompt`, `session:ID`, `watcher` or `link:NAME`.
+    /// As the log has it: `prompt`, `session:ID`, `watcher`, `agent` or `link:NAME`.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Prompt => out.write_str("prompt"),
             Self::Session(id) => write!(out, "session:{id}"),
+            Self::Agent => out.write_str("agent"),
             Self::Watcher => out.write_str("watcher"),
             Self::Link(name) => write!(out, "link:{name}"),
         }

@@ -65,6 +65,9 @@ pub struct ApprovalRequest {
     pub tool_call_id: Option<String>,
     /// The agent whose layers applied.
     pub agent: Option<String>,
+    /// The program that asks, by its name for people, such as `Claude Code`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coding_agent: Option<String>,
     /// The project of the agent that asks.
     pub project: String,
     /// The whole shell command, which the accesses' spans point into.
@@ -93,6 +96,7 @@ impl ApprovalRequest {
             tool: tool.into(),
             tool_call_id: None,
             agent: None,
+            coding_agent: None,
             project: project.into(),
             command: None,
             preview: None,

@@ -31,7 +31,8 @@ pub enum LogEvent<'a> {
         /// How it came, if it is another session's.
         route: Option<&'a Route>,
     },
-    /// A call of this session got its verdict. Every call has exactly one.
+    /// A call of this session got its verdict. Every call has exactly one, and a second if a person
+    /// then [approves it](crate::GateRunner::record_approval_by_agent) in the agent's own prompt.
     Decided(DecisionRecord<'a>),
     /// An ask from another session got its answer. Every such ask has exactly one.
     Served {

@@ -42,6 +42,8 @@ pub enum Resolution {
     },
     /// The agent will ask by its own means.
     LeftToAgent,
+    /// Its ask is deferred, so the agent's own mode, rules and sandbox decide.
+    Deferred,
     /// The policy denies it.
     PolicyDeny,
     /// The policy of the session that the ask was forwarded to denies it.
@@ -81,14 +83,14 @@ impl Resolution {
         })
     }
 
-    /// Allow or deny. It is an ask only for [`Resolution::LeftToAgent`].
+    /// Allow or deny. It is an ask only where the agent is left to ask or to decide.
     pub fn action(&self) -> Action {
         match self {
             Self::PolicyAllow | Self::FreeRead | Self::Granted | Self::Yolo => Action::Allow,
             Self::Approved | Self::ApprovedAndGranted { .. } | Self::ApprovedButNotKept { .. } => {
                 Action::Allow
             }
-            Self::LeftToAgent => Action::Ask,
+            Self::LeftToAgent | Self::Deferred => Action::Ask,
             Self::PolicyDeny | Self::ApproverPolicyDeny { .. } | Self::Refused { .. } => {
                 Action::Deny
             }
@@ -109,6 +111,7 @@ impl Resolution {
             }
             Self::ApprovedAndGranted { .. } => "user_approved_always",
             Self::LeftToAgent => "left_to_agent",
+            Self::Deferred => "deferred",
             Self::PolicyDeny | Self::ApproverPolicyDeny { .. } => "policy_deny",
             Self::Refused { .. } => "user_denied",
             Self::Unavailable { .. } => "confirmation_unavailable",
@@ -118,7 +121,7 @@ impl Resolution {
 }
 
 impl Outcome {
-    /// Allow or deny. It is an ask only for [`Resolution::LeftToAgent`].
+    /// Allow or deny. It is an ask only where the agent is left to ask or to decide.
     pub fn action(&self) -> Action {
         self.resolution.action()
     }

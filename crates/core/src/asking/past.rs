@@ -17,6 +17,8 @@ pub enum Ending {
     Granted,
     /// Yolo mode answered its ask.
     Yolo,
+    /// Its ask was left to the agent's own permissions, which may have asked nobody.
+    Deferred,
     /// The approver said yes.
     Approved,
     /// The agent asked by its own means, so the answer is not known.
@@ -35,6 +37,7 @@ impl Ending {
         Self::Allowed,
         Self::Granted,
         Self::Yolo,
+        Self::Deferred,
         Self::Approved,
         Self::Delegated,
         Self::Unanswered,
@@ -46,7 +49,11 @@ impl Ending {
     pub const fn verdict(self) -> Action {
         match self {
             Self::Allowed | Self::Granted | Self::Yolo => Action::Allow,
-            Self::Approved | Self::Delegated | Self::Unanswered | Self::Refused => Action::Ask,
+            Self::Deferred
+            | Self::Approved
+            | Self::Delegated
+            | Self::Unanswered
+            | Self::Refused => Action::Ask,
             Self::Blocked => Action::Deny,
         }
     }
@@ -57,6 +64,7 @@ impl Ending {
             Self::Allowed => "allowed",
             Self::Granted => "granted",
             Self::Yolo => "yolo",
+            Self::Deferred => "deferred",
             Self::Approved => "approved",
             Self::Delegated => "delegated",
             Self::Unanswered => "unanswered",
@@ -100,6 +108,8 @@ pub struct PastCall {
     pub verdict: Action,
     /// Whether it was allowed as a read of the agent's own folders.
     pub was_free_read: bool,
+    /// Whether it was approved in the agent's own prompt, which a deferred allow can lead to.
+    pub was_asked_by_agent: bool,
     /// What the log shows of a call with an omission: its command line and the part that asked, or
     /// its MCP tool.
     pub excerpts: Vec<String>,
@@ -109,6 +119,14 @@ impl PastCall {
     /// A `call` that is known whole.
     pub fn new(call: ToolCall, ending: Ending) -> Self {
         let verdict = ending.verdict();
-        Self { call, omission: None, ending, verdict, was_free_read: false, excerpts: Vec::new() }
+        Self {
+            call,
+            omission: None,
+            ending,
+            verdict,
+            was_free_read: false,
+            was_asked_by_agent: false,
+            excerpts: Vec::new(),
+        }
     }
 }

@@ -1,15 +1,10 @@
 //! A request in words, the same for every screen.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
 
-use crate::{ApprovalRequest, RequestSource, escape_controls, shorten};
-
-/// The whole call is shown above it, so a line about one part of a command need only identify that
-/// part.
-const COMMAND_PART_LENGTH: usize = 200;
+use crate::{ApprovalRequest, RequestSource, escape_controls};
 
 /// An [`ApprovalRequest`] as plain text. Every string is one line, with its control characters
 /// escaped.
@@ -21,7 +16,7 @@ pub struct RequestText {
     pub title: String,
     /// The whole command, and any preview.
     pub call: Vec<String>,
-    /// Each access that asks, and why.
+    /// What needs approval, worst first.
     pub asks: Vec<String>,
     /// What an answer other than "once" would grant.
     pub grants: Vec<String>,
@@ -33,29 +28,12 @@ impl ApprovalRequest {
     /// This request as plain text that is safe to show.
     pub fn text(&self) -> RequestText {
         let lines = self.command.iter().chain(&self.preview).flat_map(|text| text.split('\n'));
-        let mut seen = HashSet::new();
-        let asks = self.decision.deciding().map(|(access, finding)| {
-            let subject = access.subject();
-            let is_shown_above = self.command.as_ref().is_some_and(|command| {
-                access.span.is_some_and(|span| span.of(command).len() > COMMAND_PART_LENGTH)
-                    && access.verb() == "run"
-            });
-            let subject = if is_shown_above {
-                shorten(&subject, COMMAND_PART_LENGTH)
-            } else {
-                subject.clone()
-            };
-            format!(
-                "{} `{}`: {}",
-                access.verb(),
-                escape_controls(&subject),
-                finding.explain(access)
-            )
-        });
+        let mut asks = self.decision.asks();
+        asks.extend(self.decision.trust_advice().map(str::to_owned));
         RequestText {
             title: escape_controls(&self.title()).into_owned(),
             call: lines.map(|line| escape_controls(line).into_owned()).collect(),
-            asks: asks.filter(|line| seen.insert(line.clone())).collect(),
+            asks,
             grants: self.grants.iter().map(ToString::to_string).collect(),
             server_grants: self.server_grants().iter().map(ToString::to_string).collect(),
         }
@@ -67,20 +45,21 @@ impl ApprovalRequest {
             .as_ref()
             .and_then(|requester| requester.agent.as_ref())
             .or(self.agent.as_ref());
-        let who = match (name, &self.requester) {
-            (Some(name), Some(requester)) => {
-                format!("Agent {name} (session {})", requester.session_id)
-            }
-            (None, Some(requester)) => format!("The agent of session {}", requester.session_id),
-            (Some(name), None) => format!("Agent {name}"),
+        let mut who = match (&self.coding_agent, name) {
+            (Some(program), Some(name)) => format!("{program}'s agent {name}"),
+            (Some(program), None) => program.clone(),
+            (None, Some(name)) => format!("Agent {name}"),
             (None, None) => "The agent".to_owned(),
         };
-        match self.source {
-            RequestSource::SkillInput => format!("{who} is to load a skill in {}", self.project),
-            RequestSource::RpcPrompt => {
-                format!("An extension asks for approval in {}", self.project)
-            }
-            _ => format!("{who} wants to use {} in {}", self.tool, self.project),
+        if let Some(requester) = &self.requester {
+            who += &format!(" (session {})", requester.session_id);
+        }
+        let project = &self.project;
+        match (self.source, self.decision.worst_ask()) {
+            (RequestSource::SkillInput, _) => format!("{who} is to load a skill in {project}"),
+            (RequestSource::RpcPrompt, _) => format!("An extension asks for approval in {project}"),
+            (_, Some(worst)) => format!("{who} wants to {worst}. It works in {project}"),
+            (_, None) => format!("{who} wants to use {} in {project}", self.tool),
         }
     }
 }

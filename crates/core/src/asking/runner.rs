@@ -15,6 +15,8 @@ pub struct GateRunner {
     pub(super) gate: Arc<Gate>,
     pub(super) prompter: PermissionPrompter,
     pub(super) log: Arc<dyn DecisionLog>,
+    coding_agent: Option<String>,
+    defers: bool,
 }
 
 /// What a prompt and the log say of a call, and no verdict depends on.
@@ -37,7 +39,33 @@ impl CallDetails {
 impl GateRunner {
     /// A runner for the session of `gate`.
     pub fn new(gate: Arc<Gate>, prompter: PermissionPrompter, log: Arc<dyn DecisionLog>) -> Self {
-        Self { gate, prompter, log }
+        Self { gate, prompter, log, coding_agent: None, defers: false }
+    }
+
+    /// The same runner, whose prompts say that the program `name` asks.
+    #[must_use]
+    pub fn of_coding_agent(self, name: impl Into<String>) -> Self {
+        Self { coding_agent: Some(name.into()), ..self }
+    }
+
+    /// The same runner, for an agent that has permissions of its own. An ask that
+    /// [defers](Decision::defers) goes to nobody, and ends as [`Resolution::Deferred`].
+    #[must_use]
+    pub fn deferring(self) -> Self {
+        Self { defers: true, ..self }
+    }
+
+    /// Logs that a person approved `call` in the agent's own prompt.
+    pub fn record_approval_by_agent(&self, call: &ToolCall, details: &CallDetails) {
+        let mut pending = self.open(RequestSource::ToolCall, call, details);
+        pending.answered_by = Some(AnsweredBy::Agent);
+        pending.close(Resolution::Approved);
+    }
+
+    /// What `decision` settles without anyone being asked, if anything.
+    fn without_asking(&self, decision: &Decision) -> Option<Resolution> {
+        let is_deferred = self.defers && decision.defers();
+        Resolution::without_asking(decision).or(is_deferred.then_some(Resolution::Deferred))
     }
 
     /// The outcome of `call`, once anyone who must be asked has answered.
@@ -49,7 +77,7 @@ impl GateRunner {
     /// logged, and the call is for [`authorize`](Self::authorize).
     pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
         let decision = self.gate.judge(call);
-        let resolution = Resolution::without_asking(&decision)?;
+        let resolution = self.without_asking(&decision)?;
         Some(
             PendingCall::new(&*self.log, RequestSource::ToolCall, call, details, decision)
                 .close(resolution),
@@ -59,8 +87,7 @@ impl GateRunner {
     /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
     pub fn leave_asking_to_agent(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
         let pending = self.open(RequestSource::ToolCall, call, details);
-        let resolution =
-            Resolution::without_asking(&pending.decision).unwrap_or(Resolution::LeftToAgent);
+        let resolution = self.without_asking(&pending.decision).unwrap_or(Resolution::LeftToAgent);
         pending.close(resolution)
     }
 
@@ -119,12 +146,12 @@ impl GateRunner {
     }
 
     async fn run(&self, mut pending: PendingCall<'_>) -> Outcome {
-        if let Some(resolution) = Resolution::without_asking(&pending.decision) {
+        if let Some(resolution) = self.without_asking(&pending.decision) {
             return pending.close(resolution);
         }
         let turn = self.prompter.turn().await;
         pending.decision = self.judge(pending.source, pending.call);
-        if let Some(resolution) = Resolution::without_asking(&pending.decision) {
+        if let Some(resolution) = self.without_asking(&pending.decision) {
             return pending.close(resolution);
         }
         let request = self.request(turn.request_id(), &pending);
@@ -147,6 +174,7 @@ impl GateRunner {
             source: *source,
             tool_call_id: details.tool_call_id.clone(),
             agent: call.agent.clone(),
+            coding_agent: self.coding_agent.clone(),
             command: call.command().map(str::to_owned),
             preview: details.preview.clone(),
             grants: self.grants_to_offer(*source, decision),

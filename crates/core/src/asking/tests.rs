@@ -327,10 +327,8 @@ fn a_prompt_shows_the_whole_call_with_its_controls_escaped() {
     let mut request = forwarded("* = ask", "make");
     request.command = Some("make\nNeeds approval:\r\u{1b}[2K".to_owned());
     request.grants = crate::suggest_grants(&request.decision, "/home/me");
-    let expected = "The agent wants to use bash in /home/me/project\n  | make\n  \
-        | Needs approval:\\r\\u{1b}[2K\n\
-        Needs approval:\n  - run `make`: held for approval by the fallback (user.json:1), \
-        as no bash rule matches; it runs code\n\
+    let expected = "The agent wants to run a program. It works in /home/me/project\n  | make\n  \
+        | Needs approval:\\r\\u{1b}[2K\nNeeds approval:\n  - run `make`, which runs code\n\
         Remembering it would allow:\n  - bash: exactly make";
     assert_eq!(request.text().to_string(), expected);
 }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::action::Strictness;
 use crate::{Action, Direction, LayerKind, Rule, Surface};
 
 /// What one surface says about one access.
@@ -22,6 +23,12 @@ pub struct Finding {
     pub rule: Option<Arc<Rule>>,
     /// Whether it is an ask that neither a grant nor yolo mode can answer.
     pub needs_person: bool,
+    /// Whether it leaves the call to an agent that has permissions of its own.
+    #[serde(default, rename = "defer", skip_serializing_if = "std::ops::Not::not")]
+    pub defers: bool,
+    /// Whether the project's policy would be looser here, if it were trusted as it now stands.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_trust: bool,
     /// What turned an ask into this allow.
     pub lifted_by: Option<Lift>,
     /// For an access to a whole folder, the first few of the files in it that this holds for.
@@ -81,6 +88,8 @@ impl Finding {
             cause,
             rule: None,
             needs_person: false,
+            defers: false,
+            awaits_trust: false,
             lifted_by: None,
             reached: Vec::new(),
         }
@@ -95,7 +104,8 @@ impl Finding {
 
     /// What `rule` says, since it matched.
     pub fn by_rule(surface: impl Into<Cow<'static, str>>, rule: &Arc<Rule>) -> Self {
-        Self { rule: Some(rule.clone()), ..Self::new(surface, rule.action, Cause::Rule) }
+        let found = Self::new(surface, rule.action, Cause::Rule);
+        Self { rule: Some(rule.clone()), defers: rule.defers, ..found }
     }
 
     pub(crate) fn for_person(surface: impl Into<Cow<'static, str>>, cause: Cause) -> Self {
@@ -128,8 +138,17 @@ impl Finding {
     }
 
     /// Orders findings by how hard they are to get past.
-    pub(crate) fn strictness(&self) -> (Action, bool) {
-        (self.action, self.needs_person)
+    pub(crate) fn strictness(&self) -> Strictness {
+        if self.action == Action::Ask && self.needs_person {
+            Strictness::NeedsPerson
+        } else {
+            Strictness::of(self.action, self.defers)
+        }
+    }
+
+    /// Whether it is an ask that a grant or yolo mode can answer.
+    pub(crate) fn is_answerable(&self) -> bool {
+        self.action == Action::Ask && !self.needs_person
     }
 
     /// Orders findings of one action by how much they tell a reader.
@@ -139,7 +158,7 @@ impl Finding {
         let is_broken = matches!(self.cause, Cause::BrokenPolicy(_));
         (
             is_broken,
-            self.needs_person,
+            self.strictness(),
             self.lifted_by.is_some(),
             is_matched,
             self.cause != Cause::NeedsNoAllow,

@@ -1,11 +1,13 @@
 //! The answer to a call, with every reason for it.
 
 mod finding;
+mod prompt;
 mod wording;
 
 pub use finding::{Cause, Finding, Lift};
 use serde::{Deserialize, Serialize};
 
+use crate::action::Strictness;
 use crate::{Access, Action};
 
 /// The verdict on a call. It keeps every ruling, so explaining it is only rendering.
@@ -30,6 +32,13 @@ impl Decision {
     /// Whether the verdict is an ask that neither a grant nor yolo mode can answer.
     pub fn needs_person(&self) -> bool {
         self.deciding().any(|(_, finding)| finding.needs_person)
+    }
+
+    /// Whether the verdict rests on rules that defer, so that an agent with permissions of its own
+    /// may be left to decide.
+    pub fn defers(&self) -> bool {
+        let strictest = self.deciding().map(|(_, finding)| finding.strictness()).max();
+        matches!(strictest, Some(Strictness::DeferredAllow | Strictness::DeferredAsk))
     }
 
     /// The findings that are as strict as the verdict, each with its access.

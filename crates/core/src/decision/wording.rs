@@ -5,12 +5,11 @@ use std::fmt::Write;
 use super::{Cause, Decision, Finding, Lift};
 use crate::path::{below, file_name};
 use crate::tree::Exclusion;
-use crate::{
-    Access, AccessKind, Action, CommandAccess, CommandKind, Rule, TreeAccess, escape_controls,
-    shorten,
-};
+use crate::{Access, AccessKind, Action, CommandKind, Rule, TreeAccess, escape_controls, shorten};
 
-const SUBJECT_LENGTH: usize = 160;
+pub(super) const SUBJECT_LENGTH: usize = 160;
+pub(super) const TRUST_ADVICE: &str = "the project's own policy is looser, but is new or has \
+    changed: the user can review it with `askgate trust`";
 
 pub(super) fn reason(decision: &Decision) -> String {
     let Some((access, finding)) = decision.principal() else {
@@ -57,7 +56,11 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
     out.push_str(outcome);
     explain_cause(out, access, finding);
     match &access.kind {
-        AccessKind::Command(command) if action.restricts() => explain_kind(out, command, finding),
+        AccessKind::Command(_) if action.restricts() => {
+            if let Some(kind) = gravest_kind(access, finding) {
+                out.extend(["; it ", kind.description()]);
+            }
+        }
         AccessKind::Tree(tree) => explain_reach(out, tree, finding),
         _ => {}
     }
@@ -65,6 +68,9 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
         && finding.is_by_guard()
     {
         explain_lifting_the_guard(out, access, finding, rule);
+    }
+    if finding.awaits_trust {
+        out.extend(["; ", TRUST_ADVICE]);
     }
     if let (AccessKind::Command(command), Action::Ask | Action::Deny) = (&access.kind, action)
         && let Some(environment) = &command.environment
@@ -104,14 +110,15 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
         }
         (Cause::Unknown | Cause::UnfollowableLink, rule) => {
             out.extend([", as ", &escape_controls(what_is_unknown(access, finding))]);
-            if let Some(rule) = rule {
-                // An unknown program could meet any restriction, and this is only one of them.
-                let among = if matches!(access.kind, AccessKind::Unknown { .. }) {
-                    "any restriction, such as "
-                } else {
-                    ""
-                };
-                push(out, format_args!(", and it could fall under {among}{rule}"));
+            // These could meet any restriction, so the rule is only an example, and would mislead.
+            let could_be_anything = finding.cause == Cause::UnfollowableLink
+                || matches!(access.kind, AccessKind::Unknown { .. });
+            match rule {
+                Some(rule) if !could_be_anything => {
+                    push(out, format_args!(", and it could fall under {rule}"));
+                }
+                _ if finding.needs_person => out.push_str(", and it could hide what is denied"),
+                _ => {}
             }
         }
         (Cause::SelfProtection, _) => {
@@ -127,20 +134,17 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
     }
 }
 
-/// Says the kind that the rule is for, or else the gravest.
-fn explain_kind(out: &mut String, command: &CommandAccess, finding: &Finding) {
+/// The kind that the rule is for, or else the gravest, if the command does more than read.
+pub(super) fn gravest_kind(access: &Access, finding: &Finding) -> Option<CommandKind> {
+    let kinds = access.kinds()?;
     let rule = finding.rule.as_ref().filter(|rule| rule.is_on_kinds());
     let named = rule.and_then(|rule| CommandKind::named(rule.pattern.as_str()));
-    match named.or(command.kinds.iter().next_back()) {
-        Some(kind) if kind != CommandKind::Read && command.kinds.contains(kind) => {
-            out.extend(["; it ", kind.description()]);
-        }
-        _ => {}
-    }
+    let kind = named.filter(|kind| kinds.contains(*kind)).or(kinds.iter().next_back())?;
+    (kind != CommandKind::Read).then_some(kind)
 }
 
 /// Names the files that a recursive command would reach, and how to leave them out.
-fn explain_reach(out: &mut String, tree: &TreeAccess, finding: &Finding) {
+pub(super) fn explain_reach(out: &mut String, tree: &TreeAccess, finding: &Finding) {
     let shown = |text: &str| escape_controls(&shorten(text, SUBJECT_LENGTH)).into_owned();
     let paths = finding
         .reached
@@ -184,7 +188,7 @@ fn explain_lifting_the_guard(out: &mut String, access: &Access, finding: &Findin
     push(out, format_args!("\"path\": {{{pattern:?}: \"allow\"}}"));
 }
 
-fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {
+pub(super) fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {
     match &access.kind {
         _ if finding.cause == Cause::UnfollowableLink => "the path cannot be followed to its end",
         AccessKind::Unknown { why, .. } => why,

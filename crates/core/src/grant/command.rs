@@ -2,7 +2,7 @@
 
 use crate::CommandAccess;
 use crate::access::{Treatment, Usage};
-use crate::programs::{Grant, Program, program_at, takes_code};
+use crate::programs::{Grant, Program, Trait, program_at, takes_code};
 
 /// The program and its subcommand, if a grant may cover whatever follows them.
 pub(super) fn leading_words(command: &CommandAccess) -> Option<String> {
@@ -13,11 +13,13 @@ pub(super) fn leading_words(command: &CommandAccess) -> Option<String> {
     }
     let words = command.words.iter().filter(|word| word.usage != Usage::Global { harmless: true });
     let names: Vec<_> = words
-        .take_while(|word| word.unknown.is_none() && is_name(&word.text))
+        .take_while(|word| {
+            word.unknown.is_none() && (is_name(&word.text) || is_long_flag(&word.text))
+        })
         .take(MOST_WORDS)
         .map(|word| word.text.as_str())
         .collect();
-    let (program, arguments) = names.split_first()?;
+    let (program, arguments) = names.split_first().filter(|(program, _)| is_name(program))?;
     let count = 1 + words_after(program_at(program), arguments)?;
     Some(names.get(..count)?.join(" "))
 }
@@ -27,10 +29,17 @@ const MOST_WORDS: usize = 8;
 
 /// How many of the `next` words say what the entry `program` does. `None` if no number is safe.
 fn words_after(program: &Program, next: &[&str]) -> Option<usize> {
-    if program.grant != Grant::NextProgram && is_exact(program) {
+    if !matches!(program.grant, Grant::NextProgram | Grant::BySubcommand) && is_exact(program) {
         return None;
     }
-    let first = next.split_first();
+    if program.grant == Grant::ByCustom
+        && let [flag, rest @ ..] = next
+        && is_long_flag(flag)
+    {
+        // The option stays in the grant, so `site --quiet build *` is narrower than `site build *`.
+        return Some(1 + words_after(program, rest)?);
+    }
+    let first = next.split_first().filter(|(word, _)| is_name(word));
     match program.grant {
         Grant::Exact => None,
         Grant::AnyArguments if program.subcommand("").is_none() => Some(0),
@@ -38,10 +47,20 @@ fn words_after(program: &Program, next: &[&str]) -> Option<usize> {
             let (name, rest) = first?;
             let subcommand = program.subcommand(name)?;
             // A subcommand that is not listed may be a program that is run, as in `yarn node`.
-            if !program.lists_subcommand(name) && runs_anything(program_at(name)) {
-                return None;
+            let launched = program_at(name);
+            if !program.lists_subcommand(name) {
+                if subcommand.has(Trait::LaunchesItsName) && launched.subcommand("").is_some() {
+                    return Some(1 + words_after(launched, rest)?);
+                }
+                if runs_anything(launched) {
+                    return None;
+                }
             }
             Some(1 + words_after(subcommand, rest)?)
+        }
+        Grant::BySubcommand => {
+            let (name, rest) = first.filter(|(name, _)| program.lists_subcommand(name))?;
+            Some(1 + words_after(program.subcommand(name)?, rest)?)
         }
         Grant::NextWord if is_exact(program_at(first?.0)) => None,
         Grant::NextWord => Some(1),
@@ -55,7 +74,7 @@ fn words_after(program: &Program, next: &[&str]) -> Option<usize> {
         Grant::ByCustom => match first? {
             // By custom these run whatever follows, as in `mise exec` and `pixi run`.
             (&("exec" | "x" | "eval" | "shell"), _) => None,
-            (&"run", [task, ..]) if !is_exact(program_at(task)) => Some(2),
+            (&"run", [task, ..]) if is_name(task) && !is_exact(program_at(task)) => Some(2),
             (&"run", _) => None,
             (name, _) if looks_like_subcommand(name) && !runs_anything(program_at(name)) => Some(1),
             _ => None,
@@ -75,6 +94,10 @@ fn is_name(text: &str) -> bool {
     !text.is_empty()
         && !text.starts_with(['-', '+'])
         && text.chars().all(|letter| letter.is_alphanumeric() || "_-+:./@".contains(letter))
+}
+
+fn is_long_flag(word: &str) -> bool {
+    word.strip_prefix("--").is_some_and(looks_like_subcommand)
 }
 
 fn looks_like_subcommand(word: &str) -> bool {

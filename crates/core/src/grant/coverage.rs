@@ -76,6 +76,12 @@ impl Coverage {
                 })
             }
             (_, AccessKind::Path(path)) if path.certainty == Certainty::Unnamed => false,
+            (Self::Folder(_), AccessKind::Path(path)) if path.is_autorun => false,
+            (Self::Pattern(pattern), AccessKind::Path(path))
+                if path.is_autorun && pattern.as_str().ends_with('*') =>
+            {
+                false
+            }
             (Self::Folder(folder), AccessKind::Path(path)) => is_within(folder, path.path()),
             (Self::Folder(_) | Self::Pattern(_), AccessKind::Tree(_)) => false,
             (Self::Pattern(pattern), AccessKind::Path(path)) => {
@@ -86,8 +92,9 @@ impl Coverage {
                 .server
                 .as_ref()
                 .is_some_and(|called| called.replace('-', "_") == server.replace('-', "_")),
-            (Self::Pattern(pattern), AccessKind::Tool { value: Some(value), .. }) => {
+            (Self::Pattern(pattern), AccessKind::Tool { name, value: Some(value) }) => {
                 pattern.matches(value, home)
+                    || name == "webfetch" && pattern.matches(&format!("{value}/"), home)
             }
             (Self::Pattern(_), AccessKind::Unknown { .. }) => false,
             (Self::Pattern(pattern), _) => pattern.matches(&access.subject(), home),

@@ -1,5 +1,6 @@
 //! Approvals that outlast their prompt.
 
+mod as_rule;
 mod command;
 mod coverage;
 mod error;
@@ -9,14 +10,16 @@ mod suggest;
 use std::fmt;
 use std::sync::Arc;
 
+pub use as_rule::{AllowRule, suggest_rules};
 pub use coverage::Coverage;
 pub use error::{GrantError, GrantErrorKind};
 use serde::{Deserialize, Serialize};
 #[cfg(any(test, feature = "mock"))]
 pub use session_rules::MockGrantStore;
 pub use session_rules::{GrantScope, GrantStore, SessionRules};
-pub use suggest::suggest_grants;
+pub use suggest::{site_pattern, suggest_grants};
 
+use crate::place::Place;
 use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, Rule, escape_controls};
 
 /// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was
@@ -156,7 +159,11 @@ impl Grant {
             own if own == asked_by => true,
             AskedBy::Fallback => rule.is_catch_all() || rule.is_on_kinds(),
             AskedBy::Privileged => rule.is_on_kinds(),
-            AskedBy::Rule { surface, file: None, .. } => surface == "bash" && rule.is_on_kinds(),
+            AskedBy::Rule { surface, file: None, .. } if rule.is_on_kinds() => surface == "bash",
+            // A preset may say with a place what another says with its catch-all.
+            AskedBy::Rule { pattern, file: None, .. } => {
+                pattern == "*" && finding.defers && rule.place() != Some(Place::Private)
+            }
             _ => false,
         }
     }

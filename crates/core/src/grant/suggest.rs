@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use super::command::{leading_words, runs_its_input};
 use crate::path::{is_within, parent};
-use crate::{Access, AccessKind, Action, Coverage, Decision, Grant, PathAccess, is_interpreter};
+use crate::{
+    Access, AccessKind, Action, AskedBy, Coverage, Decision, Direction, Grant, PathAccess, Pattern,
+    is_interpreter,
+};
 
 /// More than a person can judge in a prompt, and than every later ask should have to read.
 const MOST_GRANTS: usize = 64;
@@ -17,8 +20,9 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
         return Vec::new();
     }
     let suggest = |(access, finding)| Grant::answering(finding, Coverage::suggested(access, home)?);
-    let mut grants: Vec<Grant> =
+    let needed: Vec<Grant> =
         decision.deciding().map(suggest).collect::<Option<_>>().unwrap_or_default();
+    let mut grants: Vec<Grant> = needed.into_iter().flat_map(for_all_editing).collect();
     let mut seen = HashSet::new();
     grants.retain(|grant| seen.insert(grant.clone()));
     if grants.len() > MOST_GRANTS
@@ -29,9 +33,44 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
     grants
 }
 
+/// Work in a folder takes reading, editing and writing, so one yes to a change covers them all.
+fn for_all_editing(grant: Grant) -> Vec<Grant> {
+    if !matches!(grant.coverage, Coverage::Folder(_)) {
+        return vec![grant];
+    }
+    let other = match (grant.surface.as_str(), grant.direction) {
+        ("write", _) => "edit",
+        ("edit", _) => "write",
+        ("external_directory", Some(Direction::Write)) => return vec![grant.in_both_directions()],
+        _ => return vec![grant],
+    };
+    let mut twin = Grant { surface: other.to_owned(), ..grant.clone() };
+    match &mut twin.asked_by {
+        AskedBy::Fallback => {}
+        AskedBy::Rule { surface, pattern, .. } if pattern == "*" || pattern.starts_with('$') => {
+            other.clone_into(surface);
+        }
+        // A rule for some files was written for this tool alone.
+        _ => return vec![grant],
+    }
+    vec![grant, twin]
+}
+
+/// The pattern for every page of the site that `url` is on.
+pub fn site_pattern(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once("://")?;
+    let host = rest.split('/').next()?;
+    let is_plain =
+        |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "._-:[]".contains(it);
+    let is_site = matches!(scheme, "http" | "https" | "ws" | "wss" | "ftp")
+        && !host.is_empty()
+        && host.chars().all(is_plain);
+    is_site.then(|| format!("{scheme}://{host}/*"))
+}
+
 impl Coverage {
     /// What a person who approves `access` most likely means to approve from now on: the
-    /// subcommand, or the file's folder. It is the access alone where more would hand
+    /// subcommand, the site, or the file's folder or repository. It is the access alone where more would hand
     /// out too much, and `None` where the call's text does not say what would run.
     pub fn suggested(access: &Access, home: &str) -> Option<Self> {
         let wider = match &access.kind {
@@ -47,6 +86,9 @@ impl Coverage {
                 .map(Self::Words)
                 .filter(|words| words.grave_kinds().without(command.kinds).is_empty()),
             AccessKind::Path(path) => folder_of(path, home).map(Self::Folder),
+            AccessKind::Tool { name, value: Some(url) } if name == "webfetch" => {
+                site_pattern(url).map(|site| Self::Pattern(Pattern::new(site)))
+            }
             AccessKind::Tool { value: None, .. } | AccessKind::Incidental { .. } => {
                 Some(Self::Tool)
             }
@@ -70,6 +112,7 @@ fn is_fed_shell(program: &str) -> bool {
 /// them.
 fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
     let folder = if path.is_folder() { path.path() } else { parent(path.path()) };
+    let folder = path.checkout.as_deref().unwrap_or(folder);
     (path.is_certain() && !is_within(folder, home)).then(|| folder.to_owned())
 }
 
@@ -94,6 +137,10 @@ mod tests {
             ("git add a && git add b", "git add *"),
             ("dropdb --help", "exactly dropdb --help"),
             ("site build --fast", "site build *"),
+            ("site --quiet build a", "site --quiet build *"),
+            ("site --with python3 a", "exactly site --with python3 a"),
+            ("corepack pnpm test a", "corepack pnpm test *"),
+            ("corepack pnpm exec sh", "exactly corepack pnpm exec sh"),
             ("rm a", "exactly rm a"),
             ("rm '*'", "exactly rm '*'"),
             ("python3.12 x.py", "exactly python3.12 x.py"),
@@ -103,6 +150,12 @@ mod tests {
             ("asdf exec make", "exactly asdf exec make"),
             ("numactl python x.py", "exactly numactl python x.py"),
             ("uv run uv run python x.py", "exactly uv run uv run python x.py"),
+            ("bun run lint --fix", "bun run lint *"),
+            ("bun test a.test.ts", "bun test *"),
+            ("bun a.ts", "exactly bun a.ts"),
+            ("pnpm --filter api test", "pnpm test *"),
+            ("rtk git push a", "git push *"),
+            ("rtk test make", "exactly rtk test make"),
             ("npx jest -t a", "npx jest *"),
             ("yarn node a.js", "exactly yarn node a.js"),
             ("docker run image", "exactly docker run image"),

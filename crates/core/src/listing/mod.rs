@@ -109,6 +109,11 @@ pub(crate) fn list_accesses(
         );
     }
     add_secrets_out_of_sight(&mut accesses, call, cwd, disk);
+    for access in &mut accesses {
+        if let AccessKind::Path(path) = &mut access.kind {
+            path.describe(disk);
+        }
+    }
     skill::add_skills_read(&mut accesses, &call.skills, disk);
     accesses
 }

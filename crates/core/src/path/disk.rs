@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use super::{Entry, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent};
 use crate::Workspace;
 use crate::guard::HomePlaces;
+use crate::place::AutorunPlaces;
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -25,6 +26,7 @@ pub(crate) struct Disk {
     protected: OnceCell<Vec<(String, Resolved)>>,
     guarded_places: OnceCell<HomePlaces>,
     checkouts: OnceCell<Vec<String>>,
+    autorun_places: OnceCell<AutorunPlaces>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
     listings: RefCell<HashMap<Box<str>, Arc<[String]>>>,
     texts: RefCell<HashMap<Box<str>, Option<Arc<str>>>>,
@@ -58,6 +60,7 @@ impl Disk {
             protected: OnceCell::new(),
             guarded_places: OnceCell::new(),
             checkouts: OnceCell::new(),
+            autorun_places: OnceCell::new(),
             texts: RefCell::default(),
             entries: RefCell::default(),
             listings: RefCell::default(),
@@ -161,6 +164,15 @@ impl Disk {
             let repository = self.workspace.repository.as_ref();
             repository.map(|repository| repository.checkouts(self)).unwrap_or_default()
         })
+    }
+
+    pub(crate) fn autorun_places(&self) -> &AutorunPlaces {
+        self.autorun_places.get_or_init(|| AutorunPlaces::find(self))
+    }
+
+    /// The home folder, its links followed.
+    pub(crate) fn home(&self) -> Arc<Resolved> {
+        self.named_place(&self.workspace.home)
     }
 
     /// The text of the small file that `path` leads to.

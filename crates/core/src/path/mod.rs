@@ -1,11 +1,13 @@
 //! Paths as text, and the file that a path leads to.
 
 mod disk;
+mod git_config;
 mod lexical;
 mod probe;
 mod repository;
 
 pub(crate) use disk::{Disk, Resolved};
+pub(crate) use git_config::git_settings;
 pub(crate) use lexical::{below, components, file_name, join, parent};
 pub use lexical::{is_within, normalize_path, with_tilde};
 #[cfg(any(test, feature = "mock"))]

@@ -88,11 +88,30 @@ impl Disk {
         self.workspace().repository.as_ref().map_or(self.project(), |it| &it.root)
     }
 
+    /// Whether the resolved `path` is in one of the repository's checkouts. A worktree must name
+    /// the repository in turn, since an archive can bring a `.git` that claims any folder.
+    pub(crate) fn is_in_worktree(&self, path: &str) -> bool {
+        let Some(repository) = &self.workspace().repository else { return false };
+        self.checkouts().iter().any(|top| {
+            is_within(top, path)
+                && !is_within(top, &self.home().target)
+                && (*top == repository.main
+                    || main_checkout(self, top).is_some_and(|main| main == repository.main))
+        })
+    }
+
+    /// Whether the resolved `path` is `/tmp` or `$TMPDIR` itself, with no home folder in it.
+    pub(crate) fn is_temporary_root(&self, path: &str) -> bool {
+        let mut roots = ["/tmp"].into_iter().chain(self.workspace().temporary.as_deref());
+        roots.any(|root| self.named_place(root).target == path)
+            && !is_within(path, &self.home().target)
+    }
+
     /// Whether the resolved `path` lies in a temporary folder, and is no part of a repository or a
     /// home folder that lies there.
     pub(crate) fn is_temporary(&self, path: &str) -> bool {
         let workspace = self.workspace();
-        let home = &self.named_place(&workspace.home).target;
+        let home = &self.home().target;
         ["/tmp"].into_iter().chain(workspace.temporary.as_deref()).any(|folder| {
             let folder = &self.named_place(folder).target;
             let lies_there = |place: &str| {

@@ -149,42 +149,21 @@ impl Layer {
         reason: Option<&str>,
         line: usize,
     ) {
-        self.add(self.rule(surface, pattern, action, reason, line));
+        let rule = self.rule(surface, pattern, action, line);
+        self.add(Rule { reason: reason.map(Into::into), ..rule });
     }
 
-    /// Like [`push`](Self::push), for a restriction that matches paths in any letter case.
-    pub fn push_ignoring_case(
-        &mut self,
-        surface: &str,
-        pattern: &str,
-        action: Action,
-        reason: Option<&str>,
-        line: usize,
-    ) {
-        self.add(Rule { ignores_case: true, ..self.rule(surface, pattern, action, reason, line) });
-    }
-
-    fn rule(
-        &self,
-        surface: &str,
-        pattern: &str,
-        action: Action,
-        reason: Option<&str>,
-        line: usize,
-    ) -> Rule {
+    /// A rule that stands on `line` of this layer, to fill in and then [`add`](Self::add).
+    pub fn rule(&self, surface: &str, pattern: &str, action: Action, line: usize) -> Rule {
         let group = self.groups.last().filter(|group| &*group.surface == surface);
-        Rule {
-            surface: group.map_or_else(|| surface.into(), |group| group.surface.clone()),
-            pattern: Pattern::new(pattern),
-            action,
-            reason: reason.map(Into::into),
-            origin: Origin { layer: self.kind, file: self.file.clone(), line },
-            ignores_case: false,
-            folder: self.folder.clone(),
-        }
+        let surface = group.map_or_else(|| surface.into(), |group| group.surface.clone());
+        let origin = Origin::new(self.kind, self.file.clone(), line);
+        let rule = Rule::new(surface, Pattern::new(pattern), action, origin);
+        Rule { folder: self.folder.clone(), ..rule }
     }
 
-    fn add(&mut self, rule: Rule) {
+    /// Adds a [`rule`](Self::rule) after the others.
+    pub fn add(&mut self, rule: Rule) {
         let rule = Arc::new(rule);
         let surface = &*rule.surface;
         if Surface::named(surface).has_unknown_direction() {

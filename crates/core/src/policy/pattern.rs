@@ -86,7 +86,9 @@ impl Pattern {
 
     /// Whether, as a pattern for paths, it starts from a folder that it does not name.
     pub(crate) fn is_relative_path(&self) -> bool {
-        self.home_length == 0 && !self.text.starts_with(['/', '*'])
+        self.home_length == 0
+            && !self.text.starts_with(['/', '*'])
+            && crate::place::Place::named(&self.text).is_none()
     }
 
     /// Whether the whole of `text` matches. `home` is taken literally.

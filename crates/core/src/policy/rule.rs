@@ -4,6 +4,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{LayerKind, Pattern, Surface};
+use crate::action::Strictness;
+use crate::place::Place;
 use crate::{Action, Workspace, escape_controls, guard, normalize_path};
 
 /// What stands for a file's path in the origin of the guard's rules.
@@ -27,6 +29,9 @@ pub struct Rule {
     /// Whether, as a restriction on paths, it matches in any letter case.
     #[serde(default, rename = "ignoreCase", skip_serializing_if = "std::ops::Not::not")]
     pub ignores_case: bool,
+    /// Whether, as an ask or an allow, it leaves the call to an agent's own permissions.
+    #[serde(default, rename = "defer", skip_serializing_if = "std::ops::Not::not")]
+    pub defers: bool,
     /// The [folder](super::Layer::folder) of its layer.
     #[serde(skip)]
     pub(crate) folder: Option<Arc<str>>,
@@ -40,8 +45,16 @@ impl Rule {
         action: Action,
         origin: Origin,
     ) -> Self {
-        let surface = surface.into();
-        Self { surface, pattern, action, reason: None, origin, ignores_case: false, folder: None }
+        Self {
+            surface: surface.into(),
+            pattern,
+            action,
+            reason: None,
+            origin,
+            ignores_case: false,
+            defers: false,
+            folder: None,
+        }
     }
 
     /// Whether this is the top-level `"*"`, which applies only when no other rule matches.
@@ -55,6 +68,7 @@ impl Rule {
     pub fn names_secret(&self, workspace: &Workspace) -> bool {
         let folder = self.folder.as_deref().unwrap_or(&workspace.project);
         matches!(Surface::named(&self.surface), Surface::Path(_))
+            && self.place().is_none()
             && guard::is_named_by(&self.pattern, folder, &workspace.home)
     }
 
@@ -70,15 +84,25 @@ impl Rule {
 
     /// The secrets guard's deny of what falls under one of its patterns.
     pub(crate) fn of_guard(pattern: &str) -> Self {
-        Self {
-            surface: "path".into(),
-            pattern: Pattern::new(pattern),
-            action: Action::Deny,
-            reason: None,
-            origin: Origin { layer: LayerKind::Guard, file: GUARD_NAME.into(), line: 0 },
-            ignores_case: false,
-            folder: None,
-        }
+        Self::new(
+            "path",
+            Pattern::new(pattern),
+            Action::Deny,
+            Origin::new(LayerKind::Guard, GUARD_NAME, 0),
+        )
+    }
+
+    pub(crate) fn strictness(&self) -> Strictness {
+        Strictness::of(self.action, self.defers)
+    }
+
+    pub(crate) fn is_presets(&self) -> bool {
+        self.origin.layer == LayerKind::Preset
+    }
+
+    /// The place that its pattern names, if it is a rule on paths.
+    pub(crate) fn place(&self) -> Option<Place> {
+        Place::named(self.pattern.as_str())
     }
 
     pub(crate) fn is_on_kinds(&self) -> bool {
@@ -131,6 +155,11 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&escape_controls(&self.file))?;
-        if self.line > 0 { write!(out, ":{}", self.line) } else { Ok(()) }
+        // A preset is no file that anyone could open at that line.
+        if self.line > 0 && self.layer != LayerKind::Preset {
+            write!(out, ":{}", self.line)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -34,6 +34,8 @@ impl<'a> Surface<'a> {
     pub const PATH: Self = Self::Path(Direction::Both);
     /// `external_directory`.
     pub const EXTERNAL: Self = Self::External(Direction::Both);
+    /// The tools that change a file.
+    pub(crate) const FOR_EDITING: [Self; 2] = [Self::Tool("write"), Self::Tool("edit")];
     /// Every surface that is no tool's.
     pub const FOR_PATHS: [Self; 6] = [
         Self::PATH,

@@ -21,6 +21,7 @@
 use std::sync::Arc;
 
 use super::{Layer, LayerKind, Rule, Surface};
+use crate::action::Strictness;
 use crate::kind::sets::RISKY;
 use crate::{Action, CommandKind};
 
@@ -83,22 +84,32 @@ impl<'a> Matches<'a> {
             if !rule.is_catch_all() {
                 self.specific = Some(rule);
             }
-            // A later catch-all can tighten an earlier layer's specific rule, but never loosen it.
-            self.winner = self.specific.filter(|it| it.action >= rule.action).or(Some(rule));
+            self.winner = self.specific.filter(|it| holds_against(it, rule)).or(Some(rule));
         }
         for floor in layer.floors() {
             let mut on_floor = Self::default();
             on_floor.enter(floor, surface, matches);
             if let Some(rule) = on_floor.specific
-                && rule.action > self.specific.map_or(Action::Allow, |it| it.action)
+                && rule.action.restricts()
+                && self.specific.is_none_or(|it| rule.strictness() > it.strictness())
             {
                 has_match = true;
                 self.specific = Some(rule);
-                self.winner = self.winner.filter(|it| it.action > rule.action).or(Some(rule));
+                self.winner =
+                    self.winner.filter(|it| it.strictness() > rule.strictness()).or(Some(rule));
             }
         }
         has_match
     }
+}
+
+/// Whether `specific` wins over a later, broader rule, which can tighten it but never loosen it. A
+/// preset's allow only defers until the user has said what they want.
+fn holds_against(specific: &Rule, broader: &Rule) -> bool {
+    let gives_way = specific.is_presets()
+        && !broader.is_presets()
+        && specific.strictness() == Strictness::DeferredAllow;
+    specific.strictness() >= broader.strictness() && !gives_way
 }
 
 impl<'a> View<'a> {
@@ -162,6 +173,11 @@ impl<'a> View<'a> {
         preset.into_iter().chain(files.map(|(_, layer)| layer.as_ref()))
     }
 
+    /// Whether it leaves out an untrusted layer.
+    pub(crate) fn omits_untrusted(self) -> bool {
+        matches!(self.selection, Selection::Stack(it) if it.untrusted_until < self.layers.len())
+    }
+
     /// Whether reading and writing a path could be ruled on differently.
     pub(crate) fn tells_directions_apart(self) -> bool {
         self.layers().any(Layer::has_directed_rules)
@@ -203,8 +219,8 @@ impl<'a> View<'a> {
     /// `rule`.
     fn over_preset(self, rule: &'a Arc<Rule>) -> &'a Arc<Rule> {
         match self.fallback() {
-            (action, Some(fallback))
-                if fallback.origin.layer != LayerKind::Preset && action > rule.action =>
+            (_, Some(fallback))
+                if !fallback.is_presets() && fallback.strictness() > rule.strictness() =>
             {
                 fallback
             }
@@ -219,6 +235,13 @@ impl<'a> View<'a> {
     /// The `command_kind` rule that holds for `kind`.
     pub(crate) fn kind_rule(self, kind: CommandKind) -> Option<&'a Arc<Rule>> {
         self.winner(Surface::COMMAND_KIND, |rule| rule.pattern.matches(kind.as_str(), ""))
+    }
+
+    /// Whether a preset lets commands edit files. The user has then not said so, and what they
+    /// restrict on `write` and `edit` must hold for those commands too.
+    pub(crate) fn preset_allows_edits(self) -> bool {
+        let rule = self.kind_rule(CommandKind::Edit);
+        rule.is_some_and(|rule| rule.is_presets() && rule.action == Action::Allow)
     }
 
     /// The rule that wins for a command of `kind`, which the specific `bash` rules that `matches`
@@ -236,7 +259,7 @@ impl<'a> View<'a> {
         let (mut by_words, mut by_kind) = (Matches::default(), Matches::default());
         let mut is_kind = |rule: &Rule| rule.pattern.matches(kind.as_str(), "");
         let stricter = |first: Option<&'a Arc<Rule>>, second: Option<&'a Arc<Rule>>| {
-            first.filter(|first| second.is_none_or(|it| first.action >= it.action)).or(second)
+            first.filter(|first| second.is_none_or(|it| holds_against(first, it))).or(second)
         };
         // What a later catch-all cannot loosen.
         let mut settled = None;
@@ -259,7 +282,7 @@ impl<'a> View<'a> {
         }
         if let (Some(rule), Some(kind_rule)) = (winner, by_kind.winner)
             && RISKY.contains(kind)
-            && kind_rule.action > rule.action
+            && kind_rule.strictness() > rule.strictness()
             && !names_kind(rule)
         {
             return Some(kind_rule);

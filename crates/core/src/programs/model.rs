@@ -77,7 +77,8 @@ pub(crate) enum Dialect {
 }
 
 /// How much a grant covers beyond the words that lead to an entry. One that is an interpreter, or
-/// whose operands are a command, is granted exactly unless it says `NextProgram`.
+/// whose operands are a command, is granted exactly unless it says `NextProgram` or
+/// `BySubcommand`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grant {
     /// Whatever follows, as in `ls *`. If it has subcommands, that holds for each of them.
@@ -86,6 +87,8 @@ pub(crate) enum Grant {
     NextWord,
     /// The next word names a program of the project's, as in `uv run pytest *`.
     NextProgram,
+    /// It runs any code, but each subcommand that is listed is granted as its own entry says.
+    BySubcommand,
     /// Only the very command, since the harm lies in its operands.
     Exact,
     /// Nothing is known, so it is taken to follow the custom of other programs.
@@ -136,6 +139,10 @@ pub(crate) enum Trait {
     HelpsAnywhere,
     /// As a subcommand that is not listed, its name may be a program's, as in `yarn prisma`.
     LaunchesItsName,
+    /// As a subcommand, its name is a program's, which gets the words after it unchanged.
+    IsTheCommand,
+    /// It can change the settings of the repository.
+    ConfiguresGit,
 }
 
 /// What a program prints, where a later word could be made of that.

@@ -87,6 +87,9 @@ impl<'a> Reader<'a> {
             if self.is_value_before_subcommand(word) {
                 return self.reading.take(Usage::Value, Role::Guess, false);
             }
+            if subcommand.has(Trait::IsTheCommand) {
+                return self.reading.take_until(self.fields.len(), Role::Command);
+            }
             return self.enter(*subcommand, word);
         }
         let roles = self.reading.entry.operands;

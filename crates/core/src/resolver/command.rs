@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::command_shape::{could_complete, matches_in_any_order};
 use super::judge::Judge;
+use super::path_match::PathForms;
 use super::synonyms::matches_by_synonyms;
 use crate::access::{RuleScope, Treatment};
+use crate::action::Strictness;
 use crate::kind::sets::{EDIT, READ, RUN};
 use crate::policy::{Start, Surface};
 use crate::shell::kinds_of_pattern;
@@ -42,14 +44,37 @@ impl<'a> Judge<'a> {
                 _ => {}
             }
         }
-        let hidden =
-            [self.hidden_restriction(command, finding.action), self.possible_restriction(command)];
-        match hidden.into_iter().flatten().max_by_key(|rule| rule.action) {
-            Some(rule) if rule.action > finding.action => {
-                Finding::could_be(Finding::by_rule("bash", rule))
+        if command.kinds.overlaps(EDIT)
+            && let Some(rule) = self.restriction_on_editing()
+            && rule.strictness() > finding.strictness()
+            && !is_by_own_words(&finding)
+        {
+            finding = Finding::by_rule("bash", rule);
+        }
+        let known = if finding.defers { Action::Allow } else { finding.action };
+        let hidden = [self.hidden_restriction(command, known), self.possible_restriction(command)];
+        match hidden.into_iter().flatten().max_by_key(|rule| rule.strictness()) {
+            Some(rule) if rule.action.restricts() && rule.strictness() > finding.strictness() => {
+                let mut could_be = Finding::could_be(Finding::by_rule("bash", rule));
+                // The agent is trusted with scripts, which could hide as much.
+                could_be.defers |= rule.is_presets() && self.run_finding("").defers;
+                let says_more = could_be.strictness() > finding.strictness();
+                if says_more { could_be } else { finding }
             }
             _ => finding,
         }
+    }
+
+    /// What holds on `write` and `edit` for the project as a whole, if that binds commands too.
+    fn restriction_on_editing(self) -> Option<&'a Arc<Rule>> {
+        if !self.view.preset_allows_edits() {
+            return None;
+        }
+        let project = PathForms::new(self.disk, self.disk.project());
+        let winners = Surface::FOR_EDITING
+            .into_iter()
+            .filter_map(|surface| self.view.winner(surface, |rule| project.match_rule(rule)));
+        winners.filter(|rule| rule.action.restricts()).max_by_key(|rule| rule.strictness())
     }
 
     /// A reading program that writes, as `sed -i` does, has that write judged on `write`. So it is
@@ -66,7 +91,7 @@ impl<'a> Judge<'a> {
             .possible_kinds
             .iter()
             .filter_map(|kind| self.command_winner(command, Kinds::of(kind)));
-        rules.filter(|rule| rule.is_on_kinds()).max_by_key(|rule| rule.action)
+        rules.filter(|rule| rule.is_on_kinds()).max_by_key(|rule| rule.strictness())
     }
 
     /// The rule that wins for the strictest of `kinds`, given the specific `bash` rules that match.
@@ -83,14 +108,19 @@ impl<'a> Judge<'a> {
         });
         // Of equals the last counts, which is that of the gravest kind.
         winners.max_by_key(|winner| {
-            winner.map_or_else(|| self.view.fallback().0, |rule| rule.action)
+            winner.map_or_else(|| self.finding("", None).strictness(), |rule| rule.strictness())
         })?
     }
 
-    pub(super) fn unknown_program(self, text: &str) -> Finding {
+    /// What holds for `text` that runs code which cannot be seen.
+    fn run_finding(self, text: &str) -> Finding {
         let restricts_text =
             |rule: &Rule| rule.action.restricts() && rule.pattern.matches(text, self.home());
-        let finding = self.finding("bash", self.strictest_of(RUN, restricts_text));
+        self.finding("bash", self.strictest_of(RUN, restricts_text))
+    }
+
+    pub(super) fn unknown_program(self, text: &str) -> Finding {
+        let finding = self.run_finding(text);
         match self.strictest_on(&WHERE_A_PROGRAM_COULD_REACH) {
             Some(hidden) if finding.action != Action::Deny => {
                 // A rule on `write` is no reason to ask, but what it denies could be hiding here
@@ -101,10 +131,19 @@ impl<'a> Judge<'a> {
                     Some(rule) => Finding::by_rule("write", rule),
                     None => hidden,
                 };
-                Finding { surface: "bash".into(), ..Finding::could_be(hidden) }
+                let defers = finding.defers && !self.could_meet_own_ask();
+                Finding { surface: "bash".into(), defers, ..Finding::could_be(hidden) }
             }
             _ => finding,
         }
+    }
+
+    /// Whether the user has written an ask, which does not defer, where a program could reach it.
+    fn could_meet_own_ask(self) -> bool {
+        WHERE_A_PROGRAM_COULD_REACH.into_iter().any(|surface| {
+            let mut rules = self.view.specific_rules(surface).chain(self.view.catch_all(surface));
+            rules.any(|rule| !rule.is_presets() && rule.strictness() == Strictness::Ask)
+        })
     }
 
     fn command_winner(self, command: &CommandAccess, kinds: Kinds) -> Option<&'a Arc<Rule>> {
@@ -197,4 +236,10 @@ impl<'a> Judge<'a> {
                     && rule.pattern.matches_all_after(spelling.known(), self.home())
             })
     }
+}
+
+/// Whether it rests on a `bash` rule that the user wrote for such a command.
+fn is_by_own_words(finding: &Finding) -> bool {
+    let is_own = |rule: &Arc<Rule>| !rule.is_presets() && !rule.is_on_kinds();
+    finding.is_specific() && finding.rule.as_ref().is_some_and(is_own)
 }

@@ -56,7 +56,12 @@ impl<'a> Judge<'a> {
             Some(rule) => Finding::by_rule(surface, rule),
             None => {
                 let (action, rule) = self.view.fallback();
-                Finding { rule: rule.cloned(), ..Finding::new(surface, action, Cause::Fallback) }
+                let defers = rule.is_some_and(|rule| rule.defers);
+                Finding {
+                    rule: rule.cloned(),
+                    defers,
+                    ..Finding::new(surface, action, Cause::Fallback)
+                }
             }
         }
     }

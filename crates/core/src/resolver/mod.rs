@@ -51,6 +51,7 @@ use port::FromFn;
 pub use port::MockScopedPermissionResolver;
 pub use port::{ResolverFactory, ScopedPermissionResolver, decide};
 
+use crate::action::Strictness;
 use crate::listing::list_accesses;
 use crate::path::Disk;
 use crate::policy::View;
@@ -219,12 +220,19 @@ impl PermissionResolver {
                 let mut more = Vec::new();
                 judge.rule_on(&access.kind, &mut more);
                 more.retain(|found| !judge.view.is_managed() || is_managed(found));
+                let so_far = findings.iter().map(Finding::strictness).max();
+                for found in &mut more {
+                    found.awaits_trust = judge.view.omits_untrusted()
+                        && found.action.restricts()
+                        && Some(found.strictness()) > so_far;
+                }
                 tighten(&mut findings, more);
             }
         }
         for finding in &mut findings {
             finding.needs_person |=
                 finding.action == Action::Ask && (is_managed(finding) || finding.is_by_guard());
+            finding.defers &= !finding.needs_person;
         }
         findings.extend(protection::finding(&access.kind, &self.disk));
         if let Some(issue) = self.breakage(agent)
@@ -239,15 +247,20 @@ impl PermissionResolver {
     fn lift<'a>(&self, mut ruling: Ruling, grants: impl Fn() -> &'a [Grant]) -> Ruling {
         let home = &self.disk.workspace().home;
         for finding in &mut ruling.findings {
-            if finding.strictness() != (Action::Ask, false) {
-                continue;
-            }
-            finding.lifted_by = match answering(grants(), &ruling.access, finding, home) {
-                Some(grant) => Some(Lift::Grant(grant.coverage.to_string())),
-                None => self.config.settings.yolo_mode.then_some(Lift::Yolo),
-            };
-            if finding.lifted_by.is_some() {
-                finding.action = Action::Allow;
+            let is_yolo = self.config.settings.yolo_mode;
+            if finding.is_answerable() {
+                finding.lifted_by = match answering(grants(), &ruling.access, finding, home) {
+                    Some(grant) => Some(Lift::Grant(grant.coverage.to_string())),
+                    None => is_yolo.then_some(Lift::Yolo),
+                };
+                if finding.lifted_by.is_some() {
+                    (finding.action, finding.defers) = (Action::Allow, false);
+                }
+            } else if finding.defers && !is_managed(finding) {
+                // The agent would ask about it, and the person has said that nobody should.
+                let asked = Finding { action: Action::Ask, ..finding.clone() };
+                finding.defers =
+                    !is_yolo && answering(grants(), &ruling.access, &asked, home).is_none();
             }
         }
         ruling
@@ -276,7 +289,7 @@ fn is_managed(finding: &Finding) -> bool {
 
 /// Adds what another view found, unless what is there is as hard to get past.
 fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>) {
-    for found in more.into_iter().filter(|found| found.action.restricts()) {
+    for found in more.into_iter().filter(|found| found.strictness() > Strictness::Allow) {
         let is_alike =
             |known: &Finding| known.surface == found.surface && known.direction == found.direction;
         // A grant answers one rule, so an ask from another does not stand in for a specific or a
@@ -289,7 +302,9 @@ fn tighten(findings: &mut Vec<Finding>, more: Vec<Finding>) {
                     && (!stands_alone || known.rule == found.rule)
         };
         if !findings.iter().any(|known| is_alike(known) && makes_needless(known)) {
-            findings.retain(|known| !is_alike(known) || known.action >= found.action);
+            findings.retain(|known| {
+                !is_alike(known) || known.action.restricts() && known.action >= found.action
+            });
             findings.push(found);
         }
     }

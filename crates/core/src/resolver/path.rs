@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::judge::Judge;
 use super::path_match::PathForms;
-use crate::access::{Certainty, PathUser};
+use crate::access::{Certainty, Extent, PathUser};
+use crate::action::Strictness;
 use crate::path::{file_name, is_within};
+use crate::place::agents_folders_around;
 use crate::policy::Surface;
 use crate::{Action, Cause, CommandKind, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
 
@@ -112,6 +114,15 @@ impl<'a> Judge<'a> {
             }
             PathUser::Other => {}
         }
+        if path.is_edited_by_command && self.view.preset_allows_edits() {
+            // A catch-all has had its say on the command, and `write` on a hidden write.
+            let surfaces = Surface::FOR_EDITING.into_iter();
+            for surface in surfaces.skip(usize::from(path.user == PathUser::HiddenWrite)) {
+                let is_own = |rule: &&Arc<Rule>| !rule.is_presets() && !rule.is_catch_all();
+                let rule = winner(surface).filter(is_own).filter(|it| it.action.restricts());
+                findings.extend(rule.map(|rule| Finding::by_rule(surface.as_str(), rule)));
+            }
+        }
         if path.is_unfollowable {
             findings.push(self.unfollowable(path));
         }
@@ -125,11 +136,9 @@ impl<'a> Judge<'a> {
                 elsewhere.extend(PathForms::from_other_vantages(self.disk, name));
             }
         }
-        Names {
-            target: target.map(|target| PathForms::new(self.disk, target)),
-            written: path.written.as_deref().map(|written| PathForms::new(self.disk, written)),
-            elsewhere,
-        }
+        let is_replaced = path.extent == Extent::Replaced && path.is_certain();
+        let forms = |name| PathForms::new(self.disk, name).replaced_if(is_replaced);
+        Names { target: target.map(forms), written: path.written.as_deref().map(forms), elsewhere }
     }
 
     /// The target is always judged, and its other names can add a specific restriction.
@@ -139,10 +148,15 @@ impl<'a> Judge<'a> {
             self.view.winner(surface, |rule| target.is_some_and(|target| target.match_rule(rule)));
         let aliases = names.aliases(surface);
         let restrictions = aliases.filter_map(|alias| self.specific_restriction(surface, alias));
-        let Some(added) = restrictions.max_by_key(|rule| rule.action) else { return on_target };
-        let floor = on_target.map_or_else(|| self.view.otherwise(surface).0, |rule| rule.action);
-        let says_more = added.action == floor && on_target.is_none_or(|rule| rule.is_catch_all());
-        if added.action > floor || says_more { Some(added) } else { on_target }
+        let Some(added) = restrictions.max_by_key(|rule| rule.strictness()) else {
+            return on_target;
+        };
+        let floor = match (on_target, self.view.otherwise(surface)) {
+            (Some(rule), _) | (None, (_, Some(rule))) => rule.strictness(),
+            (None, (action, None)) => Strictness::of(action, false),
+        };
+        let says_more = added.strictness() == floor && on_target.is_none_or(|it| it.is_catch_all());
+        if added.strictness() > floor || says_more { Some(added) } else { on_target }
     }
 
     fn specific_restriction(
@@ -192,10 +206,7 @@ impl<'a> Judge<'a> {
         let PathUser::Tool(tool) = path.user else { return false };
         let workspace = self.disk.workspace();
         let target = PathForms::new(self.disk, &path.target);
-        let holds_target = |folder: &String| {
-            let resolved = self.disk.named_place(folder);
-            !resolved.through_project_link && is_within(&resolved.target, &path.target)
-        };
+
         let matches_target = |entry: &String| {
             let is_pattern = entry.contains(['*', '?']);
             let pattern = if is_pattern {
@@ -211,7 +222,7 @@ impl<'a> Judge<'a> {
             self.disk.holds(private, &path.target)
                 || tool == FileTool::Grep && self.disk.holds(&path.target, private)
         };
-        let own = || workspace.free_reads.iter().filter(|folder| holds_target(folder));
+        let own = || agents_folders_around(self.disk, &path.target);
         let is_excepted =
             |private: &String| own().any(|folder| folder != private && is_within(private, folder));
         path.direction == Direction::Read

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::path::{Disk, below, is_within, parent};
+use crate::place::{Place, holds_autorun};
 use crate::policy::{wildcard_match, words_match};
 use crate::{Pattern, Rule, normalize_path};
 
@@ -13,6 +14,8 @@ pub(super) struct PathForms<'a> {
     exact: Forms<'a>,
     lowercase: OnceCell<Forms<'a>>,
     vantage: Option<Vantage<'a>>,
+    /// Whether a whole folder may be put in its place.
+    is_replaced: bool,
 }
 
 /// Another place in the repository that relative patterns are tried from, so that a restriction
@@ -38,7 +41,12 @@ impl<'a> PathForms<'a> {
             exact: Forms::new(disk, absolute, false),
             lowercase: OnceCell::new(),
             vantage: None,
+            is_replaced: false,
         }
+    }
+
+    pub(super) fn replaced_if(self, is_replaced: bool) -> Self {
+        Self { is_replaced, ..self }
     }
 
     /// `absolute` as seen from each of the repository's other vantages.
@@ -72,6 +80,11 @@ impl<'a> PathForms<'a> {
     }
 
     pub(super) fn match_rule(&self, rule: &Rule) -> bool {
+        if let Some(place) = rule.place() {
+            let (disk, path) = (self.disk, &*self.exact.absolute);
+            return place.holds(disk, path)
+                || place == Place::Autorun && self.is_replaced && holds_autorun(disk, path);
+        }
         let restricts = rule.action.restricts();
         let ignores_case = rule.ignores_case || self.disk.workspace().ignores_case;
         let forms = if restricts && ignores_case { self.lowercase() } else { &self.exact };

@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
             let top = self.disk.top();
             self.disk.resolve(&path.target).entry == Entry::Missing
                 && is_within(top, &path.target)
-                && !is_within(top, &self.disk.named_place(self.home()).target)
+                && !is_within(top, &self.disk.home().target)
         };
         let for_reading = match path.purpose {
             _ if direction == Direction::Write => Action::Allow,

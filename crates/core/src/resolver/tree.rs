@@ -22,6 +22,9 @@ impl Judge<'_> {
         if tree.exclusion == Exclusion::ToolGlob {
             surfaces.push(Surface::Tool("grep"));
         }
+        if direction == Direction::Write && self.view.preset_allows_edits() {
+            surfaces.extend(Surface::FOR_EDITING);
+        }
         surfaces.retain(|surface| self.restricts_files(*surface, tree));
         if surfaces.is_empty()
             && !self.view.has_guard()

@@ -2,7 +2,9 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 
-use crate::{Access, AccessKind, Span};
+use crate::access::{Certainty, Extent};
+use crate::path::file_name;
+use crate::{Access, AccessKind, Direction, Span};
 
 /// Up to this many, a repeat is found by looking at each, and one at another place in the line is
 /// kept.
@@ -15,15 +17,22 @@ pub(super) struct Report<'a> {
     start: usize,
     by_hash: Option<HashMap<u64, usize>>,
     has_command: bool,
+    could_make_repository: bool,
 }
 
 impl<'a> Report<'a> {
     pub(super) fn new(accesses: &'a mut Vec<Access>) -> Self {
-        Self { start: accesses.len(), accesses, by_hash: None, has_command: false }
+        let (has_command, could_make_repository) = (false, false);
+        Self { start: accesses.len(), accesses, by_hash: None, has_command, could_make_repository }
     }
 
     pub(super) fn has_command(&self) -> bool {
         self.has_command
+    }
+
+    /// Whether the line has written something that could make a folder a git repository.
+    pub(super) fn could_make_repository(&self) -> bool {
+        self.could_make_repository
     }
 
     /// Drops all that was found in the line, and reports `kind` for the whole of it.
@@ -35,6 +44,13 @@ impl<'a> Report<'a> {
     /// Whether it was new.
     pub(super) fn push(&mut self, kind: AccessKind, span: Span) -> bool {
         self.has_command |= !matches!(kind, AccessKind::Path(_) | AccessKind::Tree(_));
+        if let AccessKind::Path(path) = &kind
+            && path.direction != Direction::Read
+        {
+            self.could_make_repository |= path.extent == Extent::Replaced
+                || path.certainty == Certainty::Unnamed
+                || matches!(file_name(&path.target), "HEAD" | "config" | "commondir");
+        }
         let is_repeat = if self.accesses.len() < FEW {
             self.accesses.iter().any(|access| access.span == Some(span) && access.kind == kind)
         } else {

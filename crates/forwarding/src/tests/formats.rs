@@ -30,7 +30,7 @@ fn version_1_is_read_and_answered_as_its_fixtures_say() {
         .post(&at("parent"), &MessageId::parse(FIXTURE_ID).unwrap(), REQUEST.as_bytes())
         .unwrap();
     world.pass(100);
-    assert!(person.sees()[0].text().to_string().contains(r#"rule "git push *""#));
+    assert!(person.sees()[0].decision.reason().contains(r#"rule "git push *""#));
     person.says(for_session);
     assert_eq!(world.response(FIXTURE_ID), serde_json::from_str::<Value>(RESPONSE).unwrap());
 }

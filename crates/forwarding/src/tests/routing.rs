@@ -13,7 +13,7 @@ fn the_parent_sees_the_reason_and_its_allow_rule_does_not_answer() {
     let pending = world.run(&child, "git push origin");
 
     let text = person.sees()[0].text().to_string();
-    assert!(text.contains("session child") && text.contains(r#"rule "git push *""#), "{text}");
+    assert!(text.contains("session child") && text.contains("publishes changes"), "{text}");
     person.says(|_| Answer::Refused { reason: Some("not yet".into()) });
     assert_eq!(world.ending(&pending), Resolution::Refused { reason: Some("not yet".into()) });
     assert_eq!((world.requests(), world.warnings()), (vec![], vec![]));

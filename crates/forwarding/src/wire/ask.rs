@@ -16,6 +16,8 @@ pub(super) struct Ask {
     tool: String,
     tool_call_id: Option<String>,
     agent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    coding_agent: Option<String>,
     project: String,
     command: Option<String>,
     preview: Option<String>,
@@ -64,6 +66,7 @@ impl Ask {
             tool: ask.tool.clone(),
             tool_call_id: ask.tool_call_id.clone(),
             agent: ask.agent.clone(),
+            coding_agent: ask.coding_agent.clone(),
             project: ask.project.clone(),
             command: ask.command.clone(),
             preview: ask.preview.clone(),
@@ -87,6 +90,7 @@ impl From<Ask> for ApprovalRequest {
         request.source = ask.source.into();
         request.tool_call_id = ask.tool_call_id;
         request.agent = ask.agent;
+        request.coding_agent = ask.coding_agent;
         request.command = ask.command;
         request.preview = ask.preview;
         request.grants = ask.grants.into_iter().map(Into::into).collect();

@@ -19,6 +19,10 @@ pub(super) struct Finding {
     lifted_by: Option<Lift>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     reached: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    defer: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    awaits_trust: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,6 +88,8 @@ impl Finding {
             needs_person: finding.needs_person,
             lifted_by: finding.lifted_by.clone().map(Lift::of).transpose()?,
             reached: finding.reached.clone(),
+            defer: finding.defers,
+            awaits_trust: finding.awaits_trust,
         })
     }
 }
@@ -96,6 +102,8 @@ impl From<Finding> for core::Finding {
         finding.needs_person = sent.needs_person;
         finding.lifted_by = sent.lifted_by.map(Into::into);
         finding.reached = sent.reached;
+        finding.defers = sent.defer;
+        finding.awaits_trust = sent.awaits_trust;
         finding
     }
 }

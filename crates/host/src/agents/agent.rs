@@ -19,7 +19,7 @@ pub(crate) trait Agent: Sync {
     /// The files that load askgate into it, or could keep askgate from loading.
     fn loading_settings(&self, environment: &Environment, project: &str) -> Vec<String>;
 
-    /// Fills in its free reads, private files and skill roots.
+    /// Fills in its free reads, private files, notes and skill roots.
     fn add_own_folders(&self, environment: &Environment, workspace: &mut Workspace);
 
     /// The shell that it runs commands in, if it is started in `project`.
@@ -46,6 +46,9 @@ pub(crate) trait Agent: Sync {
 
     /// Whether it has settings here, and so seems to be in use.
     fn has_settings(&self, environment: &Environment, project: &str) -> bool;
+
+    /// The user's files that may hold permission rules of its own, for `askgate import`.
+    fn rule_files(&self, environment: &Environment) -> Vec<String>;
 
     /// Loads askgate into it.
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change>;
@@ -88,6 +91,9 @@ pub(crate) trait HookProtocol: Agent {
 
     /// Whether an answer of "ask" is sure to reach a person.
     fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool;
+
+    /// What stands for a call alike before it, in the agent's own prompt about it, and after it.
+    fn subject_in(&self, payload: &Fields<'_>) -> Option<String>;
 
     /// What to say of a tool call.
     fn answer(&self, judged: JudgedCall<'_>) -> Answer;

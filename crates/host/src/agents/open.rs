@@ -5,7 +5,7 @@ use askgate_core::Workspace;
 
 use super::{Agent, CodingAgent};
 use crate::compose::environment::Environment;
-use crate::compose::host::Host;
+use crate::compose::host::{AgentName, Host};
 use crate::compose::workspace;
 
 impl Host {
@@ -13,7 +13,7 @@ impl Host {
     /// error here: it tightens every verdict.
     pub fn open(environment: &Environment, agent: CodingAgent, project: &str) -> Self {
         let workspace = workspace_of(agent.definition(), environment, project);
-        Self::load(environment, agent.as_str(), workspace, ConfigStore::load)
+        Self::load(environment, name_of(agent.definition()), workspace, ConfigStore::load)
     }
 
     /// As [`open`](Self::open), for the calls of one `subagent` or of none, so that no other's file
@@ -25,10 +25,14 @@ impl Host {
         subagent: Option<&str>,
     ) -> Self {
         let workspace = workspace_of(agent, environment, project);
-        Self::load(environment, agent.word(), workspace, |source, pins, paths| {
+        Self::load(environment, name_of(agent), workspace, |source, pins, paths| {
             ConfigStore::load_for(source, pins, paths, subagent)
         })
     }
+}
+
+fn name_of(agent: &dyn Agent) -> AgentName {
+    AgentName { word: agent.word(), for_people: agent.name() }
 }
 
 fn workspace_of(agent: &dyn Agent, environment: &Environment, project: &str) -> Workspace {

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::exit::Outcome;
 use super::lint::Linted;
 use super::options::{JsonOption, ProjectOption};
-use crate::agents::setup::Diagnosis;
+use crate::agents::setup::{Diagnosis, is_present};
 use crate::render;
 use crate::render::style::{Style, Tone};
 use crate::{CodingAgent, Environment, Host};
@@ -71,8 +71,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let (project, config) = (&host.workspace().project, host.config().current());
     let examine = |agent: &CodingAgent| {
         let agent = agent.definition();
-        let found = agent.has_settings(environment, project)
-            || environment.find_program(agent.word()).is_some();
+        let found = is_present(agent, environment, project);
         let is_examined = found || args.agent.is_some();
         let Diagnosis { problems, notes } =
             if is_examined { agent.diagnose(environment, project) } else { Diagnosis::default() };

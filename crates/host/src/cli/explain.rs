@@ -63,6 +63,9 @@ fn write_decision(
     for ruling in decision.rulings.iter().filter(|ruling| is_worth_showing(ruling)) {
         write_ruling(out, style, ruling, command)?;
     }
+    if decision.defers() {
+        writeln!(out, "An agent that has permissions of its own is left to decide. In any other:")?;
+    }
     let action = decision.action();
     writeln!(out, "{}: {}", style.paint(action, action), decision.reason())
 }
@@ -100,7 +103,8 @@ fn write_ruling(
         writeln!(out, "{INDENT}kind: {}", described.join(", "))?;
     }
     for finding in &ruling.findings {
-        writeln!(out, "{INDENT}{}", finding.explain(access))?;
+        let deferred = if finding.defers { " (deferred)" } else { "" };
+        writeln!(out, "{INDENT}{}{deferred}", finding.explain(access))?;
     }
     if ruling.findings.is_empty() {
         writeln!(out, "{INDENT}{}", style.paint(Tone::Faint, "no rule applies"))?;

@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// them
     #[arg(long)]
     native_ask: bool,
+    /// Leave a deferred ask to the agent's own permissions
+    #[arg(long)]
+    defer: bool,
     /// Only log that this call was denied for lack of time. The hook runs this itself
     #[arg(long, hide = true, value_name = "JSON")]
     overdue: Option<String>,
@@ -37,14 +40,15 @@ impl Args {
         if hook != "hook" {
             return None;
         }
-        let HookOptions { timeout, native_ask } =
+        let HookOptions { timeout, native_ask, defer } =
             HookOptions::parse(options.iter().map(String::as_str))?;
-        Some(Self { agent: hook_of(agent)?, timeout, native_ask, overdue: None })
+        Some(Self { agent: hook_of(agent)?, timeout, native_ask, defer, overdue: None })
     }
 }
 
 pub(super) fn run(args: &Args, environment: Result<&Environment, &EnvironmentError>) -> ExitCode {
-    let options = HookOptions { timeout: args.timeout, native_ask: args.native_ask };
+    let options =
+        HookOptions { timeout: args.timeout, native_ask: args.native_ask, defer: args.defer };
     let invocation = Invocation { agent: args.agent, options };
     let Some(call) = &args.overdue else { return hook::run(invocation, environment) };
     if let Ok(environment) = environment {
@@ -87,6 +91,8 @@ mod tests {
             "--timeouts 9",
             "--timeout 1 --timeout 2",
             "--native-ask --native-ask",
+            "--defer --timeout 9",
+            "--defer --defer",
             "other",
         ] {
             let words = line.split_whitespace();
@@ -94,6 +100,7 @@ mod tests {
             let by_clap = by_clap.ok().map(|Line { args }| HookOptions {
                 timeout: args.timeout,
                 native_ask: args.native_ask,
+                defer: args.defer,
             });
             assert_eq!(HookOptions::parse(words), by_clap, "{line}");
         }

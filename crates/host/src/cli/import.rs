@@ -46,15 +46,52 @@ enum Source {
     Gemini,
 }
 
+impl Source {
+    fn dialect(self, path: &str, environment: &Environment) -> Dialect {
+        let is_users = normalize_path(path, "..") == environment.in_home(".claude");
+        match self {
+            Self::Claude => {
+                Dialect::Claude { root: if is_users { "~/.claude" } else { "." }.into() }
+            }
+            Self::Opencode => Dialect::OpenCode,
+            Self::Codex => Dialect::Codex,
+            Self::Gemini => Dialect::Gemini,
+        }
+    }
+}
+
+/// A file of an agent's with rules that the user's policy lacks.
+pub(super) struct Importable {
+    args: Args,
+    count: usize,
+}
+
+impl Importable {
+    /// `file`, if it has such rules for the agent that `word` names.
+    pub(super) fn find(word: &str, file: &str, environment: &Environment) -> Option<Self> {
+        let from = <Source as clap::ValueEnum>::from_str(word, false).ok()?;
+        let text = named_file::text(file).ok()?;
+        let imported = import(&from.dialect(file, environment), file, &text).ok()?;
+        let host = ProjectOption::default().open(environment).ok()?;
+        let count = imported.merge_into(&host.config().current(), host.workspace()).rules.len();
+        let args =
+            Args { from, file: file.to_owned(), apply: true, json: JsonOption { wanted: false } };
+        (count > 0).then_some(Self { args, count })
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// As `askgate import --apply`.
+    pub(super) fn apply(&self, environment: &Environment) -> Outcome {
+        run(&self.args, environment)
+    }
+}
+
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let path = environment.resolve(&args.file);
-    let is_users = normalize_path(&path, "..") == environment.in_home(".claude");
-    let dialect = match args.from {
-        Source::Claude => Dialect::Claude { root: if is_users { "~/.claude" } else { "." }.into() },
-        Source::Opencode => Dialect::OpenCode,
-        Source::Codex => Dialect::Codex,
-        Source::Gemini => Dialect::Gemini,
-    };
+    let dialect = args.from.dialect(&path, environment);
     let mut imported = match import(&dialect, &path, &named_file::text(&path)?) {
         Ok(imported) => imported,
         Err(issue) => {

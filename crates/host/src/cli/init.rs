@@ -16,7 +16,7 @@ use crate::{CodingAgent, Environment, Host};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The preset that the file extends. Secrets are denied under each
-    #[arg(long, value_enum, default_value = "balanced")]
+    #[arg(long, value_enum, default_value = "standard")]
     preset: PresetName,
     /// Write this project's policy instead of your own
     #[arg(long, value_name = "DIR")]
@@ -28,6 +28,8 @@ pub(super) struct Args {
 #[derive(Clone, Copy, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum PresetName {
+    /// Read freely, ask before what is hard to undo, and leave the rest to the agent
+    Standard,
     /// Read freely in the project, and ask for the rest
     Balanced,
     /// Read freely in the project, and change nothing
@@ -42,6 +44,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         None => (Target::User, environment.cwd().to_owned()),
     };
     let preset = match args.preset {
+        PresetName::Standard => Preset::Standard,
         PresetName::Balanced => Preset::Balanced,
         PresetName::ReadOnly => Preset::ReadOnly,
         PresetName::Permissive => Preset::Permissive,

@@ -4,6 +4,7 @@ mod authorize;
 mod batch;
 mod check;
 mod config;
+mod destination;
 mod doctor;
 mod exit;
 mod explain;
@@ -18,6 +19,7 @@ mod lint;
 mod named_file;
 mod options;
 mod output;
+mod rule;
 mod serve;
 mod test;
 mod trust;
@@ -25,6 +27,7 @@ mod watch;
 
 use std::process::ExitCode;
 
+use askgate_core::Action;
 use clap::{Parser, Subcommand};
 
 use crate::Environment;
@@ -45,6 +48,12 @@ enum Command {
     Explain(explain::Args),
     /// Answer the asks of agents that have no prompt of their own
     Watch(watch::Args),
+    /// Add a rule that allows something
+    Allow(rule::Args),
+    /// Add a rule that asks about something
+    Ask(rule::Args),
+    /// Add a rule that denies something
+    Deny(rule::Args),
     /// Show the policy in effect, list its files, or change a setting
     Config(config::Args),
     /// Show what the project's policy would loosen, and let it
@@ -75,9 +84,9 @@ enum Command {
     Grants(grants::Args),
     /// Hold one session for an agent, as JSON-RPC lines on standard input and output
     Serve(serve::Args),
-    /// Load askgate into a coding agent
+    /// Load askgate into your coding agents
     Install(install::Args),
-    /// Take askgate out of a coding agent
+    /// Take askgate out of your coding agents
     Uninstall(install::Target),
     /// Say whether the gate will really run in each coding agent, and how to mend it
     Doctor(doctor::Args),
@@ -91,6 +100,9 @@ impl Command {
             Self::Check(args) => check::run(&args, environment),
             Self::Explain(args) => explain::run(&args, environment),
             Self::Watch(args) => watch::run(&args, environment),
+            Self::Allow(args) => rule::run(Action::Allow, &args, environment),
+            Self::Ask(args) => rule::run(Action::Ask, &args, environment),
+            Self::Deny(args) => rule::run(Action::Deny, &args, environment),
             Self::Config(args) => config::run(&args, environment),
             Self::Trust(args) => trust::run(&args, environment),
             Self::Init(args) => init::run(&args, environment),

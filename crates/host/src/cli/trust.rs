@@ -36,19 +36,20 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let store = host.config();
     output::report_issues(environment, &store.current().issues);
     let review = store.review_trust(host.workspace());
+    let changes = host.changes_since_trust(&review);
     let mut out = io::stdout().lock();
     let needs_pin = !matches!(review.trust, Trust::NoPolicy | Trust::Trusted);
     if needs_pin && io::stdin().is_terminal() {
         // The person sees the review wherever standard output goes.
-        write_review(&mut io::stderr(), Style::of(&io::stderr(), environment), &review)?;
+        write_review(&mut io::stderr(), Style::of(&io::stderr(), environment), &review, &changes)?;
         if !confirm()? {
             bail!("nothing was pinned");
         }
     } else if review.trust != Trust::NoPolicy && !args.json.wanted {
-        write_review(&mut out, Style::of(&io::stdout(), environment), &review)?;
+        write_review(&mut out, Style::of(&io::stdout(), environment), &review, &changes)?;
     }
     if needs_pin {
-        store.pin(&review.pins).context("cannot pin the policy")?;
+        host.trust(&review).context("cannot pin the policy")?;
     }
     let project = store.paths().trust_owner();
     if args.json.wanted {

@@ -16,18 +16,27 @@ use super::workspace;
 /// One coding agent in one project, wired to the real policy files and disk. Two hosts share
 /// nothing. [`Host::open`] makes one.
 pub struct Host {
-    agent: &'static str,
+    agent: AgentName,
     config: Arc<ConfigStore>,
     workspace: Workspace,
     state_dir: String,
     resolver: Option<Arc<ResolverFactory>>,
 }
 
+/// What a coding agent is called.
+#[derive(Clone, Copy)]
+pub(crate) struct AgentName {
+    /// In the logs.
+    pub word: &'static str,
+    /// In a prompt.
+    pub for_people: &'static str,
+}
+
 impl Host {
-    /// Reads the policy of `workspace` with `load`. `agent` is the word that the logs name it by.
+    /// Reads the policy of `workspace` with `load`.
     pub(crate) fn load(
         environment: &Environment,
-        agent: &'static str,
+        agent: AgentName,
         workspace: Workspace,
         load: impl FnOnce(Arc<dyn ConfigSource>, Arc<dyn TrustPins>, ConfigPaths) -> ConfigStore,
     ) -> Self {
@@ -105,8 +114,13 @@ impl Host {
         }
     }
 
-    pub(crate) fn agent_word(&self) -> &'static str {
+    pub(crate) fn agent(&self) -> AgentName {
         self.agent
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn state_dir(&self) -> &str {
+        &self.state_dir
     }
 
     /// Where the agent runs.
@@ -118,7 +132,7 @@ impl Host {
 impl fmt::Debug for Host {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Host")
-            .field("agent", &self.agent)
+            .field("agent", &self.agent.word)
             .field("workspace", &self.workspace)
             .finish_non_exhaustive()
     }

@@ -6,4 +6,6 @@
 pub(crate) mod environment;
 pub(crate) mod host;
 pub(crate) mod session;
+#[cfg(feature = "cli")]
+pub(crate) mod trust;
 pub(crate) mod workspace;

@@ -8,6 +8,23 @@ use askgate_core::{Repository, Workspace, is_within, normalize_path};
 
 use super::environment::Environment;
 
+/// The variables that move a toolchain or a package cache, each with the parts of that folder
+/// which hold no login.
+const TOOLCHAIN_VARIABLES: [(&str, &[&str]); 12] = [
+    ("CARGO_HOME", &["bin", "git", "registry"]),
+    ("RUSTUP_HOME", &["."]),
+    ("GOROOT", &["."]),
+    ("GOPATH", &["bin", "pkg"]),
+    ("GOMODCACHE", &["."]),
+    ("JAVA_HOME", &["."]),
+    ("GRADLE_USER_HOME", &["caches", "wrapper"]),
+    ("NVM_DIR", &["."]),
+    ("PNPM_HOME", &["."]),
+    ("PYENV_ROOT", &["."]),
+    ("VIRTUAL_ENV", &["."]),
+    ("CONDA_PREFIX", &["."]),
+];
+
 /// What holds in `project` for every agent.
 pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     let mut workspace = Workspace::new(project, environment.home());
@@ -19,6 +36,11 @@ pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
     workspace.private.push(environment.state_dir());
+    for (variable, parts) in TOOLCHAIN_VARIABLES {
+        if let Some(folder) = environment.absolute(variable) {
+            workspace.toolchains.extend(each_in(&folder, parts));
+        }
+    }
     workspace
 }
 

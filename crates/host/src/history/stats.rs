@@ -12,6 +12,8 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::LateApprovals;
+
 /// Past this many kinds of prompt, the rarer half is forgotten.
 const MOST_KINDS: usize = 50_000;
 const LONGEST_NAME: usize = 120;
@@ -23,6 +25,7 @@ pub(crate) struct Stats {
     pub last: Option<Timestamp>,
     pub endings: BTreeMap<Ending, usize>,
     kinds: HashMap<(String, String), Answers>,
+    late_approvals: LateApprovals,
     /// Splits a command into its words. It has no rules and sees no disk.
     gate: Gate,
 }
@@ -47,23 +50,35 @@ pub(crate) struct Kind<'a> {
 impl Stats {
     pub(crate) fn new(home: &str) -> Self {
         let gate = Gate::builder(Workspace::new(home, home), EmptyDisk).build();
-        Self { first: None, last: None, endings: BTreeMap::new(), kinds: HashMap::default(), gate }
+        Self {
+            first: None,
+            last: None,
+            endings: BTreeMap::new(),
+            kinds: HashMap::default(),
+            late_approvals: LateApprovals::default(),
+            gate,
+        }
     }
 
     pub(crate) fn count(&mut self, record: &ReviewRecord) {
         let Some(ending) = record.ending() else { return };
         *self.endings.entry(ending).or_default() += 1;
+        let replaced = self.late_approvals.replaced_by(record);
+        if let Some(count) = replaced.and_then(|earlier| self.endings.get_mut(&earlier)) {
+            *count -= 1;
+            self.endings.retain(|_, count| *count > 0);
+        }
         if let Ok(time) = Timestamp::try_from(record.timestamp) {
             self.first = Some(self.first.map_or(time, |first| first.min(time)));
             self.last = self.last.max(Some(time));
         }
-        if ending.verdict() != Action::Ask {
+        if !is_prompt(ending) {
             return;
         }
         let kind = [surface(record), &self.subject(record)]
             .map(|text| shorten(text, LONGEST_NAME).into_owned());
         let answers = self.kinds.entry(kind.into()).or_default();
-        answers.prompts += 1;
+        answers.prompts += usize::from(!replaced.is_some_and(is_prompt));
         answers.approved += usize::from(ending == Ending::Approved);
         answers.refused += usize::from(ending == Ending::Refused);
         if self.kinds.len() > MOST_KINDS {
@@ -78,11 +93,7 @@ impl Stats {
     }
 
     pub(crate) fn prompts(&self) -> usize {
-        self.endings
-            .iter()
-            .filter(|(ending, _)| ending.verdict() == Action::Ask)
-            .map(|(_, count)| count)
-            .sum()
+        self.endings.iter().filter(|(ending, _)| is_prompt(**ending)).map(|(_, count)| count).sum()
     }
 
     /// What prompted most, first.
@@ -136,6 +147,11 @@ impl Stats {
         });
         named.unwrap_or_else(|| command.split_whitespace().next().unwrap_or_default().to_owned())
     }
+}
+
+/// A call that was left to the agent counts once a person is known to have approved it.
+fn is_prompt(ending: Ending) -> bool {
+    ending.verdict() == Action::Ask && ending != Ending::Deferred
 }
 
 fn surface(record: &ReviewRecord) -> &str {

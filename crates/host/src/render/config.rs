@@ -139,9 +139,10 @@ fn write_guard(out: &mut impl Write, style: Style, rules: &[&ShownRule<'_>]) -> 
 
 impl ShownRule<'_> {
     fn write(&self, out: &mut impl Write, style: Style, column: usize) -> io::Result<()> {
-        let Rule { action, pattern, origin, reason, .. } = &*self.rule;
+        let Rule { action, pattern, origin, reason, defers, .. } = &*self.rule;
         let pattern = escape_controls(pattern.as_str());
         let mut remarks = origin.to_string();
+        remarks.extend(defers.then_some(" (deferred)"));
         remarks.extend(self.only_tightens.map(|cause| format!(" ({cause}: only tightens)")));
         remarks.extend(self.replaced.then_some(" (replaced below)"));
         remarks.extend(reason.as_deref().map(|reason| format!(" \"{}\"", escape_controls(reason))));

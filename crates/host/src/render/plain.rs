@@ -7,6 +7,7 @@ use askgate_core::ConfigReader;
 
 use super::style::Style;
 use super::{config, trust};
+use crate::compose::trust::PolicyChange;
 
 /// As `askgate config show`.
 pub(crate) fn config(store: &ConfigStore, agent: Option<&str>) -> String {
@@ -19,8 +20,8 @@ pub(crate) fn config_paths(store: &ConfigStore) -> String {
 }
 
 /// As `askgate trust`, before it asks.
-pub(crate) fn trust_review(review: &TrustReview) -> String {
-    text(|out| trust::write_review(out, Style::PLAIN, review))
+pub(crate) fn trust_review(review: &TrustReview, changes: &[PolicyChange]) -> String {
+    text(|out| trust::write_review(out, Style::PLAIN, review, changes))
 }
 
 fn text(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {

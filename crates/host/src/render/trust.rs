@@ -1,10 +1,17 @@
 //! What a project's policy would loosen.
 
-use super::style::{Style, Tone};
+use std::io::{self, Write};
+use std::time::Duration;
+
 use askgate_config_store::{Loosening, Trust, TrustReview};
 use askgate_core::escape_controls;
-use std::io::{self, Write};
+use similar::{ChangeTag, TextDiff};
 
+use super::style::{Style, Tone};
+use crate::compose::trust::PolicyChange;
+
+/// After it, lines that are the same may be shown as changed.
+const LONGEST_COMPARISON: Duration = Duration::from_secs(1);
 /// How many of the rules that one rule overrides are named.
 const OVERRIDES_SHOWN: usize = 3;
 
@@ -12,6 +19,7 @@ pub(crate) fn write_review(
     out: &mut impl Write,
     style: Style,
     review: &TrustReview,
+    changes: &[PolicyChange],
 ) -> io::Result<()> {
     let heading = |text| style.paint(Tone::Strong, text);
     writeln!(
@@ -26,8 +34,13 @@ pub(crate) fn write_review(
     for file in review.pins.keys() {
         writeln!(out, "  {}", escape_controls(file))?;
     }
+    for change in changes {
+        let name = escape_controls(&change.name);
+        writeln!(out, "\n{}", style.paint(Tone::Strong, format_args!("What changed in {name}")))?;
+        write_difference(out, style, change)?;
+    }
     let (loosening, others): (Vec<_>, Vec<_>) =
-        review.rules.iter().partition(|it| it.replaces > it.rule.action);
+        review.rules.iter().partition(|it| it.replaces > it.rule.action || it.rule.defers);
     for (title, rules) in [("Rules that loosen yours", loosening), ("Other allows", others)] {
         if !rules.is_empty() {
             writeln!(out, "\n{}", heading(title))?;
@@ -50,6 +63,22 @@ pub(crate) fn write_review(
     writeln!(out)
 }
 
+fn write_difference(out: &mut impl Write, style: Style, change: &PolicyChange) -> io::Result<()> {
+    let difference = TextDiff::configure()
+        .timeout(LONGEST_COMPARISON)
+        .diff_lines(&change.trusted, &change.present);
+    for line in difference.iter_all_changes() {
+        let (tone, sign) = match line.tag() {
+            ChangeTag::Equal => continue,
+            ChangeTag::Delete => (Tone::Faint, '-'),
+            ChangeTag::Insert => (Tone::Caution, '+'),
+        };
+        let text = escape_controls(line.value().trim());
+        writeln!(out, "  {}", style.paint(tone, format_args!("{sign} {text}")))?;
+    }
+    Ok(())
+}
+
 fn write_rule(out: &mut impl Write, style: Style, loosening: &Loosening) -> io::Result<()> {
     let Loosening { rule, agent, replaces, overrides, .. } = loosening;
     let was = if *replaces > rule.action {
@@ -61,7 +90,8 @@ fn write_rule(out: &mut impl Write, style: Style, loosening: &Loosening) -> io::
         .as_deref()
         .map(|agent| format!(", for the agent {}", escape_controls(agent)))
         .unwrap_or_default();
-    writeln!(out, "  {was}{}  {rule}{whom}", style.paint(rule.action, rule.action))?;
+    let deferred = if rule.defers { ", deferred" } else { "" };
+    writeln!(out, "  {was}{}{deferred}  {rule}{whom}", style.paint(rule.action, rule.action))?;
     let specific: Vec<_> =
         overrides.iter().filter(|earlier| !earlier.pattern.is_catch_all()).collect();
     for earlier in specific.iter().take(OVERRIDES_SHOWN) {

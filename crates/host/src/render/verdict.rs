@@ -16,6 +16,8 @@ pub(crate) struct Verdict<'a> {
     reason: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     needs_person: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defer: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     surface: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,6 +33,7 @@ impl<'a> Verdict<'a> {
             action: decision.action(),
             reason: decision.reason(),
             needs_person: decision.needs_person(),
+            defer: decision.defers(),
             surface: principal.map(|finding| &*finding.surface),
             rule: principal.and_then(|finding| finding.rule.as_deref()).map(RuleView::of),
             accesses: None,
@@ -119,6 +122,8 @@ struct FindingView<'a> {
     reason: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     needs_person: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defer: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<RuleView<'a>>,
 }
@@ -131,6 +136,7 @@ impl<'a> FindingView<'a> {
             action: finding.action,
             reason: finding.explain(access),
             needs_person: finding.needs_person,
+            defer: finding.defers,
             rule: finding.rule.as_deref().map(RuleView::of),
         }
     }
@@ -143,6 +149,8 @@ pub(crate) struct Authorized<'a> {
     action: Action,
     reason: String,
     resolution: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defer: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     denial_reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,6 +167,7 @@ impl<'a> Authorized<'a> {
             action: outcome.action(),
             reason: outcome.reason(),
             resolution: outcome.resolution.as_str(),
+            defer: outcome.decision.defers(),
             denial_reason,
             answered_by: outcome.answered_by.as_ref().map(ToString::to_string),
         }

@@ -91,6 +91,8 @@ impl<'a> LogReader<'a> {
     }
 
     /// Visits one record for each call: that of its strictest ending, where it left several.
+    /// An approval in an agent's own prompt [comes later](ReviewRecord::approves_earlier_call), and
+    /// is visited too.
     pub fn calls<E: From<LogReadError>>(
         self,
         mut visit: impl FnMut(LogEntry) -> Result<(), E>,

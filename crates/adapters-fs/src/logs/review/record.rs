@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::time::SystemTime;
 
 use askgate_core::{
-    Action, Ending, Omission, Operation, PastCall, Resolution, SkillFolder, ToolCall,
+    Action, AnsweredBy, Ending, Omission, Operation, PastCall, Resolution, SkillFolder, ToolCall,
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -20,6 +20,7 @@ const GRANTED: &str = "permission_request.session_approved";
 const YOLO: &str = "permission_request.auto_approved";
 const APPROVED: &str = "permission_request.approved";
 const DELEGATED: &str = "permission_request.left_to_agent";
+const DEFERRED: &str = "permission_request.deferred";
 const DENIED: &str = "permission_request.denied";
 const BLOCKED: &str = "permission_request.blocked";
 
@@ -158,6 +159,7 @@ pub(super) fn event_of(resolution: &Resolution) -> &'static str {
         Resolution::Granted => GRANTED,
         Resolution::Yolo => YOLO,
         Resolution::LeftToAgent => DELEGATED,
+        Resolution::Deferred => DEFERRED,
         Resolution::PolicyDeny => BLOCKED,
         _ if resolution.action() == Action::Allow => APPROVED,
         _ => DENIED,
@@ -173,6 +175,7 @@ impl ReviewRecord {
             (YOLO, _) => Ending::Yolo,
             (APPROVED, _) => Ending::Approved,
             (DELEGATED, _) => Ending::Delegated,
+            (DEFERRED, _) => Ending::Deferred,
             (DENIED, Some("confirmation_unavailable" | "withdrawn")) => Ending::Unanswered,
             (DENIED, _) => Ending::Refused,
             (BLOCKED, _) => Ending::Blocked,
@@ -189,6 +192,12 @@ impl ReviewRecord {
     /// question.
     pub fn is_of_a_call(&self) -> bool {
         self.ending().is_some() && self.source.as_deref() != Some("rpc_prompt")
+    }
+
+    /// Whether it is a second record of its call, which says that a person approved it in the
+    /// agent's own prompt.
+    pub fn approves_earlier_call(&self) -> bool {
+        self.event == APPROVED && *self.answered_by == Some(AnsweredBy::Agent.to_string())
     }
 
     /// The tool's name. pi-permission-system gives none for a skill.
@@ -229,6 +238,7 @@ impl ReviewRecord {
         let mut past = PastCall::new(call, self.ending()?);
         past.verdict = self.verdict()?;
         past.was_free_read = self.event == FREE_READ;
+        past.was_asked_by_agent = self.approves_earlier_call();
         past.omission = omission;
         if omission.is_some() && self.tool() == "mcp" {
             past.excerpts.push(self.subject().to_owned());

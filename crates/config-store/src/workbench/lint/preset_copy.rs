@@ -28,7 +28,9 @@ pub(super) fn check(file: &PolicyFile, root: &Node<'_>, lints: &mut Lints<'_>) {
 fn percent_copied(preset: Preset, file: &PolicyFile) -> usize {
     let is_copied = |rule: &Rule| {
         file.layer().rules().any(|own| {
-            own.action == rule.action && own.surface == rule.surface && own.pattern == rule.pattern
+            (own.action, own.defers) == (rule.action, rule.defers)
+                && own.surface == rule.surface
+                && own.pattern == rule.pattern
         })
     };
     // The files that `init` wrote list secrets and commands, where a preset names kinds.

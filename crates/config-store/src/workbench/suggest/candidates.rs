@@ -1,13 +1,17 @@
 //! The allow rules that could answer one ask.
 
 use askgate_core::{
-    Access, AccessKind, Cause, CommandAccess, Coverage, Direction, Finding, McpCall, McpOperation,
-    PathAccess, Surface, Workspace, escape_controls, is_interpreter, is_within, with_tilde,
+    Access, AccessKind, Cause, CommandAccess, CommandKind, Coverage, Direction, Finding, McpCall,
+    McpOperation, PathAccess, Surface, Workspace, escape_controls, is_interpreter, is_within,
+    site_pattern, with_tilde,
 };
 
 /// How many words a pattern may have before its ` *`.
 pub(super) const MOST_WORDS: usize = 6;
 const LONGEST_PATTERN: usize = 200;
+/// For any other kind, a rule is as narrow as the approved calls let it be.
+const EVERYDAY: [CommandKind; 4] =
+    [CommandKind::Read, CommandKind::RemoteRead, CommandKind::Edit, CommandKind::Run];
 
 /// Patterns on one surface that all match an access, each within the one before it.
 #[derive(Debug)]
@@ -49,7 +53,7 @@ pub(super) fn alternatives(
         AccessKind::Skill { name } => Vec::from_iter(literal(name)),
         AccessKind::Tool { name, .. } if !is_ordinary_tool(name) => Vec::new(),
         AccessKind::Tool { value: Some(value), .. } => {
-            site(value).into_iter().chain(literal(value)).collect()
+            site_pattern(value).into_iter().chain(literal(value)).collect()
         }
         // A tool that has a rule of its own was meant to ask.
         AccessKind::Tool { value: None, .. } if finding.cause == Cause::Fallback => {
@@ -86,24 +90,10 @@ fn is_ordinary_tool(name: &str) -> bool {
         && !["mcp", "skill"].contains(&name)
 }
 
-/// Every page of the site that `url` is on.
-pub(super) fn site(url: &str) -> Option<String> {
-    let (scheme, rest) = url.split_once("://")?;
-    let (host, _) = rest.split_once('/')?;
-    let is_plain =
-        |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "._-:[]".contains(it);
-    if host.is_empty() || !host.chars().all(is_plain) {
-        return None;
-    }
-    match scheme {
-        "http" | "https" | "ws" | "wss" | "ftp" => Some(format!("{scheme}://{host}/*")),
-        _ => None,
-    }
-}
-
 /// From the subcommand that a grant would cover, a word at a time, to the command itself.
 fn for_command(command: &CommandAccess, granted: Option<Coverage>) -> Vec<String> {
-    if command.is_privileged() || is_interpreter(command.program()) {
+    let is_by_words = matches!(granted, Some(Coverage::Words(_)));
+    if command.is_privileged() || is_interpreter(command.program()) && !is_by_words {
         return Vec::new();
     }
     let is_plain = |word: &&str| {
@@ -115,7 +105,13 @@ fn for_command(command: &CommandAccess, granted: Option<Coverage>) -> Vec<String
     let exactly = |(text, is_whole): (&str, bool)| {
         if is_whole && text.split(' ').all(|it| is_plain(&it)) { literal(text) } else { None }
     };
+    let is_only = |kinds: &[CommandKind]| command.kinds().iter().all(|it| kinds.contains(&it));
     match granted {
+        // What follows is the files and messages of one day's work, which will not come again.
+        Some(Coverage::Words(leading)) if is_only(&EVERYDAY) => {
+            Vec::from_iter(literal(&leading).map(|leading| format!("{leading} *")))
+        }
+        Some(_) if is_only(&[CommandKind::Read, CommandKind::Edit]) => Vec::new(),
         Some(Coverage::Words(leading)) => {
             let is_led = |text: &str| {
                 text.strip_prefix(&leading)

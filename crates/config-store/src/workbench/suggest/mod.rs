@@ -10,8 +10,8 @@ mod restrictions;
 mod tally;
 
 use askgate_core::{
-    Access, AccessKind, Action, Cause, Finding, LayerKind, PastCall, Pattern, PermissionResolver,
-    Surface, ToolCall, Workspace,
+    Access, AccessKind, Action, Cause, CommandKind, Finding, LayerKind, PastCall, Pattern,
+    PermissionResolver, Surface, ToolCall, Workspace,
 };
 use candidates::Alternatives;
 use refusals::Refusals;
@@ -111,12 +111,19 @@ impl Advisor {
             return;
         }
         let decision = resolver.judge(&past.call);
-        if decision.action() != Action::Ask {
+        // What is left to the agent could prompt there again.
+        let is_deferred = |finding: &Finding| past.was_asked_by_agent && finding.defers;
+        if decision.action() != Action::Ask && !(past.was_asked_by_agent && decision.defers()) {
             return;
         }
         self.counts.prompts += 1;
         let mut needs = Vec::new();
-        for (access, finding) in decision.deciding() {
+        let findings = decision.rulings.iter().flat_map(|ruling| {
+            let asking =
+                ruling.findings.iter().filter(|it| it.action == Action::Ask || is_deferred(it));
+            asking.map(|finding| (&ruling.access, finding))
+        });
+        for (access, finding) in findings {
             let Some(rules) = self.bounds.alternatives(access, finding, resolver.workspace())
             else {
                 self.counts.out_of_bounds += 1;
@@ -164,6 +171,11 @@ fn asks_by_default(finding: &Finding) -> bool {
     !finding.needs_person
         && match (&finding.cause, finding.rule.as_deref()) {
             (Cause::Fallback, rule) => rule.is_none_or(|rule| rule.is_fallback()),
+            (Cause::Rule, Some(rule)) if rule.origin.layer == LayerKind::Preset => {
+                rule.pattern.is_catch_all()
+                    || !rule.action.restricts()
+                    || rule.pattern.as_str() == CommandKind::Publish.as_str()
+            }
             (Cause::Rule, Some(rule)) => {
                 rule.pattern.is_catch_all()
                     && rule.origin.layer <= LayerKind::User

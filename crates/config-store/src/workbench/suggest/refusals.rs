@@ -2,11 +2,11 @@
 
 use askgate_core::{
     Access, AccessKind, Action, Decision, Direction, Omission, PastCall, PermissionResolver,
-    Surface, ToolCall, with_tilde,
+    Surface, ToolCall, site_pattern, with_tilde,
 };
 use foldhash::HashSet;
 
-use super::candidates::{MOST_WORDS, folders_of, site};
+use super::candidates::{MOST_WORDS, folders_of};
 
 const BEFORE_A_COMMAND: [&str; 9] =
     ["if", "then", "elif", "else", "while", "until", "do", "{", "!"];
@@ -84,8 +84,9 @@ impl Refusals {
             AccessKind::Mcp(_) => self.insert("mcp", &access.subject()),
             AccessKind::Skill { name } => self.insert("skill", name),
             AccessKind::Tool { name, value } => {
-                let patterns =
-                    value.iter().flat_map(|value| site(value).into_iter().chain([value.clone()]));
+                let patterns = value
+                    .iter()
+                    .flat_map(|value| site_pattern(value).into_iter().chain([value.clone()]));
                 for pattern in patterns.chain(["*".to_owned()]) {
                     self.insert(name, &pattern);
                 }

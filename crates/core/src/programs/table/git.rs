@@ -216,8 +216,10 @@ const SUBCOMMANDS: &Table = table! {
         (Takes(ShellText), "--exec"),
         (Adds(NETWORK), "--remote"),
     ]),
-    "config" => CONFIG,
-    "init" | "update-index" | "read-tree" | "write-tree" | "commit-tree" | "repack" | "pack-refs"
+    "config" => CONFIG.that(ConfiguresGit),
+    // A template brings hooks and settings.
+    "init" => does(EDIT).with(&[(Adds(RUN), "--template --separate-git-dir")]),
+    "update-index" | "read-tree" | "write-tree" | "commit-tree" | "repack" | "pack-refs"
     | "rerere" | "replace" => does(EDIT),
     "update-ref" => does(EDIT).with(&[(Adds(DISCARD), "-d")]),
     "checkout-index" => does(EDIT).with(&[(Adds(DISCARD), "-f|--force")]),

@@ -108,7 +108,7 @@ const PNPM: Program = does(INSTALL)
         (Flag, "-g|--global -r|--recursive -w|--workspace-root"),
         (Takes(Folder), "-C|--dir|--cwd"),
         (Takes(Text), "-F|--filter --reporter"),
-        (Harmless, "-C --dir --cwd -s|--silent"),
+        (Harmless, "-C --dir --cwd -s|--silent --filter"),
         (Only(READ), "-v|--version -h|--help"),
     ])
     .aliased(&[
@@ -154,12 +154,15 @@ const BUN: Program = GUESSES
     .aliased(&["install|i", "add|a", "remove|rm"])
     .then(table! {
         "x" => NPX,
+        "run" => RUN_SCRIPT,
+        "test" => TEST_RUNNER,
         "install" | "add" | "remove" | "update" => INSTALLS,
         "outdated" | "info" => ASKS_REGISTRY,
         "publish" => PUBLISHES,
         "upgrade" | "link" => does(SYSTEM),
         _ => BUILDS,
-    });
+    })
+    .granted(BySubcommand);
 
 pub(super) const TABLE: &Table = table! {
     "npm" => NPM,

@@ -215,6 +215,15 @@ pub(super) const TABLE: &Table = table! {
         "read" | "get" | "item" | "secrets" | "export" | "env" | "inject" | "decrypt" =>
             does(REVEAL),
     }),
+    // It runs the program that its subcommand names, and shortens the output. Some, such as `read`
+    // and `grep`, are its own and take other options.
+    "rtk" => GUESSES.handled_as(Handling::Wrapper).then(table! {
+        "git" | "gh" | "cargo" | "go" | "npm" | "npx" | "pnpm" | "bun" | "pytest" | "docker"
+        | "kubectl" | "curl" | "ls" => GUESSES.that(IsTheCommand),
+        "proxy" => RUNS,
+        "test" | "err" | "summary" => LAUNCHES,
+        _ => GUESSES.that(LaunchesItsName),
+    }),
     "devbox" => GUESSES.then(table! { "run" | "exec" => LAUNCHES_AFTER_DASHES, }),
     "direnv" => GUESSES.then(table! { "exec" => takes(&[Read, Launched]), "hook" => SETS_UP, }),
     "nix" =>

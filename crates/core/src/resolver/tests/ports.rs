@@ -68,6 +68,10 @@ fn the_disk_is_asked_once_about_each_place_and_not_past_what_is_missing() {
     {
         probe.expect_entry().with(eq(path)).times(1).return_const(entry);
     }
+    // A write could be to a start-up file or to a git hook.
+    for path in ["/h", "/p/.git"] {
+        probe.expect_entry().with(eq(path)).times(1).return_const(Entry::Missing);
+    }
     let policy = config("* = allow; path: /p/src/*.key = deny; path_write: /p/src/*.lock = deny");
     let gate = Gate::new(
         Arc::new(policy),

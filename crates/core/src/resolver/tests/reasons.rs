@@ -46,8 +46,7 @@ fn a_reason_names_the_access_and_what_decided_it() {
         (
             "path: a = deny",
             "powershell dir",
-            "run `dir`: held for a person, as PowerShell is not analysed, and it could fall under any restriction, such as the path rule \"a\" \
-             (user.json:1)",
+            "run `dir`: held for a person, as PowerShell is not analysed, and it could hide what is denied",
         ),
     ] {
         assert_eq!(judge(&Setup::new(policy), text).reason(), expected);

@@ -2,10 +2,11 @@
 
 use super::program::Invocation;
 use crate::Entry;
-use crate::path::{Disk, join, parent};
-use crate::programs::{Role, git_setting_command, is_harmless_git_setting};
+use crate::kind::sets::{EDIT, RUN};
+use crate::path::{Disk, git_settings, join, parent};
+use crate::programs::{Role, Trait, git_setting_command, is_harmless_git_setting};
 use crate::shell::analysis::Analysis;
-use crate::value::Value;
+use crate::value::{Value, span_of};
 
 /// The hooks that `--no-verify` leaves out.
 const VERIFYING_HOOKS: [&str; 4] = ["pre-commit", "commit-msg", "pre-push", "pre-merge-commit"];
@@ -38,7 +39,11 @@ impl Analysis<'_> {
             .split_whitespace()
             .filter(|it| !(skips && VERIFYING_HOOKS.contains(it)));
         let hooks: Vec<&str> = hooks.collect();
+        // The disk does not show yet what an earlier command of the line will have laid out.
+        let could_be_new = self.report.could_make_repository()
+            && folders.iter().any(|folder| folder != self.disk.top());
         has_own_setting
+            || could_be_new
             || folders.iter().filter(|it| !hooks.is_empty() || *it != self.disk.top()).any(
                 |folder| {
                     find(self.disk, folder).is_some_and(|found| {
@@ -47,6 +52,19 @@ impl Analysis<'_> {
                     })
                 },
             )
+    }
+
+    /// Reports the write of a `git config` whose setting could make git run a program later.
+    pub(super) fn record_git_config(&mut self, invocation: &Invocation<'_>) {
+        let names_program = || invocation.words_read().kinds().among(EDIT | RUN) == EDIT | RUN;
+        if !invocation.reading.entry.has(Trait::ConfiguresGit) || !names_program() {
+            return;
+        }
+        for folder in self.folders_of(invocation) {
+            let common_dir = find(self.disk, &folder).map(|found| found.common_dir);
+            let file = join(&common_dir.unwrap_or_else(|| join(&folder, ".git")), "config");
+            self.touch(&Value::known(&file), Role::Write, span_of(invocation.fields));
+        }
     }
 
     /// Whether it is another repository than the one that the agent was started in.
@@ -82,26 +100,11 @@ fn has_hook(disk: &Disk, found: &Found, hooks: &[&str]) -> bool {
     if hooks.is_empty() {
         return false;
     }
-    let home = &disk.workspace().home;
-    let mut folders = vec![join(&found.common_dir, "hooks")];
-    for file in [
-        join(&found.common_dir, "config"),
-        join(home, ".gitconfig"),
-        join(home, ".config/git/config"),
-    ] {
-        let text = disk.text(&file).unwrap_or_default();
-        for (key, value) in settings(&text) {
-            if key == "core.hookspath" {
-                folders.push(
-                    value
-                        .strip_prefix("~/")
-                        .map_or_else(|| join(&found.top, value), |rest| join(home, rest)),
-                );
-            } else if key.starts_with("hook.") {
-                return true;
-            }
-        }
+    let configs = disk.git_configs(&found.common_dir);
+    if configs.iter().any(|text| git_settings(text).any(|(key, _)| key.starts_with("hook."))) {
+        return true;
     }
+    let folders = disk.hook_folders_of(&found.top, &found.common_dir);
     folders.iter().any(|folder| {
         hooks.iter().any(|hook| disk.resolve(&join(folder, hook)).entry != Entry::Missing)
     })
@@ -125,31 +128,5 @@ fn names_a_program(disk: &Disk, found: &Found) -> bool {
     // `status` may write the index, and so run this hook.
     has_hook(disk, found, &["post-index-change"])
         || disk.entry(&path) != Entry::Missing
-            && disk.text(&path).is_none_or(|text| !settings(&text).all(is_harmless))
-}
-
-/// Each setting of a git config, as `section.name` in lower case, with its value. A line that is
-/// not understood gives a name that is no setting's.
-fn settings(text: &str) -> impl Iterator<Item = (String, &str)> {
-    let mut section = String::new();
-    text.lines().filter_map(move |line| {
-        let mut line = line.trim();
-        if let Some((heading, rest)) = line.strip_prefix('[').and_then(|it| it.split_once(']')) {
-            section =
-                heading.split([' ', '.', '\t']).next().unwrap_or_default().to_ascii_lowercase();
-            line = rest.trim();
-        }
-        if line.is_empty() || line.starts_with(['#', ';']) {
-            return None;
-        }
-        let (name, value) = line.split_once('=').unwrap_or((line, ""));
-        let is_plain = !line.ends_with('\\')
-            && name.trim().chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        let key = if is_plain {
-            format!("{section}.{}", name.trim().to_ascii_lowercase())
-        } else {
-            String::from("?")
-        };
-        Some((key, value.trim().trim_matches('"')))
-    })
+            && disk.text(&path).is_none_or(|text| !git_settings(&text).all(is_harmless))
 }

@@ -130,6 +130,11 @@ impl Analysis<'_> {
                 kinds_of_script(&jq_effects(&value().text))
             }
             Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders())),
+            // `find | xargs rm` loses as much as `find -delete` does.
+            Role::Remove => DISCARD.when(value().listing().is_some_and(|listing| {
+                let is_disposable = |path: &str| self.is_disposable(&Value::known(path), folders());
+                !listing.roots.iter().all(|root| is_disposable(&root.path))
+            })),
             Role::Dd => {
                 SYSTEM.when(value().known_start().strip_prefix("of=").is_some_and(is_device))
             }

@@ -152,6 +152,7 @@ impl Analysis<'_> {
                 extent: usage.extent,
                 certainty,
                 is_unfollowable,
+                is_edited_by_command: usage.direction != Direction::Read && role != Role::Guess,
                 ..path
             };
             self.found(AccessKind::Path(path), span);

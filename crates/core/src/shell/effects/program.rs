@@ -171,6 +171,7 @@ impl Analysis<'_> {
             );
         }
         self.note_download(invocation);
+        self.record_git_config(invocation);
         let walk = self.record_walk(invocation);
         self.printed = None;
         let failed = if invocation.is_in_shell {

@@ -63,6 +63,7 @@ pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
+    workspace.notes.extend(each_in(&own, &["plans", "todos", "tasks", "projects/*/memory"]));
     workspace.skill_roots.extend([
         normalize_path(&own, "skills"),
         normalize_path(&workspace.project, ".claude/skills"),

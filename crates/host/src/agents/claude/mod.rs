@@ -6,11 +6,10 @@ mod folders;
 mod foreign;
 mod tools;
 
-use askgate_core::Shell;
-use askgate_core::{Action, Workspace};
+use askgate_core::{Action, Shell, Workspace};
 
 use super::agent::{Agent, HookProtocol};
-use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use super::hooks::events::{Answer, Event, JudgedCall, Registration, subject_of_call};
 use super::hooks::install;
 use super::setup::{Change, Diagnosis, Setup};
 use super::tools::fields::{Fields, Malformed};
@@ -73,6 +72,10 @@ impl Agent for Claude {
         install::has_settings(self, environment, project)
     }
 
+    fn rule_files(&self, environment: &Environment) -> Vec<String> {
+        vec![folders::settings_file(environment, None)]
+    }
+
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
         Ok(install::install(self, setup)?.noting(
             "With `claude -p`, asks go to `askgate watch`, and are denied when it is not running.",
@@ -93,13 +96,18 @@ impl HookProtocol for Claude {
         folders::settings_file(environment, project)
     }
 
-    fn registrations(&self, command: &str, _: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
+    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
         let gate = |event| Registration::failing_closed(event, command);
+        let for_all = |registration| Registration { matcher: Some("*"), ..registration };
+        let judging = format!("{command}{}", setup.hook_options());
         Ok(vec![
-            Registration { matcher: Some("*"), ..gate(self.tool_event()) },
+            for_all(Registration::failing_closed(self.tool_event(), &judging)),
             Registration::running("SessionEnd", command),
             gate("UserPromptExpansion"),
             gate("ConfigChange"),
+            for_all(Registration::running("PermissionRequest", command)),
+            for_all(Registration::running("PostToolUse", command)),
+            for_all(Registration::running("PostToolUseFailure", command)),
         ])
     }
 
@@ -112,6 +120,7 @@ impl HookProtocol for Claude {
         match name {
             "PreToolUse" | "preToolUse" => Some(Event::BeforeTool),
             "PermissionRequest" => Some(Event::PermissionRequest),
+            "PostToolUse" | "PostToolUseFailure" => Some(Event::AfterTool),
             "UserPromptExpansion" => Some(Event::TypedCommand),
             "ConfigChange" => Some(Event::ConfigChange),
             "SessionEnd" | "sessionEnd" => Some(Event::SessionEnd),
@@ -146,12 +155,17 @@ impl HookProtocol for Claude {
         consent::has_prompt(environment, payload)
     }
 
-    fn answer(&self, JudgedCall { payload, outcome, .. }: JudgedCall<'_>) -> Answer {
+    fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
+        subject_of_call(self, payload)
+    }
+
+    fn answer(&self, judged: JudgedCall<'_>) -> Answer {
+        let JudgedCall { payload, outcome, .. } = judged;
         if outcome.action() == Action::Allow && consent::withholds_allow(payload, &outcome.decision)
         {
             return Answer::None;
         }
-        Answer::of(outcome)
+        Answer::of(judged)
     }
 
     fn objection_to_change(

@@ -5,13 +5,12 @@ mod folders;
 mod shell_patch;
 mod tools;
 
-use askgate_core::Shell;
-use askgate_core::{Action, Workspace};
+use askgate_core::{Action, Shell, Workspace};
 
 use super::agent::{Agent, HookProtocol};
-use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use super::hooks::events::{Answer, Event, JudgedCall, Registration, subject_of_call};
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
-use super::setup::{Change, Diagnosis, Setup};
+use super::setup::{Change, Diagnosis, Setup, files_ending};
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -70,6 +69,10 @@ impl Agent for Codex {
         install::has_settings(self, environment, project)
     }
 
+    fn rule_files(&self, environment: &Environment) -> Vec<String> {
+        files_ending(&folders::user_dir(environment), "rules", ".rules")
+    }
+
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
         Ok(install::install(self, setup)?.noting(ASKS_GO_TO_WATCH))
     }
@@ -92,10 +95,15 @@ impl HookProtocol for Codex {
         folders::hooks_file(environment, project)
     }
 
-    fn registrations(&self, command: &str, _: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
+    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>> {
         Ok(vec![
-            Registration::failing_closed(self.tool_event(), command),
+            Registration::failing_closed(
+                self.tool_event(),
+                &format!("{command}{}", setup.hook_options()),
+            ),
             Registration::running("SessionEnd", command),
+            Registration::running("PermissionRequest", command),
+            Registration::running("PostToolUse", command),
         ])
     }
 
@@ -107,6 +115,7 @@ impl HookProtocol for Codex {
         match name {
             "PreToolUse" => Some(Event::BeforeTool),
             "PermissionRequest" => Some(Event::PermissionRequest),
+            "PostToolUse" => Some(Event::AfterTool),
             "SessionEnd" => Some(Event::SessionEnd),
             _ => None,
         }
@@ -137,9 +146,13 @@ impl HookProtocol for Codex {
         false
     }
 
-    fn answer(&self, JudgedCall { outcome, .. }: JudgedCall<'_>) -> Answer {
+    fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
+        subject_of_call(self, payload)
+    }
+
+    fn answer(&self, judged: JudgedCall<'_>) -> Answer {
         // It counts an allow as a failure of the hook.
-        if outcome.action() == Action::Allow { Answer::None } else { Answer::of(outcome) }
+        if judged.outcome.action() == Action::Allow { Answer::None } else { Answer::of(judged) }
     }
 
     fn objection_to_change(

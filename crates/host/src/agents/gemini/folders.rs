@@ -86,6 +86,7 @@ pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.free_reads.push(own.clone());
+    workspace.notes.extend(each_in(&own, &["tmp/*/memory", "tmp/*/plans", "tmp/*/*/plans"]));
     workspace
         .skill_roots
         .extend([normalize_path(&own, "skills"), environment.in_home(".agents/skills")]);

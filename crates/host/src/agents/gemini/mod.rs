@@ -7,14 +7,15 @@ mod tools;
 mod wrapper;
 
 use anyhow::bail;
-use askgate_core::Shell;
-use askgate_core::{Action, Workspace};
+use askgate_core::{Action, Shell, Workspace};
 use serde_json::json;
 
 use super::agent::{Agent, HookProtocol};
-use super::hooks::events::{Answer, Event, JudgedCall, Registration, TIMEOUT_SECONDS};
+use super::hooks::events::{
+    Answer, Event, JudgedCall, Registration, TIMEOUT_SECONDS, subject_of_call,
+};
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
-use super::setup::{Change, Diagnosis, Setup};
+use super::setup::{Change, Diagnosis, Setup, files_ending};
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -72,6 +73,12 @@ impl Agent for Gemini {
         install::has_settings(self, environment, project)
     }
 
+    fn rule_files(&self, environment: &Environment) -> Vec<String> {
+        let mut files = files_ending(&folders::user_dir(environment), "policies", ".toml");
+        files.push(folders::settings_file(environment, None));
+        files
+    }
+
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
         let own_prompt = "Gemini now prompts by itself. With `gemini -p`, an ask will hang.";
         let note = if setup.native_ask { own_prompt } else { ASKS_GO_TO_WATCH };
@@ -103,12 +110,13 @@ impl HookProtocol for Gemini {
             registration.handler.push(("env", variables.clone()));
             registration
         };
-        let asking = if setup.native_ask { " --native-ask" } else { "" };
-        let gating = format!("{command} --timeout {TIMEOUT_SECONDS}{asking}{ON_FAILURE}");
+        let options = setup.hook_options();
+        let gating = format!("{command} --timeout {TIMEOUT_SECONDS}{options}{ON_FAILURE}");
         let mut gate = running(self.tool_event(), &gating);
         gate.handler.insert(0, ("name", "askgate".into()));
         gate.handler.push(("timeout", (TIMEOUT_SECONDS * 1000).into()));
-        Ok(vec![gate, running("SessionEnd", command)])
+        let others = ["SessionEnd", "Notification", "AfterTool"].map(|it| running(it, command));
+        Ok([gate].into_iter().chain(others).collect())
     }
 
     fn tool_event(&self) -> &'static str {
@@ -118,6 +126,8 @@ impl HookProtocol for Gemini {
     fn event(&self, name: &str) -> Option<Event> {
         match name {
             "BeforeTool" => Some(Event::BeforeTool),
+            "Notification" => Some(Event::Prompting),
+            "AfterTool" => Some(Event::AfterTool),
             "SessionEnd" => Some(Event::SessionEnd),
             _ => None,
         }
@@ -148,11 +158,28 @@ impl HookProtocol for Gemini {
         false
     }
 
-    fn answer(&self, JudgedCall { payload, project, call, outcome }: JudgedCall<'_>) -> Answer {
+    /// Its notice of a prompt has no tool's name, and only some of the input.
+    fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
+        let Some(details) = payload.raw("details") else { return subject_of_call(self, payload) };
+        let details = Fields::of_input(Some(details)).ok()?;
+        let named = ["command", "filePath", "prompt"].map(|key| details.filled(key).ok().flatten());
+        named.into_iter().flatten().next().map(Into::into)
+    }
+
+    fn answer(&self, judged: JudgedCall<'_>) -> Answer {
+        let JudgedCall { payload, workspace, call, outcome } = judged;
+        let project = &workspace.project;
         let action = outcome.action();
         let input =
             if action == Action::Deny { None } else { tools::pinned_input(call, payload, project) };
-        Answer::Tool { action, reason: outcome.reason(), input }
+        match (judged.is_left_to_agent(), input) {
+            (true, None) => Answer::None,
+            // To Gemini an allow is the same as no answer, and it can carry the input.
+            (true, input) => {
+                Answer::Tool { action: Action::Allow, reason: outcome.reason(), input }
+            }
+            (false, input) => Answer::Tool { action, reason: judged.reason(), input },
+        }
     }
 
     fn objection_to_change(

@@ -14,6 +14,8 @@ pub(crate) struct HookOptions {
     pub timeout: Option<u32>,
     /// Whether asks are left to the agent's optional prompt.
     pub native_ask: bool,
+    /// Whether a deferred ask is left to the agent.
+    pub defer: bool,
 }
 
 impl HookOptions {
@@ -24,6 +26,10 @@ impl HookOptions {
             let seconds = match word.strip_prefix("--timeout") {
                 None if word == "--native-ask" && !options.native_ask => {
                     options.native_ask = true;
+                    continue;
+                }
+                None if word == "--defer" && !options.defer => {
+                    options.defer = true;
                     continue;
                 }
                 Some("") => words.next()?,

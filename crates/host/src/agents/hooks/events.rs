@@ -1,9 +1,11 @@
 //! Why a hook is called, and what it can say.
 
-use askgate_core::{Action, Outcome, ToolCall};
+use askgate_core::{Action, Outcome, Resolution, ToolCall, Workspace};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::native_prompt;
+use crate::agents::agent::Agent;
 use crate::agents::tools::fields::Fields;
 
 /// Long enough for a person to answer an ask.
@@ -15,6 +17,9 @@ pub(crate) enum Event {
     BeforeTool,
     /// The agent is about to prompt for reasons of its own.
     PermissionRequest,
+    /// The same, where the hook is only told and has no say.
+    Prompting,
+    AfterTool,
     /// A person typed `/name`.
     TypedCommand,
     /// A settings file has changed in mid-session.
@@ -27,7 +32,7 @@ pub(crate) enum Event {
 #[derive(Clone, Copy)]
 pub(crate) struct JudgedCall<'a> {
     pub payload: &'a Fields<'a>,
-    pub project: &'a str,
+    pub workspace: &'a Workspace,
     pub call: &'a ToolCall,
     pub outcome: &'a Outcome,
 }
@@ -56,10 +61,42 @@ pub(crate) struct Registration {
     pub handler: Vec<(&'static str, Value)>,
 }
 
+impl JudgedCall<'_> {
+    /// Whether the agent's own mode, rules and sandbox are to decide.
+    pub(crate) fn is_left_to_agent(self) -> bool {
+        let Outcome { decision, resolution, .. } = self.outcome;
+        *resolution == Resolution::Deferred
+            || decision.action() == Action::Allow && decision.defers()
+    }
+
+    /// What the model is told, or for an ask what the agent's prompt shows.
+    pub(crate) fn reason(self) -> String {
+        match self.outcome.resolution {
+            Resolution::LeftToAgent => {
+                native_prompt::text(&self.outcome.decision, &self.workspace.home)
+            }
+            _ => self.outcome.reason(),
+        }
+    }
+}
+
+/// The command, path or name of the call in `payload`, or else all its input. An agent adds other
+/// fields from one event to the next.
+pub(crate) fn subject_of_call(agent: &dyn Agent, payload: &Fields<'_>) -> Option<String> {
+    let (tool, input) = (payload.filled("tool_name").ok()??, payload.raw("tool_input")?);
+    let main = agent
+        .main_field(&tool)
+        .and_then(|key| Fields::of_input(Some(input)).ok()?.filled(key).ok()?.map(Into::into));
+    Some(main.unwrap_or_else(|| format!("{tool} {input}")))
+}
+
 impl Answer {
     /// The outcome of a tool call, as it is.
-    pub(crate) fn of(outcome: &Outcome) -> Self {
-        Self::Tool { action: outcome.action(), reason: outcome.reason(), input: None }
+    pub(crate) fn of(judged: JudgedCall<'_>) -> Self {
+        if judged.is_left_to_agent() {
+            return Self::None;
+        }
+        Self::Tool { action: judged.outcome.action(), reason: judged.reason(), input: None }
     }
 
     /// The no that an agent understands at `event`.
@@ -69,7 +106,7 @@ impl Answer {
             Event::BeforeTool => Self::Tool { action: Action::Deny, reason, input: None },
             Event::PermissionRequest => Self::RefusePermission(reason),
             Event::TypedCommand | Event::ConfigChange => Self::Block(reason),
-            Event::SessionEnd | Event::Other => Self::None,
+            Event::Prompting | Event::AfterTool | Event::SessionEnd | Event::Other => Self::None,
         }
     }
 

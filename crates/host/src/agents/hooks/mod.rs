@@ -4,3 +4,4 @@ pub(crate) mod command;
 pub(crate) mod doctor;
 pub(crate) mod events;
 pub(crate) mod install;
+mod native_prompt;

@@ -80,6 +80,10 @@ impl Agent for Pi {
         Path::new(&environment.agent_dir()).join("settings.json").exists()
     }
 
+    fn rule_files(&self, _: &Environment) -> Vec<String> {
+        Vec::new()
+    }
+
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
         let package = package(setup)?;
         Ok(Change { is_changed: package.install()?, file: package.settings, notes: Vec::new() })

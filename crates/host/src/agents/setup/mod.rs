@@ -3,7 +3,10 @@
 pub(crate) mod settings_file;
 
 use anyhow::Context;
+use askgate_adapters_fs::DiskProbe;
+use askgate_core::{PathProbe, normalize_path};
 
+use super::agent::Agent;
 use crate::compose::environment::Environment;
 
 /// Where and how askgate is to be loaded into an agent.
@@ -14,6 +17,16 @@ pub(crate) struct Setup<'a> {
     pub project: Option<&'a str>,
     /// Whether asks are left to the agent's optional prompt.
     pub native_ask: bool,
+    /// Whether a deferred ask is left to the agent's own permissions.
+    pub defers: bool,
+}
+
+impl Setup<'_> {
+    /// The options of the hook that judges a call, each after a space.
+    pub(crate) fn hook_options(self) -> String {
+        let options = [(self.native_ask, " --native-ask"), (self.defers, " --defer")];
+        options.iter().filter(|(is_on, _)| *is_on).map(|(_, option)| *option).collect()
+    }
 }
 
 /// What became of an agent's settings.
@@ -50,4 +63,18 @@ pub(crate) fn program(environment: &Environment) -> anyhow::Result<String> {
         .find_program("askgate")
         .filter(|path| path.canonicalize().is_ok_and(|real| real == *running));
     Ok(on_path.as_deref().and_then(|path| path.to_str()).unwrap_or(running).to_owned())
+}
+
+/// Whether `agent` seems to be in use.
+pub(crate) fn is_present(agent: &dyn Agent, environment: &Environment, project: &str) -> bool {
+    agent.has_settings(environment, project) || environment.find_program(agent.word()).is_some()
+}
+
+/// The files in the folder `name` of `parent` that have this `ending`, in order.
+pub(crate) fn files_ending(parent: &str, name: &str, ending: &str) -> Vec<String> {
+    let folder = normalize_path(parent, name);
+    let mut names = DiskProbe.list(&folder);
+    names.retain(|name| name.ends_with(ending));
+    names.sort();
+    names.iter().map(|name| normalize_path(&folder, name)).collect()
 }

@@ -4,11 +4,14 @@ use askgate_core::{FileTool, Operation, Settings, ToolCall, shorten};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::agents::tools::json;
+use crate::agents::tools::{json, patch};
 
 /// How many lines of each text are quoted.
 const QUOTED_LINES: usize = 3;
 const QUOTED_EDITS: usize = 3;
+/// A patch names its own files, so it is shown as far as anyone would scroll.
+const PATCH_LINES: usize = 500;
+const PATCH_WIDTH: usize = 400;
 
 /// A first line that quotes no file content, and is logged; then for a write or an edit, the start
 /// of the change.
@@ -22,6 +25,10 @@ pub(crate) fn preview(
         let input = input?.get();
         if json::is_small(input) { serde_json::from_str::<Value>(input).ok() } else { None }
     };
+    let is_on_files = matches!(call.operations.first()?, Operation::File { .. });
+    if is_on_files && let Some(text) = parsed().as_ref().and_then(patch_in) {
+        return Some(patch(text));
+    }
     match call.operations.first()? {
         Operation::Shell { workdir, .. } => workdir
             .as_ref()
@@ -48,6 +55,26 @@ pub(crate) fn preview(
                 .then(|| shorten(&shown, settings.tool_input_preview_max_length).into_owned())
         }
     }
+}
+
+fn patch_in(input: &Value) -> Option<&str> {
+    let text = input.as_str().or_else(|| text(input, &["command", "patch", "input"]))?;
+    text.trim_start().starts_with(patch::START).then_some(text)
+}
+
+fn patch(text: &str) -> String {
+    let is_frame = |line: &&str| matches!(line.trim(), patch::START | "*** End Patch" | "");
+    let lines = || text.lines().filter(|line| !is_frame(line));
+    let count = |start| lines().filter(|line| line.starts_with(start)).count();
+    let files = counted(count("*** Add") + count("*** Update") + count("*** Delete"), "file");
+    let mut shown = format!("a patch of {files} (-{} +{} lines)", count("-"), count("+"));
+    for line in lines().take(PATCH_LINES) {
+        shown.extend(["\n", &shorten(line, PATCH_WIDTH)]);
+    }
+    if let rest @ 1.. = lines().skip(PATCH_LINES).count() {
+        shown += &format!("\n… {}", counted(rest, "more line"));
+    }
+    shown
 }
 
 fn write(path: &str, content: Option<&str>, width: usize) -> String {

@@ -20,6 +20,8 @@ const LINES_BEFORE_FOLLOWING: usize = 10;
 const BARS: usize = 15;
 /// The width of a line's time and outcome.
 const MARGIN: usize = 33;
+const AGENT_WIDTH: usize = 6;
+const PROJECT_WIDTH: usize = 12;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -94,7 +96,8 @@ impl Listing<'_> {
             })?;
             to_skip = to_skip.saturating_sub(last);
         }
-        let (width, is_on_screen) = (columns().saturating_sub(MARGIN), io::stdout().is_terminal());
+        let width = columns().saturating_sub(MARGIN + AGENT_WIDTH + PROJECT_WIDTH + 4);
+        let is_on_screen = io::stdout().is_terminal();
         let unread = LogReader::new(snapshot, &advance).records(|entry| -> anyhow::Result<()> {
             match (self.wants(&entry.record), to_skip) {
                 (false, _) => {}
@@ -140,7 +143,12 @@ impl Listing<'_> {
             }
         };
         let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
-        writeln!(self.out, "{time}  {label}  {}", shown(&words.join(" "), width))?;
+        let project = record.project.as_deref().and_then(|it| it.rsplit('/').next());
+        let program = shown(record.coding_agent.as_deref().unwrap_or("-"), AGENT_WIDTH);
+        let project = shown(project.unwrap_or("-"), PROJECT_WIDTH);
+        let place = format!("{program:AGENT_WIDTH$}  {project:PROJECT_WIDTH$}");
+        let (place, call) = (self.style.paint(Tone::Faint, place), shown(&words.join(" "), width));
+        writeln!(self.out, "{time}  {label}  {place}  {call}")?;
         let reasons = [&*record.message, &*record.denial_reason].into_iter().flatten();
         if !self.args.why || record.ending().is_none() {
             return Ok(());

@@ -8,16 +8,17 @@ use askgate_adapters_fs::{LogEntry, LogReader, LogSnapshot, UnreadLines};
 use askgate_config_store::{
     Advisor, NewRule, PromptCounts, SuggestLimits, Suggestion, Suggestions, Target,
 };
-use askgate_core::{Action, Config, ConfigReader, Ending, LayerKind, escape_controls};
+use askgate_core::{Action, Config, ConfigReader, Ending, LayerKind, escape_controls, is_within};
 use serde::Serialize;
 
 use super::progress::Progress;
 use super::{Selection, columns, own_logs, shown, warn_of};
 use crate::approvers::watch::line::ask_line;
+use crate::cli::destination::{self, NOT_TRUSTED};
 use crate::cli::exit::Outcome;
 use crate::cli::options::JsonOption;
 use crate::cli::output;
-use crate::history::Projects;
+use crate::history::{LateApprovals, Projects};
 use crate::render;
 use crate::render::counted;
 use crate::render::style::{Style, Tone};
@@ -37,20 +38,30 @@ pub(in crate::cli) struct Args {
     /// list: 1,3
     #[arg(long, value_name = "RULE", requires = "apply")]
     only: Vec<String>,
+    /// Whose policy to add them to. For the project's, only its own calls are studied
+    #[arg(long, value_enum, default_value = "user", value_name = "POLICY")]
+    to: Policy,
     /// Propose at most this many rules
     #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
     limit: usize,
     /// Propose a rule only if it saves this many prompts
     #[arg(long, value_name = "N", default_value_t = 2)]
     min: usize,
-    /// Take the asks whose answer is not known as approved, such as those that the agent's own
-    /// prompt showed
+    /// Take the asks whose answer is not known as approved
     #[arg(long)]
     unanswered: bool,
     #[command(flatten)]
     json: JsonOption,
     #[command(flatten)]
     selection: Selection,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Policy {
+    /// Your own, which holds in every project
+    User,
+    /// That of the repository which --project names, or else of this one
+    Project,
 }
 
 #[derive(Serialize)]
@@ -66,7 +77,11 @@ struct Report<'a> {
 }
 
 pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
-    let host = Host::open(environment, CodingAgent::DEFAULT, environment.cwd());
+    let folder = match args.selection.project.as_deref().filter(|_| args.to == Policy::Project) {
+        Some(project) => environment.existing_folder(project)?,
+        None => environment.cwd().to_owned(),
+    };
+    let host = Host::open(environment, CodingAgent::DEFAULT, &folder);
     let config = host.config().current();
     output::report_issues(environment, &config.issues);
     if config.layers.iter().any(|layer| layer.kind == LayerKind::User && layer.broken.is_some()) {
@@ -101,7 +116,12 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
     let rule = |it: &Suggestion| NewRule::new(&it.surface, &it.pattern, Action::Allow);
     let rules: Vec<_> = report.added().map(rule).collect();
     if !rules.is_empty() {
-        report.file = Some(host.config().add_rules(Target::User, &rules)?);
+        let target = if args.to == Policy::Project { Target::Project } else { Target::User };
+        let added = destination::add(&host, environment, target, rules)?;
+        if !added.is_trusted {
+            output::warn(NOT_TRUSTED);
+        }
+        report.file = Some(added.file);
     }
 
     let mut out = io::stdout().lock();
@@ -156,9 +176,22 @@ fn study(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
         )?;
     }
     let (filter, mut unanswered) = (args.selection.filter(environment), 0);
+    let workspace = host.workspace();
+    let root = workspace.repository.as_ref().map_or(&workspace.project, |it| &it.root);
+    let is_in_project =
+        |entry: &LogEntry| entry.record.project.as_deref().is_some_and(|it| is_within(root, it));
+    let mut late_approvals = LateApprovals::default();
     let unread = LogReader::new(&snapshot, &advance).calls(|entry| -> anyhow::Result<()> {
+        if !filter.admits(&entry.record) || args.to == Policy::Project && !is_in_project(&entry) {
+            return Ok(());
+        }
+        if late_approvals.replaced_by(&entry.record) == Some(Ending::Delegated) {
+            if args.unanswered {
+                return Ok(());
+            }
+            unanswered -= 1;
+        }
         match entry.record.ending() {
-            _ if !filter.admits(&entry.record) => {}
             Some(Ending::Delegated | Ending::Unanswered) if !args.unanswered => unanswered += 1,
             Some(Ending::Approved | Ending::Delegated | Ending::Unanswered) => {
                 if let Some((past, resolver)) = projects.recall(&entry.record) {

@@ -24,7 +24,7 @@ impl Logs {
         let (file, project) =
             (log_file(&review_path, &options.observer), &host.workspace().project);
         let review = ReviewLog::new(file, host.config().clone(), project, options.id.as_deref())
-            .of_coding_agent(host.agent_word());
+            .of_coding_agent(host.agent().word);
         Self { review, debug_path, observer: options.observer.clone() }
     }
 

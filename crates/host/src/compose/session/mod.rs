@@ -69,7 +69,9 @@ impl PermissionSession {
         let forwarder = Arc::new(forwarder(environment, &host, &options, logs.clone(), &process));
         let requester = asking::approvers(options.requester, forwarder.clone(), config.clone());
         let prompter = PermissionPrompter::new(requester, logs.clone(), process);
-        let runner = Arc::new(GateRunner::new(gate.clone(), prompter, logs.clone()));
+        let runner = GateRunner::new(gate.clone(), prompter, logs.clone())
+            .of_coding_agent(host.agent().for_people);
+        let runner = Arc::new(if options.defers { runner.deferring() } else { runner });
         Self { host, gate, runner, forwarder, rules, grants, config, logs }
     }
 

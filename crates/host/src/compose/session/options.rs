@@ -20,6 +20,8 @@ pub struct SessionOptions {
     pub longest_wait: Option<Duration>,
     /// Whether the logs go where pi-permission-system put them, and not in the state folder.
     pub logs_in_agent_dir: bool,
+    /// Whether the agent has permissions of its own, which a deferred ask is left to.
+    pub defers: bool,
     /// Who is told what happens.
     pub observer: Arc<dyn SessionObserver>,
 }
@@ -33,6 +35,7 @@ impl SessionOptions {
             parent_id: None,
             longest_wait: None,
             logs_in_agent_dir: false,
+            defers: false,
             observer: Arc::new(Unobserved),
         }
     }

@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use askgate_adapters_fs::PromptMarks;
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
 use payload::{Payload, project_of};
@@ -86,7 +87,7 @@ pub(crate) fn run(
         Ok(answer) => agent.render(&answer),
         Err(Malformed(why)) => {
             if let Ok(environment) = environment
-                && !matches!(event, Event::SessionEnd | Event::Other)
+                && !matches!(Answer::refusing(event, &why), Answer::None)
             {
                 call.log(agent, environment, &why);
             }
@@ -125,14 +126,24 @@ fn answer(
     deadline: &Deadline,
 ) -> Result<Answer, Malformed> {
     let open = || open_session(invocation, payload, environment);
+    // A call that runs after the agent prompted for it was approved by a person. One that its mode
+    // or rules let through has no mark.
+    let marks = PromptMarks::new(environment.state_dir());
+    let session_id = payload.session.as_deref().unwrap_or_default();
+    let subject = || invocation.agent.subject_in(&payload.fields);
+    let take_mark = || subject().is_some_and(|subject| marks.take(session_id, &subject));
+    // Without a mark, only the log knows less.
+    let set_mark = || drop(subject().map(|subject| marks.set(session_id, &subject)));
     Ok(match payload.event {
         Event::BeforeTool => {
+            // A prompt about the same call may have been refused earlier.
+            take_mark();
             let session = open();
             let call = payload.call(session.host());
             let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
             invocation.agent.answer(JudgedCall {
                 payload: &payload.fields,
-                project: &session.host().workspace().project,
+                workspace: session.host().workspace(),
                 call: &call,
                 outcome: &outcome,
             })
@@ -144,8 +155,22 @@ fn answer(
             if decision.action() == Action::Deny {
                 Answer::RefusePermission(decision.reason())
             } else {
+                set_mark();
                 Answer::None
             }
+        }
+        Event::Prompting => {
+            set_mark();
+            Answer::None
+        }
+        Event::AfterTool => {
+            if take_mark() {
+                let session = open();
+                let call = payload.call(session.host());
+                let details = payload.details(&call, session.host());
+                session.runner().record_approval_by_agent(&call, &details);
+            }
+            Answer::None
         }
         // The person who typed it has been asked enough. It may be no skill at all, so the fallback
         // has no say.
@@ -195,6 +220,7 @@ fn open_session(
     let project = project_of(agent, environment);
     let host = Host::open_for(environment, agent, &project, payload.subagent.as_deref());
     let mut options = SessionOptions::new(payload.session.as_deref());
+    options.defers = invocation.options.defer;
     options.longest_wait = Some(invocation.timeout() - 2 * margin(invocation));
     PermissionSession::new(environment, host.with_free_reads(payload.read_back()), options)
 }

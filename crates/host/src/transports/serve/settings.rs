@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::{Params, Reply, RpcError};
+use crate::compose::trust::PolicyChange;
 use crate::render::plain;
 use crate::{Environment, PermissionSession};
 
@@ -88,6 +89,7 @@ fn reset(session: &PermissionSession) -> anyhow::Result<String> {
 /// An untrusted project policy that would loosen something.
 struct Offer {
     review: TrustReview,
+    changes: Vec<PolicyChange>,
     /// Stands for the project and the content of its policy.
     digest: String,
     /// An empty file that is there once the person has declined this content.
@@ -101,15 +103,16 @@ impl Offer {
             return None;
         }
         let review = store.review_trust(workspace);
-        let loosens = review.rules.iter().any(|it| it.replaces > it.rule.action)
+        let loosens = review.rules.iter().any(|it| it.replaces > it.rule.action || it.rule.defers)
             || !review.settings.is_empty();
         let digest = digest(&json!([workspace.project, review.pins]).to_string());
         let declined_mark = [&environment.state_dir(), "trust-declined", &digest].iter().collect();
-        loosens.then_some(Self { review, digest, declined_mark })
+        let changes = session.host().changes_since_trust(&review);
+        loosens.then_some(Self { review, changes, digest, declined_mark })
     }
 
     fn shown(&self) -> Value {
-        let review = plain::trust_review(&self.review);
+        let review = plain::trust_review(&self.review, &self.changes);
         json!({"digest": self.digest, "declined": self.declined_mark.exists(), "lines": lines(&review)})
     }
 }
@@ -129,7 +132,7 @@ fn settle(
         return Ok("This project's policy can only tighten yours.".to_owned());
     }
     let store = session.host().config();
-    store.pin(&offer.review.pins).context("cannot pin the policy")?;
+    session.host().trust(&offer.review).context("cannot pin the policy")?;
     ensure!(store.trust() == Trust::Trusted, changed);
     Ok("This project's policy is trusted until it changes.".to_owned())
 }

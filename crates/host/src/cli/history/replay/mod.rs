@@ -76,6 +76,9 @@ pub(in crate::cli) fn run(args: &Args, environment: &Environment) -> Outcome {
         (LogReader::new(&snapshot, &advance), args.selection.filter(environment));
     let mut projects = Projects::new(environment, &policy_of);
     let unread = reader.calls(|entry| -> anyhow::Result<()> {
+        if entry.record.approves_earlier_call() {
+            return Ok(());
+        }
         if filter.admits(&entry.record)
             && let Some((past, resolver)) = projects.recall(&entry.record)
         {
