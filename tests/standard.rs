@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::engine::Engine;
 use crate::harness::{Home, USER_POLICY};
 
 const DEFERRED_ASK: &str = r#"{"action": "ask", "defer": true}"#;
@@ -161,6 +162,32 @@ fn a_rule_a_catch_all_and_the_fallback_can_each_defer() {
         ],
     );
     assert_eq!(home.run(&["lint"]).success().stderr, "");
+}
+
+#[test]
+fn serve_says_that_a_verdict_defers() {
+    let home = Home::new();
+    let mut engine = Engine::spawn(home.command(&["serve"])).started(json!({"sessionId": "s"}));
+    for method in ["check", "authorize"] {
+        let id = engine.send(method, json!({"tool": "write", "input": {"path": "a"}}));
+        let answer = engine.result(id);
+        assert_eq!([&answer["action"], &answer["defer"]], [&json!("allow"), &json!(true)]);
+    }
+}
+
+#[test]
+fn an_agents_file_can_defer() {
+    let home = Home::with_rules(r#"{"*": "allow"}"#);
+    let rules = "  write: {action: ask, defer: true}\n  bash:\n    make *:\n      action: ask\n      defer: true";
+    home.write(".pi/agent/agents/a.md", format!("---\npermission:\n{rules}\n---\n"));
+    for call in [["write", "a"], ["bash", "make"]] {
+        let answer = home.run(&[&["check", "--json", "--agent", "a"], &call[..]].concat()).json();
+        assert_eq!(
+            [&answer["action"], &answer["defer"]],
+            [&json!("ask"), &json!(true)],
+            "{answer}"
+        );
+    }
 }
 
 #[test]

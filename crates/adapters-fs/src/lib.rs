@@ -7,6 +7,7 @@
 //! | `trust-pins` | `FsTrustPins` | `TrustPins` |
 //! | `probe` | `DiskProbe` | `PathProbe` |
 //! | `grants` | `FileGrantStore` | `GrantStore` |
+//! | `prompt-marks` | `PromptMarks` | |
 //! | `review-log` | `ReviewLog`, and `LogReader` to read it back | `DecisionLog` |
 //! | `debug-log` | `DebugLog` | `tracing::Subscriber` |
 //! | `mailbox` | `FileMailbox`, `SystemClock` | `Mailbox`, `Clock` |

@@ -289,7 +289,8 @@ fn add_rule(permission: &CstObject, rule: &NewRule) {
 
 /// Whether a surface's `map` is `{"action": …, "defer": true}`, and so has no patterns.
 fn is_one_rule(map: &CstObject) -> bool {
-    last(map, DEFER).and_then(|it| it.value()).is_some_and(|it| it.as_boolean_lit().is_some())
+    last(map, DEFER).is_some_and(|it| text_of(&it).is_none_or(|word| word.parse::<bool>().is_ok()))
+        && last(map, "action").is_some()
 }
 
 /// Whether `entry` has to stay after `rule`, so that it still wins.

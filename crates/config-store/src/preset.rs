@@ -14,8 +14,8 @@ pub enum Preset {
     ReadOnly,
     /// Allows work in the project, and asks before what is hard to undo.
     Permissive,
-    /// Allows reading, asks before what is hard to undo, and leaves the rest to the agent. It is the
-    /// default.
+    /// Allows reading, asks before what is hard to undo, and leaves the rest to the agent. It is
+    /// the default.
     Standard,
 }
 

@@ -189,7 +189,7 @@ fn read_patterns<'a>(
     }
     // A pattern's value is never `true` or `false`.
     let is_lone_deferral =
-        node.get("action").is_some() && node.get(DEFER).is_some_and(|it| it.to_json().is_boolean());
+        node.get("action").is_some() && node.get(DEFER).and_then(Node::flag).is_some();
     if is_lone_reason || is_lone_deferral || !node.is_map() {
         return read_rule(surface, "*", member, block, report).into_iter().for_each(found);
     }
@@ -254,8 +254,8 @@ fn read_rule<'a>(
         );
         return None;
     };
-    let ignores_case = node.get(IGNORE_CASE).is_some_and(|it| it.to_json() == true);
-    let defer = node.get(DEFER).map(Node::to_json).and_then(|it| it.as_bool());
+    let ignores_case = node.get(IGNORE_CASE).and_then(Node::flag) == Some(true);
+    let defer = node.get(DEFER).and_then(Node::flag);
     let has_details = defer.is_some() || action == Action::Ask && ignores_case;
     if node.is_map() && action != Action::Deny && !has_details {
         report.error(
@@ -267,7 +267,7 @@ fn read_rule<'a>(
     let is_read = |member: &Member<'_>| match &*member.key {
         "action" => true,
         "reason" => member.node.text().is_some(),
-        IGNORE_CASE => member.node.to_json().is_boolean() && Surface::named(surface).takes_paths(),
+        IGNORE_CASE => member.node.flag().is_some() && Surface::named(surface).takes_paths(),
         DEFER => defer.is_some() && action != Action::Deny,
         _ => false,
     };

@@ -49,6 +49,14 @@ impl<'a> Node<'a> {
         self.text()?.parse().ok()
     }
 
+    /// `true` or `false`, which frontmatter has as text.
+    pub(crate) fn flag(&self) -> Option<bool> {
+        match &self.value {
+            Value::Boolean(flag) => Some(*flag),
+            _ => self.text()?.parse().ok(),
+        }
+    }
+
     pub(crate) fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
     }

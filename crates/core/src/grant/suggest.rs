@@ -70,8 +70,8 @@ pub fn site_pattern(url: &str) -> Option<String> {
 
 impl Coverage {
     /// What a person who approves `access` most likely means to approve from now on: the
-    /// subcommand, the site, or the file's folder or repository. It is the access alone where more would hand
-    /// out too much, and `None` where the call's text does not say what would run.
+    /// subcommand, the site, or the file's folder or repository. It is the access alone where more
+    /// would hand out too much, and `None` where the call's text does not say what would run.
     pub fn suggested(access: &Access, home: &str) -> Option<Self> {
         let wider = match &access.kind {
             AccessKind::Command(command) if runs_its_input(command) => return None,

@@ -120,8 +120,8 @@ fn has_autorun_name(path: &str) -> bool {
     (0..names.len()).filter_map(|start| names.get(start..)).any(starts_one)
 }
 
-/// Besides its config and hooks, several files in `.git` can point git at others. So only those that
-/// people do write by hand are left out.
+/// Besides its config and hooks, several files in `.git` can point git at others. So only those
+/// that people do write by hand are left out.
 fn is_harmless_in_git(inside: &[&str]) -> bool {
     match inside {
         ["info", "exclude"] | ["commit_editmsg" | "merge_msg"] => true,

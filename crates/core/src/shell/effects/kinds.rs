@@ -132,8 +132,13 @@ impl Analysis<'_> {
             Role::RemoveTree => DISCARD.when(!self.is_disposable(&value(), folders())),
             // `find | xargs rm` loses as much as `find -delete` does.
             Role::Remove => DISCARD.when(value().listing().is_some_and(|listing| {
-                let is_disposable = |path: &str| self.is_disposable(&Value::known(path), folders());
-                !listing.roots.iter().all(|root| is_disposable(&root.path))
+                listing.roots.iter().any(|root| {
+                    let is_folder = |base: &String| {
+                        self.disk.resolve(&join(base, &root.path)).entry == Entry::Folder
+                    };
+                    folders().iter().any(is_folder)
+                        && !self.is_disposable(&Value::known(&root.path), folders())
+                })
             })),
             Role::Dd => {
                 SYSTEM.when(value().known_start().strip_prefix("of=").is_some_and(is_device))

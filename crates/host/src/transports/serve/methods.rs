@@ -137,10 +137,14 @@ fn check(
     let decision = session.gate().judge(&call);
     let Subject { surface, value, origin, matched_pattern, .. } =
         Subject::of(&decision, &call.tool, call.command());
-    Ok(json!({
+    let mut answer = json!({
         "action": decision.action(), "reason": decision.reason(), "needsPerson": decision.needs_person(),
         "surface": surface, "value": value, "origin": origin, "matchedPattern": matched_pattern,
-    }))
+    });
+    if let Some(fields) = answer.as_object_mut().filter(|_| decision.defers()) {
+        fields.insert("defer".to_owned(), true.into());
+    }
+    Ok(answer)
 }
 
 #[derive(Deserialize)]
