@@ -29,7 +29,7 @@ fn main() {
     let rules: String = (0..5_000)
         .map(|n| format!("\"tool{n} run *\": \"{}\",\n", ["allow", "deny"][n % 2]))
         .collect();
-    let policy = format!(r#"{{"extends": "balanced", "permission": {{"bash": {{{rules}}}}}}}"#);
+    let policy = format!(r#"{{"extends": "standard", "permission": {{"bash": {{{rules}}}}}}}"#);
     fs::write(large.join(POLICY), policy).unwrap();
 
     let hook = |home| askgate(home, &["hook", "claude"]);
