@@ -63,7 +63,7 @@ fn the_default_decides_reading_and_harm_and_defers_the_rest() {
                     "bash npm test",
                     "bash git push",
                     "bash $tool a",
-                    "bash git checkout $branch",
+                    "bash git checkout $(cat a)",
                     "bash echo a > $file",
                     "bash mkdir a && echo b > a/config && git -C a status",
                     "read ../other/a",
