@@ -117,7 +117,7 @@ test("b grants a folder for reading and writing, and /reload ends the grant", as
   await terminal.shows(/Reloaded/);
   terminal.type(pi.model.script(write("~/data/c")).prompt);
   terminal.press("Enter");
-  await terminal.shows(/Permission Required.*external_directory \(write\)/s);
+  await terminal.shows(/Permission Required.*external_directory \(read and write\)/s);
 });
 
 test("the arrows and Enter answer without the letters", async (t) => {
@@ -216,7 +216,7 @@ test("a subagent's ask is answered in the parent's dialog", async (t) => {
   });
   const terminal = pi.tui(parent.prompt);
 
-  await terminal.shows(/Permission Required \(Subagent\).*│ touch a.*Agent helper/s);
+  await terminal.shows(/Permission Required \(Subagent\).*│ touch a.*agent helper/s);
   await terminal.answer("s", "s");
   await terminal.shows(/\[1\] this subagent +\[2\] the whole session/);
   await terminal.answer("1");

@@ -42,7 +42,7 @@ for (const kind of ["subprocess", "in-process"]) {
     assert.match((await rpc.choose("No")).title ?? "", /^Permission Required\n.*touch parents/s);
     await parent.done();
 
-    assert.match(title ?? "", /^Permission Required \(Subagent\)\nAgent helper.*touch once/s);
+    assert.match(title ?? "", /^Permission Required \(Subagent\)\nPi's agent helper.*touch once/s);
     assertEach(child.results.slice(1, 3), [/refused.*leave it/, /denies.*ln \*/]);
     const made = ["once", "refused", "own1", "own2", "all1", "all2", "parents"].filter(
       pi.box.exists,
