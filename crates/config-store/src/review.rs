@@ -47,6 +47,13 @@ pub struct Loosening {
     pub overrides: Vec<Rule>,
 }
 
+impl Loosening {
+    /// Whether it was found to loosen something, and is not only one more allow.
+    pub fn is_looser(&self) -> bool {
+        self.replaces > self.rule.action || self.rule.defers
+    }
+}
+
 /// A setting in a project's file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

@@ -20,7 +20,7 @@ pub use session_rules::{GrantScope, GrantStore, SessionRules};
 pub use suggest::{site_pattern, suggest_grants};
 
 use crate::place::Place;
-use crate::{Access, Action, Cause, Direction, Finding, LayerKind, Pattern, Rule, escape_controls};
+use crate::{Access, Cause, Direction, Finding, LayerKind, Pattern, Rule, escape_controls};
 
 /// Turns one kind of ask into an allow: from the rule that prompted it, in the direction that was
 /// shown.
@@ -67,7 +67,7 @@ pub enum AskedBy {
 impl AskedBy {
     /// What asked in `finding`, or `None` if it is no ask that a grant can answer.
     pub fn of(finding: &Finding) -> Option<Self> {
-        if finding.action != Action::Ask || finding.needs_person {
+        if !finding.is_answerable() {
             return None;
         }
         match (&finding.cause, &finding.rule) {
@@ -149,9 +149,7 @@ impl Grant {
     /// that has `bash` rules. So a grant goes on answering when a preset comes to lie beneath the
     /// policy.
     fn was_asked_by(&self, asked_by: &AskedBy, finding: &Finding) -> bool {
-        let by_preset = |rule: &&Arc<Rule>| {
-            finding.cause == Cause::Rule && rule.origin.layer == LayerKind::Preset
-        };
+        let by_preset = |rule: &&Arc<Rule>| finding.cause == Cause::Rule && rule.is_presets();
         let Some(rule) = finding.rule.as_ref().filter(by_preset) else {
             return *asked_by == self.asked_by;
         };

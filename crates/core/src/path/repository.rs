@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Disk, Entry, PathProbe, below, file_name, is_within, join, parent};
+use super::{Disk, Entry, PathProbe, Resolved, below, file_name, is_within, join, parent};
 use crate::Workspace;
 
 /// The repository that an agent was started in. Every path is absolute, with its symlinks followed.
@@ -102,18 +102,21 @@ impl Disk {
 
     /// Whether the resolved `path` is `/tmp` or `$TMPDIR` itself, with no home folder in it.
     pub(crate) fn is_temporary_root(&self, path: &str) -> bool {
-        let mut roots = ["/tmp"].into_iter().chain(self.workspace().temporary.as_deref());
-        roots.any(|root| self.named_place(root).target == path)
+        self.temporary_roots().any(|root| root.target == path)
             && !is_within(path, &self.home().target)
+    }
+
+    fn temporary_roots(&self) -> impl Iterator<Item = Arc<Resolved>> {
+        let named = ["/tmp"].into_iter().chain(self.workspace().temporary.as_deref());
+        named.map(|root| self.named_place(root))
     }
 
     /// Whether the resolved `path` lies in a temporary folder, and is no part of a repository or a
     /// home folder that lies there.
     pub(crate) fn is_temporary(&self, path: &str) -> bool {
-        let workspace = self.workspace();
         let home = &self.home().target;
-        ["/tmp"].into_iter().chain(workspace.temporary.as_deref()).any(|folder| {
-            let folder = &self.named_place(folder).target;
+        self.temporary_roots().any(|root| {
+            let folder = &root.target;
             let lies_there = |place: &str| {
                 is_within(folder, place) && (is_within(place, path) || is_within(path, place))
             };

@@ -82,13 +82,18 @@ fn is_in_folder(disk: &Disk, folder: &str, path: &str) -> bool {
     !resolved.through_project_link && is_within(&resolved.target, path)
 }
 
+/// Whether `path` is in one of the agent's own folders that lies inside the folder `private`, and
+/// so is an exception to it.
+pub(crate) fn is_excepted_from(disk: &Disk, private: &str, path: &str) -> bool {
+    agents_folders_around(disk, path).any(|own| own != private && is_within(private, own))
+}
+
 fn is_private(disk: &Disk, path: &str) -> bool {
-    let is_excepted = |private: &String| {
-        agents_folders_around(disk, path).any(|own| own != private && is_within(private, own))
+    let holds_path = |private: &String| {
+        disk.holds(&disk.named_place(private).target, path)
+            && !is_excepted_from(disk, private, path)
     };
-    let mut private = disk.workspace().private.iter();
-    private.any(|it| disk.holds(&disk.named_place(it).target, path) && !is_excepted(it))
-        && !is_note(disk, path)
+    disk.workspace().private.iter().any(holds_path) && !is_note(disk, path)
 }
 
 fn is_note(disk: &Disk, path: &str) -> bool {

@@ -6,8 +6,8 @@ use super::judge::Judge;
 use super::path_match::PathForms;
 use crate::access::{Certainty, Extent, PathUser};
 use crate::action::Strictness;
-use crate::path::{file_name, is_within};
-use crate::place::agents_folders_around;
+use crate::path::file_name;
+use crate::place::{agents_folders_around, is_excepted_from};
 use crate::policy::Surface;
 use crate::{Action, Cause, CommandKind, Direction, FileTool, Finding, PathAccess, Pattern, Rule};
 
@@ -206,7 +206,6 @@ impl<'a> Judge<'a> {
         let PathUser::Tool(tool) = path.user else { return false };
         let workspace = self.disk.workspace();
         let target = PathForms::new(self.disk, &path.target);
-
         let matches_target = |entry: &String| {
             let is_pattern = entry.contains(['*', '?']);
             let pattern = if is_pattern {
@@ -222,11 +221,9 @@ impl<'a> Judge<'a> {
             self.disk.holds(private, &path.target)
                 || tool == FileTool::Grep && self.disk.holds(&path.target, private)
         };
-        let own = || agents_folders_around(self.disk, &path.target);
-        let is_excepted =
-            |private: &String| own().any(|folder| folder != private && is_within(private, folder));
+        let is_excepted = |private: &String| is_excepted_from(self.disk, private, &path.target);
         path.direction == Direction::Read
-            && (own().next().is_some()
+            && (agents_folders_around(self.disk, &path.target).next().is_some()
                 || self.settings.pi_infrastructure_read_paths.iter().any(matches_target))
             && !workspace
                 .private

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use askgate_config_store::{NewRule, Target, Trust};
-use askgate_core::{Surface, normalize_path};
+use askgate_core::{Surface, Workspace, normalize_path};
 
 use crate::{CodingAgent, Environment, Host};
 
@@ -19,6 +19,10 @@ pub(super) struct Added {
 }
 
 /// A project's rules go to the repository's root, so that they hold wherever an agent starts.
+pub(super) fn project_root(workspace: &Workspace) -> &str {
+    workspace.repository.as_ref().map_or(&workspace.project, |it| &it.root)
+}
+
 pub(super) fn add(
     host: &Host,
     environment: &Environment,
@@ -30,7 +34,7 @@ pub(super) fn add(
         return Ok(Added { file, rules, is_trusted: true });
     }
     let workspace = host.workspace();
-    let root = workspace.repository.as_ref().map_or(&workspace.project, |it| &it.root);
+    let root = project_root(workspace);
     for rule in &mut rules {
         let is_relative = !rule.pattern.starts_with(['*', '/', '~', '$']);
         if let Some(repository) = workspace.repository.as_ref().filter(|it| it.start != it.root)

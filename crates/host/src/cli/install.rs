@@ -14,7 +14,7 @@ use super::import::Importable;
 use super::options::{JsonOption, ProjectOption};
 use crate::agents::Agent;
 use crate::agents::setup::{Change, Setup, is_present};
-use crate::approvers::watch::line::ask_line;
+use crate::approvers::watch::line::confirm;
 use crate::render;
 use crate::render::style::{Style, Tone};
 use crate::{CodingAgent, Environment};
@@ -208,8 +208,7 @@ fn offer_import(agent: &dyn Agent, environment: &Environment) -> anyhow::Result<
             )?;
             continue;
         }
-        let answer = ask_line("Import them, so that they hold in every agent? [y/N]")?;
-        if matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes") {
+        if confirm("Import them, so that they hold in every agent?")? {
             importable.apply(environment)?;
         }
     }

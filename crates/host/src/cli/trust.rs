@@ -11,6 +11,7 @@ use serde_json::json;
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
 use super::output;
+use crate::approvers::watch::line::confirm;
 use crate::render;
 use crate::render::style::Style;
 use crate::render::trust::write_review;
@@ -42,7 +43,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     if needs_pin && io::stdin().is_terminal() {
         // The person sees the review wherever standard output goes.
         write_review(&mut io::stderr(), Style::of(&io::stderr(), environment), &review, &changes)?;
-        if !confirm()? {
+        if !confirm("Trust this policy?")? {
             bail!("nothing was pinned");
         }
     } else if review.trust != Trust::NoPolicy && !args.json.wanted {
@@ -84,9 +85,4 @@ fn revoke(host: &Host, as_json: bool) -> Outcome {
         )?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn confirm() -> io::Result<bool> {
-    let answer = crate::approvers::watch::line::ask_line("Trust this policy? [y/N]")?;
-    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }

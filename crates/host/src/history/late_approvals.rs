@@ -1,10 +1,11 @@
 //! Matches an approval in an agent's own prompt with the record that its call already has.
 
+use std::hash::BuildHasher;
+
 use askgate_adapters_fs::ReviewRecord;
 use askgate_core::Ending;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use std::hash::BuildHasher;
 
 /// An approval follows its call closely, so older calls can be forgotten.
 const MOST_CALLS: usize = 10_000;

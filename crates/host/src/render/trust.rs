@@ -39,8 +39,7 @@ pub(crate) fn write_review(
         writeln!(out, "\n{}", style.paint(Tone::Strong, format_args!("What changed in {name}")))?;
         write_difference(out, style, change)?;
     }
-    let (loosening, others): (Vec<_>, Vec<_>) =
-        review.rules.iter().partition(|it| it.replaces > it.rule.action || it.rule.defers);
+    let (loosening, others): (Vec<_>, Vec<_>) = review.rules.iter().partition(|it| it.is_looser());
     for (title, rules) in [("Rules that loosen yours", loosening), ("Other allows", others)] {
         if !rules.is_empty() {
             writeln!(out, "\n{}", heading(title))?;

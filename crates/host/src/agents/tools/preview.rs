@@ -21,30 +21,31 @@ pub(crate) fn preview(
     settings: &Settings,
 ) -> Option<String> {
     let width = settings.tool_text_summary_max_length;
-    let parsed = || {
-        let input = input?.get();
-        if json::is_small(input) { serde_json::from_str::<Value>(input).ok() } else { None }
-    };
-    let is_on_files = matches!(call.operations.first()?, Operation::File { .. });
-    if is_on_files && let Some(text) = parsed().as_ref().and_then(patch_in) {
-        return Some(patch(text));
+    let operation = call.operations.first()?;
+    match operation {
+        Operation::Shell { workdir, .. } => {
+            let folder = workdir.as_ref().or(call.cwd.as_ref())?;
+            return Some(format!("(in {})", one_line(folder)));
+        }
+        Operation::PowerShell { .. } => return None,
+        _ => {}
     }
-    match call.operations.first()? {
-        Operation::Shell { workdir, .. } => workdir
-            .as_ref()
-            .or(call.cwd.as_ref())
-            .map(|folder| format!("(in {})", one_line(folder))),
-        Operation::PowerShell { .. } => None,
+    let small = input.map(RawValue::get).filter(|input| json::is_small(input));
+    let parsed = small.and_then(|input| serde_json::from_str::<Value>(input).ok());
+    match operation {
+        Operation::File { .. } if let Some(text) = parsed.as_ref().and_then(patch_in) => {
+            Some(patch(text))
+        }
         Operation::File { tool: FileTool::Write, path } => Some(write(
             &one_line(path),
-            parsed().as_ref().and_then(|input| text(input, &["content"])),
+            parsed.as_ref().and_then(|input| text(input, &["content"])),
             width,
         )),
         Operation::File { tool: FileTool::Edit, path } => {
-            Some(edit(&one_line(path), &parsed()?, width))
+            Some(edit(&one_line(path), &parsed?, width))
         }
         _ => {
-            let shown = match parsed() {
+            let shown = match parsed {
                 Some(mut input) => {
                     shorten_strings(&mut input, width);
                     input.to_string()

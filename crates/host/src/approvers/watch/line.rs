@@ -14,6 +14,12 @@ use super::keyboard::{Keyboard, takes_effect_at};
 
 const IGNORED: &str = "Ignored what was typed ahead or pasted. Pause, then type your answer.";
 
+/// Whether the person says yes to `question`. Anything else is a no.
+pub(crate) fn confirm(question: &str) -> io::Result<bool> {
+    let answer = ask_line(&format!("{question} [y/N]"))?;
+    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
+}
+
 /// The line that the person types in answer to `question`. It is empty if they give up.
 pub(crate) fn ask_line(question: &str) -> io::Result<String> {
     let _raw = RawMode::enter()?;

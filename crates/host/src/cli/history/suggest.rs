@@ -176,8 +176,7 @@ fn study(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
         )?;
     }
     let (filter, mut unanswered) = (args.selection.filter(environment), 0);
-    let workspace = host.workspace();
-    let root = workspace.repository.as_ref().map_or(&workspace.project, |it| &it.root);
+    let root = destination::project_root(host.workspace());
     let is_in_project =
         |entry: &LogEntry| entry.record.project.as_deref().is_some_and(|it| is_within(root, it));
     let mut late_approvals = LateApprovals::default();

@@ -103,8 +103,7 @@ impl Offer {
             return None;
         }
         let review = store.review_trust(workspace);
-        let loosens = review.rules.iter().any(|it| it.replaces > it.rule.action || it.rule.defers)
-            || !review.settings.is_empty();
+        let loosens = review.rules.iter().any(|it| it.is_looser()) || !review.settings.is_empty();
         let digest = digest(&json!([workspace.project, review.pins]).to_string());
         let declined_mark = [&environment.state_dir(), "trust-declined", &digest].iter().collect();
         let changes = session.host().changes_since_trust(&review);
