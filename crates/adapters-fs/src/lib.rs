@@ -8,6 +8,7 @@
 //! | `probe` | `DiskProbe` | `PathProbe` |
 //! | `grants` | `FileGrantStore` | `GrantStore` |
 //! | `prompt-marks` | `PromptMarks` | |
+//! | `tickets` | `Tickets` | |
 //! | `review-log` | `ReviewLog`, and `LogReader` to read it back | `DecisionLog` |
 //! | `debug-log` | `DebugLog` | `tracing::Subscriber` |
 //! | `mailbox` | `FileMailbox`, `SystemClock` | `Mailbox`, `Clock` |
@@ -53,6 +54,8 @@ mod mailbox;
 mod probe;
 #[cfg(feature = "prompt-marks")]
 mod prompt_marks;
+#[cfg(feature = "tickets")]
+mod tickets;
 #[cfg(feature = "trust-pins")]
 mod trust_pins;
 
@@ -75,5 +78,7 @@ pub use mailbox::{FileMailbox, SystemClock};
 pub use probe::DiskProbe;
 #[cfg(feature = "prompt-marks")]
 pub use prompt_marks::PromptMarks;
+#[cfg(feature = "tickets")]
+pub use tickets::{Ticket, Tickets, WaitingTicket};
 #[cfg(feature = "trust-pins")]
 pub use trust_pins::FsTrustPins;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_core::{Config, Layer, LayerKind};
+use askgate_core::{Config, Layer, LayerKind, SandboxMode};
 
 use crate::{PolicyFile, Preset};
 
@@ -64,6 +64,9 @@ pub(crate) fn combine(files: &[&PolicyFile]) -> Config {
         config.layers.push(Arc::new(Layer::secrets_guard()));
     }
     config.layers.extend(base.preset());
+    if base == Base::Preset(Preset::Standard) {
+        config.settings.sandbox = SandboxMode::Auto;
+    }
     for file in files {
         let mut layer = file.shared_layer();
         if let Some(proposed) = proposal(file) {

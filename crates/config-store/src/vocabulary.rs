@@ -2,7 +2,7 @@
 
 use askgate_core::{FileTool, Surface};
 
-const OTHER_SURFACES: [&str; 4] = ["bash", "command_kind", "mcp", "skill"];
+const OTHER_SURFACES: [&str; 5] = ["bash", "command_kind", "mcp", "network", "skill"];
 
 pub(crate) fn surfaces() -> impl Iterator<Item = &'static str> {
     let file_tools = FileTool::ALL.iter().map(|tool| tool.as_str());

@@ -21,13 +21,17 @@ pub struct ToolCall {
     /// Skills that the agent has loaded, besides those under
     /// [`Workspace::skill_roots`](crate::Workspace).
     pub skills: Vec<SkillFolder>,
+    /// Whether the caller is certain to run the line confined if the [decision](crate::Decision) says
+    /// so. Asks are answered on the strength of this.
+    pub can_be_confined: bool,
 }
 
 impl ToolCall {
     /// A call of `tool` that does `operations`.
     pub fn new(tool: impl Into<String>, operations: impl IntoIterator<Item = Operation>) -> Self {
         let operations = operations.into_iter().collect();
-        Self { tool: tool.into(), operations, agent: None, cwd: None, skills: Vec::new() }
+        let (tool, skills) = (tool.into(), Vec::new());
+        Self { tool, operations, agent: None, cwd: None, skills, can_be_confined: false }
     }
 
     /// A call of the `bash` tool.
@@ -131,6 +135,8 @@ pub enum Operation {
         /// The tool's name.
         name: String,
     },
+    /// What a confined command has just tried, and is held up by.
+    Wall(crate::Opening),
     /// Input that the gate cannot read. It is denied.
     Malformed {
         /// What is wrong with it.

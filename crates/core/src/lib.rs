@@ -22,11 +22,13 @@ mod action;
 mod asking;
 mod call;
 mod config;
+mod confinement;
 mod decision;
 mod gate;
 mod glob;
 mod grant;
 mod guard;
+mod host;
 mod kind;
 mod listing;
 mod path;
@@ -44,7 +46,7 @@ mod tree;
 mod value;
 mod workspace;
 
-pub use access::{Access, AccessKind, CommandAccess, Direction, PathAccess};
+pub use access::{Access, AccessKind, CommandAccess, Direction, Opening, PathAccess, Target};
 pub use action::{Action, InvalidAction};
 pub use asking::{
     Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, CallDetails, Choice,
@@ -57,7 +59,10 @@ pub use call::{
 };
 pub use config::{
     CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification,
-    Settings, Severity, ShellTool,
+    SandboxMode, Settings, Severity, ShellTool,
+};
+pub use confinement::{
+    Allowance, Attempt, ConfinedRun, File, FileKind, Limit, Manner, SCRATCH_MARK, Wall, Warden,
 };
 pub use decision::{Cause, Decision, Finding, Lift, Ruling};
 pub use gate::{Gate, GateBuilder};
@@ -70,6 +75,7 @@ pub use path::{
     EmptyDisk, Entry, FileStamp, PathProbe, Repository, TrackedFile, is_within, normalize_path,
     with_tilde,
 };
+pub use place::MOVABLE_CACHES;
 pub use policy::{
     Layer, LayerKind, ListedRule, Origin, Overridden, Pattern, Policy, Rule, Surface,
 };

@@ -97,6 +97,14 @@ impl Secrecy {
     }
 }
 
+/// Whether the variable `name`, which holds `value`, is a secret.
+pub fn is_secret_variable(name: &str, value: &str) -> bool {
+    // Git numbers the names of settings so, and fails without them.
+    !value.is_empty()
+        && !name.starts_with("GIT_CONFIG_KEY_")
+        && Secrecy::of(name).is_some_and(|secrecy| secrecy.holds_for(value))
+}
+
 /// The words of `API_KEY`, `api-key` or `apiKey2`, in lower case.
 pub fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();

@@ -32,6 +32,10 @@ pub struct Workspace {
     pub notes: Vec<String>,
     /// Toolchains and package caches that are not in their usual places.
     pub toolchains: Vec<String>,
+    /// The folders of `PATH`, whose toolchains a confined command may read.
+    pub search_path: Vec<String>,
+    /// The [caches](crate::MOVABLE_CACHES) that variables have moved, which it may write.
+    pub caches: Vec<String>,
     /// Folders that hold skills. A folder below one is a skill if it has a `SKILL.md`.
     pub skill_roots: Vec<String>,
 }
@@ -56,6 +60,8 @@ impl Workspace {
             private: Vec::new(),
             notes: Vec::new(),
             toolchains: Vec::new(),
+            search_path: Vec::new(),
+            caches: Vec::new(),
             skill_roots: Vec::new(),
         }
     }

@@ -27,6 +27,17 @@ function loadedSkills(pi: ExtensionAPI): Call["skills"] {
     }));
 }
 
+/** Another extension's `bash` may run its command elsewhere, as over SSH, where askgate is not. */
+function confinementOf(pi: ExtensionAPI, { toolName, input }: ToolCallEvent): Partial<Call> {
+  if (toolName !== "bash") return {};
+  const tool = pi.getAllTools().find(({ name }) => name === toolName);
+  const seconds = "timeout" in input ? input.timeout : undefined;
+  return {
+    canConfine: tool?.sourceInfo.source === "builtin",
+    timeoutMs: typeof seconds === "number" ? Math.round(seconds * 1000) : undefined,
+  };
+}
+
 /** With no engine nothing is hidden or brought back, and each call says why it is blocked. */
 function leaveAsItIs(): undefined {}
 
@@ -89,12 +100,14 @@ export default function askgate(pi: ExtensionAPI): void {
 
   pi.on("tool_call", async (event, ctx) => {
     try {
-      const { action, reason } = await sessionOf(ctx).engine.request(
+      const { action, reason, command } = await sessionOf(ctx).engine.request(
         "authorize",
-        callOf(event, ctx),
+        { ...callOf(event, ctx), ...confinementOf(pi, event) },
         ctx.signal,
       );
-      return action === "allow" ? undefined : { block: true, reason };
+      if (action !== "allow") return { block: true, reason };
+      if (command !== undefined) Object.assign(event.input, { command });
+      return undefined;
     } catch (error) {
       return { block: true, reason: `askgate blocked this call: ${messageOf(error)}` };
     }

@@ -21,6 +21,8 @@ export interface Call {
   skills: { name: string; path: string }[];
   path?: string;
   preview?: string;
+  canConfine?: boolean;
+  timeoutMs?: number;
 }
 
 export interface Outcome {
@@ -28,6 +30,8 @@ export interface Outcome {
   reason: string;
   resolution: string;
   denialReason?: string;
+  /** What to run in the place of the call's own command, so that it is confined. */
+  command?: string;
 }
 
 export interface Subject {

@@ -59,6 +59,13 @@ pub(super) const SETTINGS: &[Definition] = &[
         set: |to, value| flag(value).map(|it| to.yolo_mode = it),
     },
     Definition {
+        key: "sandbox",
+        merge: Merge::Replace,
+        loosens: Loosens::When(|value| *value != "always"),
+        if_invalid: Severity::Error,
+        set: |to, value| typed(value, "\"auto\", \"always\" or \"off\"").map(|it| to.sandbox = it),
+    },
+    Definition {
         key: "permissionReviewLog",
         merge: Merge::Replace,
         loosens: Loosens::Never,

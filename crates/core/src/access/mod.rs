@@ -1,6 +1,7 @@
 //! The parts of a call that a policy rules on.
 
 mod command;
+mod opening;
 mod path;
 mod serialized;
 
@@ -10,6 +11,7 @@ pub use command::CommandAccess;
 pub(crate) use command::{
     CommandWord, RuleScope, Spelling, Synonym, Treatment, UnknownPart, Usage,
 };
+pub use opening::{Opening, Target};
 pub(crate) use path::{Certainty, Extent, PathUser, Purpose};
 pub use path::{Direction, PathAccess};
 use serde::{Deserialize, Serialize};
@@ -77,6 +79,8 @@ pub enum AccessKind {
         /// The skill's name.
         name: String,
     },
+    /// Be let at something while confined.
+    Opening(Box<Opening>),
     /// Something malformed or past a limit, which is always denied.
     Invalid {
         /// What is wrong.
@@ -84,7 +88,21 @@ pub enum AccessKind {
     },
 }
 
+impl From<Opening> for AccessKind {
+    fn from(opening: Opening) -> Self {
+        Self::Opening(Box::new(opening))
+    }
+}
+
 impl Access {
+    /// The file that it is an opening to.
+    pub(crate) fn opened_path(&self) -> Option<&PathAccess> {
+        match &self.kind {
+            AccessKind::Opening(opening) => opening.target.path(),
+            _ => None,
+        }
+    }
+
     /// What would be done to the [`subject`](Self::subject), as in `run` or `read`.
     pub fn verb(&self) -> &'static str {
         match &self.kind {
@@ -102,6 +120,7 @@ impl Access {
                 McpOperation::Status => "use",
             },
             AccessKind::Skill { .. } => "load skill",
+            AccessKind::Opening(opening) => opening.target.verb(),
             AccessKind::Invalid { .. } => "refuse",
         }
     }
@@ -136,6 +155,7 @@ impl Access {
                 .or(call.tool.as_deref())
                 .unwrap_or(call.operation.as_str())
                 .into(),
+            AccessKind::Opening(opening) => opening.target.subject(),
             AccessKind::Invalid { why } => why.into(),
         }
     }

@@ -48,6 +48,10 @@ pub struct PathAccess {
     pub(crate) is_autorun: bool,
     /// The top of the repository around it, if it is outside the project.
     pub(crate) checkout: Option<String>,
+    /// Whether it is no secret whatever its name, as when the confined command has made it.
+    pub(crate) holds_no_secret: bool,
+    /// Whether it is in a repository that a confined command has made in a temporary folder.
+    pub(crate) is_in_scratch_repository: bool,
 }
 
 /// What uses a path, which decides whether it is judged on a tool's surface too.
@@ -183,6 +187,8 @@ impl PathAccess {
             overwrites: false,
             is_autorun: false,
             checkout: None,
+            holds_no_secret: false,
+            is_in_scratch_repository: false,
         }
     }
 

@@ -239,6 +239,9 @@ impl From<PathAccess> for Path {
 impl From<Path> for PathAccess {
     fn from(path: Path) -> Self {
         Self {
+            // Only the sandbox that saw the file made can vouch for these.
+            holds_no_secret: false,
+            is_in_scratch_repository: false,
             purpose: match path.purpose {
                 None => super::Purpose::Contents,
                 Some(Purpose::Use) => super::Purpose::Use,

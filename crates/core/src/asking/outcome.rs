@@ -75,7 +75,9 @@ impl Resolution {
             Action::Allow if findings().any(|finding| finding.lifted_by == Some(Lift::Yolo)) => {
                 Self::Yolo
             }
-            Action::Allow if findings().any(|finding| finding.lifted_by.is_some()) => Self::Granted,
+            Action::Allow if findings().any(|it| matches!(it.lifted_by, Some(Lift::Grant(_)))) => {
+                Self::Granted
+            }
             Action::Allow if findings().any(|finding| finding.cause == Cause::FreeRead) => {
                 Self::FreeRead
             }

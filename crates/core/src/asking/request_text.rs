@@ -4,7 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{ApprovalRequest, RequestSource, escape_controls};
+use crate::path::below;
+use crate::{ApprovalRequest, RequestSource, escape_controls, shorten};
+
+/// The whole of each stands below the title.
+const TITLE_PART_LENGTH: usize = 60;
 
 /// An [`ApprovalRequest`] as plain text. Every string is one line, with its control characters
 /// escaped.
@@ -55,6 +59,14 @@ impl ApprovalRequest {
             who += &format!(" (session {})", requester.session_id);
         }
         let project = &self.project;
+        if let Some((opening, line)) =
+            self.decision.openings().find(|it| !it.is_retry).zip(self.preview.as_deref())
+        {
+            let (verb, subject) = (opening.target.verb(), opening.target.subject());
+            let subject = below(project, &subject).filter(|it| !it.is_empty()).unwrap_or(&subject);
+            let [line, subject] = [line, subject].map(|text| shorten(text, TITLE_PART_LENGTH));
+            return format!("`{line}` wants to {verb} `{subject}`. {who} runs it in {project}");
+        }
         match (self.source, self.decision.worst_ask()) {
             (RequestSource::SkillInput, _) => format!("{who} is to load a skill in {project}"),
             (RequestSource::RpcPrompt, _) => format!("An extension asks for approval in {project}"),

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::grant::grants_for_retries;
 use crate::{
     Access, AccessKind, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog,
     DecisionRecord, Finding, Gate, Grant, GrantScope, LogEvent, Operation, Outcome,
@@ -59,7 +60,29 @@ impl GateRunner {
     pub fn record_approval_by_agent(&self, call: &ToolCall, details: &CallDetails) {
         let mut pending = self.open(RequestSource::ToolCall, call, details);
         pending.answered_by = Some(AnsweredBy::Agent);
-        pending.close(Resolution::Approved);
+        let resolution = self.keep_retries(&pending.decision, Resolution::Approved);
+        pending.close(resolution);
+    }
+
+    /// Logs that `call` is refused without anyone being asked, for the reason `why`.
+    pub fn refuse(&self, call: &ToolCall, details: &CallDetails, why: &str) -> Outcome {
+        let pending = self.open(RequestSource::ToolCall, call, details);
+        let resolution = match pending.decision.action() {
+            Action::Deny => Resolution::PolicyDeny,
+            _ => Resolution::Unavailable { why: why.to_owned() },
+        };
+        pending.close(resolution)
+    }
+
+    /// A yes to `askgate run --allow-…` is remembered for the project, as its prompt has said.
+    fn keep_retries(&self, decision: &Decision, resolution: Resolution) -> Resolution {
+        let grants = grants_for_retries(decision, &self.gate.workspace().home);
+        match resolution {
+            Resolution::Approved => {
+                self.resolve(Answer::Granted { scope: GrantScope::Project, grants })
+            }
+            other => other,
+        }
     }
 
     /// What `decision` settles without anyone being asked, if anything.
@@ -165,7 +188,8 @@ impl GateRunner {
                 return pending.close(resolution);
             }
         }
-        pending.close(self.resolve(answer))
+        let resolution = self.keep_retries(&pending.decision, self.resolve(answer));
+        pending.close(resolution)
     }
 
     fn request(&self, id: String, pending: &PendingCall<'_>) -> ApprovalRequest {

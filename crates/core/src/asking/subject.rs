@@ -37,7 +37,8 @@ impl<'a> Subject<'a> {
         let origin = match (&finding.lifted_by, rule.map(|rule| rule.origin.layer)) {
             (Some(Lift::Grant(_)), _) => "session",
             (Some(Lift::Yolo), _) => "yolo",
-            (None, None | Some(LayerKind::Guard | LayerKind::Preset)) => "builtin",
+            (Some(Lift::Confinement), _)
+            | (None, None | Some(LayerKind::Guard | LayerKind::Preset)) => "builtin",
             (None, Some(LayerKind::User)) => "global",
             (None, Some(LayerKind::Project)) => "project",
             (None, Some(LayerKind::UserAgent)) => "agent",

@@ -6,7 +6,9 @@ mod settings;
 use std::sync::Arc;
 
 pub use issue::{ConfigIssue, Location, Severity};
-pub use settings::{CommandEffects, DialogKeys, Effects, Notification, Settings, ShellTool};
+pub use settings::{
+    CommandEffects, DialogKeys, Effects, Notification, SandboxMode, Settings, ShellTool,
+};
 
 use crate::{Layer, Policy};
 

@@ -14,6 +14,8 @@ pub struct Settings {
     pub extends: Option<String>,
     /// Approve every ask that does not need a person.
     pub yolo_mode: bool,
+    /// Which lines run confined. It is "auto" under the standard preset.
+    pub sandbox: SandboxMode,
     /// Write the review log.
     pub permission_review_log: bool,
     /// Write the debug log.
@@ -58,6 +60,7 @@ impl Default for Settings {
         Self {
             extends: None,
             yolo_mode: false,
+            sandbox: SandboxMode::Off,
             permission_review_log: true,
             debug_log: false,
             double_press_to_confirm: true,
@@ -75,6 +78,20 @@ impl Default for Settings {
             command_effects: BTreeMap::new(),
         }
     }
+}
+
+/// Which lines run confined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SandboxMode {
+    /// None.
+    Off,
+    /// Those that only read, edit and run local code, which then need no prompt.
+    Auto,
+    /// All that no person has let out. A line that cannot be confined is denied.
+    Always,
 }
 
 /// The keys that answer a dialog.

@@ -63,6 +63,8 @@ pub enum Cause {
     BrokenPolicy(String),
     /// Another program asks for a person's approval, and gives no rule.
     Requested,
+    /// What the sandbox opens or closes by itself, where no rule says.
+    Confinement,
     /// The call is malformed or past a limit.
     Invalid,
 }
@@ -76,6 +78,8 @@ pub enum Lift {
     Grant(String),
     /// The `yoloMode` setting.
     Yolo,
+    /// The line runs confined.
+    Confinement,
 }
 
 impl Finding {
@@ -106,6 +110,14 @@ impl Finding {
     pub fn by_rule(surface: impl Into<Cow<'static, str>>, rule: &Arc<Rule>) -> Self {
         let found = Self::new(surface, rule.action, Cause::Rule);
         Self { rule: Some(rule.clone()), defers: rule.defers, ..found }
+    }
+
+    /// Makes it an allow, if there is something to lift it `by`.
+    pub(crate) fn lift(&mut self, by: Option<Lift>) {
+        if by.is_some() {
+            (self.action, self.defers, self.needs_person) = (Action::Allow, false, false);
+            self.lifted_by = by;
+        }
     }
 
     pub(crate) fn for_person(surface: impl Into<Cow<'static, str>>, cause: Cause) -> Self {

@@ -8,7 +8,7 @@ pub use finding::{Cause, Finding, Lift};
 use serde::{Deserialize, Serialize};
 
 use crate::action::Strictness;
-use crate::{Access, Action};
+use crate::{Access, AccessKind, Action, Opening};
 
 /// The verdict on a call. It keeps every ruling, so explaining it is only rendering.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,12 +16,15 @@ use crate::{Access, Action};
 pub struct Decision {
     /// One for each access, in the order in which they would happen.
     pub rulings: Vec<Ruling>,
+    /// Whether the line must run confined, if it runs at all.
+    #[serde(default, rename = "confined", skip_serializing_if = "std::ops::Not::not")]
+    pub is_confined: bool,
 }
 
 impl Decision {
     /// The verdict that these rulings add up to.
     pub fn new(rulings: Vec<Ruling>) -> Self {
-        Self { rulings }
+        Self { rulings, is_confined: false }
     }
 
     /// The strictest ruling.
@@ -39,6 +42,20 @@ impl Decision {
     pub fn defers(&self) -> bool {
         let strictest = self.deciding().map(|(_, finding)| finding.strictness()).max();
         matches!(strictest, Some(Strictness::DeferredAllow | Strictness::DeferredAsk))
+    }
+
+    /// Whether it would be stricter if the line were not confined.
+    pub fn rests_on_confinement(&self) -> bool {
+        let mut findings = self.rulings.iter().flat_map(|ruling| &ruling.findings);
+        findings.any(|finding| finding.lifted_by == Some(Lift::Confinement))
+    }
+
+    /// What the call asks to be let at while it is confined.
+    pub fn openings(&self) -> impl Iterator<Item = &Opening> {
+        self.rulings.iter().filter_map(|ruling| match &ruling.access.kind {
+            AccessKind::Opening(opening) => Some(&**opening),
+            _ => None,
+        })
     }
 
     /// The findings that are as strict as the verdict, each with its access.

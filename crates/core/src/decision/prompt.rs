@@ -6,10 +6,10 @@ use std::collections::HashSet;
 
 use super::wording::{SUBJECT_LENGTH, TRUST_ADVICE, explain_reach, gravest_kind, what_is_unknown};
 use super::{Cause, Decision, Finding};
-use crate::access::{Extent, PathUser};
+use crate::access::{Extent, PathUser, Purpose};
 use crate::{
-    Access, AccessKind, Action, CommandKind, Direction, FileTool, PathAccess, escape_controls,
-    shorten,
+    Access, AccessKind, Action, CommandKind, Coverage, Direction, FileTool, Opening, PathAccess,
+    Target, escape_controls, shorten,
 };
 
 impl Decision {
@@ -43,6 +43,10 @@ impl Decision {
                 };
                 format!("{} {what}", verb(path))
             }
+            AccessKind::Opening(opening) if opening.target == Target::Everything => {
+                "run a command outside the sandbox".to_owned()
+            }
+            AccessKind::Opening(_) => "widen the sandbox".to_owned(),
             AccessKind::Tree(_) if finding.is_by_guard() => "use a secret".to_owned(),
             _ => return None,
         })
@@ -74,7 +78,38 @@ impl Decision {
     }
 }
 
+/// As in ``let `npm test *` read `/app/.env`, which is a secret, now and from now on``.
+fn opening_phrase(access: &Access, opening: &Opening, finding: &Finding) -> String {
+    if opening.target == Target::Everything {
+        return "run outside the sandbox, with all of your rights".to_owned();
+    }
+    let inner = match &opening.target {
+        Target::Path(path) => {
+            AccessKind::Path(PathAccess { purpose: Purpose::Contents, ..path.clone() }).into()
+        }
+        _ => access.clone(),
+    };
+    let what = plain_phrase(&inner, finding);
+    if !opening.is_retry {
+        return what;
+    }
+    let quoted = |command: &Coverage| {
+        format!("`{}`", escape_controls(&shorten(&command.to_string(), SUBJECT_LENGTH)))
+    };
+    match Vec::from_iter(opening.commands.iter().map(quoted)).join(" and ") {
+        commands if commands.is_empty() => format!("let the command {what}"),
+        commands => format!("let {commands} {what}, now and from now on in this project"),
+    }
+}
+
 fn phrase(access: &Access, finding: &Finding) -> String {
+    match &access.kind {
+        AccessKind::Opening(opening) => opening_phrase(access, opening, finding),
+        _ => plain_phrase(access, finding),
+    }
+}
+
+fn plain_phrase(access: &Access, finding: &Finding) -> String {
     let subject = access.subject();
     // A command is shown whole beside this, and anything else only here.
     let is_command = access.kinds().is_some();

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use super::{Cause, Decision, Finding, Lift};
 use crate::path::{below, file_name};
 use crate::tree::Exclusion;
-use crate::{Access, AccessKind, Action, CommandKind, Rule, TreeAccess, escape_controls, shorten};
+use crate::{
+    Access, AccessKind, Action, CommandKind, Rule, Target, TreeAccess, escape_controls, shorten,
+};
 
 pub(super) const SUBJECT_LENGTH: usize = 160;
 pub(super) const TRUST_ADVICE: &str = "the project's own policy is looser, but is new or has \
@@ -16,7 +18,9 @@ pub(super) fn reason(decision: &Decision) -> String {
         return "nothing in the call is restricted".to_owned();
     };
     let mut line = String::with_capacity(256);
-    if finding.cause != Cause::Invalid {
+    if matches!(&access.kind, AccessKind::Opening(it) if it.target == Target::Everything) {
+        line.push_str("leave the sandbox: ");
+    } else if finding.cause != Cause::Invalid {
         line.extend([
             access.verb(),
             " `",
@@ -44,6 +48,10 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
             );
         }
         Some(Lift::Yolo) => out.push_str("allowed by yoloMode, though otherwise "),
+        Some(Lift::Confinement) if matches!(access.kind, AccessKind::Tree(_)) => {
+            return out.push_str("allowed, as it runs confined and so cannot open a secret");
+        }
+        Some(Lift::Confinement) => out.push_str("allowed, as it runs confined, though otherwise "),
         None => {}
     }
     let action = if finding.lifted_by.is_some() { Action::Ask } else { finding.action };
@@ -66,6 +74,7 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
     }
     if let (Cause::Rule, Some(rule)) = (&finding.cause, &finding.rule)
         && finding.is_by_guard()
+        && !matches!(access.kind, AccessKind::Opening(_))
     {
         explain_lifting_the_guard(out, access, finding, rule);
     }
@@ -124,6 +133,7 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
         (Cause::SelfProtection, _) => {
             out.push_str(", as it could change the gate's own policy, state or setup")
         }
+        (Cause::Confinement, _) => out.extend([", as ", why_walled(access, finding)]),
         (Cause::Requested, _) => out.push_str(", as another program asks for it"),
         (Cause::BrokenPolicy(issue), _) => {
             out.extend([", as a policy file is broken: ", &escape_controls(issue)])
@@ -186,6 +196,24 @@ fn explain_lifting_the_guard(out: &mut String, access: &Access, finding: &Findin
     let pattern = file.filter(|it| it.len() <= SUBJECT_LENGTH).unwrap_or(rule.pattern.as_str());
     out.push_str("; to lift it, the user can name the file in their policy: ");
     push(out, format_args!("\"path\": {{{pattern:?}: \"allow\"}}"));
+}
+
+fn why_walled(access: &Access, finding: &Finding) -> &'static str {
+    let AccessKind::Opening(opening) = &access.kind else { return "it is confined" };
+    match opening.target {
+        Target::Host(_)
+            if finding.surface == "network"
+                && finding.lifted_by.is_none()
+                && finding.action == Action::Allow =>
+        {
+            "it is this machine"
+        }
+        Target::Host(_) if finding.surface == "network" => "no rule names this private address",
+        Target::Everything => "the policy then has no hold on what it does",
+        _ if opening.is_retry => "it widens the sandbox",
+        Target::Variable(_) => "its name marks it as a secret",
+        _ => "a program outside the sandbox may take orders there",
+    }
 }
 
 pub(super) fn what_is_unknown<'a>(access: &'a Access, finding: &Finding) -> &'a str {

@@ -4,6 +4,7 @@ mod as_rule;
 mod command;
 mod coverage;
 mod error;
+mod opening;
 mod session_rules;
 mod suggest;
 
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(any(test, feature = "mock"))]
 pub use session_rules::MockGrantStore;
 pub use session_rules::{GrantScope, GrantStore, SessionRules};
+pub(crate) use suggest::grants_for_retries;
 pub use suggest::{site_pattern, suggest_grants};
 
 use crate::place::Place;
@@ -62,6 +64,11 @@ pub enum AskedBy {
     UnfollowableLink,
     /// Another program, which named no rule.
     Requested,
+    /// The sandbox. The grant holds only while this command runs confined.
+    Sandbox {
+        /// The command.
+        command: Coverage,
+    },
 }
 
 impl AskedBy {
@@ -183,6 +190,10 @@ impl fmt::Display for Grant {
             "{}{direction}: {exactly}{}",
             escape_controls(&self.surface),
             escape_controls(&coverage)
-        )
+        )?;
+        match self.confined_command() {
+            Some(command) => write!(out, ", for {}", escape_controls(&command.to_string())),
+            None => Ok(()),
+        }
     }
 }

@@ -19,6 +19,10 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
     if decision.action() != Action::Ask {
         return Vec::new();
     }
+    if decision.deciding().any(|(access, _)| matches!(access.kind, AccessKind::Opening(_))) {
+        // A retry is remembered whatever the answer, so there is nothing more to offer.
+        return grants_for_openings(decision, false, home);
+    }
     let suggest = |(access, finding)| Grant::answering(finding, Coverage::suggested(access, home)?);
     let needed: Vec<Grant> =
         decision.deciding().map(suggest).collect::<Option<_>>().unwrap_or_default();
@@ -31,6 +35,22 @@ pub fn suggest_grants(decision: &Decision, home: &str) -> Vec<Grant> {
         grants.clear();
     }
     grants
+}
+
+/// What a yes to the `--allow-` options of `askgate run` grants.
+pub(crate) fn grants_for_retries(decision: &Decision, home: &str) -> Vec<Grant> {
+    grants_for_openings(decision, true, home)
+}
+
+fn grants_for_openings(decision: &Decision, of_retries: bool, home: &str) -> Vec<Grant> {
+    let asking = decision.rulings.iter().filter(|ruling| ruling.action() == Action::Ask);
+    let each = asking.flat_map(|ruling| match &ruling.access.kind {
+        AccessKind::Opening(opening) if opening.is_retry == of_retries => {
+            opening.grants(&ruling.findings, home)
+        }
+        _ => Vec::new(),
+    });
+    each.filter(|grant| grant.to_string().len() <= LONGEST_COVERAGE).collect()
 }
 
 /// Work in a folder takes reading, editing and writing, so one yes to a change covers them all.
@@ -80,7 +100,7 @@ impl Coverage {
             {
                 return None;
             }
-            AccessKind::Invalid { .. } => return None,
+            AccessKind::Invalid { .. } | AccessKind::Opening(_) => return None,
             // A yes to `git clean -n` is no yes to `git clean *`.
             AccessKind::Command(command) => leading_words(command)
                 .map(Self::Words)
@@ -110,7 +130,7 @@ fn is_fed_shell(program: &str) -> bool {
 
 /// The home folder and those above it hold keys and credentials, so one file there never opens
 /// them.
-fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
+pub(super) fn folder_of(path: &PathAccess, home: &str) -> Option<String> {
     let folder = if path.is_folder() { path.path() } else { parent(path.path()) };
     let folder = path.checkout.as_deref().unwrap_or(folder);
     (path.is_certain() && !is_within(folder, home)).then(|| folder.to_owned())

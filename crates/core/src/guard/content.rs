@@ -3,6 +3,8 @@
 //! Every test here errs towards "secret". A needless deny is lifted with one rule, and a key that a
 //! model has read cannot be taken back.
 
+use crate::secrecy::Secrecy;
+
 const PUBLIC_PEM_LABELS: [&str; 11] = [
     "CERTIFICATE",
     "TRUSTED CERTIFICATE",
@@ -87,6 +89,34 @@ pub(super) fn is_public_pem(text: &str) -> bool {
 /// Whether `text` is settings, none of which is or looks like a credential.
 pub(super) fn has_no_credential(text: &str) -> bool {
     !has_private_key(text) && lines(text).all(is_plain_line)
+}
+
+/// Whether a tool's settings give no credential a value. Such a file is seldom a secret, so unlike
+/// [`has_no_credential`] this passes the lines that it does not understand.
+pub(crate) fn sets_no_credential(text: &str) -> bool {
+    let has_login = |url: &str| {
+        let host = url.split(['/', ' ', '"']).next().unwrap_or_default();
+        host.rsplit_once('@')
+            .is_some_and(|(login, _)| login.contains(':') || is_opaque_somewhere(login))
+    };
+    let is_credential = |line: &str| {
+        let in_element = line.strip_prefix('<').and_then(|rest| rest.split_once('>'));
+        let Some((name, value)) = in_element.or_else(|| split_setting(line)) else { return false };
+        let name = name.split_whitespace().next_back().unwrap_or_default();
+        let value = value.split("</").next().unwrap_or_default();
+        // Git's `signingkey` names a public key.
+        !value.is_empty()
+            && !is_reference(value)
+            && !name.eq_ignore_ascii_case("signingkey")
+            && Secrecy::of(name).is_some_and(|secrecy| secrecy.holds_for(value))
+    };
+    !has_private_key(text)
+        && !text.to_ascii_lowercase().contains("authorization:")
+        && !lines(text).any(|line| is_credential(line) || line.split("://").skip(1).any(has_login))
+}
+
+fn is_opaque_somewhere(text: &str) -> bool {
+    words(text).any(is_opaque)
 }
 
 /// Whether a file that is meant for credentials has none in the clear: each value is empty, says

@@ -17,6 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use content::sets_no_credential;
 use matching::Candidate;
 pub(crate) use matching::HomePlaces;
 
@@ -33,6 +34,11 @@ pub(crate) fn secret_at(disk: &Disk, path: &str) -> Option<&'static str> {
     let file = Candidate::new(disk, path);
     let secret = file.matching_rows().find(|secret| !exceptions::apply(secret.kind, &file))?;
     Some(secret.pattern)
+}
+
+/// Whether `path` is where a tool keeps the user's own login, so that even a new file there counts.
+pub(crate) fn is_home_place(disk: &Disk, path: &str) -> bool {
+    Candidate::new(disk, path).matching_rows().any(|secret| secret.pattern.starts_with('~'))
 }
 
 /// [`secret_at`] for a word of a command that may name no file at all.

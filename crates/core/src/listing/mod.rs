@@ -6,10 +6,11 @@ mod skill;
 use std::collections::BTreeMap;
 
 use crate::access::{Certainty, PathUser, Purpose};
+use crate::confinement::Line;
 use crate::path::{Disk, join};
 use crate::{
-    Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, ToolCall,
-    guard, shell,
+    Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, Target,
+    ToolCall, guard, shell,
 };
 
 /// Far longer than any path that a system opens.
@@ -99,6 +100,7 @@ pub(crate) fn list_accesses(
                 Some(AccessKind::Tool { name: name.clone(), value: value.clone() })
             }
             Operation::Incidental { name } => Some(AccessKind::Incidental { name: name.clone() }),
+            Operation::Wall(opening) => Some(opening.clone().into()),
             Operation::Malformed { why } => Some(AccessKind::Invalid { why: why.clone() }),
         };
         accesses.extend(kind.map(Access::from));
@@ -114,8 +116,26 @@ pub(crate) fn list_accesses(
             path.describe(disk);
         }
     }
+    name_commands_of_retries(&mut accesses, disk);
     skill::add_skills_read(&mut accesses, &call.skills, disk);
     accesses
+}
+
+/// A yes to `askgate run --allow-read F` is remembered for the commands of its line.
+fn name_commands_of_retries(accesses: &mut [Access], disk: &Disk) {
+    let is_retry =
+        |it: &Access| matches!(&it.kind, AccessKind::Opening(opening) if opening.is_retry);
+    if !accesses.iter().any(is_retry) {
+        return;
+    }
+    let line = Line::of(accesses, &disk.workspace().home);
+    for access in accesses {
+        if let AccessKind::Opening(opening) = &mut access.kind
+            && opening.target != Target::Everything
+        {
+            opening.commands.clone_from(&line.commands);
+        }
+    }
 }
 
 /// Text that cannot be followed may do anything with a secret that it spells out, as

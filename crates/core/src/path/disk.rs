@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::{Entry, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent};
 use crate::Workspace;
 use crate::guard::HomePlaces;
-use crate::place::AutorunPlaces;
+use crate::place::{AutorunPlaces, find_caches, find_toolchains};
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -27,6 +27,10 @@ pub(crate) struct Disk {
     guarded_places: OnceCell<HomePlaces>,
     checkouts: OnceCell<Vec<String>>,
     autorun_places: OnceCell<AutorunPlaces>,
+    caches: OnceCell<Vec<String>>,
+    toolchains: OnceCell<Vec<String>>,
+    /// A path, and another under which its text is read.
+    handle: RefCell<(String, String)>,
     entries: RefCell<HashMap<Box<str>, Entry>>,
     listings: RefCell<HashMap<Box<str>, Arc<[String]>>>,
     texts: RefCell<HashMap<Box<str>, Option<Arc<str>>>>,
@@ -61,6 +65,9 @@ impl Disk {
             guarded_places: OnceCell::new(),
             checkouts: OnceCell::new(),
             autorun_places: OnceCell::new(),
+            caches: OnceCell::new(),
+            toolchains: OnceCell::new(),
+            handle: RefCell::default(),
             texts: RefCell::default(),
             entries: RefCell::default(),
             listings: RefCell::default(),
@@ -170,6 +177,31 @@ impl Disk {
         self.autorun_places.get_or_init(|| AutorunPlaces::find(self))
     }
 
+    /// The package caches that a confined command may write.
+    pub(crate) fn caches(&self) -> &[String] {
+        self.caches.get_or_init(|| find_caches(self))
+    }
+
+    /// What `PATH` leads to.
+    pub(crate) fn toolchains(&self) -> &[String] {
+        self.toolchains.get_or_init(|| find_toolchains(self))
+    }
+
+    /// Looks at each file afresh from now on. Where the workspace's own places are stays known.
+    pub(crate) fn forget_files(&self) {
+        self.entries.borrow_mut().clear();
+        self.listings.borrow_mut().clear();
+        self.texts.borrow_mut().clear();
+        self.handle.borrow_mut().0.clear();
+    }
+
+    /// Has the text of `path` read through `handle`, until another is set.
+    pub(crate) fn read_through(&self, path: &str, handle: &str) {
+        let (own_path, own_handle) = &mut *self.handle.borrow_mut();
+        path.clone_into(own_path);
+        handle.clone_into(own_handle);
+    }
+
     /// The home folder, its links followed.
     pub(crate) fn home(&self) -> Arc<Resolved> {
         self.named_place(&self.workspace.home)
@@ -182,11 +214,11 @@ impl Disk {
         if let Some(known) = self.texts.borrow().get(path) {
             return known.clone();
         }
-        let file = self.resolve(path);
-        if file.entry != Entry::File {
-            return None;
-        }
-        let text = self.probe.text(&file.target, MAX_TEXT_BYTES).map(Arc::from);
+        let file = match &*self.handle.borrow() {
+            (pinned, handle) if pinned == path => handle.clone(),
+            _ => Some(self.resolve(path)).filter(|file| file.entry == Entry::File)?.target,
+        };
+        let text = self.probe.text(&file, MAX_TEXT_BYTES).map(Arc::from);
         let mut texts = self.texts.borrow_mut();
         if texts.len() == MOST_KEPT {
             texts.clear();

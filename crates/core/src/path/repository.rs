@@ -106,6 +106,21 @@ impl Disk {
             && !is_within(path, &self.home().target)
     }
 
+    pub(crate) fn is_below_temporary_root(&self, path: &str) -> bool {
+        let home = &self.home().target;
+        self.temporary_roots().any(|root| {
+            is_within(&root.target, parent(path))
+                && !(is_within(&root.target, home) && is_within(home, path))
+        })
+    }
+
+    /// Whether moving the resolved `folder` away would let another take the place of the project or
+    /// of a temporary folder.
+    pub(crate) fn is_landmark(&self, folder: &str) -> bool {
+        is_within(folder, self.project())
+            || self.temporary_roots().any(|it| is_within(folder, &it.target))
+    }
+
     fn temporary_roots(&self) -> impl Iterator<Item = Arc<Resolved>> {
         let named = ["/tmp"].into_iter().chain(self.workspace().temporary.as_deref());
         named.map(|root| self.named_place(root))

@@ -49,6 +49,8 @@ const PACKAGE_FOLDERS: &[&str] = &["node_modules", "site-packages"];
 
 /// Where the files are that no name gives away.
 pub(crate) struct AutorunPlaces {
+    /// The folder that the repository's checkouts share.
+    git_dir: Option<String>,
     hook_folders: Vec<String>,
     start_up_files: Vec<String>,
     /// An agent's folder may have been moved, and so have any name.
@@ -67,15 +69,15 @@ impl AutorunPlaces {
         }
         let own = disk.workspace().free_reads.iter();
         let agent_folders = own.map(|folder| disk.named_place(folder).target.clone()).collect();
-        Self { hook_folders: hook_folders(disk), start_up_files, agent_folders }
+        let git_dir = disk.git_dir(disk.top()).map(|own| disk.common_dir(&own));
+        let hook_folders = git_dir.as_ref().map(|it| hook_folders(disk, it)).unwrap_or_default();
+        Self { git_dir, hook_folders, start_up_files, agent_folders }
     }
 }
 
 /// Where the hooks of the repository's checkouts are, with symlinks followed.
-fn hook_folders(disk: &Disk) -> Vec<String> {
-    let Some(git_dir) = disk.git_dir(disk.top()) else { return Vec::new() };
-    let common_dir = disk.common_dir(&git_dir);
-    let named = disk.checkouts().iter().flat_map(|top| disk.hook_folders_of(top, &common_dir));
+fn hook_folders(disk: &Disk, common_dir: &str) -> Vec<String> {
+    let named = disk.checkouts().iter().flat_map(|top| disk.hook_folders_of(top, common_dir));
     let resolved = named.map(|folder| disk.resolve(&folder).target);
     // `core.hooksPath = .` would make a hook of every file.
     resolved.filter(|folder| !is_within(folder, disk.top())).collect()
@@ -83,7 +85,7 @@ fn hook_folders(disk: &Disk) -> Vec<String> {
 
 /// Whether the absolute, normal `path` is such a file, or a folder of them.
 pub(crate) fn is_autorun(disk: &Disk, path: &str) -> bool {
-    let AutorunPlaces { hook_folders, start_up_files, agent_folders } = disk.autorun_places();
+    let AutorunPlaces { hook_folders, start_up_files, agent_folders, .. } = disk.autorun_places();
     let is_agents_own = |folder: &String| {
         let part = below(folder, path).and_then(|rest| components(rest).next());
         part.is_some_and(|part| AGENT_PARTS.contains(&part))
@@ -128,4 +130,28 @@ fn is_harmless_in_git(inside: &[&str]) -> bool {
         [.., name] => name.ends_with(".lock"),
         [] => false,
     }
+}
+
+/// Whether `path` is in the repository's git folder, and is read, or is one of the records that git
+/// itself writes at every commit. What could make git run a program is none.
+pub(crate) fn is_git_record(disk: &Disk, path: &str, is_read: bool) -> bool {
+    const RUNS_CODE: [&str; 4] = ["config", "config.worktree", "commondir", "gitdir"];
+    let AutorunPlaces { git_dir, hook_folders, .. } = disk.autorun_places();
+    let Some(inside) = git_dir.as_ref().and_then(|git_dir| below(git_dir, path)) else {
+        return false;
+    };
+    // A branch can have any name. A submodule's name can have slashes, so its records stay suspect.
+    let runs_code = match Vec::from_iter(components(inside)).as_slice() {
+        ["refs" | "logs" | "objects", _, ..] | ["worktrees", _, "refs" | "logs", _, ..] => false,
+        // A symlink or a moved folder in the place of these could bring such a file.
+        [""] | ["modules" | "worktrees"] | ["worktrees", _] => true,
+        ["modules", ..] if disk.entry(path) != crate::Entry::File && !is_in_records(inside) => true,
+        names => names.contains(&"hooks") || RUNS_CODE.contains(&file_name(path)),
+    };
+    is_read || !runs_code && !hook_folders.iter().any(|folder| is_within(folder, path))
+}
+
+fn is_in_records(inside: &str) -> bool {
+    inside.ends_with(".lock")
+        || ["/objects/", "/refs/", "/logs/"].iter().any(|it| inside.contains(it))
 }

@@ -6,11 +6,18 @@
 //! any other.
 
 mod autorun;
+mod caches;
+mod settings;
 mod system;
 #[cfg(test)]
 mod tests;
+mod toolchains;
 
-pub(crate) use autorun::{AutorunPlaces, holds_autorun, is_autorun};
+pub(crate) use autorun::{AutorunPlaces, holds_autorun, is_autorun, is_git_record};
+pub use caches::MOVABLE_CACHES;
+pub(crate) use caches::find_caches;
+pub(crate) use settings::{SHELL_START_UP, is_harmless_setting};
+pub(crate) use toolchains::find_toolchains;
 
 use crate::path::{Disk, below, components, is_within};
 

@@ -30,6 +30,8 @@ impl<'a> Surface<'a> {
     pub const BASH: Self = Self::Tool("bash");
     /// What each command of a shell line does. Its patterns are [kinds](crate::CommandKind).
     pub const COMMAND_KIND: Self = Self::Tool("command_kind");
+    /// The hosts that a command connects to.
+    pub const NETWORK: Self = Self::Tool("network");
     /// `path`.
     pub const PATH: Self = Self::Path(Direction::Both);
     /// `external_directory`.

@@ -28,7 +28,11 @@ impl<'a> Judge<'a> {
                         .map(|rule| Finding::by_rule(name.clone(), rule)),
                 );
             }
-            AccessKind::Command(command) => findings.push(self.command(command)),
+            AccessKind::Command(command) => {
+                findings.push(self.command(command));
+                findings.extend(self.named_hosts(command));
+            }
+            AccessKind::Opening(opening) => self.opening(opening, findings),
             AccessKind::Unknown { text, .. } => findings.push(self.unknown_program(text)),
             AccessKind::Path(path) => self.path(path, findings),
             AccessKind::Tree(tree) => findings.extend(self.tree(tree)),

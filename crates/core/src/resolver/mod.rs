@@ -27,7 +27,9 @@
 mod command;
 mod command_shape;
 mod judge;
+mod lifting;
 mod mcp;
+mod opening;
 mod path;
 mod path_match;
 mod port;
@@ -52,12 +54,13 @@ pub use port::MockScopedPermissionResolver;
 pub use port::{ResolverFactory, ScopedPermissionResolver, decide};
 
 use crate::action::Strictness;
+use crate::confinement::confine;
 use crate::listing::list_accesses;
 use crate::path::Disk;
 use crate::policy::View;
 use crate::{
-    Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Direction, Finding, Grant,
-    LayerKind, Lift, PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace,
+    Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Finding, Grant, LayerKind,
+    PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace,
 };
 
 /// One snapshot of the policy, with the session's grants. [`Gate::resolver`](crate::Gate::resolver)
@@ -91,7 +94,12 @@ impl PermissionResolver {
     /// The verdict on `call`, with grants and yolo mode applied.
     pub fn judge(&self, call: &ToolCall) -> Decision {
         let own = FromFn(|access, agent: Option<&str>| self.with_grants(access, agent));
-        self.through_port(&own, |port| decide(port, self.accesses(call), call.agent.as_deref()))
+        let agent = call.agent.as_deref();
+        confine(
+            self,
+            call,
+            self.through_port(&own, |port| decide(port, self.accesses(call), agent)),
+        )
     }
 
     /// All that `call` would do.
@@ -153,6 +161,10 @@ impl PermissionResolver {
     /// Where the agent runs.
     pub fn workspace(&self) -> &Workspace {
         self.disk.workspace()
+    }
+
+    pub(crate) fn disk(&self) -> &Disk {
+        &self.disk
     }
 
     /// The settings of this snapshot.
@@ -243,28 +255,6 @@ impl PermissionResolver {
         }
         Ruling { access, findings }
     }
-
-    fn lift<'a>(&self, mut ruling: Ruling, grants: impl Fn() -> &'a [Grant]) -> Ruling {
-        let home = &self.disk.workspace().home;
-        for finding in &mut ruling.findings {
-            let is_yolo = self.config.settings.yolo_mode;
-            if finding.is_answerable() {
-                finding.lifted_by = match answering(grants(), &ruling.access, finding, home) {
-                    Some(grant) => Some(Lift::Grant(grant.coverage.to_string())),
-                    None => is_yolo.then_some(Lift::Yolo),
-                };
-                if finding.lifted_by.is_some() {
-                    (finding.action, finding.defers) = (Action::Allow, false);
-                }
-            } else if finding.defers && !is_managed(finding) {
-                // The agent would ask about it, and the person has said that nobody should.
-                let asked = Finding { action: Action::Ask, ..finding.clone() };
-                finding.defers =
-                    !is_yolo && answering(grants(), &ruling.access, &asked, home).is_none();
-            }
-        }
-        ruling
-    }
 }
 
 impl ScopedPermissionResolver for PermissionResolver {
@@ -317,24 +307,7 @@ fn surface_at_stake(access: &AccessKind, findings: &[Finding]) -> Option<Cow<'st
         (Some(finding), _) => Some(finding.surface.clone()),
         (None, AccessKind::Incidental { name }) => Some(name.clone().into()),
         (None, AccessKind::Path(path)) if path.is_certain() => Some("path".into()),
+        (None, AccessKind::Opening(_)) => Some("path".into()),
         (None, _) => None,
-    }
-}
-
-/// A grant that answers `finding`. One for reading and one for writing together answer an ask for
-/// both.
-fn answering<'a>(
-    grants: &'a [Grant],
-    access: &Access,
-    finding: &Finding,
-    home: &str,
-) -> Option<&'a Grant> {
-    let find = |finding: &Finding| grants.iter().find(|grant| grant.answers(access, finding, home));
-    let one_way = |direction| find(&Finding { direction: Some(direction), ..finding.clone() });
-    match find(finding) {
-        None if finding.direction == Some(Direction::Both) => {
-            one_way(Direction::Read).and(one_way(Direction::Write))
-        }
-        found => found,
     }
 }

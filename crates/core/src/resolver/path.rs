@@ -38,6 +38,7 @@ impl<'a> Judge<'a> {
         let is_only_a_word = matches!(path.certainty, Certainty::Possible | Certainty::Indirect);
         let secret_target = match path.certainty {
             Certainty::Unnamed => None,
+            _ if path.holds_no_secret => None,
             // A sentence that is taken for a file's name opens nothing.
             Certainty::Certain
                 if path.direction == Direction::Read && file_name(&path.target).contains(' ') =>
@@ -47,7 +48,8 @@ impl<'a> Judge<'a> {
             Certainty::Certain => self.secret_at(&path.target),
             Certainty::Possible | Certainty::Indirect => self.secret_in_word(&path.target),
         };
-        let secret_written = path.written.as_deref().and_then(|written| self.secret_at(written));
+        let written = path.written.as_deref().filter(|_| !path.holds_no_secret);
+        let secret_written = written.and_then(|written| self.secret_at(written));
         let guarded = |direction, winner: Option<&Arc<Rule>>| {
             let (surface, mut winner) = (Surface::Path(direction), winner.cloned());
             let Some(target) = &names.target else { return winner };
@@ -125,6 +127,17 @@ impl<'a> Judge<'a> {
         }
         if path.is_unfollowable {
             findings.push(self.unfollowable(path));
+        }
+    }
+
+    /// Adds what the rules on `write` and `edit` restrict of a confined command's change. A fallback
+    /// that asks is about the tools, and has had its say on the command.
+    pub(super) fn as_edit(self, path: &PathAccess, findings: &mut Vec<Finding>) {
+        let names = self.names_of(path);
+        for surface in Surface::FOR_EDITING {
+            let rule = self.path_winner(surface, &names);
+            let rule = rule.filter(|it| it.action.restricts() && !it.is_fallback());
+            findings.extend(rule.map(|rule| Finding::by_rule(surface.as_str(), rule)));
         }
     }
 

@@ -8,6 +8,12 @@ pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
     let surface = match access {
         AccessKind::Command(command) if command.treatment == Treatment::ChangesTheGate => "bash",
         AccessKind::Path(path) if changes_the_gate(path, disk) => "path",
+        AccessKind::Opening(opening) => {
+            let moves_landmark =
+                |path: &PathAccess| path.extent == Extent::Removed && disk.is_landmark(path.path());
+            opening.target.path().filter(|it| changes_the_gate(it, disk) || moves_landmark(it))?;
+            "path"
+        }
         _ => return None,
     };
     Some(Finding::for_person(surface, Cause::SelfProtection))

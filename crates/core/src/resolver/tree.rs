@@ -47,7 +47,17 @@ impl Judge<'_> {
                 Some(known) if known.strictness() > finding.strictness() => {
                     return ControlFlow::Continue(());
                 }
-                Some(known) if known.strictness() == finding.strictness() => known,
+                // Confinement can answer the guard, so it must not hide the user's own rule.
+                Some(known)
+                    if known.strictness() == finding.strictness()
+                        && (finding.is_by_guard() || !known.is_by_guard()) =>
+                {
+                    known
+                }
+                Some(known) if known.strictness() == finding.strictness() => {
+                    *known = Finding { reached: std::mem::take(&mut known.reached), ..finding };
+                    known
+                }
                 _ => strictest.insert(finding),
             };
             if known.reached.len() < MOST_NAMED && !known.reached.iter().any(|it| it == file) {

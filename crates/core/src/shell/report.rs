@@ -43,7 +43,8 @@ impl<'a> Report<'a> {
 
     /// Whether it was new.
     pub(super) fn push(&mut self, kind: AccessKind, span: Span) -> bool {
-        self.has_command |= !matches!(kind, AccessKind::Path(_) | AccessKind::Tree(_));
+        self.has_command |=
+            !matches!(kind, AccessKind::Path(_) | AccessKind::Tree(_) | AccessKind::Opening(_));
         if let AccessKind::Path(path) = &kind
             && path.direction != Direction::Read
         {

@@ -3,6 +3,7 @@
 use askgate_core::{self as core, CommandAccess, PathAccess, TreeAccess};
 use serde::{Deserialize, Serialize};
 
+use super::grant::Coverage;
 use super::{Encoded, unnamed};
 
 #[derive(Serialize, Deserialize)]
@@ -30,7 +31,26 @@ pub(super) enum AccessKind {
     SearchFilter { folder: String, glob: String },
     Mcp(McpCall),
     Skill { name: String },
+    Opening(Opening),
     Invalid { why: String },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Opening {
+    target: Target,
+    commands: Vec<Coverage>,
+    is_retry: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", content = "value", rename_all = "snake_case")]
+pub(super) enum Target {
+    Path(PathAccess),
+    Socket(PathAccess),
+    Host(String),
+    Variable(String),
+    Everything,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,6 +99,7 @@ impl AccessKind {
             core::AccessKind::SearchFilter { folder, glob } => Self::SearchFilter { folder, glob },
             core::AccessKind::Mcp(call) => Self::Mcp(McpCall::of(call)?),
             core::AccessKind::Skill { name } => Self::Skill { name },
+            core::AccessKind::Opening(opening) => Self::Opening(Opening::of(*opening)?),
             core::AccessKind::Invalid { why } => Self::Invalid { why },
             other => return Err(unnamed(&other)),
         })
@@ -97,8 +118,39 @@ impl From<AccessKind> for core::AccessKind {
             AccessKind::SearchFilter { folder, glob } => Self::SearchFilter { folder, glob },
             AccessKind::Mcp(call) => Self::Mcp(call.into()),
             AccessKind::Skill { name } => Self::Skill { name },
+            AccessKind::Opening(opening) => core::Opening::from(opening).into(),
             AccessKind::Invalid { why } => Self::Invalid { why },
         }
+    }
+}
+
+impl Opening {
+    fn of(core::Opening { target, commands, is_retry, .. }: core::Opening) -> Encoded<Self> {
+        let target = match target {
+            core::Target::Path(path) => Target::Path(path),
+            core::Target::Socket(path) => Target::Socket(path),
+            core::Target::Host(host) => Target::Host(host),
+            core::Target::Variable(name) => Target::Variable(name),
+            core::Target::Everything => Target::Everything,
+            other => return Err(unnamed(&other)),
+        };
+        let commands = commands.into_iter().map(Coverage::of).collect::<Encoded<_>>()?;
+        Ok(Self { target, commands, is_retry })
+    }
+}
+
+impl From<Opening> for core::Opening {
+    fn from(Opening { target, commands, is_retry }: Opening) -> Self {
+        let mut opening = Self::new(match target {
+            Target::Path(path) => core::Target::Path(path),
+            Target::Socket(path) => core::Target::Socket(path),
+            Target::Host(host) => core::Target::Host(host),
+            Target::Variable(name) => core::Target::Variable(name),
+            Target::Everything => core::Target::Everything,
+        });
+        opening.commands = commands.into_iter().map(Into::into).collect();
+        opening.is_retry = is_retry;
+        opening
     }
 }
 

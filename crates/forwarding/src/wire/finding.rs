@@ -39,6 +39,7 @@ pub(super) enum Cause {
     SelfProtection,
     BrokenPolicy(String),
     Requested,
+    Confinement,
     Invalid,
 }
 
@@ -47,6 +48,7 @@ pub(super) enum Cause {
 pub(super) enum Lift {
     Grant(String),
     Yolo,
+    Confinement,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -145,6 +147,7 @@ impl Cause {
             core::Cause::SelfProtection => Self::SelfProtection,
             core::Cause::BrokenPolicy(problem) => Self::BrokenPolicy(problem),
             core::Cause::Requested => Self::Requested,
+            core::Cause::Confinement => Self::Confinement,
             core::Cause::Invalid => Self::Invalid,
             other => return Err(unnamed(&other)),
         })
@@ -165,6 +168,7 @@ impl From<Cause> for core::Cause {
             Cause::SelfProtection => Self::SelfProtection,
             Cause::BrokenPolicy(problem) => Self::BrokenPolicy(problem),
             Cause::Requested => Self::Requested,
+            Cause::Confinement => Self::Confinement,
             Cause::Invalid => Self::Invalid,
         }
     }
@@ -174,6 +178,7 @@ impl Lift {
     fn of(lift: core::Lift) -> Encoded<Self> {
         Ok(match lift {
             core::Lift::Grant(covered) => Self::Grant(covered),
+            core::Lift::Confinement => Self::Confinement,
             core::Lift::Yolo => Self::Yolo,
             other => return Err(unnamed(&other)),
         })
@@ -184,6 +189,7 @@ impl From<Lift> for core::Lift {
     fn from(lift: Lift) -> Self {
         match lift {
             Lift::Grant(covered) => Self::Grant(covered),
+            Lift::Confinement => Self::Confinement,
             Lift::Yolo => Self::Yolo,
         }
     }

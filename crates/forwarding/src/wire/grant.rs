@@ -34,6 +34,7 @@ pub(super) enum AskedBy {
     Unknown,
     UnfollowableLink,
     Requested,
+    Sandbox { command: Coverage },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,7 +67,7 @@ impl From<Grant> for core::Grant {
 }
 
 impl Coverage {
-    fn of(coverage: core::Coverage) -> Encoded<Self> {
+    pub(super) fn of(coverage: core::Coverage) -> Encoded<Self> {
         Ok(match coverage {
             core::Coverage::Exactly(text) => Self::Exactly(text),
             core::Coverage::Words(words) => Self::Words(words),
@@ -101,6 +102,7 @@ impl AskedBy {
             core::AskedBy::Unknown => Self::Unknown,
             core::AskedBy::UnfollowableLink => Self::UnfollowableLink,
             core::AskedBy::Requested => Self::Requested,
+            core::AskedBy::Sandbox { command } => Self::Sandbox { command: Coverage::of(command)? },
             other => return Err(unnamed(&other)),
         })
     }
@@ -115,6 +117,7 @@ impl From<AskedBy> for core::AskedBy {
             AskedBy::Unknown => Self::Unknown,
             AskedBy::UnfollowableLink => Self::UnfollowableLink,
             AskedBy::Requested => Self::Requested,
+            AskedBy::Sandbox { command } => Self::Sandbox { command: command.into() },
         }
     }
 }

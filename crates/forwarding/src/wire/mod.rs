@@ -94,6 +94,7 @@ mod tests {
     fn every_variant_of_cores_has_a_name_on_the_wire() {
         assert_eq!(variants::<ask::Source>(), variants::<core::RequestSource>());
         assert_eq!(variants::<access::AccessKind>(), variants::<core::AccessKind>());
+        assert_eq!(variants::<access::Target>(), variants::<core::Target>());
         assert_eq!(variants::<access::McpOperation>(), variants::<core::McpOperation>());
         assert_eq!(variants::<finding::Cause>(), variants::<core::Cause>());
         assert_eq!(variants::<finding::Lift>(), variants::<core::Lift>());

@@ -1,9 +1,12 @@
 //! What askgate must know of an agent.
 
-use askgate_core::{Shell, Workspace};
+use std::time::Duration;
 
-use super::hooks::events::{Answer, Event, JudgedCall, Registration};
+use askgate_core::{Shell, ToolCall, Workspace};
+
+use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration};
 use super::setup::{Change, Diagnosis, Setup};
+use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -43,6 +46,12 @@ pub(crate) trait Agent: Sync {
 
     /// How it talks to a hook, if that is how it calls askgate.
     fn hook(&self) -> Option<&dyn HookProtocol>;
+
+    /// How it calls its shell, if askgate can stand in for that.
+    fn stand_in(&self) -> Option<&dyn StandIn>;
+
+    /// What in its settings keeps its commands from being confined, if it is started in `project`.
+    fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String>;
 
     /// Whether it has settings here, and so seems to be in use.
     fn has_settings(&self, environment: &Environment, project: &str) -> bool;
@@ -91,6 +100,15 @@ pub(crate) trait HookProtocol: Agent {
 
     /// Whether an answer of "ask" is sure to reach a person.
     fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool;
+
+    /// Whether the `call` in `payload` is certain to be confined, if the gate says so.
+    fn can_confine(&self, call: &ToolCall, payload: &Fields<'_>, hook: HookSite<'_>) -> bool;
+
+    /// When it gives up on the command in `payload`.
+    fn command_timeout(&self, payload: &Fields<'_>) -> Option<Duration>;
+
+    /// Whether its own sandbox is used unless it is installed with `--sandbox`.
+    fn has_optional_sandbox(&self) -> bool;
 
     /// What stands for a call alike before it, in the agent's own prompt about it, and after it.
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String>;

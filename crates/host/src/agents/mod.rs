@@ -18,6 +18,7 @@ mod list;
 mod open;
 mod pi;
 pub(crate) mod setup;
+pub(crate) mod stand_in;
 mod tool_registry;
 pub(crate) mod tools;
 

@@ -9,7 +9,7 @@ use anyhow::Context;
 use askgate_core::{Gate, MAX_CALL_BYTES, PermissionResolver, ToolCall};
 
 use super::exit::Outcome;
-use super::options::{AgentOption, HostOption};
+use super::options::{AgentOption, ConfinedOption, HostOption};
 use super::output;
 use crate::agents::tools::fields::{Fields, Malformed};
 use crate::process::lines::{Line, Lines};
@@ -27,6 +27,7 @@ pub(super) fn run(
     gate: &Gate,
     host_option: &HostOption,
     agent: &AgentOption,
+    confined: &ConfinedOption,
     environment: &Environment,
 ) -> Outcome {
     let (mut input, mut out) =
@@ -35,6 +36,7 @@ pub(super) fn run(
         gate,
         host: host_option,
         agent: agent.name.as_deref(),
+        can_confine: confined.is_certain,
         cores: thread::available_parallelism().map_or(1, usize::from),
     };
     while input.wait().context("cannot read standard input")? {
@@ -53,6 +55,7 @@ struct Batch<'a> {
     gate: &'a Gate,
     host: &'a HostOption,
     agent: Option<&'a str>,
+    can_confine: bool,
     cores: usize,
 }
 
@@ -91,6 +94,7 @@ impl Batch<'_> {
                 let mut call =
                     calls.request(&Fields::parse(line.map_err(|_| Malformed::outsize())?)?)?;
                 call.agent = call.agent.or_else(|| self.agent.map(str::to_owned));
+                call.can_be_confined = self.can_confine;
                 Ok(resolver.judge(&call))
             });
             let decision = judged

@@ -2,7 +2,7 @@
 
 use super::exit::Outcome;
 use super::options::{
-    AgentOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
+    AgentOption, ConfinedOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
 };
 use super::{batch, output};
 use crate::Environment;
@@ -23,6 +23,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "tool")]
     batch: bool,
     #[command(flatten)]
+    confined: ConfinedOption,
+    #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
     host: HostOption,
@@ -38,16 +40,13 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.host.open(&args.project, environment)?;
     let gate = host.gate_in(args.session.id.as_deref());
     let Some(tool) = &args.tool else {
-        return batch::run(&host, &gate, &args.host, &args.agent, environment);
+        return batch::run(&host, &gate, &args.host, &args.agent, &args.confined, environment);
     };
     let resolver = gate.resolver();
     output::report_issues(environment, resolver.config_issues());
-    let decision = resolver.judge(&named_call(
-        &args.host,
-        &resolver,
-        (tool, args.value.as_deref()),
-        &args.agent,
-    ));
+    let mut call = named_call(&args.host, &resolver, (tool, args.value.as_deref()), &args.agent);
+    call.can_be_confined = args.confined.is_certain;
+    let decision = resolver.judge(&call);
     output::verdict(
         environment,
         &args.json,

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use askgate_adapters_fs::LogFile;
 use askgate_config_store::{Lint, LintKind, Trust};
 use askgate_core::{
-    Config, ConfigIssue, ConfigReader, Layer, LayerKind, Severity, escape_controls,
+    Config, ConfigIssue, ConfigReader, Layer, LayerKind, SandboxMode, Severity, escape_controls,
+    is_within,
 };
 use serde::Serialize;
 
@@ -17,6 +18,7 @@ use super::options::{JsonOption, ProjectOption};
 use crate::agents::setup::{Diagnosis, is_present};
 use crate::render;
 use crate::render::style::{Style, Tone};
+use crate::transports::run::tickets::obstacle_in_kernel;
 use crate::{CodingAgent, Environment, Host};
 
 #[derive(clap::Args)]
@@ -52,6 +54,10 @@ struct AgentReport {
     name: &'static str,
     found: bool,
     gated: bool,
+    confined: bool,
+    /// Why its commands are not confined.
+    #[serde(rename = "whyNotConfined", skip_serializing_if = "Option::is_none")]
+    obstacle: Option<String>,
     problems: Vec<String>,
     notes: Vec<String>,
 }
@@ -69,13 +75,29 @@ struct PolicyReport<'a> {
 pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.project.open(environment)?;
     let (project, config) = (&host.workspace().project, host.config().current());
+    let mode = config.settings.sandbox;
+    let for_all = match mode {
+        SandboxMode::Off => Some("the setting \"sandbox\" is \"off\"".to_owned()),
+        SandboxMode::Auto if is_within(project, environment.home()) => {
+            Some("it is started in the home folder or above it".to_owned())
+        }
+        _ => obstacle_in_kernel(environment, None),
+    };
     let examine = |agent: &CodingAgent| {
         let agent = agent.definition();
         let found = is_present(agent, environment, project);
         let is_examined = found || args.agent.is_some();
-        let Diagnosis { problems, notes } =
+        let Diagnosis { mut problems, notes } =
             if is_examined { agent.diagnose(environment, project) } else { Diagnosis::default() };
+        let obstacle =
+            || for_all.clone().or_else(|| agent.obstacle_to_confining(environment, project));
+        let obstacle = if is_examined { obstacle() } else { None };
+        if mode == SandboxMode::Always && obstacle.is_some() {
+            problems.push("Every command is denied, since \"sandbox\" is \"always\".".to_owned());
+        }
         AgentReport {
+            confined: is_examined && problems.is_empty() && obstacle.is_none(),
+            obstacle,
             agent: agent.word(),
             name: agent.name(),
             found,
@@ -183,6 +205,15 @@ fn write_report(
             .problems
             .iter()
             .try_for_each(|problem| writeln!(out, "    - {}", escape_controls(problem)))?;
+        match &agent.obstacle {
+            Some(why) => {
+                writeln!(out, "    Its commands are not confined: {}.", escape_controls(why))?
+            }
+            None if agent.confined => {
+                writeln!(out, "    Its builds, tests and scripts run confined.")?
+            }
+            None => {}
+        }
         for note in &agent.notes {
             writeln!(out, "    {} {}", style.paint(Tone::Caution, "Note:"), escape_controls(note))?;
         }

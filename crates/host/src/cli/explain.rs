@@ -6,7 +6,7 @@ use askgate_core::{AccessKind, Decision, Ruling, escape_controls, shorten};
 
 use super::exit::{self, Outcome};
 use super::options::{
-    AgentOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
+    AgentOption, ConfinedOption, HostOption, JsonOption, ProjectOption, SessionOption, named_call,
 };
 use super::output;
 use crate::Environment;
@@ -27,6 +27,8 @@ pub(super) struct Args {
     /// The command in quotes, the path, the skill's name or the MCP server:tool
     value: Option<String>,
     #[command(flatten)]
+    confined: ConfinedOption,
+    #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
     host: HostOption,
@@ -42,7 +44,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let host = args.host.open(&args.project, environment)?;
     let resolver = host.gate_in(args.session.id.as_deref()).resolver();
     output::report_issues(environment, resolver.config_issues());
-    let call = named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let mut call =
+        named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    call.can_be_confined = args.confined.is_certain;
     let decision = resolver.judge(&call);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json.wanted {
@@ -62,6 +66,9 @@ fn write_decision(
 ) -> io::Result<()> {
     for ruling in decision.rulings.iter().filter(|ruling| is_worth_showing(ruling)) {
         write_ruling(out, style, ruling, command)?;
+    }
+    if decision.is_confined {
+        writeln!(out, "The line runs confined.")?;
     }
     if decision.defers() {
         writeln!(out, "An agent that has permissions of its own is left to decide. In any other:")?;

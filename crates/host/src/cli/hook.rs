@@ -25,12 +25,20 @@ pub(super) struct Args {
     /// Leave a deferred ask to the agent's own permissions
     #[arg(long)]
     defer: bool,
+    /// Confine commands, in an agent whose own sandbox has been switched off for that
+    #[arg(long)]
+    sandbox: bool,
     /// Only log that this call was denied for lack of time. The hook runs this itself
     #[arg(long, hide = true, value_name = "JSON")]
     overdue: Option<String>,
 }
 
 impl Args {
+    fn options(&self) -> HookOptions {
+        let Self { timeout, native_ask, defer, sandbox, .. } = *self;
+        HookOptions { timeout, native_ask, defer, sandbox }
+    }
+
     /// Reads `hook AGENT ...` from this process's arguments. It runs before every tool call, and
     /// building clap's parser would take longer than judging the call.
     pub(super) fn without_clap() -> Option<Self> {
@@ -40,16 +48,14 @@ impl Args {
         if hook != "hook" {
             return None;
         }
-        let HookOptions { timeout, native_ask, defer } =
+        let HookOptions { timeout, native_ask, defer, sandbox } =
             HookOptions::parse(options.iter().map(String::as_str))?;
-        Some(Self { agent: hook_of(agent)?, timeout, native_ask, defer, overdue: None })
+        Some(Self { agent: hook_of(agent)?, timeout, native_ask, defer, sandbox, overdue: None })
     }
 }
 
 pub(super) fn run(args: &Args, environment: Result<&Environment, &EnvironmentError>) -> ExitCode {
-    let options =
-        HookOptions { timeout: args.timeout, native_ask: args.native_ask, defer: args.defer };
-    let invocation = Invocation { agent: args.agent, options };
+    let invocation = Invocation { agent: args.agent, options: args.options() };
     let Some(call) = &args.overdue else { return hook::run(invocation, environment) };
     if let Ok(environment) = environment {
         hook::log_overdue(invocation, call, environment);
@@ -93,15 +99,12 @@ mod tests {
             "--native-ask --native-ask",
             "--defer --timeout 9",
             "--defer --defer",
+            "--sandbox",
             "other",
         ] {
             let words = line.split_whitespace();
             let by_clap = Line::try_parse_from(["hook", agent].into_iter().chain(words.clone()));
-            let by_clap = by_clap.ok().map(|Line { args }| HookOptions {
-                timeout: args.timeout,
-                native_ask: args.native_ask,
-                defer: args.defer,
-            });
+            let by_clap = by_clap.ok().map(|Line { args }| args.options());
             assert_eq!(HookOptions::parse(words), by_clap, "{line}");
         }
     }

@@ -4,17 +4,19 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use askgate_config_store::{Dialect, Import, Remark, Target, import};
-use askgate_core::{ConfigReader, escape_controls, normalize_path, shorten};
+use askgate_core::{Action, ConfigReader, escape_controls, normalize_path, shorten};
 use serde::Serialize;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
-use super::{named_file, output};
+use super::{confinement, named_file, output};
 use crate::Environment;
 use crate::render;
 use crate::render::style::{Style, Tone};
 
 const RULE_LENGTH: usize = 200;
+const WHOLE_POLICY: &str = "this is a whole policy, under which no command is confined; --apply \
+    adds its rules to the default instead";
 
 #[derive(clap::Args)]
 #[command(
@@ -113,11 +115,18 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
             }
             None => writeln!(out, "There is no rule to add to your policy.")?,
         }
+        if !applied.unconfined.is_empty() {
+            writeln!(out, "What these allow is {}:", confinement::CONSEQUENCE)?;
+        }
+        for pattern in &applied.unconfined {
+            writeln!(out, "  {}", escape_controls(pattern))?;
+        }
     } else if args.json.wanted {
         render::json_line(&mut out, &imported)?;
         return Ok(ExitCode::SUCCESS);
     } else {
         writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;
+        writeln!(io::stderr(), "note: {WHOLE_POLICY}")?;
     }
     let style = Style::of(&io::stderr(), environment);
     for remark in &imported.remarks {
@@ -135,15 +144,23 @@ struct Applied {
     added: usize,
     file: Option<String>,
     remarks: Vec<Remark>,
+    /// The patterns that take a command out of confinement.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unconfined: Vec<String>,
 }
 
 fn apply(imported: &mut Import, environment: &Environment) -> anyhow::Result<Applied> {
     let host = ProjectOption::default().open(environment)?;
     let merge = imported.merge_into(&host.config().current(), host.workspace());
     imported.remarks.extend(merge.remarks);
+    let allows = merge.rules.iter().filter(|rule| rule.action == Action::Allow);
+    let unconfined = allows
+        .filter(|rule| confinement::is_ended_by_allowing(&host, &rule.surface, &rule.pattern))
+        .map(|rule| rule.pattern.clone())
+        .collect();
     let mut file = None;
     if !merge.rules.is_empty() {
         file = Some(host.config().add_rules(Target::User, &merge.rules)?);
     }
-    Ok(Applied { added: merge.rules.len(), file, remarks: imported.remarks.clone() })
+    Ok(Applied { added: merge.rules.len(), file, remarks: imported.remarks.clone(), unconfined })
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use askgate_config_store::Preset;
-use askgate_core::{ConfigReader, escape_controls};
+use askgate_core::{ConfigReader, SandboxMode, escape_controls};
 use serde::Serialize;
 use serde_json::json;
 
@@ -17,6 +17,7 @@ use crate::agents::setup::{Change, Setup, is_present};
 use crate::approvers::watch::line::confirm;
 use crate::render;
 use crate::render::style::{Style, Tone};
+use crate::transports::run::tickets::obstacle_in_kernel;
 use crate::{CodingAgent, Environment};
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub(super) struct Args {
     /// agent's own approvals off
     #[arg(long)]
     no_defer: bool,
+    /// Switch the agent's own sandbox off, and have askgate confine its commands and ask instead
+    #[arg(long, requires = "agent")]
+    sandbox: bool,
 }
 
 #[derive(clap::Args)]
@@ -60,6 +64,16 @@ struct Report {
 
 pub(super) fn install(args: &Args, environment: &Environment) -> Outcome {
     let (target, defers) = (&args.target, !args.no_defer);
+    let sandbox = args.sandbox
+        && target
+            .agent
+            .and_then(|it| it.definition().hook())
+            .is_some_and(|it| it.has_optional_sandbox());
+    if sandbox && let Some(why) = obstacle_in_kernel(environment, None) {
+        bail!("nothing was changed, as askgate cannot confine commands here: {why}");
+    }
+    // With its sandbox off, nothing would stand behind a deferred ask.
+    let defers = defers && !sandbox;
     let has_optional_prompt =
         |agent: &dyn Agent| agent.hook().is_some_and(|hook| hook.has_optional_prompt());
     if let Some(agent) = target.agent.map(CodingAgent::definition)
@@ -74,7 +88,7 @@ pub(super) fn install(args: &Args, environment: &Environment) -> Outcome {
     let status = target.change_each(&agents, environment, |agent| {
         let native_ask = args.native_ask && has_optional_prompt(agent);
         let Change { file, is_changed: changed, mut notes } =
-            agent.install(Setup { environment, project, native_ask, defers })?;
+            agent.install(Setup { environment, project, native_ask, defers, sandbox })?;
         if changed {
             notes.insert(0, "It takes effect in sessions that start from now on.");
         }
@@ -100,7 +114,7 @@ pub(super) fn install(args: &Args, environment: &Environment) -> Outcome {
 pub(super) fn uninstall(target: &Target, environment: &Environment) -> Outcome {
     let project = target.project(environment)?;
     let project = project.as_deref();
-    let setup = Setup { environment, project, native_ask: false, defers: false };
+    let setup = Setup { environment, project, native_ask: false, defers: false, sandbox: false };
     let status =
         target.change_each(&target.agents(environment, project)?, environment, |agent| {
             let Change { file, is_changed: changed, notes } = agent.uninstall(setup)?;
@@ -234,6 +248,20 @@ fn write_outlook(
     writeln!(out, "  Secrets such as .env and SSH keys are denied.")?;
     writeln!(out, "  Reading the repository passes without a prompt.")?;
     writeln!(out, "  What is hard to undo asks first, such as `git reset --hard` or a release.")?;
+    let mut confined = agents
+        .iter()
+        .filter(|it| it.obstacle_to_confining(environment, environment.cwd()).is_none())
+        .peekable();
+    if config.settings.sandbox != SandboxMode::Off
+        && confined.peek().is_some()
+        && obstacle_in_kernel(environment, None).is_none()
+    {
+        let names = Vec::from_iter(confined.map(|agent| agent.name())).join(", ");
+        writeln!(
+            out,
+            "  In {names}, builds, tests and scripts run confined, and askgate does not ask."
+        )?;
+    }
     let names = |has_hook: bool| {
         let chosen = agents.iter().filter(|agent| agent.hook().is_some() == has_hook);
         Some(chosen.map(|it| it.name()).collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
@@ -243,15 +271,12 @@ fn write_outlook(
             writeln!(out, "  In {names}, all else is left to the agent's own permissions.")?;
         }
         Some(names) => {
-            writeln!(
-                out,
-                "  In {names}, edits are left to the agent, and builds and the rest ask."
-            )?;
+            writeln!(out, "  In {names}, edits are left to the agent, and the rest asks.")?;
         }
         None => {}
     }
     if let Some(names) = names(false) {
-        writeln!(out, "  In {names}, edits in the repository pass, and builds and the rest ask.")?;
+        writeln!(out, "  In {names}, edits in the repository pass, and the rest asks.")?;
     }
     writeln!(out, "  `askgate allow`, `ask` and `deny` add your own rules to that.")?;
     Ok(())

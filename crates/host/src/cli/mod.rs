@@ -4,6 +4,7 @@ mod authorize;
 mod batch;
 mod check;
 mod config;
+mod confinement;
 mod destination;
 mod doctor;
 mod exit;
@@ -20,6 +21,7 @@ mod named_file;
 mod options;
 mod output;
 mod rule;
+mod run;
 mod serve;
 mod test;
 mod trust;
@@ -48,6 +50,10 @@ enum Command {
     Explain(explain::Args),
     /// Answer the asks of agents that have no prompt of their own
     Watch(watch::Args),
+    /// Run a command so that the kernel holds it to the policy
+    Run(run::Args),
+    /// Run a command outside the sandbox. When an agent does, a person is asked first
+    Unconfined(run::What),
     /// Add a rule that allows something
     Allow(rule::Args),
     /// Add a rule that asks about something
@@ -100,6 +106,8 @@ impl Command {
             Self::Check(args) => check::run(&args, environment),
             Self::Explain(args) => explain::run(&args, environment),
             Self::Watch(args) => watch::run(&args, environment),
+            Self::Run(args) => run::run(&args, environment),
+            Self::Unconfined(what) => run::unconfined(&what, environment),
             Self::Allow(args) => rule::run(Action::Allow, &args, environment),
             Self::Ask(args) => rule::run(Action::Ask, &args, environment),
             Self::Deny(args) => rule::run(Action::Deny, &args, environment),
@@ -129,6 +137,9 @@ impl Command {
 /// Runs the `askgate` command on this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
     exit::conclude(|| {
+        if let Some(outcome) = run::as_shell() {
+            return outcome;
+        }
         let command =
             hook::Args::without_clap().map_or_else(|| CommandLine::parse().command, Command::Hook);
         match (command, Environment::of_this_process()) {

@@ -71,6 +71,13 @@ impl HostOption {
 }
 
 #[derive(clap::Args)]
+pub(super) struct ConfinedOption {
+    /// Judge as for an agent in which confinement is certain
+    #[arg(long = "confined")]
+    pub is_certain: bool,
+}
+
+#[derive(clap::Args)]
 pub(super) struct AgentOption {
     /// Apply this named agent's own rules too, from agents/NAME.md
     #[arg(long = "agent", value_name = "NAME", global = true)]

@@ -11,6 +11,7 @@ use askgate_core::{
 };
 use serde_json::json;
 
+use super::confinement;
 use super::destination::{self, Added, NOT_TRUSTED};
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
@@ -25,7 +26,7 @@ const OVERRIDES_SHOWN: usize = 5;
 #[command(after_help = "Examples:\n  askgate allow bash 'npm test *'\n  askgate ask command_kind \
                         install\n  askgate deny path 'customers/*' --project")]
 pub(super) struct Args {
-    /// bash, command_kind, path, read, write, edit, webfetch, mcp, or another surface or tool
+    /// bash, command_kind, path, read, write, edit, network, webfetch, mcp, or another surface or tool
     #[arg(value_parser = super::options::tool_name)]
     tool: String,
     /// What the rule matches, in quotes. `*` stands for any text
@@ -50,6 +51,9 @@ pub(super) fn run(action: Action, args: &Args, environment: &Environment) -> Out
     let judge = || example.as_ref().map(|example| example.judge(&host));
     let (before, overridden) = (judge(), overridden(&host, surface, pattern, action));
 
+    let ends_confinement =
+        action == Action::Allow && confinement::is_ended_by_allowing(&host, surface, pattern);
+
     let surfaces = [surface].into_iter().chain(outside_surface(surface, action, before.as_ref()));
     let rules = surfaces.map(|surface| NewRule::new(surface, pattern, action).overriding());
     let target = if args.project { Target::Project } else { Target::User };
@@ -65,6 +69,7 @@ pub(super) fn run(action: Action, args: &Args, environment: &Environment) -> Out
             .map(|it| json!({"surface": it.surface, "pattern": it.pattern, "action": it.action}));
         let report = json!({
             "file": file, "rules": Vec::from_iter(rules), "trusted": is_trusted,
+            "endsConfinement": ends_confinement,
             "before": before.as_ref().map(Verdict::of), "after": after.as_ref().map(Verdict::of),
         });
         render::json_line(&mut out, &report)?;
@@ -86,6 +91,9 @@ pub(super) fn run(action: Action, args: &Args, environment: &Environment) -> Out
             writeln!(out, "`{call}` was {was}, and is now {is}.")?;
         }
     }
+    if ends_confinement {
+        writeln!(out, "Such a command is {}.", confinement::CONSEQUENCE)?;
+    }
     for rule in overridden.iter().take(OVERRIDES_SHOWN) {
         writeln!(out, "Where both match, it wins over {rule}, which says {}.", rule.action)?;
     }
@@ -104,7 +112,7 @@ struct Example<'a> {
 impl<'a> Example<'a> {
     fn of(surface: &'a str, pattern: &str) -> Option<Self> {
         let tool = match Surface::named(surface) {
-            Surface::COMMAND_KIND => return None,
+            Surface::COMMAND_KIND | Surface::NETWORK => return None,
             _ if pattern.starts_with('$') || surface.contains(['*', '?']) => return None,
             Surface::Tool(tool) => tool,
             on_paths if on_paths.direction() == Some(Direction::Write) => "write",

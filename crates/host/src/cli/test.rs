@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::exit::Outcome;
 use super::named_file;
-use super::options::{HostOption, JsonOption, ProjectOption, likely_slip};
+use super::options::{ConfinedOption, HostOption, JsonOption, ProjectOption, likely_slip};
 use crate::agents::Calls;
 use crate::agents::tools::fields::Fields;
 use crate::render;
@@ -41,6 +41,8 @@ pub(super) struct Args {
     /// Judge under the policy in effect, with all its layers
     #[arg(long, conflicts_with = "policy")]
     effective: bool,
+    #[command(flatten)]
+    confined: ConfinedOption,
     #[command(flatten)]
     host: HostOption,
     #[command(flatten)]
@@ -82,7 +84,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         results.run(
             &path,
             &named_file::text(&path)?,
-            &args.host,
+            args,
             &host.gate_builder().config(config).build().resolver(),
         );
     }
@@ -153,7 +155,7 @@ fn alone(host: &Host, path: &str) -> anyhow::Result<Arc<Config>> {
 }
 
 impl Results {
-    fn run(&mut self, path: &str, text: &str, host: &HostOption, resolver: &PermissionResolver) {
+    fn run(&mut self, path: &str, text: &str, args: &Args, resolver: &PermissionResolver) {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut end = 0;
         for (index, raw) in text.split_inclusive('\n').enumerate() {
@@ -162,9 +164,11 @@ impl Results {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            match expectation(line, host.calls(resolver), resolver.config())
-                .map(|(expected, call)| (expected, resolver.judge(&call)))
-            {
+            let judge = |(expected, mut call): (Vec<Action>, ToolCall)| {
+                call.can_be_confined = args.confined.is_certain;
+                (expected, resolver.judge(&call))
+            };
+            match expectation(line, args.host.calls(resolver), resolver.config()).map(judge) {
                 Ok((expected, decision)) if expected.contains(&decision.action()) => {
                     self.passed += 1
                 }

@@ -94,6 +94,26 @@ impl Environment {
         self
     }
 
+    /// The same, where these variables have other values, or none.
+    pub(crate) fn with_variables(
+        &self,
+        changes: &[(String, Option<String>)],
+    ) -> Result<Self, EnvironmentError> {
+        let mut variables = self.variables.clone();
+        variables.retain(|(name, _)| changes.iter().all(|(changed, _)| name != changed.as_str()));
+        let set =
+            changes.iter().filter_map(|(name, value)| Some((name.into(), value.as_ref()?.into())));
+        variables.extend(set);
+        // The gate may have found the home folder without the variable.
+        variables.push(("HOME".into(), self.home.clone().into()));
+        let Self { managed_dir, executable, .. } = self.clone();
+        Ok(Self { managed_dir, executable, ..Self::new(&self.cwd, variables)? })
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.variables.iter().map(|(name, value)| (name, value))
+    }
+
     /// The working folder.
     pub fn cwd(&self) -> &str {
         &self.cwd
@@ -180,8 +200,12 @@ impl Environment {
 
     /// Where a shell would find `program`.
     pub(crate) fn find_program(&self, program: &str) -> Option<PathBuf> {
-        let folders = self.variable("PATH")?.split(':').filter(|folder| folder.starts_with('/'));
-        folders.map(|folder| Path::new(folder).join(program)).find(|path| is_executable(path))
+        self.search_path().map(|it| Path::new(it).join(program)).find(|path| is_executable(path))
+    }
+
+    /// The absolute folders of `PATH`.
+    pub(crate) fn search_path(&self) -> impl Iterator<Item = &str> {
+        self.variable("PATH").unwrap_or_default().split(':').filter(|it| it.starts_with('/'))
     }
 
     fn raw(&self, name: &str) -> Option<&OsString> {

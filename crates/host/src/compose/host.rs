@@ -75,6 +75,14 @@ impl Host {
         self
     }
 
+    /// The same host, for ruling on what a confined command does. It then knows the toolchains on
+    /// `PATH`, and the caches that variables have moved.
+    #[must_use]
+    pub fn for_confined_runs(mut self, environment: &Environment) -> Self {
+        workspace::add_tool_folders(environment, &mut self.workspace);
+        self
+    }
+
     /// Reloads the files that have changed, and returns each problem that was not returned before.
     pub fn refresh(&self) -> Vec<ConfigIssue> {
         self.config.refresh()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askgate_adapters_fs::DiskProbe;
 use askgate_config_store::ConfigPaths;
-use askgate_core::{Repository, Workspace, is_within, normalize_path};
+use askgate_core::{MOVABLE_CACHES, Repository, Workspace, is_within, normalize_path};
 
 use super::environment::Environment;
 
@@ -42,6 +42,16 @@ pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
         }
     }
     workspace
+}
+
+/// Adds what only a running command needs.
+pub(crate) fn add_tool_folders(environment: &Environment, workspace: &mut Workspace) {
+    workspace.search_path = environment.search_path().map(|it| normalize_path("/", it)).collect();
+    for (variable, _, parts) in MOVABLE_CACHES {
+        if let Some(folder) = environment.absolute(variable) {
+            workspace.caches.extend(each_in(&folder, parts));
+        }
+    }
 }
 
 /// Where the policy files of `workspace` are.

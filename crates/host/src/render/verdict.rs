@@ -18,6 +18,8 @@ pub(crate) struct Verdict<'a> {
     needs_person: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     defer: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    confined: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     surface: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,6 +36,7 @@ impl<'a> Verdict<'a> {
             reason: decision.reason(),
             needs_person: decision.needs_person(),
             defer: decision.defers(),
+            confined: decision.is_confined,
             surface: principal.map(|finding| &*finding.surface),
             rule: principal.and_then(|finding| finding.rule.as_deref()).map(RuleView::of),
             accesses: None,
@@ -96,6 +99,7 @@ impl<'a> AccessView<'a> {
                 AccessKind::SearchFilter { .. } => "filter",
                 AccessKind::Mcp(_) => "mcp",
                 AccessKind::Skill { .. } => "skill",
+                AccessKind::Opening(_) => "opening",
                 AccessKind::Invalid { .. } => "invalid",
                 _ => "tool",
             },

@@ -1,4 +1,5 @@
 //! The ways in which a running agent reaches askgate.
 
 pub(crate) mod hook;
+pub(crate) mod run;
 pub(crate) mod serve;

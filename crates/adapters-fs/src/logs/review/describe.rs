@@ -6,7 +6,7 @@ use std::ops::Range;
 use askgate_core::{
     AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, Direction,
     ForwardingStep, GrantScope, LogEvent, Operation, RequestSource, Resolution, Route, Subject,
-    ToolCall, shorten,
+    Target, ToolCall, shorten,
 };
 use serde_json::{Value, json};
 
@@ -141,12 +141,18 @@ impl Draft {
             texts.clean(line, &|masker, line| masker.part(line, &commands, span.start..span.end))
         });
 
-        let path = first(|kind| matches!(kind, AccessKind::Path(path) if path.is_certain()));
+        let path = first(|kind| match kind {
+            AccessKind::Path(path) => path.is_certain(),
+            AccessKind::Opening(opening) => opening.target.path().is_some(),
+            _ => false,
+        });
         *record.path = texts.quotation(path.as_deref());
         let skill = first(|kind| matches!(kind, AccessKind::Skill { .. }));
         *record.skill_name = texts.quotation(skill.as_deref());
-        let target =
-            first(|it| matches!(it, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. }));
+        let target = first(|kind| match kind {
+            AccessKind::Opening(opening) => matches!(opening.target, Target::Host(_)),
+            _ => matches!(kind, AccessKind::Mcp(_) | AccessKind::Tool { value: Some(_), .. }),
+        });
         *record.target = texts.quotation(target.as_deref());
         let writes = accesses().any(|access| {
             matches!(&access.kind, AccessKind::Path(path)
@@ -167,6 +173,9 @@ impl Draft {
             *record.matched_pattern = pattern;
         }
         *record.verdict = Some(decision.action());
+        if decision.is_confined {
+            *record.confined = Some(true);
+        }
     }
 
     fn outcome(&mut self, resolution: Option<&Resolution>) {
@@ -291,7 +300,12 @@ fn replayable(call: &ToolCall, decision: &Decision) -> Value {
     };
     let mut operations = call.operations.clone();
     operations.retain(|it| !matches!(it, Operation::PossiblePath { path } if !is_restricted(path)));
-    json!(LoggedCall { operations, cwd: call.cwd.clone(), skills })
+    json!(LoggedCall {
+        operations,
+        cwd: call.cwd.clone(),
+        skills,
+        confinable: call.can_be_confined
+    })
 }
 
 fn state(resolution: &Resolution) -> &'static str {

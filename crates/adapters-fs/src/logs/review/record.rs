@@ -111,6 +111,8 @@ record! {
     pub answered_by: String,
     /// What kind of request it was.
     pub source: String,
+    /// Whether the line runs confined.
+    pub confined: bool,
     /// The verdict before anyone was asked.
     pub(super) verdict: Action,
     pub(super) call: Box<RawValue>,
@@ -149,6 +151,9 @@ pub(super) struct LoggedCall {
     pub cwd: Option<String>,
     #[serde(default)]
     pub skills: Vec<SkillFolder>,
+    /// Whether the agent would have confined it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confinable: bool,
 }
 
 /// The event of the record of a call that `resolution` settled.
@@ -249,9 +254,10 @@ impl ReviewRecord {
     }
 
     fn logged_call(&self, json: &RawValue) -> Option<ToolCall> {
-        let LoggedCall { operations, cwd, skills } = serde_json::from_str(json.get()).ok()?;
+        let LoggedCall { operations, cwd, skills, confinable } =
+            serde_json::from_str(json.get()).ok()?;
         let mut call = ToolCall::new(self.tool(), operations);
-        (call.cwd, call.skills) = (cwd, skills);
+        (call.cwd, call.skills, call.can_be_confined) = (cwd, skills, confinable);
         Some(call)
     }
 }

@@ -12,6 +12,11 @@ pub(super) const TABLE: &Table = table! {
         // They only judge what they are given. They are still kind `run`, since the verdict on a
         // search tells a little about what a denied file holds.
         "check" | "explain" => PLAIN.with(GATE_OPTIONS),
+        "run" => takes(&[Command]).granted(Exact).with(&[
+            (Takes(ShellText), "-c"),
+            (Takes(Text), "--allow-read --allow-write --allow-host --allow-env"),
+        ]),
+        "unconfined" => takes(&[Command]).granted(Exact).with(&[(Takes(ShellText), "-c")]),
         _ => GUESSES.with(GATE_OPTIONS),
     }),
     "claude" | "codex" | "gemini" | "opencode" | "pi" => GUESSES.granted(Exact),
@@ -29,6 +34,12 @@ pub(crate) fn changes_the_gate(fields: &[Field], reading: &Reading) -> bool {
     let only_reads = match (next(), next()) {
         (None, _) | (Some("config"), Some("show" | "path")) | (Some("grants"), Some("list")) => {
             true
+        }
+        // What these run is judged. Any other option could pass it off as another's line.
+        (Some("run" | "unconfined"), _) => {
+            reading.is_understood
+                && reading.subcommands == [1]
+                && reading.arguments.iter().filter(|it| it.role.is_command()).count() == 1
         }
         (Some("suggest" | "import"), _) => words()
             .all(|(word, _)| word.as_known().is_some_and(|text| !text.starts_with("--apply"))),

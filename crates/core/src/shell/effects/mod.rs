@@ -8,6 +8,7 @@ mod git;
 mod kinds;
 mod launch;
 mod meanings;
+mod openings;
 mod operands;
 mod output;
 mod paths;

@@ -136,7 +136,7 @@ impl Analysis<'_> {
             Handling::Privileged => Treatment::Privileged,
             Handling::Gate if changes_the_gate(fields, reading) => Treatment::ChangesTheGate,
             Handling::Passes if is_itself => Treatment::NeedsNoAllow,
-            Handling::Wrapper | Handling::Shell(_) | Handling::Xargs
+            Handling::Wrapper | Handling::Shell(_) | Handling::Xargs | Handling::Gate
                 if is_itself && runs_something() =>
             {
                 Treatment::NeedsNoAllow
@@ -169,6 +169,9 @@ impl Analysis<'_> {
                 span_of(fields),
                 "it takes part of the script that is running as its input",
             );
+        }
+        if invocation.program.handling == Handling::Gate {
+            self.record_openings(invocation);
         }
         self.note_download(invocation);
         self.record_git_config(invocation);

@@ -3,6 +3,7 @@
 use askgate_core::{AccessKind, Cause, Decision, Finding, Lift};
 
 use super::foreign::is_foreign;
+use crate::agents::hooks::events::JudgedCall;
 use crate::agents::tools::fields::Fields;
 use crate::compose::environment::Environment;
 
@@ -35,7 +36,9 @@ pub(super) fn has_prompt(environment: &Environment, payload: &Fields<'_>) -> boo
 /// Claude Code takes an allow for the user's consent to anything that it would have asked. No rule
 /// speaks for leaving its sandbox, for acting in plan mode, or for a question put to the user. In
 /// auto mode an allow skips its own check of the call, and in Copilot it lifts `--deny-tool`.
-pub(super) fn withholds_allow(payload: &Fields<'_>, decision: &Decision) -> bool {
+/// Confinement spares a prompt, and is no reason to run what Claude Code would refuse.
+pub(super) fn withholds_allow(judged: JudgedCall<'_>) -> bool {
+    let (payload, decision) = (judged.payload, &judged.outcome.decision);
     let is_bookkeeping = decision
         .rulings
         .iter()
@@ -46,7 +49,7 @@ pub(super) fn withholds_allow(payload: &Fields<'_>, decision: &Decision) -> bool
     match payload.filled("permission_mode").ok().flatten().as_deref() {
         Some("plan") => true,
         Some("auto") => !is_allowed_by_name(decision),
-        _ => false,
+        mode => decision.rests_on_confinement() && (mode == Some("dontAsk") || !judged.has_prompt),
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) fn objection_to_change(
 }
 
 /// The files that a session in `project` reads, the one that wins last.
-fn settings_files(environment: &Environment, project: &str) -> Vec<Settings> {
+pub(super) fn settings_files(environment: &Environment, project: &str) -> Vec<Settings> {
     let mut files = vec![
         load(settings_file(environment, None), None),
         load(settings_file(environment, Some(project)), Some(project)),

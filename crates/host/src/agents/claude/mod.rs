@@ -4,14 +4,18 @@ mod consent;
 mod doctor;
 mod folders;
 mod foreign;
+mod shell;
 mod tools;
 
-use askgate_core::{Action, Shell, Workspace};
+use std::time::Duration;
+
+use askgate_core::{Action, Shell, ToolCall, Workspace};
 
 use super::agent::{Agent, HookProtocol};
-use super::hooks::events::{Answer, Event, JudgedCall, Registration, subject_of_call};
+use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
 use super::hooks::install;
 use super::setup::{Change, Diagnosis, Setup};
+use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -68,6 +72,14 @@ impl Agent for Claude {
         Some(self)
     }
 
+    fn stand_in(&self) -> Option<&dyn StandIn> {
+        Some(self)
+    }
+
+    fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String> {
+        shell::obstacle(environment, project)
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
@@ -77,13 +89,16 @@ impl Agent for Claude {
     }
 
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
-        Ok(install::install(self, setup)?.noting(
+        // A shared file can hold no path of this machine.
+        let is_shared = install::is_shared(self, setup);
+        let wire = |root: &_| if is_shared { Ok(()) } else { shell::wire(root, setup.environment) };
+        Ok(install::install_with(self, setup, wire)?.noting(
             "With `claude -p`, asks go to `askgate watch`, and are denied when it is not running.",
         ))
     }
 
     fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
-        install::uninstall(self, setup)
+        install::uninstall_with(self, setup, shell::unwire)
     }
 
     fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
@@ -155,14 +170,28 @@ impl HookProtocol for Claude {
         consent::has_prompt(environment, payload)
     }
 
+    fn can_confine(&self, call: &ToolCall, payload: &Fields<'_>, hook: HookSite<'_>) -> bool {
+        matches!(call.tool.as_str(), "Bash" | "Monitor")
+            && !foreign::is_foreign(payload)
+            && shell::is_certain(hook.environment, hook.project)
+    }
+
+    fn command_timeout(&self, payload: &Fields<'_>) -> Option<Duration> {
+        let input = Fields::of_input(payload.raw("tool_input")).ok()?;
+        let chosen = input.raw("timeout").and_then(|it| it.get().parse().ok());
+        Some(Duration::from_millis(chosen.unwrap_or(120_000)))
+    }
+
+    fn has_optional_sandbox(&self) -> bool {
+        false
+    }
+
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
         subject_of_call(self, payload)
     }
 
     fn answer(&self, judged: JudgedCall<'_>) -> Answer {
-        let JudgedCall { payload, outcome, .. } = judged;
-        if outcome.action() == Action::Allow && consent::withholds_allow(payload, &outcome.decision)
-        {
+        if judged.outcome.action() == Action::Allow && consent::withholds_allow(judged) {
             return Answer::None;
         }
         Answer::of(judged)

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Codex;
 use super::folders::{MANAGED_DIR, project_folders, user_dir};
 use crate::agents::HookProtocol;
-use crate::agents::hooks::doctor::{Hook, Settings, examine, last_set, strict_json};
+use crate::agents::hooks::doctor::{Hook, Settings, examine, last_set, own_hooks, strict_json};
 use crate::agents::setup::Diagnosis;
 use crate::compose::environment::Environment;
 
@@ -118,4 +118,17 @@ fn fingerprint(hook: &Hook<'_>) -> String {
     }
     definition.sort_all_objects();
     format!("sha256:{:x}", Sha256::digest(definition.to_string()))
+}
+
+pub(super) fn obstacle_to_confining(environment: &Environment, _: &str) -> Option<String> {
+    let load =
+        |name, reader| Settings::load(format!("{}/{name}", user_dir(environment)), None, reader);
+    let (hooks, config) = (load("hooks.json", strict_json), load("config.toml", toml));
+    let is_chosen =
+        own_hooks(&Codex, environment, std::slice::from_ref(&hooks), Codex.tool_event())
+            .iter()
+            .any(|hook| hook.command.options.is_some_and(|options| options.sandbox));
+    let is_off = config.value.get("sandbox_mode").is_some_and(|it| it == "danger-full-access");
+    let why = "askgate leaves that to its own sandbox; `askgate install codex --sandbox` chooses askgate's";
+    (!is_chosen || !is_off).then(|| why.to_owned())
 }

@@ -2,17 +2,22 @@
 
 mod doctor;
 mod folders;
+mod sandbox;
 mod shell_patch;
 mod tools;
 
-use askgate_core::{Action, Shell, Workspace};
+use std::time::Duration;
+
+use askgate_core::{Action, Shell, ToolCall, Workspace};
 
 use super::agent::{Agent, HookProtocol};
-use super::hooks::events::{Answer, Event, JudgedCall, Registration, subject_of_call};
+use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
+use super::hooks::exec_line;
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
 use super::setup::{Change, Diagnosis, Setup, files_ending};
+use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
-use super::tools::{Operations, Site};
+use super::tools::{Operations, Site, patch};
 use crate::compose::environment::Environment;
 
 pub(super) struct Codex;
@@ -65,6 +70,14 @@ impl Agent for Codex {
         Some(self)
     }
 
+    fn stand_in(&self) -> Option<&dyn StandIn> {
+        None
+    }
+
+    fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String> {
+        doctor::obstacle_to_confining(environment, project)
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
@@ -74,11 +87,27 @@ impl Agent for Codex {
     }
 
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
-        Ok(install::install(self, setup)?.noting(ASKS_GO_TO_WATCH))
+        let is_shared = install::is_shared(self, setup);
+        anyhow::ensure!(
+            !(setup.sandbox && is_shared),
+            "--sandbox is for your own settings, not a project's"
+        );
+        let mut change = install::install(self, setup)?.noting(ASKS_GO_TO_WATCH);
+        change.is_changed |= !is_shared && sandbox::hand_over(setup.environment, setup.sandbox)?;
+        if setup.sandbox {
+            change.notes.push(
+                "Codex's own sandbox is now off. Until you have reviewed the hook, nothing confines \
+                 its commands.",
+            );
+        }
+        Ok(change)
     }
 
     fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
+        let is_restored =
+            !install::is_shared(self, setup) && sandbox::hand_over(setup.environment, false)?;
         let mut change = install::uninstall(self, setup)?;
+        change.is_changed |= is_restored;
         if change.is_changed {
             change.notes.push("Codex will ask you to review again any hook that came after it.");
         }
@@ -146,12 +175,35 @@ impl HookProtocol for Codex {
         false
     }
 
+    /// Codex applies a patch by itself, and only if the command starts with it.
+    fn can_confine(&self, call: &ToolCall, payload: &Fields<'_>, hook: HookSite<'_>) -> bool {
+        let transcript = payload.filled("transcript_path").ok().flatten();
+        hook.options.sandbox
+            && call.tool == "Bash"
+            && call.command().is_some_and(|command| !command.contains(patch::START))
+            && transcript.is_some_and(|path| sandbox::is_off_now(&path))
+    }
+
+    /// It hands a command that is still running back to the model.
+    fn command_timeout(&self, _: &Fields<'_>) -> Option<Duration> {
+        None
+    }
+
+    fn has_optional_sandbox(&self) -> bool {
+        true
+    }
+
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
         subject_of_call(self, payload)
     }
 
     fn answer(&self, judged: JudgedCall<'_>) -> Answer {
-        // It counts an allow as a failure of the hook.
+        if let Some(command) = judged.confined_command {
+            // Beside a new input an allow is required, and approves nothing.
+            let input = exec_line::input_with(judged.payload, "command", command);
+            return Answer::Tool { action: Action::Allow, reason: judged.reason(), input };
+        }
+        // Alone, it counts an allow as a failure of the hook.
         if judged.outcome.action() == Action::Allow { Answer::None } else { Answer::of(judged) }
     }
 

@@ -14,15 +14,41 @@ use crate::agents::hooks::doctor::{Hook, Settings, examine, json_with_comments, 
 use crate::agents::setup::Diagnosis;
 use crate::compose::environment::Environment;
 
-pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
-    let user_file = settings_file(environment, None);
+fn settings_files(environment: &Environment, project: &str) -> [Settings; 4] {
     let places = [
         (system_defaults(environment), None),
-        (user_file.clone(), None),
+        (settings_file(environment, None), None),
         (settings_file(environment, Some(project)), Some(project)),
         (managed_settings(environment), None),
     ];
-    let files = places.map(|(path, project)| Settings::load(path, project, json_with_comments));
+    places.map(|(path, project)| Settings::load(path, project, json_with_comments))
+}
+
+pub(super) fn obstacle_to_confining(environment: &Environment, project: &str) -> Option<String> {
+    let files = settings_files(environment, project);
+    let is_on = |pointer| {
+        last_set(&files, pointer).is_some_and(|(value, _)| {
+            *value != false && value.get("enabled").is_none_or(|it| *it != false)
+        })
+    };
+    let by_variable =
+        environment.variable("GEMINI_SANDBOX").is_some_and(|it| !["0", "false"].contains(&it));
+    if by_variable
+        || environment.variable("SANDBOX").is_some()
+        || is_on("/tools/sandbox")
+        || is_on("/security/toolSandboxing")
+    {
+        Some("its own sandbox is on, and askgate leaves it to that".to_owned())
+    } else if !super::exec_rule::is_there(environment) {
+        Some("it lacks a rule of askgate's: run `askgate install gemini`".to_owned())
+    } else {
+        None
+    }
+}
+
+pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
+    let (user_file, files) =
+        (settings_file(environment, None), settings_files(environment, project));
     let is_trusted = is_trusted(environment, &files, project);
     let in_container = runs_in_container(environment, &files);
     examine(&Gemini, environment, &files, |hook| {

@@ -1,21 +1,26 @@
 //! Gemini CLI.
 
 mod doctor;
+mod exec_rule;
 mod folders;
 mod paths;
 mod tools;
 mod wrapper;
 
+use std::time::Duration;
+
 use anyhow::bail;
-use askgate_core::{Action, Shell, Workspace};
+use askgate_core::{Action, Shell, ToolCall, Workspace};
 use serde_json::json;
 
 use super::agent::{Agent, HookProtocol};
 use super::hooks::events::{
-    Answer, Event, JudgedCall, Registration, TIMEOUT_SECONDS, subject_of_call,
+    Answer, Event, HookSite, JudgedCall, Registration, TIMEOUT_SECONDS, subject_of_call,
 };
+use super::hooks::exec_line;
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
 use super::setup::{Change, Diagnosis, Setup, files_ending};
+use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -69,12 +74,21 @@ impl Agent for Gemini {
         Some(self)
     }
 
+    fn stand_in(&self) -> Option<&dyn StandIn> {
+        None
+    }
+
+    fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String> {
+        doctor::obstacle_to_confining(environment, project)
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
 
     fn rule_files(&self, environment: &Environment) -> Vec<String> {
         let mut files = files_ending(&folders::user_dir(environment), "policies", ".toml");
+        files.retain(|file| *file != exec_rule::file(environment));
         files.push(folders::settings_file(environment, None));
         files
     }
@@ -82,11 +96,16 @@ impl Agent for Gemini {
     fn install(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
         let own_prompt = "Gemini now prompts by itself. With `gemini -p`, an ask will hang.";
         let note = if setup.native_ask { own_prompt } else { ASKS_GO_TO_WATCH };
-        Ok(install::install(self, setup)?.noting(note))
+        let mut change = install::install(self, setup)?.noting(note);
+        change.is_changed |= !install::is_shared(self, setup) && exec_rule::add(setup.environment)?;
+        Ok(change)
     }
 
     fn uninstall(&self, setup: Setup<'_>) -> anyhow::Result<Change> {
-        install::uninstall(self, setup)
+        let mut change = install::uninstall(self, setup)?;
+        change.is_changed |=
+            !install::is_shared(self, setup) && exec_rule::remove(setup.environment)?;
+        Ok(change)
     }
 
     fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
@@ -158,6 +177,20 @@ impl HookProtocol for Gemini {
         false
     }
 
+    fn can_confine(&self, call: &ToolCall, _: &Fields<'_>, hook: HookSite<'_>) -> bool {
+        call.tool == "run_shell_command"
+            && self.obstacle_to_confining(hook.environment, hook.project).is_none()
+    }
+
+    /// It gives up on a command that prints nothing for so long.
+    fn command_timeout(&self, _: &Fields<'_>) -> Option<Duration> {
+        Some(Duration::from_secs(300))
+    }
+
+    fn has_optional_sandbox(&self) -> bool {
+        false
+    }
+
     /// Its notice of a prompt has no tool's name, and only some of the input.
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {
         let Some(details) = payload.raw("details") else { return subject_of_call(self, payload) };
@@ -167,11 +200,14 @@ impl HookProtocol for Gemini {
     }
 
     fn answer(&self, judged: JudgedCall<'_>) -> Answer {
-        let JudgedCall { payload, workspace, call, outcome } = judged;
+        let JudgedCall { payload, workspace, call, outcome, .. } = judged;
         let project = &workspace.project;
         let action = outcome.action();
-        let input =
-            if action == Action::Deny { None } else { tools::pinned_input(call, payload, project) };
+        let input = match judged.confined_command {
+            _ if action == Action::Deny => None,
+            Some(command) => exec_line::input_with(payload, "command", command),
+            None => tools::pinned_input(call, payload, project),
+        };
         match (judged.is_left_to_agent(), input) {
             (true, None) => Answer::None,
             // To Gemini an allow is the same as no answer, and it can carry the input.

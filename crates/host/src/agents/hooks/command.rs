@@ -16,6 +16,8 @@ pub(crate) struct HookOptions {
     pub native_ask: bool,
     /// Whether a deferred ask is left to the agent.
     pub defer: bool,
+    /// Whether askgate's sandbox takes the place of the agent's own.
+    pub sandbox: bool,
 }
 
 impl HookOptions {
@@ -30,6 +32,10 @@ impl HookOptions {
                 }
                 None if word == "--defer" && !options.defer => {
                     options.defer = true;
+                    continue;
+                }
+                None if word == "--sandbox" && !options.sandbox => {
+                    options.sandbox = true;
                     continue;
                 }
                 Some("") => words.next()?,

@@ -204,7 +204,8 @@ pub(crate) fn has_sound_hook(
     hooks.iter().any(|hook| hook.problems(environment).is_empty())
 }
 
-fn own_hooks<'a>(
+/// Each handler of `event` in `files` that runs askgate.
+pub(crate) fn own_hooks<'a>(
     agent: &'a dyn HookProtocol,
     environment: &Environment,
     files: &'a [Settings],

@@ -4,9 +4,11 @@ use askgate_core::{Action, Outcome, Resolution, ToolCall, Workspace};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::command::HookOptions;
 use super::native_prompt;
 use crate::agents::agent::Agent;
 use crate::agents::tools::fields::Fields;
+use crate::compose::environment::Environment;
 
 /// Long enough for a person to answer an ask.
 pub(crate) const TIMEOUT_SECONDS: u32 = 600;
@@ -28,6 +30,14 @@ pub(crate) enum Event {
     Other,
 }
 
+/// Where and how the hook runs.
+#[derive(Clone, Copy)]
+pub(crate) struct HookSite<'a> {
+    pub environment: &'a Environment,
+    pub project: &'a str,
+    pub options: HookOptions,
+}
+
 /// A tool call that has its outcome.
 #[derive(Clone, Copy)]
 pub(crate) struct JudgedCall<'a> {
@@ -35,6 +45,10 @@ pub(crate) struct JudgedCall<'a> {
     pub workspace: &'a Workspace,
     pub call: &'a ToolCall,
     pub outcome: &'a Outcome,
+    /// Whether the agent would put a call that askgate is silent on to a person.
+    pub has_prompt: bool,
+    /// What the agent must run in the place of its command, for that to be confined.
+    pub confined_command: Option<&'a str>,
 }
 
 /// What the hook says, with the reason.
@@ -115,7 +129,13 @@ impl Answer {
     pub(crate) fn as_hook_specific_output(&self) -> String {
         let json = match self {
             Self::None => return String::new(),
-            Self::Tool { action, reason, .. } => json!({"hookSpecificOutput": {
+            Self::Tool { action, reason, input: Some(input) } => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": action,
+                "permissionDecisionReason": reason,
+                "updatedInput": input,
+            }}),
+            Self::Tool { action, reason, input: None } => json!({"hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
                 "permissionDecision": action,
                 "permissionDecisionReason": reason,

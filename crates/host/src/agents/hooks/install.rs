@@ -34,6 +34,15 @@ pub(crate) fn is_shared(agent: &dyn HookProtocol, setup: Setup<'_>) -> bool {
 
 /// Adds askgate's hooks to `agent`'s settings.
 pub(crate) fn install(agent: &dyn HookProtocol, setup: Setup<'_>) -> anyhow::Result<Change> {
+    install_with(agent, setup, |_| Ok(()))
+}
+
+/// The same, with `more` changed in the same file.
+pub(crate) fn install_with(
+    agent: &dyn HookProtocol,
+    setup: Setup<'_>,
+    more: impl FnOnce(&CstObject) -> anyhow::Result<()>,
+) -> anyhow::Result<Change> {
     let file = agent.hooks_file(setup.environment, setup.project);
     let is_changed = settings_file::edit(&file, |root| {
         // Each teammate keeps askgate somewhere else.
@@ -53,16 +62,26 @@ pub(crate) fn install(agent: &dyn HookProtocol, setup: Setup<'_>) -> anyhow::Res
                 own_handlers(&groups, agent, setup.environment.executable()),
             );
         }
-        Ok(())
+        more(root)
     })?;
     Ok(Change { file, is_changed, notes: Vec::new() })
 }
 
 /// Takes askgate's hooks out of `agent`'s settings.
 pub(crate) fn uninstall(agent: &dyn HookProtocol, setup: Setup<'_>) -> anyhow::Result<Change> {
+    uninstall_with(agent, setup, |_| {})
+}
+
+/// The same, with `more` taken out of the same file.
+pub(crate) fn uninstall_with(
+    agent: &dyn HookProtocol,
+    setup: Setup<'_>,
+    more: impl FnOnce(&CstObject),
+) -> anyhow::Result<Change> {
     let file = agent.hooks_file(setup.environment, setup.project);
     let is_changed = settings_file::edit(&file, |root| {
         remove(root, agent, setup.environment.executable());
+        more(root);
         Ok(())
     })?;
     Ok(Change { file, is_changed, notes: Vec::new() })

@@ -3,5 +3,6 @@
 pub(crate) mod command;
 pub(crate) mod doctor;
 pub(crate) mod events;
+pub(crate) mod exec_line;
 pub(crate) mod install;
 mod native_prompt;

@@ -16,6 +16,7 @@ use package::Package;
 
 use super::agent::{Agent, HookProtocol};
 use super::setup::{Change, Diagnosis, Setup};
+use super::stand_in::StandIn;
 use super::tools::fields::Fields;
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
@@ -41,16 +42,7 @@ impl Agent for Pi {
 
     /// Bash, unless its setting `shellPath` names another.
     fn shell(&self, environment: &Environment, project: &str) -> Shell {
-        let named_in = |file: String| {
-            let settings: serde_json::Value =
-                serde_json::from_str(&DiskProbe.text(&file, 1 << 20)?).ok()?;
-            Some(Shell::at(settings.get("shellPath")?.as_str()?))
-        };
-        let files = [
-            format!("{project}/.pi/settings.json"),
-            format!("{}/settings.json", environment.agent_dir()),
-        ];
-        files.into_iter().find_map(named_in).unwrap_or_default()
+        shell_path(environment, project).map_or(Shell::Bash, |path| Shell::at(&path))
     }
 
     fn keeps_logs_in_agent_dir(&self) -> bool {
@@ -73,6 +65,16 @@ impl Agent for Pi {
 
     fn hook(&self) -> Option<&dyn HookProtocol> {
         None
+    }
+
+    fn stand_in(&self) -> Option<&dyn StandIn> {
+        None
+    }
+
+    fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String> {
+        let shell = shell_path(environment, project)?;
+        let is_known = ["bash", "zsh"].iter().any(|name| shell.ends_with(name));
+        (!is_known).then(|| format!("its \"shellPath\" is {shell}, and not bash or zsh"))
     }
 
     fn has_settings(&self, environment: &Environment, _: &str) -> bool {
@@ -105,6 +107,19 @@ impl Agent for Pi {
     fn diagnose(&self, environment: &Environment, project: &str) -> Diagnosis {
         Diagnosis { problems: doctor::problems(environment, project), notes: Vec::new() }
     }
+}
+
+fn shell_path(environment: &Environment, project: &str) -> Option<String> {
+    let named_in = |file: String| {
+        let text = DiskProbe.text(&file, 1 << 20)?;
+        let settings: serde_json::Value = serde_json::from_str(&text).ok()?;
+        Some(settings.get("shellPath")?.as_str()?.to_owned())
+    };
+    let files = [
+        format!("{project}/.pi/settings.json"),
+        format!("{}/settings.json", environment.agent_dir()),
+    ];
+    files.into_iter().find_map(named_in)
 }
 
 fn package(setup: Setup<'_>) -> anyhow::Result<Package<'_>> {

@@ -19,12 +19,18 @@ pub(crate) struct Setup<'a> {
     pub native_ask: bool,
     /// Whether a deferred ask is left to the agent's own permissions.
     pub defers: bool,
+    /// Whether askgate's sandbox takes the place of the agent's own, where that is optional.
+    pub sandbox: bool,
 }
 
 impl Setup<'_> {
     /// The options of the hook that judges a call, each after a space.
     pub(crate) fn hook_options(self) -> String {
-        let options = [(self.native_ask, " --native-ask"), (self.defers, " --defer")];
+        let options = [
+            (self.native_ask, " --native-ask"),
+            (self.defers, " --defer"),
+            (self.sandbox, " --sandbox"),
+        ];
         options.iter().filter(|(is_on, _)| *is_on).map(|(_, option)| *option).collect()
     }
 }

@@ -125,6 +125,10 @@ impl PermissionSession {
         &self.gate
     }
 
+    pub(crate) fn shared_gate(&self) -> Arc<Gate> {
+        self.gate.clone()
+    }
+
     /// The policy and the workspace.
     pub fn host(&self) -> &Host {
         &self.host

@@ -1,5 +1,6 @@
 //! Answers one event of an agent's hook.
 
+mod confining;
 mod deadline;
 mod payload;
 mod refusal;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use askgate_adapters_fs::PromptMarks;
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
+use confining::Confining;
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
 use payload::{Payload, project_of};
 use refusal::Refused;
@@ -126,6 +128,8 @@ fn answer(
     deadline: &Deadline,
 ) -> Result<Answer, Malformed> {
     let open = || open_session(invocation, payload, environment);
+    let confining = Confining { invocation, payload, environment };
+    let read_call = |session: &PermissionSession| confining.call(session.host());
     // A call that runs after the agent prompted for it was approved by a person. One that its mode
     // or rules let through has no mark.
     let marks = PromptMarks::new(environment.state_dir());
@@ -139,19 +143,26 @@ fn answer(
             // A prompt about the same call may have been refused earlier.
             take_mark();
             let session = open();
-            let call = payload.call(session.host());
+            let call = read_call(&session);
             let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
+            let confined_command =
+                confining.arrange(&session, &call, &outcome).map_err(|error| {
+                    Malformed(format!("no ticket can be left for its sandbox: {error}"))
+                })?;
             invocation.agent.answer(JudgedCall {
                 payload: &payload.fields,
                 workspace: session.host().workspace(),
                 call: &call,
                 outcome: &outcome,
+                has_prompt: outcome.decision.rests_on_confinement()
+                    && invocation.agent.has_prompt(environment, &payload.fields),
+                confined_command: confined_command.as_deref(),
             })
         }
         // An approval here could let a command out of the agent's sandbox, so there is none.
         Event::PermissionRequest => {
             let session = open();
-            let decision = session.gate().judge(&payload.call(session.host()));
+            let decision = session.gate().judge(&read_call(&session));
             if decision.action() == Action::Deny {
                 Answer::RefusePermission(decision.reason())
             } else {
@@ -166,7 +177,7 @@ fn answer(
         Event::AfterTool => {
             if take_mark() {
                 let session = open();
-                let call = payload.call(session.host());
+                let call = read_call(&session);
                 let details = payload.details(&call, session.host());
                 session.runner().record_approval_by_agent(&call, &details);
             }

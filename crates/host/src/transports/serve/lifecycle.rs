@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::confining::Served;
 use super::prompts::ClientPrompts;
 use super::rpc::{Output, RpcError};
 use crate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
@@ -47,7 +48,7 @@ impl Start {
         default_project: &str,
         output: &Arc<Output>,
         prompts: &Arc<ClientPrompts>,
-    ) -> Result<PermissionSession, RpcError> {
+    ) -> Result<Served, RpcError> {
         if self.session_id.is_empty() {
             return Err(RpcError::invalid_params("`sessionId` is empty"));
         }
@@ -70,7 +71,8 @@ impl Start {
         if self.can_prompt == Some(true) {
             options.requester = Some(prompts.clone());
         }
-        Ok(PermissionSession::new(&environment, host, options))
+        let session = PermissionSession::new(&environment, host, options.clone());
+        Ok(Served { session, agent, environment, options })
     }
 
     pub(super) fn result(&self, session: &PermissionSession) -> Value {

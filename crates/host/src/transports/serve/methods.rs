@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use askgate_core::{
     Action, CallDetails, ConfigReader, Operation, Outcome, PermissionResolver, Resolution, Subject,
@@ -12,12 +13,12 @@ use futures_util::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::confining::Served;
 use super::rpc::{Params, RpcError};
 use super::{grep, queries};
 use crate::agents::Calls;
 use crate::agents::tools::fields::Fields;
 use crate::agents::tools::preview::preview;
-use crate::{CodingAgent, PermissionSession};
 
 /// A method's result.
 pub(super) enum Handled {
@@ -27,16 +28,16 @@ pub(super) enum Handled {
 }
 
 pub(super) fn handle(
-    session: &Arc<PermissionSession>,
-    agent: CodingAgent,
+    served: &Arc<Served>,
     method: &str,
     params: Params<'_>,
 ) -> Result<Handled, RpcError> {
+    let (session, agent) = (&served.session, served.agent);
     Ok(Handled::Now(match method {
-        "authorize" => return authorize(session.clone(), agent, &params.fields()?),
-        "authorizeSkill" => return Ok(authorize_skill(session.clone(), params.parse()?)),
-        "ask" => return Ok(ask(session.clone(), params.parse()?)),
-        "check" => check(session, agent, &params.fields()?)?,
+        "authorize" => return authorize(served.clone(), &params.fields()?),
+        "authorizeSkill" => return Ok(authorize_skill(served.clone(), params.parse()?)),
+        "ask" => return Ok(ask(served.clone(), params.parse()?)),
+        "check" => check(served, &params.fields()?)?,
         "hidden" => hidden(&session.gate().resolver(), params.parse()?),
         "checkSurface" => {
             queries::check_surface(&session.gate().resolver(), agent, params.parse()?)
@@ -48,7 +49,7 @@ pub(super) fn handle(
         }
         "filterGrep" => {
             let (params, resolver) = (params.fields()?, session.gate().resolver());
-            let search = read_call(session, agent, &params)?;
+            let search = read_call(served, &params)?;
             json!({"output": grep::withhold_denied(&resolver, &search, &params.required("output")?)})
         }
         "grants.list" => json!({"grants": session.grants().list().grants}),
@@ -73,24 +74,24 @@ pub(super) fn withdrawn() -> Value {
     json!({"action": Action::Deny, "reason": reason, "resolution": Resolution::Withdrawn.as_str()})
 }
 
-fn authorize(
-    session: Arc<PermissionSession>,
-    agent: CodingAgent,
-    params: &Fields<'_>,
-) -> Result<Handled, RpcError> {
-    let call = read_call(&session, agent, params)?;
+fn authorize(served: Arc<Served>, params: &Fields<'_>) -> Result<Handled, RpcError> {
+    let (session, call) = (&served.session, read_call(&served, params)?);
+    let timeout =
+        params.raw("timeoutMs").and_then(|it| it.get().parse().ok()).map(Duration::from_millis);
     let description = |key| params.optional(key).ok().flatten().map(Cow::into_owned);
     let mut details = CallDetails::new(description("toolCallId"), description("preview"));
     if let Some(outcome) = session.runner().settle(&call, &details) {
-        return Ok(Handled::Now(result(&outcome)));
+        return Ok(Handled::Now(served.result(&call, &outcome, timeout)));
     }
     if details.preview.is_none() {
         let settings = &session.host().config().current().settings;
         details.preview = preview(&call, params.raw("input"), settings);
     }
-    Ok(Handled::Later(
-        async move { result(&session.runner().authorize(&call, &details).await) }.boxed_local(),
-    ))
+    let waiting = async move {
+        let outcome = served.session.runner().authorize(&call, &details).await;
+        served.result(&call, &outcome, timeout)
+    };
+    Ok(Handled::Later(waiting.boxed_local()))
 }
 
 #[derive(Deserialize)]
@@ -99,12 +100,9 @@ struct SkillParams {
     agent: Option<String>,
 }
 
-fn authorize_skill(
-    session: Arc<PermissionSession>,
-    SkillParams { name, agent }: SkillParams,
-) -> Handled {
+fn authorize_skill(served: Arc<Served>, SkillParams { name, agent }: SkillParams) -> Handled {
     let waiting = async move {
-        result(&session.runner().authorize_skill_input(&name, agent.as_deref()).await)
+        result(&served.session.runner().authorize_skill_input(&name, agent.as_deref()).await)
     };
     Handled::Later(waiting.boxed_local())
 }
@@ -117,24 +115,23 @@ struct AskParams {
     agent: Option<String>,
 }
 
-fn ask(
-    session: Arc<PermissionSession>,
-    AskParams { message, surface, value, agent }: AskParams,
-) -> Handled {
+fn ask(served: Arc<Served>, AskParams { message, surface, value, agent }: AskParams) -> Handled {
     let waiting = async move {
         let surface = surface.as_deref().unwrap_or("extension");
-        result(&session.runner().ask(&message, surface, value.as_deref(), agent.as_deref()).await)
+        result(
+            &served
+                .session
+                .runner()
+                .ask(&message, surface, value.as_deref(), agent.as_deref())
+                .await,
+        )
     };
     Handled::Later(waiting.boxed_local())
 }
 
-fn check(
-    session: &PermissionSession,
-    agent: CodingAgent,
-    params: &Fields<'_>,
-) -> Result<Value, RpcError> {
-    let call = read_call(session, agent, params)?;
-    let decision = session.gate().judge(&call);
+fn check(served: &Served, params: &Fields<'_>) -> Result<Value, RpcError> {
+    let call = read_call(served, params)?;
+    let decision = served.session.gate().judge(&call);
     let Subject { surface, value, origin, matched_pattern, .. } =
         Subject::of(&decision, &call.tool, call.command());
     let mut answer = json!({
@@ -143,6 +140,9 @@ fn check(
     });
     if let Some(fields) = answer.as_object_mut().filter(|_| decision.defers()) {
         fields.insert("defer".to_owned(), true.into());
+    }
+    if let Some(fields) = answer.as_object_mut().filter(|_| decision.is_confined) {
+        fields.insert("confined".to_owned(), true.into());
     }
     Ok(answer)
 }
@@ -173,11 +173,8 @@ fn tool_permission(resolver: &PermissionResolver, tool: &str, agent: Option<&str
     resolver.tool_permission(if is_shell { "bash" } else { tool }, agent)
 }
 
-fn read_call(
-    session: &PermissionSession,
-    agent: CodingAgent,
-    params: &Fields<'_>,
-) -> Result<ToolCall, RpcError> {
+fn read_call(served: &Served, params: &Fields<'_>) -> Result<ToolCall, RpcError> {
+    let (session, agent) = (&served.session, served.agent);
     let config = session.host().config().current();
     let calls = Calls { agent, workspace: session.host().workspace(), settings: &config.settings };
     let mut call = calls.request(params)?;
@@ -187,6 +184,7 @@ fn read_call(
             RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}"))
         })?;
     }
+    call.can_be_confined = served.can_confine(&call, params);
     Ok(call)
 }
 

@@ -3,6 +3,7 @@
 //!
 //! One thread reads lines, and the main thread does all else.
 
+mod confining;
 mod events;
 mod grep;
 mod jobs;
@@ -22,6 +23,7 @@ use std::task::Poll;
 
 use askgate_core::MAX_CALL_BYTES;
 use async_channel::Receiver;
+use confining::Served;
 use futures_util::{FutureExt, StreamExt};
 use jobs::Jobs;
 use lifecycle::Start;
@@ -34,7 +36,7 @@ use tracing::dispatcher::DefaultGuard;
 
 use crate::agents::tools::fields::Malformed;
 use crate::process::lines::{Lines, Outsize};
-use crate::{CodingAgent, Environment, PermissionSession};
+use crate::{CodingAgent, Environment};
 
 /// Lines that arrived together.
 type Round = io::Result<Vec<Result<Vec<u8>, Outsize>>>;
@@ -62,7 +64,7 @@ pub(crate) fn run(environment: &Environment, agent: CodingAgent, project: &str) 
             };
             // The client hears of a change to the settings before the answers that follow it.
             if let Some(started) = &server.started {
-                started.session.refresh();
+                started.served.session.refresh();
             }
             for line in lines? {
                 server.take(line);
@@ -105,8 +107,7 @@ struct Server<'a> {
 }
 
 struct Started {
-    session: Arc<PermissionSession>,
-    agent: CodingAgent,
+    served: Arc<Served>,
     _debug_log: DefaultGuard,
 }
 
@@ -155,16 +156,16 @@ impl Server<'_> {
                 return Err(RpcError::wrong_state("a session has started; send `shutdown` first"));
             }
             ("cancel", _) => self.jobs.cancel(&params.parse::<Cancel>()?.id),
-            ("shutdown", Some(Started { session, .. })) => {
+            ("shutdown", Some(Started { served, .. })) => {
                 self.jobs.end(&self.output);
-                let ended = session.shutdown();
+                let ended = served.session.shutdown();
                 self.started = None;
                 ended.map_err(RpcError::failed)?;
             }
-            (_, Some(Started { session, agent, .. })) => {
-                return match settings::handle(self.environment, session, method, params) {
+            (_, Some(Started { served, .. })) => {
+                return match settings::handle(self.environment, &served.session, method, params) {
                     Some(reply) => reply.map(Handled::Now),
-                    None => methods::handle(session, *agent, method, params),
+                    None => methods::handle(served, method, params),
                 };
             }
             (_, None) => {
@@ -176,8 +177,9 @@ impl Server<'_> {
 
     fn start(&mut self, start: &Start) -> Result<Value, RpcError> {
         let agent = start.agent().unwrap_or(self.agent);
-        let session =
+        let served =
             start.open(self.environment, agent, self.project, &self.output, &self.prompts)?;
+        let session = &served.session;
         let debug_log = session.keep_debug_log();
         if !start.is_for_queries() {
             session.start();
@@ -186,8 +188,8 @@ impl Server<'_> {
                     .add(None, session.serve_subagents().map(|never| match never {}).boxed_local());
             }
         }
-        let result = start.result(&session);
-        self.started = Some(Started { session: Arc::new(session), agent, _debug_log: debug_log });
+        let result = start.result(session);
+        self.started = Some(Started { served: Arc::new(served), _debug_log: debug_log });
         Ok(result)
     }
 }
