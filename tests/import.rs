@@ -17,7 +17,7 @@ fn check_file(agent: &str, file: &str, text: &str, expectations: &str) -> Vec<St
     home.write(USER_POLICY, &imported.stdout);
     let tested = home.run(&["test"]);
     assert_eq!(tested.code, 0, "{}{}", imported.stdout, tested.stdout);
-    imported.stderr.lines().map(str::to_owned).collect()
+    imported.stderr.lines().filter(|line| !line.starts_with("note: ")).map(str::to_owned).collect()
 }
 
 #[test]

@@ -8,14 +8,21 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, with those of the workspace that it may use.
-const LAYERS: [(&str, &[&str]); 5] = [
+const LAYERS: [(&str, &[&str]); 6] = [
     ("askgate-core", &[]),
     ("askgate-config-store", &["askgate-core"]),
     ("askgate-forwarding", &["askgate-core"]),
     ("askgate-adapters-fs", &["askgate-core", "askgate-config-store", "askgate-forwarding"]),
+    ("askgate-sandbox", &["askgate-core"]),
     (
         "askgate",
-        &["askgate-core", "askgate-config-store", "askgate-forwarding", "askgate-adapters-fs"],
+        &[
+            "askgate-core",
+            "askgate-config-store",
+            "askgate-forwarding",
+            "askgate-adapters-fs",
+            "askgate-sandbox",
+        ],
     ),
 ];
 const INNER: [&str; 3] = ["askgate-core", "askgate-config-store", "askgate-forwarding"];

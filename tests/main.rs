@@ -31,6 +31,8 @@ mod pty;
 mod repository;
 mod review_log;
 mod rule;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod serve;
 mod serve_queries;
 mod session;

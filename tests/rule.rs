@@ -17,6 +17,7 @@ fn a_first_rule_keeps_the_preset_and_says_what_it_changes() {
     Added to ~/.config/askgate/config.json:
       "bash": {"npm test *": "allow"}
     `bash npm test` was left to the agent, and is now allowed.
+    Such a command is no longer confined, so it could read a secret or change any file of yours.
     "#);
     printed(&home, &["deny", "command_kind", "install"]);
     printed(&home, &["ask", "bash", "git log *"]);

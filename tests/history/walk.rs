@@ -53,6 +53,11 @@ fn the_walk_prints_what_the_page_says() {
         }
         let printed = String::from_utf8(running.wait_with_output().unwrap().stdout).unwrap();
         let printed = printed.replace(home.root(), "/home/me");
-        assert_eq!(steady(&printed), steady(expected), "\n$ {command}\n{printed}");
+        // Whether commands can be confined depends on the kernel.
+        let common = |text: &str| {
+            let lines = text.lines().filter(|line| !line.contains("run confined"));
+            steady(&Vec::from_iter(lines).join("\n"))
+        };
+        assert_eq!(common(&printed), common(expected), "\n$ {command}\n{printed}");
     }
 }

@@ -89,20 +89,20 @@ for (const mode of ["manual", "acceptEdits"]) {
       after.filter((call) => !before.includes(call)),
       [],
     );
-    // What is saved only reads: every change that Claude Code asked about, it still asks about.
+    // What is saved only reads, or runs confined: Claude Code still asks about each edit.
     const calls = task(gated.box, claudeTools);
     const saved = before.filter((call) => !after.includes(call)).map((call) => calls[call]);
     assert.ok(saved.length > 0);
     assert.doesNotMatch(
       JSON.stringify(saved),
-      /Write|Edit|npm|rm |mv |sed -i|git (add|commit|switch)/,
+      /Write|Edit|rm |mv |sed -i|git (add|commit|switch)/,
     );
     assert.match(await outcome(gated.box), /Round totals/);
     assert.equal(await outcome(gated.box), await outcome(alone.box));
 
     const stats = JSON.parse(await succeeds(gated.box, "log", "--stats", "--json"));
     assert.deepEqual([stats.calls, stats.outcomes.approved], [40, after.length]);
-    assert.match(await succeeds(gated.box, "suggest"), /bash: npm test \*/);
+    assert.match(await succeeds(gated.box, "suggest"), /bash: git add \*/);
   });
 }
 

@@ -5,7 +5,7 @@ import type { TestContext } from "node:test";
 import { Child, type Exit, type Launch } from "./child.ts";
 import { type Size, Terminal } from "./terminal.ts";
 
-function setting(name: string): string {
+export function setting(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set: start the tests with tests/e2e/run`);
   return value;
@@ -88,6 +88,13 @@ export class Sandbox {
 
   run(command: string[], env: Record<string, string> = {}): Promise<Exit> {
     return this.start(command, env).finish();
+  }
+
+  /** Skips `test` aloud, and says so, if this kernel cannot confine. */
+  async skipsUnconfinable(test: TestContext): Promise<boolean> {
+    const { code, stdout } = await this.askgate("run", "--probe");
+    if (code !== 0) test.skip(stdout.trim());
+    return code !== 0;
   }
 
   askgate(...args: string[]): Promise<Exit> {

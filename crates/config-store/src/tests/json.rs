@@ -130,7 +130,7 @@ fn an_invalid_shell_tool_breaks_the_layer_and_spares_its_neighbour() {
 fn every_setting_reads_back_as_it_is_written() {
     let written = serde_json::json!({
         "extends": "permissive", "yoloMode": true, "permissionReviewLog": false, "debugLog": true,
-        "doublePressToConfirm": false,
+        "doublePressToConfirm": false, "sandbox": "always",
         "permissionDialogKeys": {
             "approve": "1", "approveSession": "2", "approveSessionBoth": "3", "approveAlways": "4", "deny": "5",
             "denyWithReason": "6",

@@ -65,7 +65,7 @@ impl ApprovalRequest {
             let (verb, subject) = (opening.target.verb(), opening.target.subject());
             let subject = below(project, &subject).filter(|it| !it.is_empty()).unwrap_or(&subject);
             let [line, subject] = [line, subject].map(|text| shorten(text, TITLE_PART_LENGTH));
-            return format!("`{line}` wants to {verb} `{subject}`. {who} runs it in {project}");
+            return format!("`{line}` wants to {verb} `{subject}`. It runs confined in {project}");
         }
         match (self.source, self.decision.worst_ask()) {
             (RequestSource::SkillInput, _) => format!("{who} is to load a skill in {project}"),

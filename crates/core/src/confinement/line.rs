@@ -20,7 +20,7 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    pub(crate) fn of(accesses: &[Access], home: &str) -> Self {
+    pub(crate) fn of<'a>(accesses: impl IntoIterator<Item = &'a Access>, home: &str) -> Self {
         let (mut doing, mut reading, mut readers, mut searches) =
             (Vec::new(), Vec::new(), Vec::new(), false);
         for access in accesses {

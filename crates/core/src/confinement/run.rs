@@ -216,15 +216,16 @@ impl<'a> Trial<'a> {
     /// A new name. `brings_more` says that other files could be reached below it.
     fn add(self, file: File<'_>, brings_more: bool) -> Passed {
         let extent = if brings_more { Extent::Replaced } else { Extent::Itself };
-        let mut path = self.access(file, Direction::Write, extent);
-        // Where the command could write at all, a new `.env` takes no secret from anyone. A marker
-        // in a folder of secrets would pass that folder off as a virtual environment.
+        // A new `.env` takes no secret from anyone. But a marker in a folder of secrets would pass
+        // that off as a virtual environment, and so lay them open.
         let folder = parent(file.path);
-        path.holds_no_secret = file_name(folder) != ".env"
-            || self.disk().entry(&join(folder, "pyvenv.cfg")) != Entry::Missing
-            || locked(&self.run.state).environments.iter().any(|it| it == folder);
-        path.holds_no_secret &=
-            !path.is_outside || !crate::guard::is_home_place(self.disk(), file.path);
+        let is_among_secrets = file_name(folder) == ".env"
+            && self.disk().entry(&join(folder, "pyvenv.cfg")) == Entry::Missing
+            && !locked(&self.run.state).environments.iter().any(|it| it == folder);
+        let direction = if is_among_secrets { Direction::Both } else { Direction::Write };
+        let mut path = self.access(file, direction, extent);
+        let is_login = path.is_outside && crate::guard::is_home_place(self.disk(), file.path);
+        path.holds_no_secret = !is_among_secrets && !is_login;
         self.require_path(path)?;
         self.note_new(file.path, file.kind == FileKind::Folder && !brings_more);
         Ok(())

@@ -1,6 +1,8 @@
 //! Decides whether a line is confined, and answers the asks that this makes needless.
 
-use super::line::is_plumbing;
+use std::cell::LazyCell;
+
+use super::line::{Line, is_plumbing};
 use crate::access::Treatment;
 use crate::host::{hosts_named_by, takes_urls};
 use crate::kind::sets::{EDIT, NETWORK, READ, RUN};
@@ -8,8 +10,8 @@ use crate::place::Place;
 use crate::programs::{Handling, program_at};
 use crate::tree::{Exclusion, TreeUse};
 use crate::{
-    Access, AccessKind, Action, Cause, CommandAccess, Decision, Finding, Lift, Opening, Operation,
-    PermissionResolver, Ruling, SandboxMode, ScopedPermissionResolver, Target, ToolCall,
+    Access, AccessKind, Action, Cause, CommandAccess, Coverage, Decision, Finding, Lift, Opening,
+    Operation, PermissionResolver, Ruling, SandboxMode, ScopedPermissionResolver, Target, ToolCall,
 };
 
 const CANNOT_CONFINE: &str = "\"sandbox\" is \"always\", and this line cannot be confined here: \
@@ -65,6 +67,8 @@ fn fits(resolver: &PermissionResolver, call: &ToolCall, decision: &Decision) -> 
     };
     let is_allowed_by_user = decision.action() == Action::Allow
         && commands().any(|(_, findings)| findings.iter().any(is_by_user));
+    let accesses = decision.rulings.iter().map(|ruling| &ruling.access);
+    let line = LazyCell::new(|| Line::of(accesses, &resolver.workspace().home));
     let is_local = |command: &CommandAccess| {
         // askgate's own commands read its policy and its state.
         let is_own = program_at(command.program()).handling == Handling::Gate;
@@ -72,7 +76,7 @@ fn fits(resolver: &PermissionResolver, call: &ToolCall, decision: &Decision) -> 
             || command.treatment == Treatment::Ordinary && !is_own)
             && command.kinds.without(READ | EDIT | RUN | NETWORK).is_empty()
             && (!command.kinds.overlaps(NETWORK)
-                || reaches_only_allowed(resolver, call, decision, command))
+                || reaches_only_allowed(resolver, call, &line.commands, command))
     };
     !is_allowed_by_user
         && decision.rulings.iter().all(is_all_answered)
@@ -110,13 +114,11 @@ fn is_by_user(finding: &Finding) -> bool {
 fn reaches_only_allowed(
     resolver: &PermissionResolver,
     call: &ToolCall,
-    decision: &Decision,
+    commands: &[Coverage],
     command: &CommandAccess,
 ) -> bool {
-    let accesses = Vec::from_iter(decision.rulings.iter().map(|ruling| ruling.access.clone()));
-    let commands = super::Line::of(&accesses, &resolver.workspace().home).commands;
     let is_allowed = |host: String| {
-        let opening = Opening { commands: commands.clone(), ..Opening::new(Target::Host(host)) };
+        let opening = Opening { commands: commands.to_vec(), ..Opening::new(Target::Host(host)) };
         let ruling = resolver.resolve(AccessKind::from(opening).into(), call.agent.as_deref());
         ruling.action() == Action::Allow
     };

@@ -128,7 +128,7 @@ fn name_commands_of_retries(accesses: &mut [Access], disk: &Disk) {
     if !accesses.iter().any(is_retry) {
         return;
     }
-    let line = Line::of(accesses, &disk.workspace().home);
+    let line = Line::of(&*accesses, &disk.workspace().home);
     for access in accesses {
         if let AccessKind::Opening(opening) = &mut access.kind
             && opening.target != Target::Everything

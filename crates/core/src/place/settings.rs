@@ -58,7 +58,13 @@ pub(crate) fn is_harmless_setting(disk: &Disk, path: &str) -> bool {
     };
     // What `[include]` names is often beside the main file.
     let is_for_git = parent(path) == home && file_name(path).starts_with(".gitconfig");
+    // Cargo's folder may have been moved, and its cache with it.
+    let is_for_cargo = matches!(file_name(path), "config" | "config.toml" | "env")
+        && disk.caches().contains(&join(parent(path), "registry"));
     let mut in_home = IN_HOME.iter().chain(SHELL_START_UP).chain(IN_ANY_FOLDER_ABOVE);
-    (is_for_git || IN_ANY_FOLDER_ABOVE.iter().any(is_above) || in_home.any(is_in_home))
+    (is_for_git
+        || is_for_cargo
+        || IN_ANY_FOLDER_ABOVE.iter().any(is_above)
+        || in_home.any(is_in_home))
         && disk.holds_text(path, guard::sets_no_credential)
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::judge::Judge;
 use crate::access::Extent;
 use crate::host::{Reach, hosts_named_by, without_port};
-use crate::path::{Disk, is_within, parent};
+use crate::path::{Disk, is_within, join, parent};
 use crate::place::{Place, is_git_record, is_harmless_setting};
 use crate::policy::Surface;
 use crate::{
@@ -148,8 +148,11 @@ impl Leeway {
 }
 
 fn is_temporary(disk: &Disk, file: &str) -> bool {
+    // A folder that cannot be entered looks like a repository, and nothing in it can be reached.
+    let is_closed = || disk.entry(&join(file, ".git")) == Entry::Unreadable;
     // SQLite prefers `/var/tmp`, and semaphores and shared memory are files in `/dev/shm`.
     disk.is_temporary(file)
+        || Place::Temporary.holds(disk, parent(file)) && is_closed()
         || parent(file) == "/dev/shm"
         || parent(file) == "/var/tmp" && file.starts_with("/var/tmp/etilqs_")
 }

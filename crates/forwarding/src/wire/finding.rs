@@ -125,8 +125,12 @@ impl Rule {
 
 impl From<Rule> for core::Rule {
     fn from(sent: Rule) -> Self {
-        let origin =
-            core::Origin::new(sent.origin.layer.into(), sent.origin.file, sent.origin.line);
+        let guard = core::Layer::secrets_guard();
+        let layer = match sent.origin.layer {
+            LayerKind::Preset if sent.origin.file == *guard.file => guard.kind,
+            layer => layer.into(),
+        };
+        let origin = core::Origin::new(layer, sent.origin.file, sent.origin.line);
         let mut rule = Self::new(sent.surface, Pattern::new(sent.pattern), sent.action, origin);
         rule.reason = sent.reason;
         rule

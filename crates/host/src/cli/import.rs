@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use askgate_config_store::{Dialect, Import, Remark, Target, import};
+use askgate_config_store::{Dialect, Import, NewRule, Remark, Target, import};
 use askgate_core::{Action, ConfigReader, escape_controls, normalize_path, shorten};
 use serde::Serialize;
 
 use super::exit::Outcome;
 use super::options::{JsonOption, ProjectOption};
 use super::{confinement, named_file, output};
-use crate::Environment;
 use crate::render;
 use crate::render::style::{Style, Tone};
+use crate::{Environment, Host};
 
 const RULE_LENGTH: usize = 200;
 const WHOLE_POLICY: &str = "this is a whole policy, under which no command is confined; --apply \
@@ -126,7 +126,11 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     } else {
         writeln!(out, "{}", serde_json::to_string_pretty(&imported.policy)?)?;
-        writeln!(io::stderr(), "note: {WHOLE_POLICY}")?;
+        let host = ProjectOption::default().open(environment)?;
+        let merge = imported.merge_into(&host.config().current(), host.workspace());
+        if !taken_out_of_confinement(&host, &merge.rules).is_empty() {
+            writeln!(io::stderr(), "note: {WHOLE_POLICY}")?;
+        }
     }
     let style = Style::of(&io::stderr(), environment);
     for remark in &imported.remarks {
@@ -153,14 +157,17 @@ fn apply(imported: &mut Import, environment: &Environment) -> anyhow::Result<App
     let host = ProjectOption::default().open(environment)?;
     let merge = imported.merge_into(&host.config().current(), host.workspace());
     imported.remarks.extend(merge.remarks);
-    let allows = merge.rules.iter().filter(|rule| rule.action == Action::Allow);
-    let unconfined = allows
-        .filter(|rule| confinement::is_ended_by_allowing(&host, &rule.surface, &rule.pattern))
-        .map(|rule| rule.pattern.clone())
-        .collect();
+    let unconfined = taken_out_of_confinement(&host, &merge.rules);
     let mut file = None;
     if !merge.rules.is_empty() {
         file = Some(host.config().add_rules(Target::User, &merge.rules)?);
     }
     Ok(Applied { added: merge.rules.len(), file, remarks: imported.remarks.clone(), unconfined })
+}
+
+fn taken_out_of_confinement(host: &Host, rules: &[NewRule]) -> Vec<String> {
+    let allows = rules.iter().filter(|rule| rule.action == Action::Allow);
+    let ending =
+        allows.filter(|it| confinement::is_ended_by_allowing(host, &it.surface, &it.pattern));
+    ending.map(|rule| rule.pattern.clone()).collect()
 }

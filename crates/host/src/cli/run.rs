@@ -129,7 +129,8 @@ fn by_options(args: &Args, environment: &Environment) -> anyhow::Result<(Ticket,
     ticket.project = args.project.folder(environment)?;
     ticket.agent.clone_from(&args.agent.name);
     ticket.session.clone_from(&args.session.id);
-    let options: [(_, fn(String) -> Allowance); 4] = [
+    type Allow = fn(String) -> Allowance;
+    let options: [(_, Allow); 4] = [
         (&args.allow_read, Allowance::Read),
         (&args.allow_write, Allowance::Write),
         (&args.allow_host, Allowance::Host),

@@ -70,7 +70,8 @@ impl Located {
         let slash = self.path.iter().take(end + 1).rposition(|byte| *byte == b'/');
         let (folder, name) = self.path.split_at(slash.map_or(0, |slash| slash + 1));
         let spelling = if name.first().is_none_or(|it| *it == b'/') { b"." } else { name }.to_vec();
-        let folder = if folder.is_empty() { b"." } else { folder };
+        // The dot has the kernel check that the folder may be entered.
+        let folder = &[folder, b"."].concat();
         Ok(Entry { folder: Walk { caller, links: 0 }.pin(self.start(), folder, true)?, spelling })
     }
 

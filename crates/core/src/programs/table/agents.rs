@@ -19,6 +19,8 @@ pub(super) const TABLE: &Table = table! {
         "unconfined" => takes(&[Command]).granted(Exact).with(&[(Takes(ShellText), "-c")]),
         _ => GUESSES.with(GATE_OPTIONS),
     }),
+    // Codex's own. The files of its patch are judged where its call is read.
+    "apply_patch" | "applypatch" => PLAIN.is(EDIT).granted(Exact),
     "claude" | "codex" | "gemini" | "opencode" | "pi" => GUESSES.granted(Exact),
 };
 

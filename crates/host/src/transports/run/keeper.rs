@@ -89,14 +89,19 @@ impl Keeper {
         let (details, runner) = (self.details(), self.session.runner());
         let answered = async { Some(runner.authorize(&wall.call, &details).await) };
         let outcome = pollster::block_on(or(answered, self.run_out_of_time()));
-        match outcome.map(|outcome| (outcome.action(), outcome.resolution)) {
-            Some((Action::Allow, _)) => {
-                self.run.approve(&wall);
+        match outcome.map(|it| (it.action(), it.answered_by.is_some(), it.resolution)) {
+            Some((Action::Allow, is_answered, _)) => {
+                // Without an answer it was judged again by its path, which may lead elsewhere now.
+                if is_answered {
+                    self.run.approve(&wall);
+                }
                 self.run.refresh();
-                locked(&self.note).remove(&refusal);
-                return true;
+                if self.run.wall(attempt, program).is_none() {
+                    locked(&self.note).remove(&refusal);
+                    return true;
+                }
             }
-            Some((_, Resolution::Refused { reason })) => {
+            Some((.., Resolution::Refused { reason })) => {
                 locked(&self.note).mark_refused_by_user(&refusal, reason);
             }
             Some(_) => {}

@@ -3,12 +3,13 @@
 use std::os::fd::{AsFd, BorrowedFd};
 
 use askgate_core::Attempt;
-use rustix::fs::{self, AtFlags, FileType, Mode};
+use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::path::DecInt;
 
 use super::attributes::Subject;
-use super::{Call, DONE, Served};
+use super::judging::READ_WRITE;
+use super::{Call, DONE, Pending, Served};
 use crate::platform::owned::Facts;
 use crate::platform::resolve::{Entry, Located};
 
@@ -31,15 +32,15 @@ impl Call<'_> {
     }
 
     /// Where it leads is judged when it is followed.
-    pub(super) fn make_symlink(self, text: u64, located: &Located) -> Served {
+    pub(super) fn make_symlink(self, text: u64, located: Pending) -> Served {
         let text = self.caller.text(text)?;
         if text.is_empty() {
             return Err(Errno::NOENT);
         }
-        self.add(located, FileType::Symlink, |folder, name| fs::symlinkat(&*text, folder, name))
+        self.add(&located?, FileType::Symlink, |folder, name| fs::symlinkat(&*text, folder, name))
     }
 
-    pub(super) fn link(self, folder: i32, path: u64, to: &Located, flags: i32) -> Served {
+    pub(super) fn link(self, folder: i32, path: u64, to: Pending, flags: i32) -> Served {
         if flags & !(libc::AT_SYMLINK_FOLLOW | libc::AT_EMPTY_PATH) != 0 {
             return Err(Errno::INVAL);
         }
@@ -47,14 +48,11 @@ impl Call<'_> {
             if flags & libc::AT_SYMLINK_FOLLOW == 0 { libc::AT_SYMLINK_NOFOLLOW } else { 0 };
         let flags = flags & libc::AT_EMPTY_PATH | stays;
         let (from, pinned) = self.pin(Subject::At { folder, path, flags })?;
+        let to = &to?;
         let (facts, entry) = (Facts::of(&pinned.fd)?, self.free_entry(to)?);
         if facts.kind != FileType::Directory {
             // No stream is exempt: through the new name, the file could be used in any way.
-            self.require_on(
-                (from.as_ref(), &pinned, &facts),
-                |it| Attempt::ReadWrite(it),
-                Mode::all(),
-            )?;
+            self.require_on((from.as_ref(), &pinned, &facts), READ_WRITE, Mode::all())?;
             let named = self.name_entry((to, &entry), facts.kind, Some(&facts))?;
             self.require(&Attempt::Create(named.file()))?;
         }
@@ -72,13 +70,15 @@ impl Call<'_> {
         let entry = located.entry(self.caller)?;
         let facts = Facts::of_entry(&entry.folder.fd, entry.name())?;
         let is_folder = facts.kind == FileType::Directory;
-        match (flags == libc::AT_REMOVEDIR, is_folder) {
-            (false, true) => return Err(Errno::ISDIR),
-            (true, false) => return Err(Errno::NOTDIR),
-            _ if entry.is_dots() => {}
-            _ => {
-                let named = self.name_entry((located, &entry), facts.kind, Some(&facts))?;
-                self.require(&Attempt::Remove(named.file()))?;
+        let named = self.name_entry((located, &entry), facts.kind, Some(&facts))?;
+        let attempt = Attempt::Remove(named.file());
+        if !entry.is_dots() && !self.broker.warden.allows(&attempt) {
+            // Nobody is asked about what would fail anyway. Git tries each folder above a file.
+            match (flags == libc::AT_REMOVEDIR, is_folder) {
+                (false, true) => return Err(Errno::ISDIR),
+                (true, false) => return Err(Errno::NOTDIR),
+                (true, true) if has_entries(&entry) => return Err(Errno::NOTEMPTY),
+                _ => self.appeal(&attempt)?,
             }
         }
         self.check_alive()?;
@@ -113,4 +113,12 @@ impl Call<'_> {
         self.broker.owned.add_entry(entry.folder.fd.as_fd(), entry.name(), kind);
         Ok(DONE)
     }
+}
+
+fn has_entries(entry: &Entry) -> bool {
+    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let listing =
+        fs::openat(&entry.folder.fd, entry.name(), flags, Mode::empty()).and_then(Dir::new);
+    // The first two are `.` and `..`.
+    listing.is_ok_and(|listing| listing.flatten().nth(2).is_some())
 }

@@ -18,6 +18,11 @@ const DELETED: &str = " (deleted)";
 /// Turns a file into what is tried with it, as each of [`Attempt`]'s variants does.
 pub(super) type Verb = for<'a> fn(File<'a>) -> Attempt<'a>;
 
+pub(super) const READ: Verb = |file| Attempt::Read(file);
+pub(super) const WRITE: Verb = |file| Attempt::Write(file);
+pub(super) const READ_WRITE: Verb = |file| Attempt::ReadWrite(file);
+pub(super) const USE_SOCKET: Verb = |file| Attempt::UseSocket(file);
+
 /// A file's names, which a [`File`] borrows.
 pub(super) struct Named {
     pub path: String,

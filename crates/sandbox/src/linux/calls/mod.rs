@@ -26,6 +26,9 @@ use super::table::SYS_RENAMEAT;
 
 type Served = Result<Reply, Errno>;
 
+/// A call's second path. The kernel reports a fault in it only after any in the first.
+type Pending = Result<Located, Errno>;
+
 const DONE: Reply = Reply::Value(0);
 
 #[derive(Clone, Copy)]
@@ -59,11 +62,11 @@ impl<'a> Call<'a> {
             SYS_openat => self.open(at(a, b)?, int(c), d),
             SYS_mkdirat => self.make_folder(&at(a, b)?, c),
             SYS_mknodat => self.make_node(&at(a, b)?, c),
-            SYS_symlinkat => self.make_symlink(a, &at(b, c)?),
-            SYS_linkat => self.link(int(a), b, &at(c, d)?, int(e)),
+            SYS_symlinkat => self.make_symlink(a, at(b, c)),
+            SYS_linkat => self.link(int(a), b, at(c, d), int(e)),
             SYS_unlinkat => self.remove(&at(a, b)?, int(c)),
-            SYS_RENAMEAT => self.rename(&at(a, b)?, &at(c, d)?, 0),
-            SYS_renameat2 => self.rename(&at(a, b)?, &at(c, d)?, e as u32),
+            SYS_RENAMEAT => self.rename(&at(a, b)?, at(c, d), 0),
+            SYS_renameat2 => self.rename(&at(a, b)?, at(c, d), e as u32),
 
             SYS_truncate => self.change(path(a), Change::Length(b.cast_signed())),
             SYS_fchmod => self.change(descriptor, Change::Mode(b)),
@@ -116,11 +119,11 @@ impl<'a> Call<'a> {
             SYS_creat => self.open(here(a)?, O_CREAT | O_WRONLY | O_TRUNC, b),
             SYS_mkdir => self.make_folder(&here(a)?, b),
             SYS_mknod => self.make_node(&here(a)?, b),
-            SYS_symlink => self.make_symlink(a, &here(b)?),
-            SYS_link => self.link(AT_FDCWD, a, &here(b)?, 0),
+            SYS_symlink => self.make_symlink(a, here(b)),
+            SYS_link => self.link(AT_FDCWD, a, here(b), 0),
             SYS_unlink => self.remove(&here(a)?, 0),
             SYS_rmdir => self.remove(&here(a)?, AT_REMOVEDIR),
-            SYS_rename => self.rename(&here(a)?, &here(b)?, 0),
+            SYS_rename => self.rename(&here(a)?, here(b), 0),
             SYS_chmod => self.change(subject(0), Change::Mode(b)),
             SYS_chown => self.change(subject(0), Change::Owner(b, c)),
             SYS_lchown => self.change(subject(AT_SYMLINK_NOFOLLOW), Change::Owner(b, c)),

@@ -7,7 +7,7 @@ use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::path::DecInt;
 
-use super::judging::Verb;
+use super::judging::{READ, READ_WRITE, Verb, WRITE};
 use super::{Call, Served};
 use crate::platform::owned::Facts;
 use crate::platform::pool::while_held;
@@ -93,7 +93,7 @@ impl Call<'_> {
                 _ if ends_in_slash => {}
                 Ok(_) if is_exclusive => return Err(Errno::EXIST),
                 Ok(pinned) => return self.reopen(&located, &pinned, flags),
-                Err(Errno::NOENT) => {}
+                Err(Errno::NOENT | Errno::NOTDIR) => {}
                 Err(errno) => return Err(errno),
             }
             let entry = located.entry(self.caller)?;
@@ -142,10 +142,10 @@ impl Call<'_> {
 fn verb_of(flags: OFlags) -> (Verb, Mode) {
     let access = flags & OFlags::ACCMODE;
     if access == OFlags::WRONLY {
-        (|file| Attempt::Write(file), Mode::WUSR)
+        (WRITE, Mode::WUSR)
     } else if access == OFlags::RDONLY && !flags.contains(OFlags::TRUNC) {
-        (|file| Attempt::Read(file), Mode::RUSR)
+        (READ, Mode::RUSR)
     } else {
-        (|file| Attempt::ReadWrite(file), Mode::RUSR | Mode::WUSR)
+        (READ_WRITE, Mode::RUSR | Mode::WUSR)
     }
 }

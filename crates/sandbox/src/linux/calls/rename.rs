@@ -8,7 +8,7 @@ use rustix::fs::{self, Dir, FileType, FlockOperation, Mode, OFlags, RenameFlags}
 use rustix::io::Errno;
 
 use super::judging::kind_of;
-use super::{Call, DONE, Served};
+use super::{Call, DONE, Pending, Served};
 use crate::platform::owned::{Facts, Identity};
 use crate::platform::pool::while_held;
 use crate::platform::resolve::{Entry, Located};
@@ -25,12 +25,13 @@ type Standing = (String, Option<(Identity, (i64, u32))>);
 type Judge<'a> = &'a dyn Fn(&Attempt<'_>) -> Result<(), Errno>;
 
 impl Call<'_> {
-    pub(super) fn rename(self, from: &Located, to: &Located, flags: u32) -> Served {
+    pub(super) fn rename(self, from: &Located, to: Pending, flags: u32) -> Served {
         let flags = RenameFlags::from_bits_retain(flags);
         if !(RenameFlags::EXCHANGE | RenameFlags::NOREPLACE).contains(flags) {
             return Err(Errno::INVAL);
         }
-        let (old, new) = (from.entry(self.caller)?, to.entry(self.caller)?);
+        let (old, to) = (from.entry(self.caller)?, &to?);
+        let new = to.entry(self.caller)?;
         let (from, to) = ((from, &old), (to, &new));
         // Under the lock, no other move can swap a judged file for a folder. A person is never
         // waited for there, so a move that needs one is judged again, and then checked to be the
@@ -140,20 +141,25 @@ impl Call<'_> {
             return Err(Errno::NAMETOOLONG);
         }
         let folder = fs::openat(parent, name, LISTING, Mode::empty())?;
-        let entries: Result<Vec<_>, _> = Dir::read_from(&folder)?.collect();
+        let entries: Result<Vec<_>, _> =
+            Dir::new(rustix::io::fcntl_dupfd_cloexec(&folder, 0)?)?.collect();
         for entry in entries? {
             let name = entry.file_name().to_bytes();
-            let facts = match Facts::of_entry(&folder, name) {
+            let (kind, is_own) = match Facts::of_entry(&folder, name) {
                 _ if matches!(name, b"." | b"..") => continue,
+                Ok(facts) => (facts.kind, self.broker.owned.has_made(&facts)),
                 Err(Errno::NOENT) => continue,
-                facts => facts?,
+                Err(Errno::ACCESS) if entry.file_type() != FileType::Unknown => {
+                    (entry.file_type(), false)
+                }
+                Err(errno) => return Err(errno),
             };
             let text = String::from_utf8_lossy(name);
             let (from, to) = (format!("{from}/{text}"), format!("{to}/{text}"));
-            let mut file = File::new(&from, kind_of(facts.kind));
-            file.is_own = self.broker.owned.has_made(&facts);
+            let mut file = File::new(&from, kind_of(kind));
+            file.is_own = is_own;
             judge(&Attempt::Carry { from: file, to: &to })?;
-            if facts.kind == FileType::Directory {
+            if kind == FileType::Directory {
                 self.judge_below(folder.as_fd(), name, (&from, &to), judge)?;
             }
         }

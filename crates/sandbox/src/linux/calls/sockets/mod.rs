@@ -13,11 +13,12 @@ use askgate_core::{Attempt, Limit};
 pub(in crate::platform) use copies::Sockets;
 use libc::{AF_INET, AF_INET6, AF_NETLINK, AF_UNIX, SOCK_SEQPACKET, SOCK_STREAM};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{FileType, Mode};
+use rustix::fs::{self, Access, AtFlags, FileType, Mode};
 use rustix::io::Errno;
 use rustix::net::netlink::SocketAddrNetlink;
 use rustix::net::{self, AddressFamily, Protocol, SocketAddrUnix, SocketFlags, SocketType};
 
+use super::judging::USE_SOCKET;
 use super::{Call, DONE, Served};
 use crate::platform::broker::Broker;
 use crate::platform::floor;
@@ -71,10 +72,12 @@ impl Call<'_> {
                 let pinned = located.pin(self.caller, true)?;
                 let facts = Facts::of(&pinned.fd)?;
                 if facts.kind != FileType::Socket {
+                    let (file, flags) = (handle_of(pinned.fd.as_fd()), AtFlags::EACCESS);
+                    fs::accessat(fs::CWD, file, Access::WRITE_OK, flags)?;
                     return Err(Errno::CONNREFUSED);
                 }
                 let file = (Some(&located), &pinned, &facts);
-                self.require_on(file, |it| Attempt::UseSocket(it), Mode::all())?;
+                self.require_on(file, USE_SOCKET, Mode::all())?;
                 self.check_alive()?;
                 to_unix(SocketAddrUnix::new(handle_of(pinned.fd.as_fd()))?)
             }
@@ -146,13 +149,16 @@ impl Call<'_> {
         let entry = self
             .free_entry(&located)
             .map_err(|errno| if errno == Errno::EXIST { Errno::ADDRINUSE } else { errno })?;
+        if entry.spelling.ends_with(b"/") {
+            return Err(Errno::NOENT);
+        }
         let named = self.name_entry((&located, &entry), FileType::Socket, None)?;
         self.require(&Attempt::Create(named.file()))?;
         let folder = entry.folder.fd.as_fd();
-        let path = if located.start.is_none() { &located.path } else { named.path.as_bytes() };
-        let address = SocketAddrUnix::new(path).or_else(|_| {
-            SocketAddrUnix::new([handle_of(folder).as_bytes(), b"/", &entry.spelling].concat())
-        })?;
+        let address = match SocketAddrUnix::new(&*named.path) {
+            Ok(address) if !named.path.contains(char::REPLACEMENT_CHARACTER) => address,
+            _ => SocketAddrUnix::new([handle_of(folder).as_bytes(), b"/", entry.name()].concat())?,
+        };
         let bind = || {
             floor::keep_sockets_below(folder).map_err(|_| Errno::ACCESS)?;
             net::bind(socket, &address)
