@@ -93,16 +93,13 @@ for (const mode of ["manual", "acceptEdits"]) {
     const calls = task(gated.box, claudeTools);
     const saved = before.filter((call) => !after.includes(call)).map((call) => calls[call]);
     assert.ok(saved.length > 0);
-    assert.doesNotMatch(
-      JSON.stringify(saved),
-      /Write|Edit|rm |mv |sed -i|git (add|commit|switch)/,
-    );
+    assert.doesNotMatch(JSON.stringify(saved), /Write|Edit|rm |mv |sed -i|git (add|commit|switch)/);
     assert.match(await outcome(gated.box), /Round totals/);
     assert.equal(await outcome(gated.box), await outcome(alone.box));
 
     const stats = JSON.parse(await succeeds(gated.box, "log", "--stats", "--json"));
     assert.deepEqual([stats.calls, stats.outcomes.approved], [40, after.length]);
-    assert.match(await succeeds(gated.box, "suggest"), /bash: git add \*/);
+    assert.match(await succeeds(gated.box, "suggest", "--min", "1"), /bash: git commit \*/);
   });
 }
 

@@ -10,7 +10,7 @@ const BESIDE_PROGRAMS: &[&str] = &[
     "bin", "sbin", "shims", "lib", "lib32", "lib64", "libexec", "include", "share", "conf", "jmods",
     "pkg", "plugins", "ssl", "conda-meta", "node_modules", "packages", "installs", "toolchains",
     "versions", "version", "VERSION", "release", "pyvenv.cfg", "package.json", "go.env",
-    "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu",
+    "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu", "pyenv.d", "rbenv.d", "nodenv.d", "goenv.d",
 ];
 
 /// The folders and files of those toolchains.
