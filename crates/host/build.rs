@@ -16,6 +16,8 @@ use std::process::Command;
 use std::{env, fs, io};
 
 const OPT_OUT: &str = "ASKGATE_DYNAMIC";
+/// At a fixed address, its tables need no relocation, which would take another fifth.
+const STATIC: [&str; 2] = ["-static", "-no-pie"];
 /// The shared libraries that Rust's standard library asks the linker for.
 const SHARED: [&str; 7] = ["c", "dl", "gcc_s", "m", "pthread", "rt", "util"];
 /// Before glibc 2.34, the C library came in more pieces than the first.
@@ -40,16 +42,15 @@ fn main() -> io::Result<()> {
         fs::write(format!("{folder}/lib{name}.so"), format!("GROUP({})", archives.join(" ")))?;
     }
     println!("cargo::rustc-link-arg-bins=-L{folder}");
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    for option in STATIC {
+        println!("cargo::rustc-link-arg-bins={option}");
+    }
     Ok(())
 }
 
 fn links_statically(folder: &str, archives: &[String]) -> io::Result<bool> {
     fs::write(format!("{folder}/probe.c"), "int main(void) { return 0; }")?;
-    let linked = Command::new("cc")
-        .current_dir(folder)
-        .args(["-static-pie", "probe.c"])
-        .args(archives)
-        .output();
+    let linked =
+        Command::new("cc").current_dir(folder).args(STATIC).arg("probe.c").args(archives).output();
     Ok(linked.is_ok_and(|linked| linked.status.success()))
 }

@@ -43,7 +43,7 @@ impl HomePlaces {
         let home = disk.resolve(&disk.workspace().home).target;
         let mut linked = Vec::new();
         for secret in HOME_PLACES {
-            let resolved = disk.resolve(&join(&home, secret.place()));
+            let resolved = disk.resolve(&join(&home, secret.stem));
             if resolved.through_link && resolved.target != "/dev/null" {
                 linked.push((secret, resolved.target));
             }
@@ -64,37 +64,35 @@ impl<'a> Candidate<'a> {
     }
 
     pub(super) fn matching_rows(&self) -> impl Iterator<Item = &'static Secret> {
-        let by_name = NAMES.iter().filter(|secret| self.has_name(secret.pattern));
+        let name = self.name.as_bytes();
+        let (first, last) = (name.first().copied(), name.last().copied());
+        let agree = |expected, found| expected == b'*' || Some(expected) == found;
+        // A wildcard stays within the name, so a folder's name makes no secret of a file.
+        let by_name = NAMES.iter().filter(move |Secret { ends, stem, .. }| {
+            agree(ends.1, last) && agree(ends.0, first) && wildcard_match(stem, &self.name)
+        });
 
         let places = self.disk.guarded_places();
         let named_home = &self.disk.workspace().home;
         let in_home = below(named_home, self.path).or_else(|| below(&places.home, self.path));
         let at_home = in_home.into_iter().flat_map(move |path| {
-            HOME_PLACES.iter().filter(move |secret| self.is_at(secret.place(), path))
+            HOME_PLACES.iter().filter(move |secret| self.is_at(secret, path))
         });
         let linked = places.linked.iter().filter(|(_, target)| self.disk.holds(target, self.path));
 
         // Each of these places starts with a hidden folder.
         let hidden = self.path.match_indices("/.").filter_map(|(at, _)| self.path.get(at + 1..));
-        let anywhere = hidden.flat_map(move |path| {
-            PLACES.iter().filter(move |secret| self.is_at(secret.place(), path))
-        });
+        let anywhere = hidden
+            .flat_map(move |path| PLACES.iter().filter(move |secret| self.is_at(secret, path)));
         by_name.chain(at_home).chain(linked.map(|(secret, _)| *secret)).chain(anywhere)
     }
 
-    /// A wildcard of `pattern` stays within the name, so a folder's name makes no secret of a file.
-    fn has_name(&self, pattern: &str) -> bool {
-        let (pattern, name) = (pattern.strip_prefix("*/").unwrap_or(pattern), &*self.name);
-        // Every path of every call meets every row, and nearly all differ in the first or last
-        // byte.
-        let agree = |expected: Option<u8>, found| expected == Some(b'*') || expected == found;
-        agree(pattern.bytes().next(), name.bytes().next())
-            && agree(pattern.bytes().last(), name.bytes().last())
-            && wildcard_match(pattern, name)
-    }
-
-    /// Whether the relative `path` is `place`, a backup of it, or inside either.
-    fn is_at(&self, place: &str, path: &str) -> bool {
+    /// Whether the relative `path` is the place of `secret`, a backup of it, or inside either.
+    fn is_at(&self, secret: &Secret, path: &str) -> bool {
+        if !path.bytes().next().is_some_and(|first| first.eq_ignore_ascii_case(&secret.ends.0)) {
+            return false;
+        }
+        let place = secret.stem;
         let Some((start, rest)) = path.split_at_checked(place.len()) else { return false };
         let ignores_case = self.disk.workspace().ignores_case;
         if !(start == place || ignores_case && start.eq_ignore_ascii_case(place)) {

@@ -7,6 +7,11 @@ use Kind::*;
 pub(super) struct Secret {
     pub pattern: &'static str,
     pub kind: Kind,
+    /// The pattern without a leading `~/` or `*/`, and without a trailing `/*`.
+    pub stem: &'static str,
+    /// The first and the last byte of that. Every path of every call meets every row, and nearly
+    /// all differ in one of these.
+    pub ends: (u8, u8),
 }
 
 /// What a row stands for, which decides when a file that matches it is no secret after all.
@@ -203,13 +208,16 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Secret> {
 }
 
 const fn row(pattern: &'static str, kind: Kind) -> Secret {
-    Secret { pattern, kind }
-}
-
-impl Secret {
-    /// A place's pattern without its leading `~/` or `*/`, and without a trailing `/*`.
-    pub(super) fn place(&self) -> &'static str {
-        let place = self.pattern.get(2..).unwrap_or_default();
-        place.strip_suffix("/*").unwrap_or(place)
+    let mut stem = pattern;
+    if let [b'~' | b'*', b'/', ..] = stem.as_bytes() {
+        stem = stem.split_at(2).1;
     }
+    if let [.., b'/', b'*'] = stem.as_bytes() {
+        stem = stem.split_at(stem.len() - 2).0;
+    }
+    let ends = match stem.as_bytes() {
+        [first, .., last] => (*first, *last),
+        _ => (b'*', b'*'),
+    };
+    Secret { pattern, kind, stem, ends }
 }

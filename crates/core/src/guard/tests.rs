@@ -34,10 +34,10 @@ fn the_rows_have_the_shape_that_matching_relies_on() {
         assert!(!name.contains('/') && name == name.to_lowercase(), "{row:?}");
     }
     for row in PLACES {
-        assert!(row.pattern.starts_with("*/.") && !row.place().contains('*'), "{row:?}");
+        assert!(row.pattern.starts_with("*/.") && !row.stem.contains('*'), "{row:?}");
     }
     for row in HOME_PLACES {
-        assert!(row.pattern.starts_with("~/") && !row.place().contains('*'), "{row:?}");
+        assert!(row.pattern.starts_with("~/") && !row.stem.contains('*'), "{row:?}");
     }
 }
 

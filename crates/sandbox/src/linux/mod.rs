@@ -11,6 +11,7 @@
 //! path once, resolves it to a descriptor, judges the name that the kernel gives that descriptor,
 //! and acts on that same descriptor.
 
+mod affinity;
 mod broker;
 mod caller;
 mod calls;

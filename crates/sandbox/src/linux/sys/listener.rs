@@ -6,6 +6,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
 use super::checked;
+use crate::platform::affinity::KeptHere;
 
 /// Has the caller and the broker run in turn on one processor, which halves a call's cost.
 const SYNC_WAKE_UP: u64 = 1;
@@ -31,13 +32,18 @@ pub(in crate::platform) enum Reply {
     Continue,
 }
 
-pub(in crate::platform) struct Listener(OwnedFd);
+pub(in crate::platform) struct Listener {
+    fd: OwnedFd,
+    takes_turns: bool,
+}
 
 impl Listener {
     pub(in crate::platform) fn new(fd: OwnedFd) -> Self {
         // SAFETY: this request takes a number. A kernel before 6.6 refuses it, and is only slower.
-        unsafe { libc::ioctl(fd.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
-        Self(fd)
+        let result = unsafe {
+            libc::ioctl(fd.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+        };
+        Self { fd, takes_turns: result == 0 }
     }
 
     /// Waits for a call. `None` once no process is left to make one.
@@ -46,7 +52,7 @@ impl Listener {
             let data = libc::seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };
             let mut call = libc::seccomp_notif { id: 0, pid: 0, flags: 0, data };
             match self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) {
-                Ok(()) => {
+                Ok(_) => {
                     let (thread, number) = (call.pid.cast_signed(), call.data.nr.into());
                     return Some(Request {
                         id: call.id,
@@ -68,7 +74,7 @@ impl Listener {
 
     /// Fails if the caller has died, since what was read about its number may then be another's.
     pub(in crate::platform) fn check_alive(&self, request: &Request) -> Result<(), Errno> {
-        self.control(libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut { request.id })
+        self.control(libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut { request.id }).map(drop)
     }
 
     pub(in crate::platform) fn answer(&self, request: &Request, reply: Result<Reply, Errno>) {
@@ -77,15 +83,18 @@ impl Listener {
             Ok(Reply::Value(value)) => response.val = value,
             Ok(Reply::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Ok(Reply::Descriptor { fd, closes_on_exec }) => {
+                let kept = if self.takes_turns { KeptHere::new(request.thread) } else { None };
+                let answers_too = if kept.is_some() { 0 } else { libc::SECCOMP_ADDFD_FLAG_SEND };
                 let mut addition = libc::seccomp_notif_addfd {
                     id: request.id,
-                    flags: libc::SECCOMP_ADDFD_FLAG_SEND as u32,
+                    flags: answers_too as u32,
                     srcfd: fd.as_raw_fd().cast_unsigned(),
                     newfd: 0,
                     newfd_flags: if closes_on_exec { libc::O_CLOEXEC.cast_unsigned() } else { 0 },
                 };
                 match self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition) {
-                    Ok(()) => return,
+                    Ok(_) if kept.is_none() => return,
+                    Ok(number) => response.val = number.into(),
                     Err(errno) => response.error = -errno.raw_os_error(),
                 }
             }
@@ -95,14 +104,13 @@ impl Listener {
         let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
 
-    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<(), Errno> {
+    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<i32, Errno> {
         // SAFETY: each caller in this file passes the structure that its request is defined with.
-        checked(unsafe { libc::ioctl(self.0.as_raw_fd(), request, std::ptr::from_mut(argument)) })
-            .map(drop)
+        checked(unsafe { libc::ioctl(self.fd.as_raw_fd(), request, std::ptr::from_mut(argument)) })
     }
 
     fn events(&self) -> PollFlags {
-        let mut watched = [PollFd::new(&self.0, PollFlags::IN)];
+        let mut watched = [PollFd::new(&self.fd, PollFlags::IN)];
         let _ = poll(&mut watched, Some(&Timespec::default()));
         let [watched] = watched;
         watched.revents()
