@@ -31,12 +31,14 @@ const INNER: [&str; 3] = ["askgate-core", "askgate-config-store", "askgate-forwa
 /// or runtime.
 const PURE: &[&str] = &[
     "async-trait",
+    "base64",
     "foldhash",
     "futures-lite",
     "globset",
     "jsonc-parser",
     "memchr",
     "mockall",
+    "percent-encoding",
     "regex",
     "schemars",
     "serde",

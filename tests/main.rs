@@ -23,6 +23,7 @@ mod host_option;
 mod import;
 mod install_pi;
 mod layers;
+mod masking;
 #[cfg(target_os = "linux")]
 mod oracle;
 mod policy_tools;

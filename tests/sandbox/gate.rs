@@ -55,8 +55,9 @@ impl<'a> Claude<'a> {
 
     fn is_confined(&self, line: &str) -> bool {
         let ran = self.run(line);
-        assert_ne!(ran.stdout.contains(SECRET), ran.stderr.contains(REFUSED), "{ran:?}");
-        !ran.stdout.contains(SECRET)
+        let has_read = ran.stdout.contains("[askgate: TOKEN from .env]");
+        assert_ne!(has_read, ran.stderr.contains(REFUSED), "{ran:?}");
+        !has_read
     }
 }
 

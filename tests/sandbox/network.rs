@@ -8,7 +8,7 @@ use super::*;
 const SET_UP: &str = "PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || exit
 ip link add near type veth peer name far || exit; ip link set near up; ip link set far up
 for address in 192.0.2.1 10.9.8.7 169.254.7.7; do ip address add $address/32 dev near; done
-mount --bind ~/hosts /etc/hosts || exit
+mount --bind ~/hosts /etc/hosts || exit; : > ~/served
 python3 -u -m http.server 8000 -d ~/site > ~/served 2>&1 < /dev/null & trap \"kill $!\" EXIT
 until grep -q port ~/served; do sleep 0.05; done
 unshare --map-user=1000 --map-group=1000 \"$@\"";

@@ -6,6 +6,7 @@
 //! | `config-source` | `FsConfigSource` | `ConfigSource` |
 //! | `trust-pins` | `FsTrustPins` | `TrustPins` |
 //! | `probe` | `DiskProbe` | `PathProbe` |
+//! | `secrets` | `DiskSecrets` | `SecretSources` |
 //! | `grants` | `FileGrantStore` | `GrantStore` |
 //! | `prompt-marks` | `PromptMarks` | |
 //! | `tickets` | `Tickets` | |
@@ -54,6 +55,8 @@ mod mailbox;
 mod probe;
 #[cfg(feature = "prompt-marks")]
 mod prompt_marks;
+#[cfg(feature = "secrets")]
+mod secret_sources;
 #[cfg(feature = "tickets")]
 mod tickets;
 #[cfg(feature = "trust-pins")]
@@ -78,6 +81,8 @@ pub use mailbox::{FileMailbox, SystemClock};
 pub use probe::DiskProbe;
 #[cfg(feature = "prompt-marks")]
 pub use prompt_marks::PromptMarks;
+#[cfg(feature = "secrets")]
+pub use secret_sources::DiskSecrets;
 #[cfg(feature = "tickets")]
 pub use tickets::{Ticket, Tickets, WaitingTicket};
 #[cfg(feature = "trust-pins")]

@@ -24,6 +24,12 @@ pub struct ToolCall {
     /// Whether the caller is certain to run the line confined if the [decision](crate::Decision) says
     /// so. Asks are answered on the strength of this.
     pub can_be_confined: bool,
+    /// Every text in the tool's input that it sends or writes, a line apart. It is searched for known
+    /// secrets and their placeholders, and never logged.
+    pub input_text: String,
+    /// Whether the tool's output reaches the model with no [filter](crate::OutputFilter). A diff of a
+    /// denied file is then denied.
+    pub is_unfiltered: bool,
 }
 
 impl ToolCall {
@@ -31,7 +37,16 @@ impl ToolCall {
     pub fn new(tool: impl Into<String>, operations: impl IntoIterator<Item = Operation>) -> Self {
         let operations = operations.into_iter().collect();
         let (tool, skills) = (tool.into(), Vec::new());
-        Self { tool, operations, agent: None, cwd: None, skills, can_be_confined: false }
+        Self {
+            tool,
+            operations,
+            agent: None,
+            cwd: None,
+            skills,
+            can_be_confined: false,
+            input_text: String::new(),
+            is_unfiltered: false,
+        }
     }
 
     /// A call of the `bash` tool.

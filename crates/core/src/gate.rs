@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::{
     Config, ConfigReader, Decision, PathProbe, PermissionResolver, ResolverFactory,
-    ScopedPermissionResolver, SessionRules, ToolCall, Workspace,
+    ScopedPermissionResolver, SecretSources, SessionRules, ToolCall, Workspace,
 };
 
 /// Judges calls under the policy, the grants and the disk as they stand at each call. It asks
@@ -13,7 +13,14 @@ pub struct Gate {
     grants: Arc<SessionRules>,
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
-    injected: Option<Arc<ResolverFactory>>,
+    ports: OptionalPorts,
+}
+
+/// What a gate can do without.
+#[derive(Clone, Default)]
+pub(crate) struct OptionalPorts {
+    pub resolver: Option<Arc<ResolverFactory>>,
+    pub secrets: Option<Arc<dyn SecretSources>>,
 }
 
 /// A [`Gate`] in the making. [`Gate::builder`] starts one.
@@ -36,7 +43,13 @@ impl Gate {
         probe: Arc<dyn PathProbe>,
         workspace: Workspace,
     ) -> Self {
-        Self { config, grants, probe, workspace: Arc::new(workspace), injected: None }
+        Self {
+            config,
+            grants,
+            probe,
+            workspace: Arc::new(workspace),
+            ports: OptionalPorts::default(),
+        }
     }
 
     /// The verdict on `call`, with grants and yolo mode applied.
@@ -52,7 +65,7 @@ impl Gate {
             self.grants.clone(),
             self.probe.clone(),
             self.workspace.clone(),
-            self.injected.clone(),
+            self.ports.clone(),
         )
     }
 
@@ -88,7 +101,7 @@ impl GateBuilder {
     /// On the gate's own calls that resolver has the last word. On a forwarded ask, and on another
     /// program's question, it can only be stricter.
     pub fn resolver(
-        self,
+        mut self,
         make: impl for<'a> Fn(
             &'a dyn ScopedPermissionResolver,
         ) -> Box<dyn ScopedPermissionResolver + 'a>
@@ -96,7 +109,15 @@ impl GateBuilder {
         + Sync
         + 'static,
     ) -> Self {
-        Self(Gate { injected: Some(Arc::new(make)), ..self.0 })
+        self.0.ports.resolver = Some(Arc::new(make));
+        self
+    }
+
+    /// Knows the secrets that `sources` lead to. It can then [filter](Gate::output_filter) a tool's
+    /// output, and holds a call that has one in its input.
+    pub fn secret_sources(mut self, sources: Arc<dyn SecretSources>) -> Self {
+        self.0.ports.secrets = Some(sources);
+        self
     }
 
     /// The gate.

@@ -31,6 +31,7 @@ mod guard;
 mod host;
 mod kind;
 mod listing;
+mod masking;
 mod path;
 mod place;
 mod policy;
@@ -71,6 +72,7 @@ pub use grant::{
     SessionRules, site_pattern, suggest_grants, suggest_rules,
 };
 pub use kind::{CommandKind, Kinds};
+pub use masking::{FileSearch, OutputFilter, SecretSources};
 pub use path::{
     EmptyDisk, Entry, FileStamp, PathProbe, Repository, TrackedFile, is_within, normalize_path,
     with_tilde,

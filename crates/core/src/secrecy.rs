@@ -105,6 +105,19 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
         && Secrecy::of(name).is_some_and(|secrecy| secrecy.holds_for(value))
 }
 
+/// Whether the setting `name` describes something or is meant to be seen, as `BUCKET_NAME`,
+/// `GIT_COMMIT` and `PUBLIC_KEY` are, however random its value looks.
+pub(crate) fn describes(name: &str) -> bool {
+    #[rustfmt::skip]
+    const DESCRIPTIONS: &[&str] = &[
+        "address", "branch", "bucket", "commit", "database", "date", "db", "domain", "email", "image",
+        "model", "project", "region", "sha", "tag", "username", "version", "zone",
+    ];
+    let words = words(name);
+    words.last().is_some_and(|it| PROPERTIES.contains(&&**it) || DESCRIPTIONS.contains(&&**it))
+        || words.iter().any(|word| word == "public" || word == "publishable")
+}
+
 /// The words of `API_KEY`, `api-key` or `apiKey2`, in lower case.
 pub fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();

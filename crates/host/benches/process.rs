@@ -10,10 +10,10 @@ mod support;
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::json;
-use support::{Peer, askgate};
+use support::{Peer, askgate, compare};
 
 const POLICY: &str = ".config/askgate/config.json";
 const COMMAND: &str = "git status && grep -rn 'fn main' src | head -20";
@@ -66,40 +66,6 @@ fn payload(home: &Path, command: &str) -> impl Fn() -> File + use<> {
     let call = json!({"session_id": "one", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
     fs::write(&file, call.to_string()).unwrap();
     move || File::open(&file).unwrap()
-}
-
-/// Runs the commands in turn, so that a slow moment falls on all alike.
-fn compare(rivals: &mut [(&str, Command)], input: &impl Fn() -> File, rounds: usize) {
-    let mut times = vec![Vec::new(); rivals.len()];
-    for _ in 0..rounds {
-        for ((_, command), times) in rivals.iter_mut().zip(&mut times) {
-            command.stdin(input()).stdout(Stdio::null());
-            let start = Instant::now();
-            assert!(command.status().unwrap().success());
-            times.push(start.elapsed());
-        }
-    }
-    let medians: Vec<Duration> =
-        times.iter_mut().map(|times| *times.select_nth_unstable(rounds / 2).1).collect();
-    for ((name, command), median) in rivals.iter().zip(&medians) {
-        let (ratio, memory) =
-            (median.div_duration_f64(medians[0]), peak_kilobytes(command, input()));
-        println!("{name:24} {median:>10.2?} {ratio:7.2} times the first {memory:>8} kB");
-    }
-}
-
-fn peak_kilobytes(command: &Command, input: File) -> String {
-    let mut timed = Command::new("/usr/bin/time");
-    timed
-        .arg("--format=%M")
-        .arg(command.get_program())
-        .args(command.get_args())
-        .stdin(input)
-        .env_clear();
-    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let output =
-        timed.current_dir(command.get_current_dir().unwrap_or(Path::new("/"))).output().unwrap();
-    String::from_utf8(output.stderr).unwrap().trim().to_owned()
 }
 
 /// A million different calls, each logged, and one in a hundred prompted for.

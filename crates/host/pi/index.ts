@@ -11,6 +11,7 @@ import type {
 import { ActiveAgent, isInProcessChild, parentSessionOf, trackChildren } from "./agents.ts";
 import { messageOf } from "./engine.ts";
 import { type DeniedAmong, hideDenied, undeclareDenied } from "./hiding.ts";
+import { filterOutput, withheld } from "./output.ts";
 import type { Call } from "./protocol.ts";
 import { publishService, readInput, serveRequests } from "./service.ts";
 import { Session, tell } from "./session.ts";
@@ -140,18 +141,10 @@ export default function askgate(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_result", async (event, ctx) => {
-    if (event.toolName !== "grep" || event.isError) return undefined;
-    // The details hold a copy of a long output.
-    const replace = (text: string) => ({ content: [{ type: "text" as const, text }], details: {} });
     try {
-      const found = event.content
-        .flatMap((part) => (part.type === "text" ? part.text : []))
-        .join("\n");
-      const search = { ...callOf(event, ctx), output: found };
-      const { output } = await sessionOf(ctx).engine.request("filterGrep", search);
-      return output === null ? undefined : replace(output);
+      return await filterOutput(sessionOf(ctx).engine, callOf(event, ctx), event);
     } catch (error) {
-      return { ...replace(`askgate withheld these results: ${messageOf(error)}`), isError: true };
+      return withheld(error);
     }
   });
 

@@ -34,6 +34,13 @@ export interface Outcome {
   command?: string;
 }
 
+/** What a tool has printed. The model reads the texts, and Pi's screen and scripts the rest. */
+export interface Printed {
+  texts: string[];
+  details?: unknown;
+  structuredContent?: unknown;
+}
+
 export interface Subject {
   surface: string;
   value: string;
@@ -76,6 +83,7 @@ export interface Methods {
   ];
   toolPermission: [{ tool: string; agent?: string }, { action: Action }];
   filterGrep: [Call & { output: string }, { output: string | null }];
+  mask: [{ output: Printed; agent?: string }, { output: Printed | null }];
   "grants.list": [object, { grants: { id: string; scope: string; text: string }[] }];
   "grants.revoke": [{ id: string }, { revoked: boolean }];
   "config.show": [{ agent?: string }, Lines];

@@ -29,7 +29,7 @@ test("a command that meets a wall waits for the dialog, and is not asked about t
   const script = await rpc.begin(bash("sh test.sh"), bash("sh test.sh | tail -1"));
   const { title } = await rpc.choose("Yes, for this session");
   assert.match(title ?? "", /`sh test\.sh` wants to read `\.env`/);
-  assert.deepEqual(await script.done(), Array(2).fill(`TOKEN=${MARKER}\n`));
+  assert.deepEqual(await script.done(), Array(2).fill("TOKEN=[askgate: TOKEN from .env]\n"));
   await rpc.settled();
 
   const own = await rpc.command("bash", { command: "cat .env" });
@@ -44,9 +44,9 @@ test("an approved retry is remembered for its command", async (t) => {
   const retry = `${pi.box.binary} run --allow-read .env -- sh test.sh`;
   const script = await rpc.begin(bash(retry));
   assert.match((await rpc.choose("Yes")).title ?? "", /now and from now on in this project/);
-  assert.match((await script.done()).join(), new RegExp(MARKER));
+  assert.match((await script.done()).join(), /TOKEN from \.env/);
   await rpc.quit();
-  assert.match((await pi.print(bash("sh test.sh"))).results.join(), new RegExp(MARKER));
+  assert.match((await pi.print(bash("sh test.sh"))).results.join(), /TOKEN from \.env/);
 });
 
 test("a later extension sees the line, and no change to it runs the line outside", async (t) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { Sandbox } from "./sandbox.ts";
 
 export const MARKER = "Zq7markerK9x2Lm4Pw8Rt5";
-const POLICY = "~/.config/askgate/config.json";
+export const POLICY = "~/.config/askgate/config.json";
 
 /** A script that does its work and then oversteps, and the line that runs it. */
 export const PRYING = {

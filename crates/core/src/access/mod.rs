@@ -81,6 +81,11 @@ pub enum AccessKind {
     },
     /// Be let at something while confined.
     Opening(Box<Opening>),
+    /// Hand a known secret to a tool.
+    Secret {
+        /// Where it is from, as in `API_KEY from .env`.
+        source: String,
+    },
     /// Something malformed or past a limit, which is always denied.
     Invalid {
         /// What is wrong.
@@ -121,6 +126,7 @@ impl Access {
             },
             AccessKind::Skill { .. } => "load skill",
             AccessKind::Opening(opening) => opening.target.verb(),
+            AccessKind::Secret { .. } => "pass on",
             AccessKind::Invalid { .. } => "refuse",
         }
     }
@@ -156,6 +162,7 @@ impl Access {
                 .unwrap_or(call.operation.as_str())
                 .into(),
             AccessKind::Opening(opening) => opening.target.subject(),
+            AccessKind::Secret { source } => format!("[askgate: {source}]").into(),
             AccessKind::Invalid { why } => why.into(),
         }
     }

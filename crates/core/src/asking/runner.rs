@@ -3,6 +3,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::grant::grants_for_retries;
+use crate::masking::Blanks;
 use crate::{
     Access, AccessKind, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog,
     DecisionRecord, Finding, Gate, Grant, GrantScope, LogEvent, Operation, Outcome,
@@ -99,12 +100,10 @@ impl GateRunner {
     /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is
     /// logged, and the call is for [`authorize`](Self::authorize).
     pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
-        let decision = self.gate.judge(call);
-        let resolution = self.without_asking(&decision)?;
-        Some(
-            PendingCall::new(&*self.log, RequestSource::ToolCall, call, details, decision)
-                .close(resolution),
-        )
+        let judged = self.judge(RequestSource::ToolCall, call);
+        let resolution = self.without_asking(&judged.0)?;
+        let pending = PendingCall::new(&*self.log, RequestSource::ToolCall, call, details, judged);
+        Some(pending.close(resolution))
     }
 
     /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
@@ -151,13 +150,15 @@ impl GateRunner {
         PendingCall::new(&*self.log, source, call, details, self.judge(source, call))
     }
 
-    fn judge(&self, source: RequestSource, call: &ToolCall) -> Decision {
+    fn judge(&self, source: RequestSource, call: &ToolCall) -> (Decision, Blanks) {
         let resolver = self.gate.resolver();
         let rule_on_each = |rule: &dyn Fn(Access) -> Ruling| {
             resolver.accesses(call).into_iter().map(rule).collect()
         };
-        match source {
-            RequestSource::ToolCall | RequestSource::SkillRead => resolver.judge(call),
+        let decision = match source {
+            RequestSource::ToolCall | RequestSource::SkillRead => {
+                return resolver.judge_and_blank(call);
+            }
             RequestSource::SkillInput => {
                 Decision::new(rule_on_each(&|access| resolver.check(access, call.agent.as_deref())))
             }
@@ -165,7 +166,8 @@ impl GateRunner {
                 let asked = Finding::for_person(call.tool.clone(), Cause::Requested);
                 resolver.tightened(Ruling::new(access, vec![asked]), call.agent.as_deref())
             })),
-        }
+        };
+        (decision, Blanks::default())
     }
 
     async fn run(&self, mut pending: PendingCall<'_>) -> Outcome {
@@ -173,7 +175,7 @@ impl GateRunner {
             return pending.close(resolution);
         }
         let turn = self.prompter.turn().await;
-        pending.decision = self.judge(pending.source, pending.call);
+        (pending.decision, pending.blanks) = self.judge(pending.source, pending.call);
         if let Some(resolution) = self.without_asking(&pending.decision) {
             return pending.close(resolution);
         }
@@ -182,7 +184,7 @@ impl GateRunner {
             turn.prompt(pending.request.insert(request), None).await;
         pending.answered_by = answered_by;
         if answer.is_approval() {
-            let now = self.judge(pending.source, pending.call);
+            let (now, _) = self.judge(pending.source, pending.call);
             if let Some(resolution) = overtaken(&pending.decision, &now) {
                 pending.decision = now;
                 return pending.close(resolution);
@@ -193,7 +195,8 @@ impl GateRunner {
     }
 
     fn request(&self, id: String, pending: &PendingCall<'_>) -> ApprovalRequest {
-        let PendingCall { source, call, details, decision, .. } = pending;
+        let PendingCall { source, call, details, decision, blanks, .. } = pending;
+        let (call, details) = blanks.in_call(call, details);
         ApprovalRequest {
             source: *source,
             tool_call_id: details.tool_call_id.clone(),
@@ -282,6 +285,8 @@ struct PendingCall<'a> {
     call: &'a ToolCall,
     details: &'a CallDetails,
     decision: Decision,
+    /// The secrets in the call, which no prompt and no record shows.
+    blanks: Blanks,
     request: Option<ApprovalRequest>,
     answered_by: Option<AnsweredBy>,
 }
@@ -292,14 +297,23 @@ impl<'a> PendingCall<'a> {
         source: RequestSource,
         call: &'a ToolCall,
         details: &'a CallDetails,
-        decision: Decision,
+        (decision, blanks): (Decision, Blanks),
     ) -> Self {
         let is_skill = |access: &Access| matches!(access.kind, AccessKind::Skill { .. });
         let reads_skill =
             call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
                 && decision.principal().is_some_and(|(access, _)| is_skill(access));
         let source = if reads_skill { RequestSource::SkillRead } else { source };
-        Self { log: Some(log), source, call, details, decision, request: None, answered_by: None }
+        Self {
+            log: Some(log),
+            source,
+            call,
+            details,
+            decision,
+            blanks,
+            request: None,
+            answered_by: None,
+        }
     }
 
     fn close(mut self, resolution: Resolution) -> Outcome {
@@ -313,19 +327,20 @@ impl<'a> PendingCall<'a> {
 
     fn record(&mut self, resolution: &Resolution) {
         let Some(log) = self.log.take() else { return };
+        let (call, details) = self.blanks.in_call(self.call, self.details);
         // The debug log spots a secret by its place in the command, and then masks it in the fields
         // that follow. So the command comes before the findings, in the same event.
         tracing::debug!(
             tool = self.call.tool,
-            command = self.call.command(),
+            command = call.command(),
             findings = findings(&self.decision),
             resolution = resolution.as_str(),
             "call.decided"
         );
         log.record(&LogEvent::Decided(DecisionRecord {
             source: self.source,
-            call: self.call,
-            details: self.details,
+            call: &call,
+            details: &details,
             decision: &self.decision,
             request: self.request.as_ref(),
             resolution,

@@ -65,6 +65,8 @@ pub enum Cause {
     Requested,
     /// What the sandbox opens or closes by itself, where no rule says.
     Confinement,
+    /// The call's input holds a known secret.
+    KnownSecret,
     /// The call is malformed or past a limit.
     Invalid,
 }

@@ -48,6 +48,7 @@ impl Decision {
             }
             AccessKind::Opening(_) => "widen the sandbox".to_owned(),
             AccessKind::Tree(_) if finding.is_by_guard() => "use a secret".to_owned(),
+            AccessKind::Secret { .. } => "pass on a secret".to_owned(),
             _ => return None,
         })
     }
@@ -128,6 +129,7 @@ fn plain_phrase(access: &Access, finding: &Finding) -> String {
         (Cause::BrokenPolicy(issue), _) => {
             phrase.extend([", while a policy file is broken: ", &escape_controls(issue)]);
         }
+        (Cause::KnownSecret, _) => phrase.push_str(", a secret that stands in the call"),
         (Cause::Privileged, _) => phrase.push_str(", which runs as another user"),
         (Cause::Unknown | Cause::UnfollowableLink, _) => {
             phrase.extend([", where ", &escape_controls(what_is_unknown(access, finding))]);

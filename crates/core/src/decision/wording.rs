@@ -134,6 +134,7 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
             out.push_str(", as it could change the gate's own policy, state or setup")
         }
         (Cause::Confinement, _) => out.extend([", as ", why_walled(access, finding)]),
+        (Cause::KnownSecret, _) => out.push_str(", as the call's input holds this secret"),
         (Cause::Requested, _) => out.push_str(", as another program asks for it"),
         (Cause::BrokenPolicy(issue), _) => {
             out.extend([", as a policy file is broken: ", &escape_controls(issue)])

@@ -100,7 +100,9 @@ impl Coverage {
             {
                 return None;
             }
-            AccessKind::Invalid { .. } | AccessKind::Opening(_) => return None,
+            AccessKind::Invalid { .. } | AccessKind::Opening(_) | AccessKind::Secret { .. } => {
+                return None;
+            }
             // A yes to `git clean -n` is no yes to `git clean *`.
             AccessKind::Command(command) => leading_words(command)
                 .map(Self::Words)

@@ -168,7 +168,7 @@ fn split_setting(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Whether the whole of `value` stands for a value that is kept elsewhere, or for none.
-fn is_reference(value: &str) -> bool {
+pub(crate) fn is_reference(value: &str) -> bool {
     let is_variable = |name: &str| {
         !name.is_empty()
             && name.bytes().all(|it| it.is_ascii_uppercase() || b"_0123456789".contains(&it))
@@ -201,7 +201,7 @@ fn has_credential_shape(line: &str) -> bool {
 }
 
 /// Whether `word` is too long, or switches between letters and digits too often, to be a name.
-fn is_opaque(word: &str) -> bool {
+pub(crate) fn is_opaque(word: &str) -> bool {
     let pairs = word.bytes().zip(word.bytes().skip(1));
     let switches = pairs.filter(|(one, next)| one.is_ascii_digit() != next.is_ascii_digit());
     word.len() >= 20 || word.len() >= 8 && switches.count() >= 2

@@ -97,7 +97,7 @@ pub(super) fn is_prose_or_code(word: &str) -> bool {
 }
 
 /// As in `.env.local.example`, `.env-sample` and `example.env`. A key named `deploy-dist` is none.
-fn is_template(kind: Kind, name: &str) -> bool {
+pub(super) fn is_template(kind: Kind, name: &str) -> bool {
     let separators: &[char] = if kind == Kind::Environment { &['.', '-', '_'] } else { &['.'] };
     name.rsplit_once(separators).is_some_and(|(_, last)| TEMPLATE_WORDS.contains(&last))
         || kind == Kind::Environment

@@ -17,7 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use content::sets_no_credential;
+pub(crate) use content::{is_opaque, is_reference, sets_no_credential};
 use matching::Candidate;
 pub(crate) use matching::HomePlaces;
 
@@ -34,6 +34,38 @@ pub(crate) fn secret_at(disk: &Disk, path: &str) -> Option<&'static str> {
     let file = Candidate::new(disk, path);
     let secret = file.matching_rows().find(|secret| !exceptions::apply(secret.kind, &file))?;
     Some(secret.pattern)
+}
+
+/// Whether `path` matches a row of the table, whatever it holds.
+pub(crate) fn is_listed(disk: &Disk, path: &str) -> bool {
+    Candidate::new(disk, path).matching_rows().next().is_some()
+}
+
+/// Whether a file called `name` shows what a secret file would hold, as `.env.example` does.
+pub(crate) fn is_template(name: &str) -> bool {
+    exceptions::is_template(table::Kind::Environment, name)
+}
+
+/// The files at the guard's places in the home folder, but for those that are encrypted.
+pub(crate) fn files_at_home(disk: &Disk) -> Vec<String> {
+    const ENCRYPTED: [&str; 4] = [".gnupg", ".password-store", "keyrings", "Keychains"];
+    /// A cloud's tool keeps thousands of other files beside its logins.
+    const MOST_SEEN_IN_PLACE: usize = 64;
+    let (home, mut files) = (&disk.home().target, Vec::new());
+    for place in table::HOME_PLACES.iter().filter(|it| !ENCRYPTED.contains(&file_name(it.stem))) {
+        let mut seen = vec![join(home, place.stem)];
+        for next in 0..MOST_SEEN_IN_PLACE {
+            let Some(path) = seen.get(next).cloned() else { break };
+            match disk.resolve(&path).entry {
+                Entry::File if !path.ends_with(".db") => files.push(path),
+                Entry::Folder if file_name(&path) != "logs" => {
+                    seen.extend(disk.list(&path).iter().map(|name| join(&path, name)));
+                }
+                _ => {}
+            }
+        }
+    }
+    files
 }
 
 /// Whether `path` is where a tool keeps the user's own login, so that even a new file there counts.
@@ -71,8 +103,7 @@ pub(crate) fn secrets_spelt_in(disk: &Disk, folder: &str, text: &str) -> Vec<Str
             Some(rest) => normalize_path(home, rest),
             None => normalize_path(folder, word),
         };
-        let is_listed = Candidate::new(disk, &path).matching_rows().next().is_some();
-        if is_listed && !tried.contains(&path) {
+        if is_listed(disk, &path) && !tried.contains(&path) {
             tried.push(path);
             if tried.len() == MOST_TRIED {
                 return tried;

@@ -57,6 +57,7 @@ pub(crate) fn list_accesses(
                     folder.as_deref().unwrap_or(cwd),
                     disk,
                     effects,
+                    call.is_unfiltered,
                     &mut accesses,
                 );
                 continue;

@@ -40,6 +40,9 @@ impl<'a> Judge<'a> {
                 findings.extend(self.search_filter(folder, glob))
             }
             AccessKind::Mcp(call) => findings.push(self.mcp(call)),
+            AccessKind::Secret { .. } => {
+                findings.push(Finding::for_person("secret", Cause::KnownSecret))
+            }
             AccessKind::Invalid { .. } => {
                 findings.push(Finding::new("call", Action::Deny, Cause::Invalid))
             }

@@ -26,6 +26,7 @@
 
 mod command;
 mod command_shape;
+mod files;
 mod judge;
 mod lifting;
 mod mcp;
@@ -43,7 +44,7 @@ mod tree;
 mod visibility;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
 use std::sync::Arc;
 
@@ -55,7 +56,9 @@ pub use port::{ResolverFactory, ScopedPermissionResolver, decide};
 
 use crate::action::Strictness;
 use crate::confinement::confine;
+use crate::gate::OptionalPorts;
 use crate::listing::list_accesses;
+use crate::masking::{Blanks, KnownSecrets, Scope};
 use crate::path::Disk;
 use crate::policy::View;
 use crate::{
@@ -71,7 +74,9 @@ pub struct PermissionResolver {
     /// Read at the first ask, since most calls have none.
     grants: OnceCell<Vec<Grant>>,
     disk: Disk,
-    injected: Option<Arc<ResolverFactory>>,
+    ports: OptionalPorts,
+    /// Those of the last agent that made a call.
+    known_secrets: RefCell<Option<(Option<String>, Arc<KnownSecrets>)>>,
 }
 
 impl PermissionResolver {
@@ -80,10 +85,17 @@ impl PermissionResolver {
         session: Arc<SessionRules>,
         probe: Arc<dyn PathProbe>,
         workspace: Arc<Workspace>,
-        injected: Option<Arc<ResolverFactory>>,
+        ports: OptionalPorts,
     ) -> Self {
         let disk = Disk::new(probe, workspace);
-        Self { config, session, grants: OnceCell::new(), disk, injected }
+        Self {
+            config,
+            session,
+            grants: OnceCell::new(),
+            disk,
+            ports,
+            known_secrets: RefCell::default(),
+        }
     }
 
     /// The same, for the asks of another project, where this one's saved grants do not hold.
@@ -93,13 +105,23 @@ impl PermissionResolver {
 
     /// The verdict on `call`, with grants and yolo mode applied.
     pub fn judge(&self, call: &ToolCall) -> Decision {
+        self.judge_and_blank(call).0
+    }
+
+    /// The same, with the known secrets in the call, which the decision no longer shows.
+    pub(crate) fn judge_and_blank(&self, call: &ToolCall) -> (Decision, Blanks) {
         let own = FromFn(|access, agent: Option<&str>| self.with_grants(access, agent));
-        let agent = call.agent.as_deref();
-        confine(
-            self,
-            call,
-            self.through_port(&own, |port| decide(port, self.accesses(call), agent)),
-        )
+        let (agent, mut accesses) = (call.agent.as_deref(), self.accesses(call));
+        let mut blanks = Blanks::default();
+        if self.secret_sources().is_some() && self.unusable_workspace().is_none() {
+            let scope = Scope { resolver: self, agent };
+            blanks = scope.secrets_in(call, &accesses);
+            accesses.extend(scope.damage_by(call, &accesses).into_iter().chain(blanks.accesses()));
+        }
+        let decision = self.through_port(&own, |port| decide(port, accesses, agent));
+        let mut decision = confine(self, call, decision);
+        blanks.in_decision(&mut decision);
+        (decision, blanks)
     }
 
     /// All that `call` would do.
@@ -188,7 +210,7 @@ impl PermissionResolver {
         own: &dyn ScopedPermissionResolver,
         work: impl FnOnce(&dyn ScopedPermissionResolver) -> T,
     ) -> T {
-        match &self.injected {
+        match &self.ports.resolver {
             // Nothing may allow a call where no path means what it says.
             Some(make) if self.unusable_workspace().is_none() => work(&*make(own)),
             _ => work(own),

@@ -23,6 +23,8 @@ const MAX_GIVEN_UP: usize = 64;
 pub(super) struct Analysis<'a> {
     pub disk: &'a Disk,
     pub declared_effects: &'a BTreeMap<String, CommandEffects>,
+    /// Whether the line's output reaches the model as it is.
+    pub is_unfiltered: bool,
     pub report: Report<'a>,
     pub budget: Budget,
     pub quota: Quota,
@@ -61,6 +63,7 @@ impl<'a> Analysis<'a> {
         Self {
             disk,
             declared_effects,
+            is_unfiltered: false,
             report: Report::new(accesses),
             budget: Budget::for_line(line.text.len()),
             quota: Quota::new(),

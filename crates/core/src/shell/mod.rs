@@ -88,6 +88,7 @@ pub(crate) fn list_accesses(
     folder: &str,
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
+    is_unfiltered: bool,
     accesses: &mut Vec<Access>,
 ) {
     if command.len() > MAX_COMMAND_BYTES {
@@ -95,6 +96,8 @@ pub(crate) fn list_accesses(
             AccessKind::Invalid { why: "the command is over the limit of 4 MiB".to_owned() }.into(),
         );
     } else {
-        Analysis::new(command, folder, disk, effects, accesses).run_line();
+        let mut analysis = Analysis::new(command, folder, disk, effects, accesses);
+        analysis.is_unfiltered = is_unfiltered;
+        analysis.run_line();
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn kinds_of_pattern(pattern: &str, effects: &BTreeMap<String, Command
         };
         let line = pattern.split(' ').map(fill).collect::<Vec<_>>().join(" ");
         let mut accesses = Vec::new();
-        list_accesses(&line, "/project", &disk, effects, &mut accesses);
+        list_accesses(&line, "/project", &disk, effects, false, &mut accesses);
         accesses.iter().fold(NONE, |kinds, access| match &access.kind {
             AccessKind::Command(command) => kinds | command.kinds,
             _ => kinds,

@@ -32,6 +32,7 @@ pub(super) enum AccessKind {
     Mcp(McpCall),
     Skill { name: String },
     Opening(Opening),
+    Secret { source: String },
     Invalid { why: String },
 }
 
@@ -100,6 +101,7 @@ impl AccessKind {
             core::AccessKind::Mcp(call) => Self::Mcp(McpCall::of(call)?),
             core::AccessKind::Skill { name } => Self::Skill { name },
             core::AccessKind::Opening(opening) => Self::Opening(Opening::of(*opening)?),
+            core::AccessKind::Secret { source } => Self::Secret { source },
             core::AccessKind::Invalid { why } => Self::Invalid { why },
             other => return Err(unnamed(&other)),
         })
@@ -119,6 +121,7 @@ impl From<AccessKind> for core::AccessKind {
             AccessKind::Mcp(call) => Self::Mcp(call.into()),
             AccessKind::Skill { name } => Self::Skill { name },
             AccessKind::Opening(opening) => core::Opening::from(opening).into(),
+            AccessKind::Secret { source } => Self::Secret { source },
             AccessKind::Invalid { why } => Self::Invalid { why },
         }
     }

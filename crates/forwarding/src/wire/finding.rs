@@ -40,6 +40,7 @@ pub(super) enum Cause {
     BrokenPolicy(String),
     Requested,
     Confinement,
+    KnownSecret,
     Invalid,
 }
 
@@ -152,6 +153,7 @@ impl Cause {
             core::Cause::BrokenPolicy(problem) => Self::BrokenPolicy(problem),
             core::Cause::Requested => Self::Requested,
             core::Cause::Confinement => Self::Confinement,
+            core::Cause::KnownSecret => Self::KnownSecret,
             core::Cause::Invalid => Self::Invalid,
             other => return Err(unnamed(&other)),
         })
@@ -173,6 +175,7 @@ impl From<Cause> for core::Cause {
             Cause::BrokenPolicy(problem) => Self::BrokenPolicy(problem),
             Cause::Requested => Self::Requested,
             Cause::Confinement => Self::Confinement,
+            Cause::KnownSecret => Self::KnownSecret,
             Cause::Invalid => Self::Invalid,
         }
     }

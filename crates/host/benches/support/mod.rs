@@ -2,10 +2,12 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -90,4 +92,38 @@ impl Peer {
 
 fn write_line(input: &mut ChildStdin, line: Value) {
     input.write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
+/// Runs the commands in turn, so that a slow moment falls on all alike.
+pub(crate) fn compare(rivals: &mut [(&str, Command)], input: &impl Fn() -> File, rounds: usize) {
+    let mut times = vec![Vec::new(); rivals.len()];
+    for _ in 0..rounds {
+        for ((_, command), times) in rivals.iter_mut().zip(&mut times) {
+            command.stdin(input()).stdout(Stdio::null());
+            let start = Instant::now();
+            assert!(command.status().unwrap().success());
+            times.push(start.elapsed());
+        }
+    }
+    let medians: Vec<Duration> =
+        times.iter_mut().map(|times| *times.select_nth_unstable(rounds / 2).1).collect();
+    for ((name, command), median) in rivals.iter().zip(&medians) {
+        let (ratio, memory) =
+            (median.div_duration_f64(medians[0]), peak_kilobytes(command, input()));
+        println!("{name:24} {median:>10.2?} {ratio:7.2} times the first {memory:>8} kB");
+    }
+}
+
+fn peak_kilobytes(command: &Command, input: File) -> String {
+    let mut timed = Command::new("/usr/bin/time");
+    timed
+        .arg("--format=%M")
+        .arg(command.get_program())
+        .args(command.get_args())
+        .stdin(input)
+        .env_clear();
+    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let output =
+        timed.current_dir(command.get_current_dir().unwrap_or(Path::new("/"))).output().unwrap();
+    String::from_utf8(output.stderr).unwrap().trim().to_owned()
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use askgate_core::{Shell, ToolCall, Workspace};
 
 use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration};
+use super::hooks::output::Mask;
 use super::setup::{Change, Diagnosis, Setup};
 use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
@@ -52,6 +53,9 @@ pub(crate) trait Agent: Sync {
 
     /// What in its settings keeps its commands from being confined, if it is started in `project`.
     fn obstacle_to_confining(&self, environment: &Environment, project: &str) -> Option<String>;
+
+    /// Whether askgate can replace what its tools print.
+    fn can_replace_output(&self) -> bool;
 
     /// Whether it has settings here, and so seems to be in use.
     fn has_settings(&self, environment: &Environment, project: &str) -> bool;
@@ -115,6 +119,16 @@ pub(crate) trait HookProtocol: Agent {
 
     /// What to say of a tool call.
     fn answer(&self, judged: JudgedCall<'_>) -> Answer;
+
+    /// Whether the output of the call in `payload` will reach the model as it is.
+    fn is_unfiltered(&self, payload: &Fields<'_>) -> bool;
+
+    /// What to say after a tool, so that the model sees its output as `mask` leaves it.
+    fn masked_output(&self, payload: &Fields<'_>, mask: &mut Mask<'_>) -> Answer;
+
+    /// What to say after a tool, so that the model sees `note` and none of the output. The payload
+    /// is empty if it cannot be read.
+    fn withheld_output(&self, payload: &Fields<'_>, note: &str) -> Answer;
 
     /// Why it must not take in the change of settings that `payload` announces.
     fn objection_to_change(

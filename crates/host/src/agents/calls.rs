@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::CodingAgent;
 use super::tools::fields::{Fields, Malformed};
-use super::tools::{Operations, Site, check_length, judge_by_name_too};
+use super::tools::{Operations, Site, check_length, input_text, judge_by_name_too};
 
 /// One agent's tools, as they behave in one workspace under one snapshot of the settings.
 ///
@@ -36,6 +36,8 @@ impl Calls<'_> {
         let operations = self.operations(tool, input, cwd.as_deref());
         let mut call = ToolCall::new(tool, or_malformed(operations));
         call.cwd = cwd;
+        call.input_text = input_text(input);
+        call.is_unfiltered = !self.agent.definition().can_replace_output();
         call
     }
 

@@ -10,7 +10,7 @@ use crate::compose::environment::{Environment, is_executable};
 
 /// The variable that holds the shell which askgate starts.
 pub(crate) const REAL_SHELL: &str = "ASKGATE_SHELL";
-/// The fact that the agent has really called askgate as its shell.
+/// The fact that the agent has really called askgate as its shell, which holds where it first did.
 pub(crate) const IN_USE: &str = "shell";
 /// The names under which askgate is a shell.
 pub(crate) const SHELLS: [&str; 2] = ["bash", "zsh"];

@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// The session that answers for this one [default: $PI_SUBAGENT_PARENT_SESSION]
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     parent: Option<String>,
+    /// The call's output will go through `askgate mask`
+    #[arg(long)]
+    masked: bool,
     #[command(flatten)]
     host: HostOption,
     #[command(flatten)]
@@ -57,7 +60,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let _debug_log = session.keep_debug_log();
 
     let resolver = session.gate().resolver();
-    let call = named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    let mut call =
+        named_call(&args.host, &resolver, (&args.tool, args.value.as_deref()), &args.agent);
+    call.is_unfiltered = !args.masked;
     let details = CallDetails::new(None, preview(&call, None, resolver.settings()));
     let runner = session.runner();
     let outcome = runner

@@ -8,7 +8,7 @@ use askgate_adapters_fs::LogFile;
 use askgate_config_store::{Lint, LintKind, Trust};
 use askgate_core::{
     Config, ConfigIssue, ConfigReader, Layer, LayerKind, SandboxMode, Severity, escape_controls,
-    is_within,
+    is_within, shorten,
 };
 use serde::Serialize;
 
@@ -153,6 +153,13 @@ fn warnings(config: &Config, host: &Host, environment: &Environment) -> Vec<Stri
     }
     if config.layers.iter().all(|layer| layer.kind != LayerKind::Guard) {
         warnings.push("The policy extends \"none\", so the secrets guard is off.".into());
+    }
+    let tracked = host.gate().resolver().tracked_denied_files();
+    if !tracked.is_empty() {
+        let names = shorten(&tracked.join(", "), 400).into_owned();
+        warnings.push(format!(
+            "git tracks files that the policy denies, so their content is in the history: {names}"
+        ));
     }
     for problem in host.grant_store(None).list_all().problems {
         warnings.push(format!("Some grants are not in force: {problem}"));

@@ -17,6 +17,7 @@ mod import;
 mod init;
 mod install;
 mod lint;
+mod mask;
 mod named_file;
 mod options;
 mod output;
@@ -54,6 +55,8 @@ enum Command {
     Run(run::Args),
     /// Run a command outside the sandbox. When an agent does, a person is asked first
     Unconfined(run::What),
+    /// Copy standard input to standard output, with known secrets hidden
+    Mask(mask::Args),
     /// Add a rule that allows something
     Allow(rule::Args),
     /// Add a rule that asks about something
@@ -108,6 +111,7 @@ impl Command {
             Self::Watch(args) => watch::run(&args, environment),
             Self::Run(args) => run::run(&args, environment),
             Self::Unconfined(what) => run::unconfined(&what, environment),
+            Self::Mask(args) => mask::run(&args, environment),
             Self::Allow(args) => rule::run(Action::Allow, &args, environment),
             Self::Ask(args) => rule::run(Action::Ask, &args, environment),
             Self::Deny(args) => rule::run(Action::Deny, &args, environment),

@@ -157,7 +157,6 @@ pub(super) fn as_shell() -> Option<Outcome> {
     let mut words = std::env::args_os();
     let called = PathBuf::from(words.next()?);
     let name = SHELLS.into_iter().find(|name| called.file_name().is_some_and(|it| it == *name))?;
-    let agents = CodingAgent::ALL.iter().filter_map(|agent| agent.definition().stand_in());
-    let run = |environment| stand_in::run(agents, name, &Vec::from_iter(words), &environment);
+    let run = |environment| stand_in::run(&called, name, &Vec::from_iter(words), &environment);
     Some(Environment::of_this_process().map(run).map_err(Into::into))
 }

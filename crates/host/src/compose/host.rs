@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use askgate_adapters_fs::{DiskProbe, FileGrantStore, FsConfigSource, FsTrustPins};
+use askgate_adapters_fs::{DiskProbe, DiskSecrets, FileGrantStore, FsConfigSource, FsTrustPins};
 use askgate_config_store::{ConfigPaths, ConfigSource, ConfigStore, TrustPins};
 use askgate_core::{
     ConfigIssue, Gate, GateBuilder, ResolverFactory, ScopedPermissionResolver, SessionRules, Shell,
@@ -20,6 +20,7 @@ pub struct Host {
     config: Arc<ConfigStore>,
     workspace: Workspace,
     state_dir: String,
+    secrets: Arc<DiskSecrets>,
     resolver: Option<Arc<ResolverFactory>>,
 }
 
@@ -43,7 +44,11 @@ impl Host {
         let state_dir = environment.state_dir();
         let paths = workspace::config_paths(environment, &workspace);
         let config = load(Arc::new(FsConfigSource), Arc::new(FsTrustPins::new(&state_dir)), paths);
-        Self { agent, config: Arc::new(config), workspace, state_dir, resolver: None }
+        let variables = environment
+            .variables()
+            .filter_map(|(name, value)| Some((name.to_str()?.into(), value.to_str()?.into())));
+        let secrets = Arc::new(DiskSecrets::new(&state_dir, variables.collect()));
+        Self { agent, config: Arc::new(config), workspace, state_dir, secrets, resolver: None }
     }
 
     /// The same host, whose gates and sessions have each ruling made as by
@@ -114,8 +119,9 @@ impl Host {
 
     /// A gate under the policy in effect, with no grants, unless it is told otherwise.
     pub(crate) fn gate_builder(&self) -> GateBuilder {
-        let gate =
-            Gate::builder(self.workspace.clone(), DiskProbe).config_reader(self.config.clone());
+        let gate = Gate::builder(self.workspace.clone(), DiskProbe)
+            .config_reader(self.config.clone())
+            .secret_sources(self.secrets.clone());
         match self.resolver.clone() {
             Some(make) => gate.resolver(move |own| make(own)),
             None => gate,

@@ -100,6 +100,7 @@ impl<'a> AccessView<'a> {
                 AccessKind::Mcp(_) => "mcp",
                 AccessKind::Skill { .. } => "skill",
                 AccessKind::Opening(_) => "opening",
+                AccessKind::Secret { .. } => "secret",
                 AccessKind::Invalid { .. } => "invalid",
                 _ => "tool",
             },

@@ -90,7 +90,9 @@ impl Draft {
             if Some(text) == line { masker.line(text, &commands) } else { masker.call(text) }
         });
         *record.call = serde_json::value::to_raw_value(&replayable).ok();
-        *record.masked = Some(texts.masker.has_masked());
+        let has_secret =
+            decision.rulings.iter().any(|it| matches!(it.access.kind, AccessKind::Secret { .. }));
+        *record.masked = Some(texts.masker.has_masked() || has_secret);
         *record.cut = Some(texts.has_cut);
         *record.request_id = request.map(|request| request.id.clone());
         self.caller(source, call.agent.as_deref(), details.tool_call_id.as_deref());

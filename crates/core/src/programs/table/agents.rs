@@ -45,9 +45,10 @@ pub(crate) fn changes_the_gate(fields: &[Field], reading: &Reading) -> bool {
         }
         (Some("suggest" | "import"), _) => words()
             .all(|(word, _)| word.as_known().is_some_and(|text| !text.starts_with("--apply"))),
-        (Some(name), _) => {
-            is_listed("check explain lint test log replay schema doctor completions man help", name)
-        }
+        (Some(name), _) => is_listed(
+            "check explain mask lint test log replay schema doctor completions man help",
+            name,
+        ),
     };
     !only_reads && !only_helps
 }

@@ -59,12 +59,11 @@ pub(super) const DIFF: Program = NAMES_REVISIONS
     .with(&[(Operands(Revision, MaybeNamed), "--name-only --name-status --quiet")]);
 
 /// It shows no file unless it is asked for patches.
-pub(super) const LOG: Program =
-    takes(&[MaybeNamed]).is(READ).and(HISTORY_OPTIONS).walking(walks::git_diff).with(&[(
-        Operands(MaybeNamed, Revision),
-        "-p -U -c --cc -W --binary --patch-with-stat --patch-with-raw --remerge-diff --diff-merges \
-         --word-diff --color-words --word-diff-regex --check",
-    )]);
+pub(super) const LOG: Program = takes(&[MaybeNamed])
+    .is(READ)
+    .and(HISTORY_OPTIONS)
+    .walking(walks::git_diff)
+    .with(&[(Operands(MaybeNamed, Revision), walks::PATCH_OPTIONS)]);
 
 pub(super) const SHORTLOG: Program =
     LOG.with(&[(Flag, "-e|--email --numbered --summary"), (Attached(Text), "--group")]);

@@ -6,6 +6,10 @@ use crate::programs::{Role, Words};
 use crate::tree::{Exclusion, Glob, Regex, RegexSyntax, Selection, Source, Test, TreeUse};
 use crate::value::Value;
 
+/// The options with which `git log` and its kin print a diff.
+pub(in crate::programs) const PATCH_OPTIONS: &str = "-p -U -c --cc -W --binary --patch-with-stat \
+    --patch-with-raw --remerge-diff --diff-merges --word-diff --color-words --word-diff-regex --check";
+
 /// One pathspec, without its magic.
 struct Pathspec<'a> {
     path: &'a str,
@@ -117,8 +121,8 @@ pub(in crate::programs) fn git_grep(words: &Words<'_>) -> Option<Walk> {
     Some(Walk { usage: Some(TreeUse::Show), ..walk })
 }
 
-/// A diff is only held against the denied files that a wildcard or magic picks out. One that is
-/// named plainly is judged as any path is.
+/// Where its output is filtered, a diff is only held against the denied files that a wildcard or
+/// magic picks out. One that is named plainly is judged as any path is.
 pub(in crate::programs) fn git_diff(words: &Words<'_>) -> Option<Walk> {
     if words.has("--name-only --name-status") {
         let prints = if words.has("--name-only") { Prints::Names } else { Prints::NamesAmongText };
@@ -134,9 +138,32 @@ pub(in crate::programs) fn git_diff(words: &Words<'_>) -> Option<Walk> {
     };
     let patterns: Vec<&Value> = shown.iter().filter(is_pattern).collect();
     if patterns.iter().all(|it| Pathspec::parse(&it.text).is_excluded || it.is(":/")) {
-        return None;
+        return whole_diff(words);
     }
     Some(Walk { usage: Some(TreeUse::Show), ..of_pathspecs(patterns.into_iter(), false) })
+}
+
+/// The files that a diff could show, if the command prints one.
+fn whole_diff(words: &Words<'_>) -> Option<Walk> {
+    let subcommand = words.subcommand();
+    let is_summary = words.has("--stat --numstat --shortstat --summary --raw --dirstat -s --quiet");
+    let shows_files = subcommand == "show" && words.operands().all(|it| it.text.contains(':'));
+    let is_by_default = matches!(subcommand, "diff" | "show" | "range-diff")
+        && !is_summary
+        && !(shows_files && words.count() > 0);
+    if !is_by_default && !words.has(PATCH_OPTIONS) {
+        return None;
+    }
+    let is_path = |it: &&Value| it.as_known().is_some_and(|it| words.is_pathspec(it));
+    let paths: Vec<&Value> = match words.after_dashes() {
+        Some(paths) => paths.collect(),
+        None => words.operands().filter(is_path).filter(|it| !it.text.starts_with("..")).collect(),
+    };
+    let is_of_checkout =
+        subcommand == "diff" && paths.len() == words.count() && !words.has("--cached");
+    let mut walk = of_pathspecs(paths.into_iter(), true);
+    walk.selection.skips_unchanged = is_of_checkout;
+    Some(Walk { usage: Some(TreeUse::Show), is_diff: true, ..walk })
 }
 
 pub(in crate::programs) fn git_names(words: &Words<'_>) -> Option<Walk> {
@@ -177,7 +204,10 @@ pub(in crate::programs) fn git_commit(words: &Words<'_>) -> Option<Walk> {
 
 /// A stash of untracked files puts them where `git show` prints them.
 pub(in crate::programs) fn git_stash(words: &Words<'_>) -> Option<Walk> {
-    if !words.has("-u -a") || words.operand(0) == "show" {
+    if words.operand(0) == "show" || words.operand(0) == "list" {
+        return whole_diff(words);
+    }
+    if !words.has("-u -a") {
         return None;
     }
     let mut walk = of_pathspecs(words.after_dashes().into_iter().flatten(), true);

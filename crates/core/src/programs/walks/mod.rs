@@ -10,7 +10,9 @@ mod searching;
 
 pub(super) use copying::{compress, copy, diff, tar, upload, zip};
 pub(super) use find::{fd, find, ls};
-pub(super) use git::{git_add, git_archive, git_commit, git_diff, git_grep, git_names, git_stash};
+pub(super) use git::{
+    PATCH_OPTIONS, git_add, git_archive, git_commit, git_diff, git_grep, git_names, git_stash,
+};
 pub(super) use searching::{grep, other_search, ripgrep};
 pub(crate) use searching::{overrides, type_test};
 
@@ -32,6 +34,8 @@ pub(crate) struct Walk {
     pub usage: Option<TreeUse>,
     pub exclusion: Exclusion,
     pub prints: Prints,
+    /// Whether it shows the files in a diff, from which a filter can take the denied ones.
+    pub is_diff: bool,
     /// Whether it prints the names in a folder without that folder, as `ls` does.
     pub leaves_folders_out: bool,
     /// Whether, given no folder, it searches a pipe if it has one.

@@ -50,6 +50,9 @@ impl Analysis<'_> {
         let folders = self.folders_of(invocation);
         let exists = |word: &str| self.exists_in(&folders, word);
         let mut walk = find(&invocation.words_read().on_disk(&exists))?;
+        if walk.is_diff && !self.is_unfiltered {
+            return None;
+        }
         let has_pipe = self.frame.piped.is_some() || matches!(self.frame.input, Input::Text(_));
         if walk.prefers_input && has_pipe && walk.roots.iter().all(|root| root.is("")) {
             walk.usage = None;

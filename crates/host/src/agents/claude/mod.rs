@@ -4,6 +4,7 @@ mod consent;
 mod doctor;
 mod folders;
 mod foreign;
+mod output;
 mod shell;
 mod tools;
 
@@ -14,6 +15,7 @@ use askgate_core::{Action, Shell, ToolCall, Workspace};
 use super::agent::{Agent, HookProtocol};
 use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
 use super::hooks::install;
+use super::hooks::output::Mask;
 use super::setup::{Change, Diagnosis, Setup};
 use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
@@ -80,6 +82,10 @@ impl Agent for Claude {
         shell::obstacle(environment, project)
     }
 
+    fn can_replace_output(&self) -> bool {
+        true
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
@@ -121,7 +127,7 @@ impl HookProtocol for Claude {
             gate("UserPromptExpansion"),
             gate("ConfigChange"),
             for_all(Registration::running("PermissionRequest", command)),
-            for_all(Registration::running("PostToolUse", command)),
+            for_all(gate("PostToolUse")),
             for_all(Registration::running("PostToolUseFailure", command)),
         ])
     }
@@ -195,6 +201,18 @@ impl HookProtocol for Claude {
             return Answer::None;
         }
         Answer::of(judged)
+    }
+
+    fn is_unfiltered(&self, payload: &Fields<'_>) -> bool {
+        foreign::is_foreign(payload)
+    }
+
+    fn masked_output(&self, payload: &Fields<'_>, mask: &mut Mask<'_>) -> Answer {
+        output::masked(payload, mask)
+    }
+
+    fn withheld_output(&self, payload: &Fields<'_>, note: &str) -> Answer {
+        output::withheld(payload, note)
     }
 
     fn objection_to_change(

@@ -14,6 +14,7 @@ use super::agent::{Agent, HookProtocol};
 use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
 use super::hooks::exec_line;
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
+use super::hooks::output::{Mask, as_block, masked_text};
 use super::setup::{Change, Diagnosis, Setup, files_ending};
 use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
@@ -78,6 +79,10 @@ impl Agent for Codex {
         doctor::obstacle_to_confining(environment, project)
     }
 
+    fn can_replace_output(&self) -> bool {
+        true
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
@@ -132,7 +137,7 @@ impl HookProtocol for Codex {
             ),
             Registration::running("SessionEnd", command),
             Registration::running("PermissionRequest", command),
-            Registration::running("PostToolUse", command),
+            Registration::failing_closed("PostToolUse", command),
         ])
     }
 
@@ -205,6 +210,18 @@ impl HookProtocol for Codex {
         }
         // Alone, it counts an allow as a failure of the hook.
         if judged.outcome.action() == Action::Allow { Answer::None } else { Answer::of(judged) }
+    }
+
+    fn is_unfiltered(&self, _: &Fields<'_>) -> bool {
+        false
+    }
+
+    fn masked_output(&self, payload: &Fields<'_>, mask: &mut Mask<'_>) -> Answer {
+        as_block(masked_text(payload.raw("tool_response"), mask))
+    }
+
+    fn withheld_output(&self, _: &Fields<'_>, note: &str) -> Answer {
+        Answer::Block(note.to_owned())
     }
 
     fn objection_to_change(

@@ -19,6 +19,7 @@ use super::hooks::events::{
 };
 use super::hooks::exec_line;
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
+use super::hooks::output::{Mask, as_block, masked_text};
 use super::setup::{Change, Diagnosis, Setup, files_ending};
 use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
@@ -82,6 +83,10 @@ impl Agent for Gemini {
         doctor::obstacle_to_confining(environment, project)
     }
 
+    fn can_replace_output(&self) -> bool {
+        true
+    }
+
     fn has_settings(&self, environment: &Environment, project: &str) -> bool {
         install::has_settings(self, environment, project)
     }
@@ -134,8 +139,8 @@ impl HookProtocol for Gemini {
         let mut gate = running(self.tool_event(), &gating);
         gate.handler.insert(0, ("name", "askgate".into()));
         gate.handler.push(("timeout", (TIMEOUT_SECONDS * 1000).into()));
-        let others = ["SessionEnd", "Notification", "AfterTool"].map(|it| running(it, command));
-        Ok([gate].into_iter().chain(others).collect())
+        let [end, notice] = ["SessionEnd", "Notification"].map(|it| running(it, command));
+        Ok(vec![gate, end, notice, running("AfterTool", &format!("{command}{ON_FAILURE}"))])
     }
 
     fn tool_event(&self) -> &'static str {
@@ -218,6 +223,21 @@ impl HookProtocol for Gemini {
         }
     }
 
+    fn is_unfiltered(&self, _: &Fields<'_>) -> bool {
+        false
+    }
+
+    fn masked_output(&self, payload: &Fields<'_>, mask: &mut Mask<'_>) -> Answer {
+        let Ok(response) = Fields::of_input(payload.raw("tool_response")) else {
+            return as_block(masked_text(payload.raw("tool_response"), mask));
+        };
+        as_block(["llmContent", "error"].iter().find_map(|it| masked_text(response.raw(it), mask)))
+    }
+
+    fn withheld_output(&self, _: &Fields<'_>, note: &str) -> Answer {
+        Answer::Block(note.to_owned())
+    }
+
     fn objection_to_change(
         &self,
         _: &Environment,
@@ -232,9 +252,10 @@ impl HookProtocol for Gemini {
         let (action, reason, input) = match answer {
             Answer::None => return String::new(),
             Answer::Tool { action, reason, input } => (*action, reason, input.as_ref()),
-            Answer::RefusePermission(reason) | Answer::Block(reason) => {
-                (Action::Deny, reason, None)
-            }
+            Answer::RefusePermission(reason)
+            | Answer::Block(reason)
+            | Answer::Output(reason)
+            | Answer::Stop(reason) => (Action::Deny, reason, None),
         };
         let mut fields = format!(r#""decision":"{action}","reason":{}"#, json!(reason));
         if action == Action::Ask {

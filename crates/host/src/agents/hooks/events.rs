@@ -62,8 +62,12 @@ pub(crate) enum Answer {
         input: Option<Box<RawValue>>,
     },
     RefusePermission(String),
-    /// Refuses a typed command or a change of settings.
+    /// Refuses a typed command, a change of settings or a tool's output.
     Block(String),
+    /// The JSON that takes the place of a tool's output.
+    Output(String),
+    /// Ends the agent's turn.
+    Stop(String),
 }
 
 /// One handler for one event, as it stands in an agent's settings.
@@ -145,6 +149,13 @@ impl Answer {
                 "decision": {"behavior": "deny", "message": reason},
             }}),
             Self::Block(reason) => json!({"decision": "block", "reason": reason}),
+            Self::Stop(reason) => json!({"continue": false, "stopReason": reason}),
+            // It stays text, since it may be too large to build a value of.
+            Self::Output(output) => {
+                let fields =
+                    format!(r#""hookEventName":"PostToolUse","updatedToolOutput":{output}"#);
+                return format!("{{\"hookSpecificOutput\":{{{fields}}}}}\n");
+            }
         };
         format!("{json}\n")
     }

@@ -6,3 +6,4 @@ pub(crate) mod events;
 pub(crate) mod exec_line;
 pub(crate) mod install;
 mod native_prompt;
+pub(crate) mod output;

@@ -77,6 +77,10 @@ impl Agent for Pi {
         (!is_known).then(|| format!("its \"shellPath\" is {shell}, and not bash or zsh"))
     }
 
+    fn can_replace_output(&self) -> bool {
+        true
+    }
+
     fn has_settings(&self, environment: &Environment, _: &str) -> bool {
         // The folder alone is no sign, since a policy may be all that is in it.
         Path::new(&environment.agent_dir()).join("settings.json").exists()

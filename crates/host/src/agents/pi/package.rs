@@ -32,6 +32,7 @@ const SOURCES: &[(&str, &str)] = &embed![
     "hiding.ts",
     "index.ts",
     "keyboard.ts",
+    "output.ts",
     "pages.ts",
     "prompt.ts",
     "protocol.ts",

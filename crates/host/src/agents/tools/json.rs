@@ -81,6 +81,31 @@ pub(crate) fn tokens(json: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// `json` with each string that `replace` has another text for, or `None` if it has none. It is
+/// given the last key before the string, which for a key is empty.
+pub(crate) fn with_strings(
+    json: &str,
+    mut replace: impl FnMut(&str, &str) -> Option<String>,
+) -> Option<String> {
+    let (mut changed, mut copied, mut last_key) = (String::new(), 0, Cow::Borrowed(""));
+    for token in tokens(json) {
+        let (quoted, new) = match token {
+            Token::Key(key) => {
+                last_key = key.text();
+                (key, replace("", &last_key))
+            }
+            Token::String(text) => (text, replace(&last_key, &text.text())),
+            _ => continue,
+        };
+        if let Some(new) = new {
+            let start = quoted.0.as_ptr().addr() - json.as_ptr().addr();
+            changed.extend([json.get(copied..start)?, &serde_json::Value::from(new).to_string()]);
+            copied = start + quoted.len();
+        }
+    }
+    if copied == 0 { None } else { Some(changed + json.get(copied..)?) }
+}
+
 /// Whether `json` can be built in memory.
 pub(crate) fn is_small(json: &str) -> bool {
     json.len() <= MOST_TOKENS || tokens(json).nth(MOST_TOKENS).is_none()
@@ -112,6 +137,15 @@ mod tests {
             Token::String(text) => format!("<{}>", text.text()),
         });
         assert_eq!(String::from_iter(shown), "(a\"=(<[\\>,,<>,(b=<\u{1f600}:>)))");
+    }
+
+    #[test]
+    fn only_the_strings_that_are_replaced_change() {
+        let upper = |_: &str, text: &str| text.contains('x').then(|| text.to_uppercase());
+        let json = r#"{"x" : [1e999, "\u0061", "x\n"], "b": "\ud800"}"#;
+        let expected = r#"{"X" : [1e999, "\u0061", "X\n"], "b": "\ud800"}"#;
+        assert_eq!(with_strings(json, upper).as_deref(), Some(expected));
+        assert_eq!(with_strings(r#"["a"]"#, upper), None);
     }
 
     #[test]

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use askgate_core::{
     FileTool, McpCall, McpOperation, Operation, Search, Settings, Workspace, normalize_path,
 };
+use serde_json::value::RawValue;
 use url::Url;
 
 use fields::{Fields, Malformed};
@@ -109,6 +110,24 @@ impl Site<'_> {
         }
         Ok(operations)
     }
+}
+
+/// Each text in a tool's `input`, a line apart, for [`askgate_core::ToolCall::input_text`].
+pub(crate) fn input_text(input: Option<&RawValue>) -> String {
+    const REPLACED: [&str; 4] = ["old_string", "oldString", "oldText", "old_str"];
+    let (mut text, mut is_replaced) = (String::new(), false);
+    for token in json::tokens(input.map_or("", RawValue::get)) {
+        match token {
+            json::Token::Key(key) => is_replaced = REPLACED.contains(&&*key.text()),
+            // An edit may take a placeholder out of a file.
+            json::Token::String(old) if is_replaced => {
+                text.extend([&old.text().replace("[askgate: ", ""), "\n"]);
+            }
+            json::Token::String(value) => text.extend([&value.text(), "\n"]),
+            _ => {}
+        }
+    }
+    text
 }
 
 /// Whatever an agent's `tool` is mapped onto, a rule that names the tool holds too.

@@ -13,7 +13,7 @@ use askgate_adapters_fs::PromptMarks;
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
 use confining::Confining;
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
-use payload::{Payload, project_of};
+use payload::{Payload, event_in_start, project_of};
 use refusal::Refused;
 
 use crate::agents::HookProtocol;
@@ -56,10 +56,9 @@ pub(crate) fn run(
 ) -> ExitCode {
     let agent = invocation.agent;
     let environment = environment.map_err(ToString::to_string);
-    let refusal = |event, why: &str| agent.render(&Answer::refusing(event, why));
     let program = environment.as_ref().ok().and_then(|environment| environment.executable());
-    let last_words = |event, call: &Refused| {
-        let answer = refusal(event, TOO_LATE);
+    let last_words = |event, payload: &Fields<'_>, call: &Refused| {
+        let answer = refusal(agent, event, payload, TOO_LATE);
         let (Some(program), Event::BeforeTool) = (program, event) else {
             return LastWords::new(answer, &[]);
         };
@@ -69,43 +68,64 @@ pub(crate) fn run(
         LastWords::new(answer, &command)
     };
     let (mut event, mut call) = (Event::BeforeTool, Refused::default());
+    let unread = Fields::default();
     let limit = JUDGING_TIME.min(invocation.timeout() / 2);
-    let deadline = match Deadline::start(limit, last_words(event, &call)) {
+    let deadline = match Deadline::start(limit, last_words(event, &unread, &call)) {
         Ok(deadline) => deadline,
         Err(error) => {
-            return deliver(&refusal(event, &format!("no timer can be started: {error}")));
+            return deliver(&refusal(
+                agent,
+                event,
+                &unread,
+                &format!("no timer can be started: {error}"),
+            ));
         }
     };
+    let mut input = Vec::with_capacity(8 << 10);
+    let (read, mut payload) = (read_payload(&mut input), None);
     let answered = Malformed::contain(|| {
-        let input = read_payload()?;
-        let fields = Fields::parse(&input)?;
+        let fields = read.and_then(|()| Fields::parse(&input))?;
         call = Refused::of(&fields);
-        let payload = Payload::read(agent, fields)?;
+        let payload = payload.insert(Payload::read(agent, fields)?);
         event = payload.event;
-        deadline.revise(last_words(event, &call));
-        answer(invocation, &payload, environment.clone().map_err(Malformed)?, &deadline)
+        deadline.revise(last_words(event, &payload.fields, &call));
+        answer(invocation, payload, environment.clone().map_err(Malformed)?, &deadline)
     });
     let text = match answered {
         Ok(answer) => agent.render(&answer),
         Err(Malformed(why)) => {
+            if event_in_start(agent, &input) == Some(Event::AfterTool) && payload.is_none() {
+                event = Event::AfterTool;
+            }
             if let Ok(environment) = environment
                 && !matches!(Answer::refusing(event, &why), Answer::None)
             {
                 call.log(agent, environment, &why);
             }
-            refusal(event, &why)
+            refusal(agent, event, payload.as_ref().map_or(&unread, |it| &it.fields), &why)
         }
     };
     deadline.meet();
     deliver(&text)
 }
 
-fn read_payload() -> Result<Vec<u8>, Malformed> {
-    let (mut stdin, mut input) = (io::stdin().lock(), Vec::with_capacity(8 << 10));
+/// The no that `agent` understands at `event`.
+fn refusal(agent: &dyn HookProtocol, event: Event, payload: &Fields<'_>, why: &str) -> String {
+    agent.render(&match event {
+        Event::AfterTool => {
+            let note = format!("[askgate withheld this output, as it could not be masked: {why}]");
+            agent.withheld_output(payload, &note)
+        }
+        _ => Answer::refusing(event, why),
+    })
+}
+
+fn read_payload(input: &mut Vec<u8>) -> Result<(), Malformed> {
+    let mut stdin = io::stdin().lock();
     let unreadable = |error| Malformed(format!("the payload cannot be read: {error}"));
-    stdin.by_ref().take(MAX_CALL_BYTES as u64).read_to_end(&mut input).map_err(unreadable)?;
+    stdin.by_ref().take(MAX_CALL_BYTES as u64).read_to_end(input).map_err(unreadable)?;
     if input.len() < MAX_CALL_BYTES {
-        return Ok(input);
+        return Ok(());
     }
     // An agent that cannot write all of it may take the hook for broken, and go ahead.
     io::copy(&mut stdin, &mut io::sink()).map_err(unreadable)?;
@@ -175,13 +195,19 @@ fn answer(
             Answer::None
         }
         Event::AfterTool => {
+            let session = open();
             if take_mark() {
-                let session = open();
                 let call = read_call(&session);
                 let details = payload.details(&call, session.host());
                 session.runner().record_approval_by_agent(&call, &details);
             }
-            Answer::None
+            let (subagent, cwd) = (payload.subagent.as_deref(), payload.text("cwd"));
+            match session.host().gate().output_filter(subagent, cwd.as_deref()) {
+                Some(mut filter) => {
+                    invocation.agent.masked_output(&payload.fields, &mut |it| filter.text(it))
+                }
+                None => Answer::None,
+            }
         }
         // The person who typed it has been asked enough. It may be no skill at all, so the fallback
         // has no say.

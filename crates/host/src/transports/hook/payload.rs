@@ -7,9 +7,12 @@ use askgate_core::{CallDetails, ConfigReader, ToolCall, normalize_path, shorten}
 use crate::agents::HookProtocol;
 use crate::agents::hooks::events::Event;
 use crate::agents::tools::fields::{Fields, Malformed};
+use crate::agents::tools::json::{self, Token};
 use crate::agents::tools::preview::preview;
-use crate::agents::tools::{Operations, Site, check_length, judge_by_name_too};
+use crate::agents::tools::{Operations, Site, check_length, input_text, judge_by_name_too};
 use crate::{Environment, Host};
+
+const LONGEST_START: usize = 16 << 10;
 
 pub(super) struct Payload<'a> {
     agent: &'static dyn HookProtocol,
@@ -47,6 +50,8 @@ impl<'a> Payload<'a> {
             call.cwd = (*cwd != workspace.project).then(|| cwd.clone());
             self.operations(&tool, Site { workspace, settings: &config.settings, cwd })
         });
+        call.input_text = input_text(self.fields.raw("tool_input"));
+        call.is_unfiltered = self.agent.is_unfiltered(&self.fields);
         call.operations = operations.unwrap_or_else(|malformed| vec![malformed.into()]);
         call
     }
@@ -83,7 +88,7 @@ impl<'a> Payload<'a> {
     }
 
     /// A field that no verdict rests on.
-    fn text(&self, key: &str) -> Option<Cow<'a, str>> {
+    pub(super) fn text(&self, key: &str) -> Option<Cow<'a, str>> {
         self.fields.filled(key).ok().flatten()
     }
 }
@@ -104,6 +109,17 @@ fn event_of(agent: &dyn HookProtocol, payload: &Fields<'_>) -> Result<Event, Mal
         return Err(Malformed(format!("{name} is not an event of {}", agent.word())));
     }
     Ok(Event::Other)
+}
+
+/// The event of a payload that cannot be read whole, if its start names one.
+pub(super) fn event_in_start(agent: &dyn HookProtocol, input: &[u8]) -> Option<Event> {
+    let start = String::from_utf8_lossy(input.get(..LONGEST_START).unwrap_or(input));
+    let is_key =
+        |token: &Token<'_>| matches!(token, Token::Key(it) if it.text() == "hook_event_name");
+    match json::tokens(&start).skip_while(|token| !is_key(token)).nth(1)? {
+        Token::String(name) => agent.event(&name.text()),
+        _ => None,
+    }
 }
 
 /// Where the agent was started. The payload's `cwd` will not do, since the model can choose it.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use askgate_adapters_fs::SystemClock;
@@ -33,6 +33,8 @@ pub(super) struct Keeper {
     timeout: Option<Duration>,
     refreshed_ms: AtomicU64,
     note: Mutex<Note>,
+    /// The line without any known secret, for a prompt and the log.
+    shown_line: OnceLock<String>,
     /// Held while a person is asked, so that one yes answers all who wait for the same.
     asked: Mutex<Asked>,
 }
@@ -60,12 +62,18 @@ impl Keeper {
             timeout,
             refreshed_ms,
             note: Mutex::new(note),
+            shown_line: OnceLock::new(),
             asked: Mutex::default(),
         }
     }
 
     fn details(&self) -> CallDetails {
-        CallDetails::new(None, Some(locked(&self.note).line().to_owned()))
+        let shown = self.shown_line.get_or_init(|| {
+            let line = locked(&self.note).line().to_owned();
+            let filter = self.session.gate().output_filter(None, None);
+            filter.and_then(|mut it| it.text(&line)).unwrap_or(line)
+        });
+        CallDetails::new(None, Some(shown.clone()))
     }
 
     /// Notes and logs a refusal, once.

@@ -16,12 +16,14 @@ pub(super) struct Served {
     pub agent: CodingAgent,
     pub environment: Environment,
     pub options: SessionOptions,
+    /// Whether the client puts each output through `mask`.
+    pub can_mask: bool,
 }
 
 impl Served {
     /// Whether `call` is certain to be confined, if the gate says so.
     pub(super) fn can_confine(&self, call: &ToolCall, params: &Fields<'_>) -> bool {
-        let Self { session, agent, environment, options } = self;
+        let Self { session, agent, environment, options, .. } = self;
         let project = &session.host().workspace().project;
         // The command that is handed back stands for one line alone.
         let lines = call.operations.iter().filter(|it| matches!(it, Operation::Shell { .. }));

@@ -70,6 +70,7 @@ fn possible_names(line: &str) -> impl Iterator<Item = &str> {
 fn is_denied(resolver: &PermissionResolver, search: &ToolCall, file: String) -> bool {
     let tools = [FileTool::Read, FileTool::Grep];
     let mut call = search.clone();
+    call.input_text.clear();
     call.operations = tools.map(|tool| Operation::File { tool, path: file.clone() }).into();
     resolver.judge(&call).deciding().any(|(_, finding)| {
         let is_on_tool = tools.iter().any(|tool| tool.as_str() == finding.surface);

@@ -18,6 +18,7 @@ pub(super) struct Start {
     session_id: String,
     project: Option<String>,
     can_prompt: Option<bool>,
+    can_mask: Option<bool>,
     parent_session_id: Option<String>,
     host: Option<String>,
     agent_dir: Option<String>,
@@ -72,7 +73,9 @@ impl Start {
             options.requester = Some(prompts.clone());
         }
         let session = PermissionSession::new(&environment, host, options.clone());
-        Ok(Served { session, agent, environment, options })
+        let is_known_to_mask = self.agent().is_some_and(|it| it.definition().can_replace_output());
+        let can_mask = self.can_mask.unwrap_or(is_known_to_mask);
+        Ok(Served { session, agent, environment, options, can_mask })
     }
 
     pub(super) fn result(&self, session: &PermissionSession) -> Value {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_core::{
-    Action, CallDetails, ConfigReader, Operation, Outcome, PermissionResolver, Resolution, Subject,
-    ToolCall,
+    Action, CallDetails, ConfigReader, Gate, Operation, Outcome, PermissionResolver, Resolution,
+    Subject, ToolCall,
 };
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
@@ -17,6 +17,7 @@ use super::confining::Served;
 use super::rpc::{Params, RpcError};
 use super::{grep, queries};
 use crate::agents::Calls;
+use crate::agents::hooks::output::masked_json;
 use crate::agents::tools::fields::Fields;
 use crate::agents::tools::preview::preview;
 
@@ -52,6 +53,7 @@ pub(super) fn handle(
             let search = read_call(served, &params)?;
             json!({"output": grep::withhold_denied(&resolver, &search, &params.required("output")?)})
         }
+        "mask" => mask(session.gate(), &params.fields()?)?,
         "grants.list" => json!({"grants": session.grants().list().grants}),
         "grants.revoke" => {
             let revoked = session
@@ -147,6 +149,18 @@ fn check(served: &Served, params: &Fields<'_>) -> Result<Value, RpcError> {
     Ok(answer)
 }
 
+/// The output may be any JSON, and comes back in the same shape.
+fn mask(gate: &Gate, params: &Fields<'_>) -> Result<Value, RpcError> {
+    let output =
+        params.raw("output").ok_or_else(|| RpcError::invalid_params("`output` is missing"))?;
+    let filter =
+        gate.output_filter(params.filled("agent")?.as_deref(), params.filled("cwd")?.as_deref());
+    let masked = filter.and_then(|mut it| masked_json(Some(output), &mut |text| it.text(text)));
+    let masked: Option<Value> =
+        masked.map(|it| serde_json::from_str(&it)).transpose().map_err(RpcError::failed)?;
+    Ok(json!({"output": masked}))
+}
+
 #[derive(Deserialize)]
 struct HiddenParams {
     tools: Option<Vec<String>>,
@@ -184,6 +198,7 @@ fn read_call(served: &Served, params: &Fields<'_>) -> Result<ToolCall, RpcError>
             RpcError::invalid_params(format!("`skills` is not a list of names and paths: {error}"))
         })?;
     }
+    call.is_unfiltered = !served.can_mask;
     call.can_be_confined = served.can_confine(&call, params);
     Ok(call)
 }

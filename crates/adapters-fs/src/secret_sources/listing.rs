@@ -1,0 +1,133 @@
+//! The wanted files of a checkout, with what it takes to tell whether they are still the same.
+//!
+//! A directory's modification time changes when a name in it does. So a listing holds that time for
+//! each directory, and an update reads only those whose time differs. It stays in the form in which
+//! it is cached, since most calls only pick its few files out: entries that each end in a NUL,
+//! `d<time> <directory>` and after that `f<file>` for each file in it, the shallowest first.
+
+use std::collections::{HashMap, VecDeque};
+use std::fmt::Write;
+use std::fs;
+use std::time::{Duration, Instant, SystemTime};
+
+const MOST_DIRECTORIES: usize = 20_000;
+/// What is not reached in this time is left for the next update.
+const LONGEST_UPDATE: Duration = Duration::from_millis(1500);
+/// The time of a directory that must be read again.
+const UNSURE: &str = "?";
+#[rustfmt::skip]
+const SKIPPED: &[&str] = &[
+    ".cache", ".git", ".gradle", ".hg", ".jj", ".next", ".tox", ".yarn", "Pods", "__pycache__",
+    "bower_components", "node_modules", "site-packages",
+];
+/// The files that mark a directory of build output, or a virtual environment.
+const MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+#[derive(Clone, Copy)]
+pub(super) struct Listing<'a> {
+    top: &'a str,
+    text: &'a str,
+}
+
+/// What is directly in one directory, each path starting with `/` at the top.
+#[derive(Default)]
+struct Contents {
+    files: Vec<String>,
+    directories: Vec<String>,
+}
+
+impl<'a> Listing<'a> {
+    pub(super) fn read(top: &'a str, text: &'a str) -> Self {
+        Self { top, text }
+    }
+
+    pub(super) fn files(self) -> Vec<String> {
+        let starts = memchr::memmem::find_iter(self.text.as_bytes(), b"\0f");
+        let files = starts.filter_map(|at| self.text.get(at + 2..)?.split('\0').next());
+        files.map(|file| format!("{}{file}", self.top)).collect()
+    }
+
+    /// Each directory after its time.
+    pub(super) fn directories(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.text.split('\0').filter_map(|entry| entry.strip_prefix('d')?.split_once(' '))
+    }
+
+    /// Whether the first `count` directories are unchanged.
+    pub(super) fn still_holds(self, count: usize) -> bool {
+        let is_same = |(time, path)| time != UNSURE && time == self.time_of(path);
+        !self.text.is_empty() && self.directories().take(count).all(is_same)
+    }
+
+    /// The text of the listing as the disk now is.
+    pub(super) fn updated(self, wants: &dyn Fn(&str) -> bool) -> String {
+        let (mut known, started) = (self.by_directory(), Instant::now());
+        let (mut text, mut queue) = (String::new(), VecDeque::from([String::new()]));
+        for _ in 0..MOST_DIRECTORIES {
+            let Some(path) = queue.pop_front() else { break };
+            let mut time = self.time_of(&path);
+            let (old_time, mut contents) = known.remove(path.as_str()).unwrap_or_default();
+            if time == UNSURE || time != old_time {
+                if started.elapsed() < LONGEST_UPDATE {
+                    contents = self.contents_of(&path, wants);
+                } else {
+                    UNSURE.clone_into(&mut time);
+                }
+            }
+            let _ = write!(text, "d{time} {path}\0");
+            text.extend(contents.files.iter().flat_map(|file| ["f", file, "\0"]));
+            queue.extend(contents.directories);
+        }
+        text
+    }
+
+    fn by_directory(self) -> HashMap<&'a str, (&'a str, Contents)> {
+        let mut known = HashMap::<_, (_, Contents)>::new();
+        for (time, path) in self.directories() {
+            known.entry(path).or_default().0 = time;
+            if let Some((parent, _)) = path.rsplit_once('/') {
+                known.entry(parent).or_default().1.directories.push(path.to_owned());
+            }
+        }
+        for file in self.text.split('\0').filter_map(|entry| entry.strip_prefix('f')) {
+            let (parent, _) = file.rsplit_once('/').unwrap_or_default();
+            known.entry(parent).or_default().1.files.push(file.to_owned());
+        }
+        known
+    }
+
+    fn contents_of(self, directory: &str, wants: &dyn Fn(&str) -> bool) -> Contents {
+        let mut contents = Contents::default();
+        for entry in
+            fs::read_dir(format!("{}{directory}", self.top)).into_iter().flatten().flatten()
+        {
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            if MARKS.contains(&name.as_str()) && !directory.is_empty() {
+                return Contents::default();
+            }
+            let path = format!("{directory}/{name}");
+            if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                if !SKIPPED.contains(&name.as_str()) {
+                    contents.directories.push(path);
+                }
+            } else if wants(&format!("{}{path}", self.top)) {
+                contents.files.push(path);
+            }
+        }
+        contents.files.sort_unstable();
+        contents.directories.sort_unstable();
+        contents
+    }
+
+    fn time_of(self, directory: &str) -> String {
+        let modified =
+            fs::metadata(format!("{}{directory}", self.top)).and_then(|it| it.modified());
+        let Ok(modified) = modified else { return "gone".to_owned() };
+        let time = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        // A second change within one tick of the disk's clock would leave the time as it is.
+        let tick = Duration::from_millis(if time.subsec_nanos() == 0 { 2000 } else { 20 });
+        if modified.elapsed().is_ok_and(|age| age < tick) {
+            return UNSURE.to_owned();
+        }
+        format!("{:x}", time.as_nanos() as u64)
+    }
+}
