@@ -40,4 +40,5 @@ mod session;
 mod slips;
 mod standard;
 mod stored;
+mod undo;
 mod workspace;

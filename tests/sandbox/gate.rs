@@ -154,7 +154,7 @@ fn an_approved_retry_is_asked_about_once() {
         claude.hook("PostToolUse", json!({"command": retry}), |_| {});
         for line in [retry, SCRIPT] {
             assert_eq!(claude.judge(line), "allow");
-            assert_holds(&claude.run(line).stdout, &[SECRET]);
+            assert!(!claude.is_confined(line));
         }
         assert_eq!(claude.judge("askgate run --allow-read .env -- sh other.sh"), "ask");
         assert_eq!(claude.judge("bash leak.sh"), "allow");

@@ -8,6 +8,7 @@ mod differential;
 mod gate;
 mod network;
 mod refused;
+mod undo;
 mod walls;
 mod working;
 

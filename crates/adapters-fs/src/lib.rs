@@ -10,6 +10,7 @@
 //! | `grants` | `FileGrantStore` | `GrantStore` |
 //! | `prompt-marks` | `PromptMarks` | |
 //! | `tickets` | `Tickets` | |
+//! | `undo` | `FileUndoStore` | `UndoStore` |
 //! | `review-log` | `ReviewLog`, and `LogReader` to read it back | `DecisionLog` |
 //! | `debug-log` | `DebugLog` | `tracing::Subscriber` |
 //! | `mailbox` | `FileMailbox`, `SystemClock` | `Mailbox`, `Clock` |
@@ -44,7 +45,8 @@ mod grants;
     feature = "config-source",
     feature = "debug-log",
     feature = "grants",
-    feature = "review-log"
+    feature = "review-log",
+    feature = "undo"
 ))]
 mod lock;
 #[cfg(any(feature = "debug-log", feature = "review-log"))]
@@ -61,6 +63,8 @@ mod secret_sources;
 mod tickets;
 #[cfg(feature = "trust-pins")]
 mod trust_pins;
+#[cfg(feature = "undo")]
+mod undo;
 
 #[cfg(feature = "config-source")]
 pub use config_source::FsConfigSource;
@@ -87,3 +91,5 @@ pub use secret_sources::DiskSecrets;
 pub use tickets::{Ticket, Tickets, WaitingTicket};
 #[cfg(feature = "trust-pins")]
 pub use trust_pins::FsTrustPins;
+#[cfg(feature = "undo")]
+pub use undo::{FileUndoStore, PathState, Restored, SavedCall, Step, UndoHistory, UndoPlan};

@@ -66,6 +66,7 @@ pub(crate) fn combine(files: &[&PolicyFile]) -> Config {
     config.layers.extend(base.preset());
     if base == Base::Preset(Preset::Standard) {
         config.settings.sandbox = SandboxMode::Auto;
+        config.settings.undo = true;
     }
     for file in files {
         let mut layer = file.shared_layer();

@@ -49,6 +49,21 @@ impl ToolCall {
         }
     }
 
+    /// Whether its line seems to start a job in the background, which goes on after the call.
+    pub fn may_leave_a_job(&self) -> bool {
+        let without_others = |line: &str| {
+            ["&&", ">&", "<&", "&>", "|&"]
+                .iter()
+                .fold(line.to_owned(), |line, it| line.replace(it, ""))
+        };
+        self.command().is_some_and(|line| {
+            without_others(line)
+                .split('&')
+                .skip(1)
+                .any(|rest| !rest.starts_with(char::is_alphanumeric))
+        })
+    }
+
     /// A call of the `bash` tool.
     pub fn bash(command: impl Into<String>) -> Self {
         Self::new("bash", [Operation::Shell { command: command.into(), workdir: None }])

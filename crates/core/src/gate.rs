@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::{
     Config, ConfigReader, Decision, PathProbe, PermissionResolver, ResolverFactory,
-    ScopedPermissionResolver, SecretSources, SessionRules, ToolCall, Workspace,
+    ScopedPermissionResolver, SecretSources, SessionRules, ToolCall, UndoStore, Workspace,
 };
 
 /// Judges calls under the policy, the grants and the disk as they stand at each call. It asks
@@ -21,6 +21,7 @@ pub struct Gate {
 pub(crate) struct OptionalPorts {
     pub resolver: Option<Arc<ResolverFactory>>,
     pub secrets: Option<Arc<dyn SecretSources>>,
+    pub undo: Option<Arc<dyn UndoStore>>,
 }
 
 /// A [`Gate`] in the making. [`Gate::builder`] starts one.
@@ -117,6 +118,13 @@ impl GateBuilder {
     /// output, and holds a call that has one in its input.
     pub fn secret_sources(mut self, sources: Arc<dyn SecretSources>) -> Self {
         self.0.ports.secrets = Some(sources);
+        self
+    }
+
+    /// Has a [`GateRunner`](crate::GateRunner) and a [`ConfinedRun`](crate::ConfinedRun) save what a call
+    /// changes in `store`, while the setting `undo` is on.
+    pub fn undo_store(mut self, store: Arc<dyn UndoStore>) -> Self {
+        self.0.ports.undo = Some(store);
         self
     }
 

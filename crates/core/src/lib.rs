@@ -44,6 +44,7 @@ mod span;
 mod testing;
 mod text;
 mod tree;
+mod undo;
 mod value;
 mod workspace;
 
@@ -86,6 +87,7 @@ pub use resolver::{PermissionResolver, ResolverFactory, ScopedPermissionResolver
 pub use span::Span;
 pub use text::{escape_controls, shorten};
 pub use tree::TreeAccess;
+pub use undo::{Change, Extent, Need, Snapshot, SnapshotOwner, Undo, UndoStore};
 pub use workspace::{Shell, Workspace, WorkspaceError};
 
 /// Mocks of this crate's ports.

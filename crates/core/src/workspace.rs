@@ -23,6 +23,8 @@ pub struct Workspace {
     /// loads the gate. `folder/*.toml` protects each such file in the folder, and its target if it
     /// is a symlink.
     pub protected: Vec<String>,
+    /// Folders that no agent may read or change, whatever the policy says, such as the undo store.
+    pub sealed: Vec<String>,
     /// The agent's own folders, which read-only tools may read without `external_directory`.
     pub free_reads: Vec<String>,
     /// Files and folders that are no free read, such as credentials and transcripts, but for any of
@@ -56,6 +58,7 @@ impl Workspace {
             shell: Shell::Bash,
             ignores_case: false,
             protected: Vec::new(),
+            sealed: Vec::new(),
             free_reads: Vec::new(),
             private: Vec::new(),
             notes: Vec::new(),

@@ -2,7 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Engine, messageOf } from "./engine.ts";
-import { confirmSwitch } from "./prompt.ts";
+import { confirmSwitch, confirmUndo } from "./prompt.ts";
 import type { Toggle } from "./protocol.ts";
 import { type Session, tell } from "./session.ts";
 
@@ -12,7 +12,8 @@ const HELP = `/askgate              switch settings on and off
 /askgate reset        put the four switches back to their defaults
 /askgate grants       the approvals that are remembered
 /askgate revoke [ID]  forget one of them
-/askgate trust        review this project's policy and trust it`;
+/askgate trust        review this project's policy and trust it
+/askgate undo [ID]    bring back what the last call overwrote or deleted`;
 
 /** Each switch, its label, and the value that protects less. */
 const TOGGLES: [Toggle, string, boolean?][] = [
@@ -56,6 +57,15 @@ async function revoke(
   return revoked ? `Revoked ${id}.` : "There is no such grant. /askgate grants lists them.";
 }
 
+async function undo(session: Session, ctx: ExtensionContext, typed?: string): Promise<string> {
+  const offer = await session.engine.request("undo.offer", { id: typed });
+  if (!offer) return "There is nothing to undo here.";
+  const { id, digest, lines } = offer;
+  if (!ctx.hasUI) return [...lines, `To undo it: askgate undo ${id}`].join("\n");
+  if (!(await confirmUndo(session.place, lines))) return "Nothing was undone.";
+  return (await session.engine.request("undo.apply", { id, digest })).lines.join("\n");
+}
+
 async function run(
   line: string,
   session: Session,
@@ -84,6 +94,8 @@ async function run(
         ? session.askTrust(offer)
         : tell(ctx, "This project has no untrusted policy that would loosen yours.");
     }
+    case "undo":
+      return tell(ctx, await undo(session, ctx, id));
     default:
       return tell(ctx, HELP, name === "help" ? "info" : "warning");
   }

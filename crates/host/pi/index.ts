@@ -16,7 +16,7 @@ import type { Call } from "./protocol.ts";
 import { publishService, readInput, serveRequests } from "./service.ts";
 import { Session, tell } from "./session.ts";
 
-const SUBCOMMANDS = ["show", "path", "reset", "grants", "revoke", "trust", "help"];
+const SUBCOMMANDS = ["show", "path", "reset", "grants", "revoke", "trust", "undo", "help"];
 
 function loadedSkills(pi: ExtensionAPI): Call["skills"] {
   return pi
@@ -45,6 +45,8 @@ function leaveAsItIs(): undefined {}
 export default function askgate(pi: ExtensionAPI): void {
   const agent = new ActiveAgent();
   let session: Session | undefined;
+  /** What was saved for each call that is running. */
+  const snapshots = new Map<string, string>();
   let unpublish: (() => void) | undefined;
 
   // A program that embeds Pi may send no session_start, and its calls are gated all the same.
@@ -101,12 +103,13 @@ export default function askgate(pi: ExtensionAPI): void {
 
   pi.on("tool_call", async (event, ctx) => {
     try {
-      const { action, reason, command } = await sessionOf(ctx).engine.request(
+      const { action, reason, command, snapshot } = await sessionOf(ctx).engine.request(
         "authorize",
         { ...callOf(event, ctx), ...confinementOf(pi, event) },
         ctx.signal,
       );
       if (action !== "allow") return { block: true, reason };
+      if (snapshot !== undefined) snapshots.set(event.toolCallId, snapshot);
       if (command !== undefined) Object.assign(event.input, { command });
       return undefined;
     } catch (error) {
@@ -141,7 +144,10 @@ export default function askgate(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_result", async (event, ctx) => {
+    const snapshot = snapshots.get(event.toolCallId);
+    snapshots.delete(event.toolCallId);
     try {
+      if (snapshot !== undefined) await sessionOf(ctx).engine.request("ended", { snapshot });
       return await filterOutput(sessionOf(ctx).engine, callOf(event, ctx), event);
     } catch (error) {
       return withheld(error);

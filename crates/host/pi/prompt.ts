@@ -248,12 +248,10 @@ export async function askTrust(place: Place, lines: string[]) {
   return options.find(({ label }) => label === chosen)?.result;
 }
 
-/** Pi's own list takes any Enter, even a held one, so a switch that loosens is confirmed here. */
-export async function confirmSwitch(place: Place, change: string): Promise<boolean> {
-  if (place.ctx.mode !== "tui") return true;
+function confirm(place: Place, title: string, lines: string[]): Promise<boolean> {
   return show(place, {
-    title: "Change this setting?",
-    sections: [{ lines: [change] }],
+    title,
+    sections: [{ lines }],
     choices: [
       { key: "y", label: "yes", result: true },
       { key: "n", label: "no", refuses: true, result: false },
@@ -262,4 +260,16 @@ export async function confirmSwitch(place: Place, change: string): Promise<boole
     doublePress: true,
     maxRows: 24,
   });
+}
+
+/** Pi's own list takes any Enter, even a held one, so a switch that loosens is confirmed here. */
+export async function confirmSwitch(place: Place, change: string): Promise<boolean> {
+  return place.ctx.mode !== "tui" || confirm(place, "Change this setting?", [change]);
+}
+
+export async function confirmUndo(place: Place, lines: string[]): Promise<boolean> {
+  const title = "Undo this call?";
+  if (place.ctx.mode === "tui") return confirm(place, title, lines);
+  const question = [title, ...lines].join("\n");
+  return (await place.ctx.ui.select(question, ["No", "Yes"], { signal: place.closed })) === "Yes";
 }

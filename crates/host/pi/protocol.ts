@@ -32,6 +32,8 @@ export interface Outcome {
   denialReason?: string;
   /** What to run in the place of the call's own command, so that it is confined. */
   command?: string;
+  /** What `ended` is to be told, once the call has. */
+  snapshot?: string;
 }
 
 /** What a tool has printed. The model reads the texts, and Pi's screen and scripts the rest. */
@@ -84,6 +86,9 @@ export interface Methods {
   toolPermission: [{ tool: string; agent?: string }, { action: Action }];
   filterGrep: [Call & { output: string }, { output: string | null }];
   mask: [{ output: Printed; agent?: string }, { output: Printed | null }];
+  ended: [{ snapshot: string }, null];
+  "undo.offer": [{ id?: string }, (Lines & { id: string; digest: string }) | null];
+  "undo.apply": [{ id: string; digest: string }, Lines];
   "grants.list": [object, { grants: { id: string; scope: string; text: string }[] }];
   "grants.revoke": [{ id: string }, { revoked: boolean }];
   "config.show": [{ agent?: string }, Lines];

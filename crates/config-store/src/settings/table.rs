@@ -66,6 +66,27 @@ pub(super) const SETTINGS: &[Definition] = &[
         set: |to, value| typed(value, "\"auto\", \"always\" or \"off\"").map(|it| to.sandbox = it),
     },
     Definition {
+        key: "undo",
+        merge: Merge::Replace,
+        loosens: Loosens::When(|value| *value == false),
+        if_invalid: Severity::Warning,
+        set: |to, value| flag(value).map(|it| to.undo = it),
+    },
+    Definition {
+        key: "undoKeepDays",
+        merge: Merge::Replace,
+        loosens: Loosens::Never,
+        if_invalid: Severity::Warning,
+        set: |to, value| count(value).map(|it| to.undo_keep_days = it),
+    },
+    Definition {
+        key: "undoMaxMegabytes",
+        merge: Merge::Replace,
+        loosens: Loosens::Never,
+        if_invalid: Severity::Warning,
+        set: |to, value| count(value).map(|it| to.undo_max_megabytes = it),
+    },
+    Definition {
         key: "permissionReviewLog",
         merge: Merge::Replace,
         loosens: Loosens::Never,

@@ -131,6 +131,7 @@ fn every_setting_reads_back_as_it_is_written() {
     let written = serde_json::json!({
         "extends": "permissive", "yoloMode": true, "permissionReviewLog": false, "debugLog": true,
         "doublePressToConfirm": false, "sandbox": "always",
+        "undo": true, "undoKeepDays": 8, "undoMaxMegabytes": 9,
         "permissionDialogKeys": {
             "approve": "1", "approveSession": "2", "approveSessionBoth": "3", "approveAlways": "4", "deny": "5",
             "denyWithReason": "6",

@@ -16,6 +16,9 @@ pub struct Opening {
     pub commands: Vec<Coverage>,
     /// Whether the agent asks beforehand. That always needs a person, whose yes is remembered.
     pub is_retry: bool,
+    /// Why its file cannot be saved for undo.
+    #[serde(skip)]
+    pub(crate) unsaved: Option<String>,
 }
 
 /// What an [`Opening`] is to.
@@ -38,7 +41,7 @@ pub enum Target {
 impl Opening {
     /// An opening to `target` that a running command needs, and that no grant is for.
     pub fn new(target: Target) -> Self {
-        Self { target, commands: Vec::new(), is_retry: false }
+        Self { target, commands: Vec::new(), is_retry: false, unsaved: None }
     }
 }
 

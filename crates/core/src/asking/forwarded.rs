@@ -76,7 +76,8 @@ impl GateRunner {
         };
         let takes_grants = forwarded.source != RequestSource::SkillInput;
         let rulings = forwarded.decision.rulings.iter().cloned();
-        Decision::new(rulings.map(|ruling| resolver.review(ruling, takes_grants)).collect())
+        let rulings = rulings.map(|ruling| resolver.review(ruling, takes_grants)).collect();
+        Decision { undo: forwarded.decision.undo.clone(), ..Decision::new(rulings) }
     }
 }
 

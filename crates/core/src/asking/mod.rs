@@ -17,6 +17,7 @@ mod log;
 mod menu;
 mod outcome;
 mod past;
+mod pending;
 mod prompter;
 mod queue;
 mod request_text;

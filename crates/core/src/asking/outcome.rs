@@ -12,6 +12,8 @@ pub struct Outcome {
     pub resolution: Resolution,
     /// Who answered, if anyone was asked and did.
     pub answered_by: Option<AnsweredBy>,
+    /// The id of the [`Snapshot`](crate::Snapshot) that holds what the call may change.
+    pub snapshot: Option<String>,
 }
 
 /// What settled a call.

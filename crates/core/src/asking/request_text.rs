@@ -33,6 +33,7 @@ impl ApprovalRequest {
     pub fn text(&self) -> RequestText {
         let lines = self.command.iter().chain(&self.preview).flat_map(|text| text.split('\n'));
         let mut asks = self.decision.asks();
+        asks.extend(self.decision.undo_advice());
         asks.extend(self.decision.trust_advice().map(str::to_owned));
         RequestText {
             title: escape_controls(&self.title()).into_owned(),

@@ -2,12 +2,13 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
+use super::pending::PendingCall;
 use crate::grant::grants_for_retries;
 use crate::masking::Blanks;
 use crate::{
-    Access, AccessKind, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog,
-    DecisionRecord, Finding, Gate, Grant, GrantScope, LogEvent, Operation, Outcome,
-    PermissionPrompter, Reply, RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
+    Access, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog, Finding,
+    Gate, Grant, GrantScope, Operation, Outcome, PermissionPrompter, PermissionResolver, Reply,
+    RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
 };
 
 /// Judges a call, asks if it must, keeps any grant and logs the decision.
@@ -100,15 +101,31 @@ impl GateRunner {
     /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is
     /// logged, and the call is for [`authorize`](Self::authorize).
     pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
-        let judged = self.judge(RequestSource::ToolCall, call);
-        let resolution = self.without_asking(&judged.0)?;
-        let pending = PendingCall::new(&*self.log, RequestSource::ToolCall, call, details, judged);
+        let resolver = self.gate.resolver();
+        let mut pending = self.open_with(&resolver, RequestSource::ToolCall, call, details);
+        let Some(resolution) = self.save_if_settled(&mut pending, &resolver) else {
+            pending.abandon();
+            return None;
+        };
         Some(pending.close(resolution))
+    }
+
+    /// What is settled without anyone being asked, even after what it changes has been saved.
+    fn save_if_settled(
+        &self,
+        pending: &mut PendingCall<'_>,
+        resolver: &PermissionResolver,
+    ) -> Option<Resolution> {
+        self.without_asking(&pending.decision)?;
+        pending.save(resolver);
+        self.without_asking(&pending.decision)
     }
 
     /// The outcome of `call` for an agent that has a prompt of its own: an ask stays an ask.
     pub fn leave_asking_to_agent(&self, call: &ToolCall, details: &CallDetails) -> Outcome {
-        let pending = self.open(RequestSource::ToolCall, call, details);
+        let resolver = self.gate.resolver();
+        let mut pending = self.open_with(&resolver, RequestSource::ToolCall, call, details);
+        pending.save(&resolver);
         let resolution = self.without_asking(&pending.decision).unwrap_or(Resolution::LeftToAgent);
         pending.close(resolution)
     }
@@ -147,11 +164,24 @@ impl GateRunner {
         call: &'a ToolCall,
         details: &'a CallDetails,
     ) -> PendingCall<'a> {
-        PendingCall::new(&*self.log, source, call, details, self.judge(source, call))
+        self.open_with(&self.gate.resolver(), source, call, details)
     }
 
-    fn judge(&self, source: RequestSource, call: &ToolCall) -> (Decision, Blanks) {
-        let resolver = self.gate.resolver();
+    fn open_with<'a>(
+        &'a self,
+        resolver: &PermissionResolver,
+        source: RequestSource,
+        call: &'a ToolCall,
+        details: &'a CallDetails,
+    ) -> PendingCall<'a> {
+        PendingCall::new(&*self.log, source, call, details, Self::judge(resolver, source, call))
+    }
+
+    fn judge(
+        resolver: &PermissionResolver,
+        source: RequestSource,
+        call: &ToolCall,
+    ) -> (Decision, Blanks) {
         let rule_on_each = |rule: &dyn Fn(Access) -> Ruling| {
             resolver.accesses(call).into_iter().map(rule).collect()
         };
@@ -171,24 +201,32 @@ impl GateRunner {
     }
 
     async fn run(&self, mut pending: PendingCall<'_>) -> Outcome {
-        if let Some(resolution) = self.without_asking(&pending.decision) {
+        if let Some(resolution) = self.save_if_settled(&mut pending, &self.gate.resolver()) {
             return pending.close(resolution);
         }
         let turn = self.prompter.turn().await;
-        (pending.decision, pending.blanks) = self.judge(pending.source, pending.call);
-        if let Some(resolution) = self.without_asking(&pending.decision) {
+        (pending.decision, pending.blanks) =
+            Self::judge(&self.gate.resolver(), pending.source, pending.call);
+        if let Some(resolution) = self.save_if_settled(&mut pending, &self.gate.resolver()) {
             return pending.close(resolution);
+        }
+        // Its prompt says whether it can be undone.
+        if pending.decision.discards() {
+            pending.save(&self.gate.resolver());
         }
         let request = self.request(turn.request_id(), &pending);
         let Reply { answer, answered_by } =
             turn.prompt(pending.request.insert(request), None).await;
         pending.answered_by = answered_by;
         if answer.is_approval() {
-            let (now, _) = self.judge(pending.source, pending.call);
+            let resolver = self.gate.resolver();
+            let (now, _) = Self::judge(&resolver, pending.source, pending.call);
             if let Some(resolution) = overtaken(&pending.decision, &now) {
                 pending.decision = now;
                 return pending.close(resolution);
             }
+            // The files may have changed while the prompt was open.
+            pending.save(&resolver);
         }
         let resolution = self.keep_retries(&pending.decision, self.resolve(answer));
         pending.close(resolution)
@@ -265,92 +303,5 @@ pub(super) fn overtaken(shown: &Decision, now: &Decision) -> Option<Resolution> 
             Some(Resolution::Unavailable { why: why() })
         }
         _ => None,
-    }
-}
-
-/// A line for each thing that a surface said.
-fn findings(decision: &Decision) -> String {
-    let lines = decision.rulings.iter().flat_map(|Ruling { access, findings }| {
-        findings.iter().map(move |finding| {
-            format!("{} `{}`: {}", access.verb(), access.subject(), finding.explain(access))
-        })
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// A call on its way to its one log record. If it is dropped on the way, it is logged as withdrawn.
-struct PendingCall<'a> {
-    log: Option<&'a dyn DecisionLog>,
-    source: RequestSource,
-    call: &'a ToolCall,
-    details: &'a CallDetails,
-    decision: Decision,
-    /// The secrets in the call, which no prompt and no record shows.
-    blanks: Blanks,
-    request: Option<ApprovalRequest>,
-    answered_by: Option<AnsweredBy>,
-}
-
-impl<'a> PendingCall<'a> {
-    fn new(
-        log: &'a dyn DecisionLog,
-        source: RequestSource,
-        call: &'a ToolCall,
-        details: &'a CallDetails,
-        (decision, blanks): (Decision, Blanks),
-    ) -> Self {
-        let is_skill = |access: &Access| matches!(access.kind, AccessKind::Skill { .. });
-        let reads_skill =
-            call.operations.iter().any(|operation| matches!(operation, Operation::File { .. }))
-                && decision.principal().is_some_and(|(access, _)| is_skill(access));
-        let source = if reads_skill { RequestSource::SkillRead } else { source };
-        Self {
-            log: Some(log),
-            source,
-            call,
-            details,
-            decision,
-            blanks,
-            request: None,
-            answered_by: None,
-        }
-    }
-
-    fn close(mut self, resolution: Resolution) -> Outcome {
-        self.record(&resolution);
-        Outcome {
-            decision: std::mem::replace(&mut self.decision, Decision::new(Vec::new())),
-            resolution,
-            answered_by: self.answered_by.take(),
-        }
-    }
-
-    fn record(&mut self, resolution: &Resolution) {
-        let Some(log) = self.log.take() else { return };
-        let (call, details) = self.blanks.in_call(self.call, self.details);
-        // The debug log spots a secret by its place in the command, and then masks it in the fields
-        // that follow. So the command comes before the findings, in the same event.
-        tracing::debug!(
-            tool = self.call.tool,
-            command = call.command(),
-            findings = findings(&self.decision),
-            resolution = resolution.as_str(),
-            "call.decided"
-        );
-        log.record(&LogEvent::Decided(DecisionRecord {
-            source: self.source,
-            call: &call,
-            details: &details,
-            decision: &self.decision,
-            request: self.request.as_ref(),
-            resolution,
-            answered_by: self.answered_by.as_ref(),
-        }));
-    }
-}
-
-impl Drop for PendingCall<'_> {
-    fn drop(&mut self) {
-        self.record(&Resolution::Withdrawn);
     }
 }

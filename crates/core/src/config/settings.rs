@@ -16,6 +16,14 @@ pub struct Settings {
     pub yolo_mode: bool,
     /// Which lines run confined. It is "auto" under the standard preset.
     pub sandbox: SandboxMode,
+    /// Save what a call overwrites or deletes, for `askgate undo`. It is on under the standard preset.
+    pub undo: bool,
+    /// For how many days undo keeps what it has saved.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
+    pub undo_keep_days: u64,
+    /// How many MiB undo keeps. The oldest calls are dropped first.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
+    pub undo_max_megabytes: u64,
     /// Write the review log.
     pub permission_review_log: bool,
     /// Write the debug log.
@@ -61,6 +69,9 @@ impl Default for Settings {
             extends: None,
             yolo_mode: false,
             sandbox: SandboxMode::Off,
+            undo: false,
+            undo_keep_days: 7,
+            undo_max_megabytes: 1024,
             permission_review_log: true,
             debug_log: false,
             double_press_to_confirm: true,

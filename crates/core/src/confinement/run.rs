@@ -9,9 +9,11 @@ use crate::access::{Extent, Purpose};
 use crate::host::{Reach, with_port};
 use crate::path::{Disk, file_name, is_within, join, parent};
 use crate::secrecy::is_secret_variable;
+use crate::undo::RunSaver;
 use crate::{
     AccessKind, Action, Coverage, Decision, Direction, Entry, Finding, Gate, Grant, Lift, Opening,
-    PathAccess, PermissionResolver, Ruling, ScopedPermissionResolver, Target, ToolCall,
+    PathAccess, PermissionResolver, Ruling, ScopedPermissionResolver, SnapshotOwner, Target,
+    ToolCall,
 };
 
 /// A file in `.git` that says a confined command made the repository, in a temporary folder. Later
@@ -32,6 +34,7 @@ pub struct ConfinedRun {
     /// Each thread takes one, since a resolver is for one thread at a time.
     resolvers: Mutex<(u64, Vec<PermissionResolver>)>,
     state: Mutex<State>,
+    saver: Option<Mutex<RunSaver>>,
 }
 
 #[derive(Default)]
@@ -61,7 +64,13 @@ impl ConfinedRun {
         let grant = |allowance: &Allowance| {
             allowance.opening(resolver.disk(), &folder)?.grant_for(Coverage::Tool, &[], "")
         };
+        let saver = resolver.undo_store().map(|store| {
+            let (summary, top) = (call.command().unwrap_or_default(), resolver.disk().top());
+            let owner = SnapshotOwner { call: &call, summary, top, settings: resolver.settings() };
+            Mutex::new(RunSaver::new(store.snapshot(owner)))
+        });
         Self {
+            saver,
             allowed: allowances.iter().filter_map(grant).collect(),
             resolvers: Mutex::new((0, vec![resolver])),
             gate,
@@ -80,7 +89,7 @@ impl ConfinedRun {
 
     /// What stops `program` from making `attempt`, if anything does.
     pub fn wall(&self, attempt: &Attempt<'_>, program: &str) -> Option<Wall> {
-        let ruling = self.try_out(Some(program), |trial| trial.judge(attempt)).err()?;
+        let ruling = self.try_out(Some(program), |trial| trial.admit(attempt)).err()?;
         let home = &self.gate.workspace().home;
         let target = match &ruling.access.kind {
             AccessKind::Opening(opening) => &opening.target,
@@ -135,11 +144,16 @@ impl ConfinedRun {
 
 impl Warden for ConfinedRun {
     fn allows(&self, attempt: &Attempt<'_>) -> bool {
-        self.try_out(None, |trial| trial.judge(attempt)).is_ok()
+        self.try_out(None, |trial| trial.admit(attempt)).is_ok()
     }
 
     fn appeal(&self, attempt: &Attempt<'_>, program: &str) -> bool {
         self.wall(attempt, program).is_none()
+    }
+
+    fn conclude(&self, _has_succeeded: bool) -> String {
+        self.saver.iter().for_each(|saver| locked(saver).end());
+        String::new()
     }
 }
 
@@ -164,6 +178,18 @@ impl<'a> Trial<'a> {
     fn line(self) -> &'a Line {
         let Self { run, resolver, .. } = self;
         run.line.get_or_init(|| Line::of(&resolver.accesses(&run.call), &resolver.workspace().home))
+    }
+
+    /// Judges `attempt`, and saves what it changes if it may go ahead.
+    fn admit(self, attempt: &Attempt<'_>) -> Passed {
+        self.judge(attempt)?;
+        let Some(saver) = self.run.saver.as_ref().filter(|_| !matches!(attempt, Attempt::Read(_)))
+        else {
+            return Ok(());
+        };
+        let Err((path, why)) = locked(saver).save(self.disk(), attempt) else { return Ok(()) };
+        let path = PathAccess::at(path, Direction::Write);
+        passed(self.rule_on(Opening { unsaved: Some(why), ..Opening::new(Target::Path(path)) }))
     }
 
     fn judge(self, attempt: &Attempt<'_>) -> Passed {
@@ -322,10 +348,14 @@ impl<'a> Trial<'a> {
     }
 
     fn rule(self, target: Target) -> Ruling {
+        self.rule_on(Opening::new(target))
+    }
+
+    fn rule_on(self, opening: Opening) -> Ruling {
         let Self { run, resolver, program } = self;
         let resolve =
             |opening| resolver.resolve(AccessKind::from(opening).into(), run.call.agent.as_deref());
-        let mut ruling = resolve(Opening::new(target));
+        let mut ruling = resolve(opening);
         resolver.lift_by_approval(&mut ruling, &run.allowed);
         let (Action::Ask, AccessKind::Opening(opening)) = (ruling.action(), &ruling.access.kind)
         else {

@@ -95,7 +95,7 @@ fn answers(access: &Access, finding: &Finding) -> bool {
         AccessKind::Path(path) => is_presets_doubt && !path.is_certain(),
         // Git reads a file from its own records too, which the kernel does not refuse.
         AccessKind::Tree(tree) => {
-            finding.is_by_guard()
+            (finding.is_by_guard() || finding.cause == Cause::SelfProtection)
                 && tree.usage == TreeUse::Show
                 && tree.exclusion != Exclusion::Pathspec
         }

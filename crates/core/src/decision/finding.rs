@@ -67,6 +67,8 @@ pub enum Cause {
     Confinement,
     /// The call's input holds a known secret.
     KnownSecret,
+    /// What the call changes cannot be saved for undo, for this reason.
+    Unsaved(String),
     /// The call is malformed or past a limit.
     Invalid,
 }

@@ -8,7 +8,7 @@ pub use finding::{Cause, Finding, Lift};
 use serde::{Deserialize, Serialize};
 
 use crate::action::Strictness;
-use crate::{Access, AccessKind, Action, Opening};
+use crate::{Access, AccessKind, Action, Opening, Undo};
 
 /// The verdict on a call. It keeps every ruling, so explaining it is only rendering.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,12 +19,16 @@ pub struct Decision {
     /// Whether the line must run confined, if it runs at all.
     #[serde(default, rename = "confined", skip_serializing_if = "std::ops::Not::not")]
     pub is_confined: bool,
+    /// Whether the call can be undone, once a [`GateRunner`](crate::GateRunner) has tried to save what
+    /// it changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Undo>,
 }
 
 impl Decision {
     /// The verdict that these rulings add up to.
     pub fn new(rulings: Vec<Ruling>) -> Self {
-        Self { rulings, is_confined: false }
+        Self { rulings, is_confined: false, undo: None }
     }
 
     /// The strictest ruling.

@@ -9,7 +9,7 @@ use super::{Cause, Decision, Finding};
 use crate::access::{Extent, PathUser, Purpose};
 use crate::{
     Access, AccessKind, Action, CommandKind, Coverage, Direction, FileTool, Opening, PathAccess,
-    Target, escape_controls, shorten,
+    Target, Undo, escape_controls, shorten,
 };
 
 impl Decision {
@@ -56,6 +56,23 @@ impl Decision {
     /// What to do if the project's policy would have spared this ask, had it been trusted.
     pub fn trust_advice(&self) -> Option<&'static str> {
         self.deciding().any(|(_, finding)| finding.awaits_trust).then_some(TRUST_ADVICE)
+    }
+
+    /// Whether the call can be undone, if it loses work.
+    pub fn undo_advice(&self) -> Option<String> {
+        let is_said =
+            self.deciding().any(|(_, finding)| matches!(finding.cause, Cause::Unsaved(_)));
+        match self.undo.as_ref().filter(|_| self.discards() && !is_said)? {
+            Undo::Saved(_) => Some("`askgate undo` can bring back what it discards".to_owned()),
+            Undo::Unsaved(why) => {
+                Some(format!("it cannot be undone in full: {}", escape_controls(why)))
+            }
+        }
+    }
+
+    pub(crate) fn discards(&self) -> bool {
+        let mut kinds = self.rulings.iter().filter_map(|ruling| ruling.access.kinds());
+        kinds.any(|kinds| kinds.contains(CommandKind::Discard))
     }
 
     /// Each access that asks, with the finding that says most about it.
@@ -128,6 +145,9 @@ fn plain_phrase(access: &Access, finding: &Finding) -> String {
         }
         (Cause::BrokenPolicy(issue), _) => {
             phrase.extend([", while a policy file is broken: ", &escape_controls(issue)]);
+        }
+        (Cause::Unsaved(why), _) => {
+            phrase.extend([", which cannot be undone: ", &escape_controls(why)])
         }
         (Cause::KnownSecret, _) => phrase.push_str(", a secret that stands in the call"),
         (Cause::Privileged, _) => phrase.push_str(", which runs as another user"),

@@ -130,6 +130,12 @@ fn explain_cause(out: &mut String, access: &Access, finding: &Finding) {
                 _ => {}
             }
         }
+        (Cause::Unsaved(why), _) => {
+            out.extend([", as it cannot be undone: ", &escape_controls(why)])
+        }
+        (Cause::SelfProtection, _) if finding.action == Action::Deny => {
+            out.push_str(", as the files that are saved for undo may hold secrets")
+        }
         (Cause::SelfProtection, _) => {
             out.push_str(", as it could change the gate's own policy, state or setup")
         }

@@ -4,7 +4,7 @@ use super::suggest::folder_of;
 use crate::host::without_port;
 use crate::path::is_within;
 use crate::policy::Surface;
-use crate::{AskedBy, Coverage, Direction, Finding, Grant, Opening, Pattern, Target};
+use crate::{AskedBy, Cause, Coverage, Direction, Finding, Grant, Opening, Pattern, Target};
 
 impl Opening {
     /// One grant for each command. `findings` are those on this opening.
@@ -46,7 +46,7 @@ impl Opening {
 }
 
 fn is_for_this_file(finding: &Finding) -> bool {
-    finding.action.restricts() && finding.is_specific()
+    finding.action.restricts() && (finding.is_specific() || matches!(finding.cause, Cause::Unsaved(_)))
 }
 
 impl Target {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use crate::access::{Certainty, PathUser, Purpose};
 use crate::confinement::Line;
 use crate::path::{Disk, join};
+use crate::undo::Loss;
 use crate::{
     Access, AccessKind, CommandEffects, Direction, FileTool, Operation, PathAccess, Span, Target,
     ToolCall, guard, shell,
@@ -20,6 +21,25 @@ pub(crate) fn list_accesses(
     call: &ToolCall,
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
+) -> Vec<Access> {
+    list(call, disk, effects, None)
+}
+
+/// The same, with the commands that lose work.
+pub(crate) fn list_losses(
+    call: &ToolCall,
+    disk: &Disk,
+    effects: &BTreeMap<String, CommandEffects>,
+) -> (Vec<Access>, Vec<Loss>) {
+    let mut losses = Vec::new();
+    (list(call, disk, effects, Some(&mut losses)), losses)
+}
+
+fn list(
+    call: &ToolCall,
+    disk: &Disk,
+    effects: &BTreeMap<String, CommandEffects>,
+    mut losses: Option<&mut Vec<Loss>>,
 ) -> Vec<Access> {
     disk.begin_call();
     let project = &disk.workspace().project;
@@ -57,7 +77,10 @@ pub(crate) fn list_accesses(
                     folder.as_deref().unwrap_or(cwd),
                     disk,
                     effects,
-                    call.is_unfiltered,
+                    shell::Extras {
+                        is_unfiltered: call.is_unfiltered,
+                        losses: losses.as_deref_mut(),
+                    },
                     &mut accesses,
                 );
                 continue;

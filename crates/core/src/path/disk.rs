@@ -3,7 +3,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Entry, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent};
+use super::{
+    Entry, FileStamp, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent,
+};
 use crate::Workspace;
 use crate::guard::HomePlaces;
 use crate::place::{AutorunPlaces, find_caches, find_toolchains};
@@ -282,7 +284,11 @@ impl Disk {
             let (files, name) = (self.tracked(&top)?, below(&top, path)?);
             files.iter().find(|file| file.path == name).map(|file| file.stamp)
         };
-        staged().is_some_and(|stamp| self.probe.stamp(path) == Some(stamp))
+        staged().is_some_and(|stamp| self.stamp(path) == Some(stamp))
+    }
+
+    pub(crate) fn stamp(&self, path: &str) -> Option<FileStamp> {
+        self.probe.stamp(path)
     }
 
     /// What is at a path whose folders are all resolved.

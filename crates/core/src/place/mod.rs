@@ -6,6 +6,7 @@
 //! any other.
 
 mod autorun;
+mod built;
 mod caches;
 mod settings;
 mod system;
@@ -14,6 +15,7 @@ mod tests;
 mod toolchains;
 
 pub(crate) use autorun::{AutorunPlaces, holds_autorun, is_autorun, is_git_record};
+pub(crate) use built::{is_build_output, is_named_like_build};
 pub use caches::MOVABLE_CACHES;
 pub(crate) use caches::find_caches;
 pub(crate) use settings::{SHELL_START_UP, is_harmless_setting};

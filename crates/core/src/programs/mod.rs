@@ -11,6 +11,7 @@ mod declared;
 mod find;
 mod jq;
 mod kinds;
+mod losses;
 mod model;
 mod reader;
 mod reading;
@@ -25,6 +26,7 @@ mod words;
 
 pub(crate) use awk::awk_effects;
 pub(crate) use jq::jq_effects;
+pub(crate) use losses::git_loss;
 pub(crate) use model::{Dialect, Grant, Handling, PLAIN, Printed, Program, Trait};
 pub(crate) use reading::{Argument, Reading};
 pub(crate) use role::Role;

@@ -21,6 +21,11 @@ impl PermissionResolver {
         names.filter(|name| is_denied(name) == Some(Action::Deny)).cloned().collect()
     }
 
+    /// Whether the file at the absolute `path` is a secret, or one that the user keeps from the agent.
+    pub fn hides_file(&self, path: &str) -> bool {
+        self.verdict_on_file(path, None).is_some_and(Action::restricts)
+    }
+
     /// Where secrets are found, unless the guard is off.
     pub(crate) fn secret_sources(&self) -> Option<&dyn SecretSources> {
         let has_guard = self.config.layers.iter().any(|layer| layer.kind == LayerKind::Guard);

@@ -63,7 +63,7 @@ use crate::path::Disk;
 use crate::policy::View;
 use crate::{
     Access, AccessKind, Action, Cause, Config, ConfigIssue, Decision, Finding, Grant, LayerKind,
-    PathProbe, Ruling, SessionRules, Settings, ToolCall, Workspace,
+    PathProbe, Ruling, SessionRules, Settings, ToolCall, UndoStore, Workspace,
 };
 
 /// One snapshot of the policy, with the session's grants. [`Gate::resolver`](crate::Gate::resolver)
@@ -187,6 +187,11 @@ impl PermissionResolver {
 
     pub(crate) fn disk(&self) -> &Disk {
         &self.disk
+    }
+
+    /// Where changes are saved, unless undo is off.
+    pub(crate) fn undo_store(&self) -> Option<&dyn UndoStore> {
+        self.ports.undo.as_deref().filter(|_| self.config.settings.undo)
     }
 
     /// The settings of this snapshot.

@@ -45,6 +45,9 @@ impl Judge<'_> {
             }
             Target::Variable(_) | Target::Everything => {}
         }
+        if let Some(why) = opening.unsaved.as_ref().filter(|_| !self.view.is_managed()) {
+            findings.push(Finding::new("undo", Action::Ask, Cause::Unsaved(why.clone())));
+        }
         if opening.is_retry && !self.view.is_managed() {
             findings.push(for_person("sandbox"));
         }

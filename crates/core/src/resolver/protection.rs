@@ -1,10 +1,16 @@
 //! Only a person may let an agent change the gate, whatever the policy says.
 
+use std::ops::ControlFlow;
+
 use crate::access::{Certainty, Extent, Treatment};
 use crate::path::{Disk, file_name, is_within, parent};
-use crate::{AccessKind, Cause, Direction, Entry, Finding, PathAccess};
+use crate::tree::walk;
+use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess};
 
 pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
+    if breaks_a_seal(access, disk) {
+        return Some(Finding::new("path", Action::Deny, Cause::SelfProtection));
+    }
     let surface = match access {
         AccessKind::Command(command) if command.treatment == Treatment::ChangesTheGate => "bash",
         AccessKind::Path(path) if changes_the_gate(path, disk) => "path",
@@ -17,6 +23,40 @@ pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
         _ => return None,
     };
     Some(Finding::for_person(surface, Cause::SelfProtection))
+}
+
+fn breaks_a_seal(access: &AccessKind, disk: &Disk) -> bool {
+    let sealed = || disk.workspace().sealed.iter().map(|folder| disk.named_place(folder));
+    // Most calls are spared the look at the disk.
+    let is_sealed = |path: &str| {
+        let path_has =
+            |folder: &String| disk.workspace().ignores_case || path.contains(file_name(folder));
+        disk.workspace().sealed.iter().any(path_has)
+            && sealed().any(|it| disk.holds(&it.target, path))
+    };
+    match access {
+        AccessKind::Path(path) => is_sealed(&path.target),
+        AccessKind::Opening(opening) => {
+            opening.target.path().is_some_and(|it| is_sealed(&it.target))
+        }
+        AccessKind::Tree(tree)
+            if sealed()
+                .any(|it| it.entry == Entry::Folder && disk.holds(tree.folder(), &it.target)) =>
+        {
+            let mut is_reached = false;
+            let walked = walk(
+                disk,
+                tree,
+                |path, _| is_sealed(path).then_some(()),
+                |_, ()| {
+                    is_reached = true;
+                    ControlFlow::Break(())
+                },
+            );
+            is_reached || walked.is_err()
+        }
+        _ => false,
+    }
 }
 
 fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {

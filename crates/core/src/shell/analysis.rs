@@ -13,6 +13,7 @@ use super::state::State;
 use super::syntax::{MAX_DEPTH, SyntaxErrorKind};
 use crate::path::Disk;
 use crate::programs::Dialect;
+use crate::undo::Loss;
 use crate::value::Value;
 use crate::{Access, AccessKind, CommandEffects, Shell, Span, shorten};
 
@@ -25,6 +26,8 @@ pub(super) struct Analysis<'a> {
     pub declared_effects: &'a BTreeMap<String, CommandEffects>,
     /// Whether the line's output reaches the model as it is.
     pub is_unfiltered: bool,
+    /// The commands that lose work, if they are asked for.
+    pub losses: Option<&'a mut Vec<Loss>>,
     pub report: Report<'a>,
     pub budget: Budget,
     pub quota: Quota,
@@ -64,6 +67,7 @@ impl<'a> Analysis<'a> {
             disk,
             declared_effects,
             is_unfiltered: false,
+            losses: None,
             report: Report::new(accesses),
             budget: Budget::for_line(line.text.len()),
             quota: Quota::new(),

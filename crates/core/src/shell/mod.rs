@@ -79,16 +79,26 @@ use analysis::Analysis;
 pub(crate) use pattern_kinds::kinds_of_pattern;
 
 use crate::path::Disk;
+use crate::undo::Loss;
 use crate::{Access, AccessKind, CommandEffects};
 
 const MAX_COMMAND_BYTES: usize = 4 << 20;
+
+/// What is listed only on request.
+#[derive(Default)]
+pub(crate) struct Extras<'a> {
+    /// Whether the line's output reaches the model as it is, so that the files of a diff count.
+    pub is_unfiltered: bool,
+    /// Where the commands that lose work go.
+    pub losses: Option<&'a mut Vec<Loss>>,
+}
 
 pub(crate) fn list_accesses(
     command: &str,
     folder: &str,
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
-    is_unfiltered: bool,
+    Extras { is_unfiltered, losses }: Extras<'_>,
     accesses: &mut Vec<Access>,
 ) {
     if command.len() > MAX_COMMAND_BYTES {
@@ -98,6 +108,7 @@ pub(crate) fn list_accesses(
     } else {
         let mut analysis = Analysis::new(command, folder, disk, effects, accesses);
         analysis.is_unfiltered = is_unfiltered;
+        analysis.losses = losses;
         analysis.run_line();
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::list_accesses;
+use super::{Extras, list_accesses};
 use crate::kind::sets::{NONE, REVEAL, RISKY};
 use crate::path::Disk;
 use crate::{AccessKind, CommandEffects, EmptyDisk, Kinds, Workspace};
@@ -25,7 +25,7 @@ pub(crate) fn kinds_of_pattern(pattern: &str, effects: &BTreeMap<String, Command
         };
         let line = pattern.split(' ').map(fill).collect::<Vec<_>>().join(" ");
         let mut accesses = Vec::new();
-        list_accesses(&line, "/project", &disk, effects, false, &mut accesses);
+        list_accesses(&line, "/project", &disk, effects, Extras::default(), &mut accesses);
         accesses.iter().fold(NONE, |kinds, access| match &access.kind {
             AccessKind::Command(command) => kinds | command.kinds,
             _ => kinds,

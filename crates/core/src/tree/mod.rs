@@ -20,12 +20,14 @@ mod regex;
 mod test;
 #[cfg(test)]
 mod tests;
+mod untracked;
 mod walk;
 
 pub(crate) use ignore::{IgnoreRule, is_ignored_by_git};
 pub(crate) use regex::{Regex, RegexSyntax};
 use serde::{Deserialize, Serialize};
 pub(crate) use test::{FileType, Glob, Test};
+pub(crate) use untracked::untracked_files;
 pub(crate) use walk::{TooLarge, walk};
 
 /// The files below a folder that a call would show, copy or change.

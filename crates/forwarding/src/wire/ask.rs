@@ -45,6 +45,15 @@ struct Requester {
 #[derive(Serialize, Deserialize)]
 struct Decision {
     rulings: Vec<Ruling>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    undo: Option<Undo>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Undo {
+    Saved(String),
+    Unsaved(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +69,12 @@ impl Ask {
             let findings = ruling.findings.iter().map(Finding::of).collect::<Encoded<_>>()?;
             rulings.push(Ruling { access: Access::of(&ruling.access)?, findings });
         }
+        let undo = match ask.decision.undo.clone() {
+            None => None,
+            Some(core::Undo::Saved(id)) => Some(Undo::Saved(id)),
+            Some(core::Undo::Unsaved(why)) => Some(Undo::Unsaved(why)),
+            Some(other) => return Err(unnamed(&other)),
+        };
         Ok(Self {
             id: ask.id.clone(),
             source: Source::of(ask.source)?,
@@ -70,7 +85,7 @@ impl Ask {
             project: ask.project.clone(),
             command: ask.command.clone(),
             preview: ask.preview.clone(),
-            decision: Decision { rulings },
+            decision: Decision { rulings, undo },
             grants: Grant::of_each(&ask.grants)?,
             requester: ask.requester.as_ref().map(|requester| Requester {
                 session_id: requester.session_id.clone(),
@@ -85,7 +100,11 @@ impl From<Ask> for ApprovalRequest {
         let rulings = ask.decision.rulings.into_iter().map(|Ruling { access, findings }| {
             core::Ruling::new(access.into(), findings.into_iter().map(Into::into).collect())
         });
-        let decision = core::Decision::new(rulings.collect());
+        let mut decision = core::Decision::new(rulings.collect());
+        decision.undo = ask.decision.undo.map(|undo| match undo {
+            Undo::Saved(id) => core::Undo::Saved(id),
+            Undo::Unsaved(why) => core::Undo::Unsaved(why),
+        });
         let mut request = Self::new(ask.id, ask.tool, ask.project, decision);
         request.source = ask.source.into();
         request.tool_call_id = ask.tool_call_id;

@@ -41,6 +41,7 @@ pub(super) enum Cause {
     Requested,
     Confinement,
     KnownSecret,
+    Unsaved(String),
     Invalid,
 }
 
@@ -154,6 +155,7 @@ impl Cause {
             core::Cause::Requested => Self::Requested,
             core::Cause::Confinement => Self::Confinement,
             core::Cause::KnownSecret => Self::KnownSecret,
+            core::Cause::Unsaved(why) => Self::Unsaved(why),
             core::Cause::Invalid => Self::Invalid,
             other => return Err(unnamed(&other)),
         })
@@ -176,6 +178,7 @@ impl From<Cause> for core::Cause {
             Cause::Requested => Self::Requested,
             Cause::Confinement => Self::Confinement,
             Cause::KnownSecret => Self::KnownSecret,
+            Cause::Unsaved(why) => Self::Unsaved(why),
             Cause::Invalid => Self::Invalid,
         }
     }

@@ -26,6 +26,7 @@ mod run;
 mod serve;
 mod test;
 mod trust;
+mod undo;
 mod watch;
 
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ enum Command {
     Explain(explain::Args),
     /// Answer the asks of agents that have no prompt of their own
     Watch(watch::Args),
+    /// Bring back what an agent overwrote or deleted
+    Undo(undo::Args),
     /// Run a command so that the kernel holds it to the policy
     Run(run::Args),
     /// Run a command outside the sandbox. When an agent does, a person is asked first
@@ -109,6 +112,7 @@ impl Command {
             Self::Check(args) => check::run(&args, environment),
             Self::Explain(args) => explain::run(&args, environment),
             Self::Watch(args) => watch::run(&args, environment),
+            Self::Undo(args) => undo::run(&args, environment),
             Self::Run(args) => run::run(&args, environment),
             Self::Unconfined(what) => run::unconfined(&what, environment),
             Self::Mask(args) => mask::run(&args, environment),

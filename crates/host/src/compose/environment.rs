@@ -139,6 +139,11 @@ impl Environment {
         self.own_folder("XDG_STATE_HOME", ".local/state")
     }
 
+    /// The folder of the undo store.
+    pub fn undo_dir(&self) -> String {
+        normalize_path(&self.state_dir(), "undo")
+    }
+
     /// The folder of the administrator's `config.json`.
     pub fn managed_dir(&self) -> &str {
         &self.managed_dir

@@ -8,4 +8,6 @@ pub(crate) mod host;
 pub(crate) mod session;
 #[cfg(feature = "cli")]
 pub(crate) mod trust;
+#[cfg(feature = "cli")]
+pub(crate) mod undoing;
 pub(crate) mod workspace;

@@ -35,6 +35,7 @@ pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
         .filter(|it| !is_within(it, environment.home()) || it == "/tmp");
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
+    workspace.sealed.push(environment.undo_dir());
     workspace.private.push(environment.state_dir());
     for (variable, parts) in TOOLCHAIN_VARIABLES {
         if let Some(folder) = environment.absolute(variable) {

@@ -4,6 +4,7 @@ pub(crate) mod config;
 pub(crate) mod plain;
 pub(crate) mod style;
 pub(crate) mod trust;
+pub(crate) mod undo;
 pub(crate) mod verdict;
 
 use std::io::{self, Write};

@@ -7,7 +7,8 @@ use super::is_descriptor_path;
 use super::program::Invocation;
 use crate::access::Treatment;
 use crate::kind::sets::*;
-use crate::path::{below, components, file_name, is_within, join};
+use crate::path::{file_name, is_within, join};
+use crate::place::{is_build_output, is_named_like_build};
 use crate::programs::{
     Argument, Embedded, Handling, Role, Trait, awk_effects, jq_effects, launched_name,
 };
@@ -15,20 +16,9 @@ use crate::secrecy::is_secret_name;
 use crate::shell::analysis::Analysis;
 use crate::shell::flow::{Input, Via};
 use crate::shell::spellings::Nature;
-use crate::tree::is_ignored_by_git;
 use crate::value::{Field, Uncertainty, Value};
 use crate::{Entry, Kinds};
 
-/// Folders that a build or an install makes again.
-#[rustfmt::skip]
-const BUILD_FOLDERS: [&str; 46] = [
-    "node_modules", "bower_components", "vendor", "dist", "build", "out", "target", "bin", "obj",
-    "_build", ".build", "deps", "coverage", "htmlcov", ".nyc_output", "__pycache__", ".venv", "venv",
-    ".tox", ".nox", ".eggs", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".next",
-    ".nuxt", ".output", ".svelte-kit", ".astro", ".turbo", ".vite", ".parcel-cache", ".angular",
-    ".docusaurus", ".gradle", ".dart_tool", ".terraform", "Pods", "DerivedData", "_site", "zig-out",
-    ".zig-cache", "storybook-static", "playwright-report", "test-results",
-];
 /// How many launchers deep a command's kinds are looked for.
 const MOST_LAUNCHERS: usize = 8;
 const MOST_DOWNLOADS: usize = 16;
@@ -177,27 +167,9 @@ impl Analysis<'_> {
 
     fn is_in_build_folder(&self, path: &str) -> bool {
         // Clearing a build folder that is not there yet loses nothing either.
-        let is_missing = || self.disk.entry(path) == Entry::Missing;
-        if BUILD_FOLDERS.contains(&file_name(path))
-            && is_within(self.disk.top(), path)
-            && is_missing()
-        {
-            return true;
-        }
-        let Some(top) = self.disk.checkout_around(path) else { return false };
-        let mut folder = top.clone();
-        let holds_tracked = || {
-            let relative = below(&top, path).unwrap_or_default();
-            self.disk
-                .tracked(&top)
-                .is_some_and(|files| files.iter().any(|it| below(relative, &it.path).is_some()))
-        };
-        let is_built = components(below(&top, path).unwrap_or_default()).any(|name| {
-            folder = join(&folder, name);
-            (BUILD_FOLDERS.contains(&name) || name.ends_with(".egg-info"))
-                && is_ignored_by_git(self.disk, &folder)
-        });
-        is_built && !holds_tracked()
+        let is_missing =
+            || is_within(self.disk.top(), path) && self.disk.entry(path) == Entry::Missing;
+        is_named_like_build(file_name(path)) && is_missing() || is_build_output(self.disk, path)
     }
 
     /// Whether it runs code that comes through a pipe, or that another command printed.

@@ -7,6 +7,7 @@ mod descriptors;
 mod git;
 mod kinds;
 mod launch;
+mod losses;
 mod meanings;
 mod openings;
 mod operands;

@@ -13,6 +13,7 @@ pub(super) fn text(decision: &Decision, home: &str) -> String {
     if unshown > 0 {
         text += &format!(", and {unshown} more");
     }
+    text.extend(decision.undo_advice().map(|advice| format!("; {advice}")));
     text.push('.');
     let commands: Vec<_> = suggest_rules(decision, home).iter().map(allow_command).collect();
     if let Some(advice) = decision.trust_advice() {

@@ -115,7 +115,7 @@ fn own_logs(environment: &Environment) -> Vec<LogSource> {
     own_paths(environment).iter().map(|path| LogSource::at(path)).collect()
 }
 
-fn time(text: &str) -> Result<SystemTime, &'static str> {
+pub(super) fn time(text: &str) -> Result<SystemTime, &'static str> {
     let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
     let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>()?.abs());
     let time = text.parse().or_else(|_| local().or_else(|_| ago()).map(|zoned| zoned.timestamp()));

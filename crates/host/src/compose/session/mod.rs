@@ -10,7 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use askgate_adapters_fs::{FileGrantStore, FileMailbox, SystemClock};
+use askgate_adapters_fs::{FileGrantStore, FileMailbox, FileUndoStore, SystemClock};
 use askgate_core::{ConfigReader, Gate, GateRunner, GrantError, PermissionPrompter, SessionRules};
 use askgate_forwarding::{InboxProcessor, PermissionForwarder};
 use config_watch::{ConfigWatch, Fresh};
@@ -51,6 +51,7 @@ pub struct PermissionSession {
     grants: Arc<FileGrantStore>,
     config: Arc<ConfigWatch>,
     logs: Arc<Logs>,
+    undo: Arc<FileUndoStore>,
 }
 
 impl PermissionSession {
@@ -61,7 +62,12 @@ impl PermissionSession {
         let rules = Arc::new(SessionRules::new(grants.clone()));
         let config = Arc::new(ConfigWatch::new(host.config().clone(), options.observer.clone()));
         let gate = host.gate_builder().config_reader(Arc::new(Fresh(config.clone())));
-        let gate = Arc::new(gate.grants(rules.clone()).build());
+        let (undo, observer) = (
+            FileUndoStore::new(environment.undo_dir(), options.id.as_deref()),
+            options.observer.clone(),
+        );
+        let undo = Arc::new(undo.announcing(move || observer.saving()));
+        let gate = Arc::new(gate.grants(rules.clone()).undo_store(undo.clone()).build());
         let logs = Arc::new(Logs::new(environment, &host, &options));
 
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
@@ -72,7 +78,7 @@ impl PermissionSession {
         let runner = GateRunner::new(gate.clone(), prompter, logs.clone())
             .of_coding_agent(host.agent().for_people);
         let runner = Arc::new(if options.defers { runner.deferring() } else { runner });
-        Self { host, gate, runner, forwarder, rules, grants, config, logs }
+        Self { host, gate, runner, forwarder, rules, grants, config, logs, undo }
     }
 
     /// Reads the policy's files, tells the observer of the settings and of any problem, and logs
@@ -132,6 +138,11 @@ impl PermissionSession {
     /// The policy and the workspace.
     pub fn host(&self) -> &Host {
         &self.host
+    }
+
+    /// Where what its calls change is saved. Tell it when a call has [ended](FileUndoStore::end).
+    pub fn undo_store(&self) -> &FileUndoStore {
+        &self.undo
     }
 
     /// Where the grants are kept.

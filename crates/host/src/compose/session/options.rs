@@ -49,6 +49,9 @@ pub trait SessionObserver: Send + Sync {
     /// A fault that changes no verdict, such as a log that cannot be written.
     fn warning(&self, _message: &str) {}
 
+    /// What a call would change is about to be saved, which can take seconds.
+    fn saving(&self) {}
+
     /// What the gate did, whether or not the review log is on.
     fn event(&self, _event: &LogEvent<'_>) {}
 }

@@ -56,6 +56,7 @@ impl LastWords {
 
 /// A time limit on this process. It lets either the process's own answer out, or the one for
 /// running late.
+#[derive(Clone)]
 pub(super) struct Deadline {
     started: Instant,
     is_answered: Arc<AtomicBool>,

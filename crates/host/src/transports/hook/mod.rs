@@ -2,17 +2,20 @@
 
 mod confining;
 mod deadline;
+mod ending;
 mod payload;
 mod refusal;
 
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_adapters_fs::PromptMarks;
 use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
 use confining::Confining;
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
+use ending::Patience;
 use payload::{Payload, event_in_start, project_of};
 use refusal::Refused;
 
@@ -25,6 +28,8 @@ use crate::{Environment, EnvironmentError, Host, PermissionSession, SessionOptio
 
 /// The time for reading a call and judging it, which normally takes a thousandth of this.
 const JUDGING_TIME: Duration = Duration::from_secs(5);
+/// After a tool, the files that it changed are read again.
+const ENDING_TIME: Duration = Duration::from_secs(30);
 const TOO_LATE: &str = "no verdict was reached in time";
 
 /// How the hook was called.
@@ -147,7 +152,7 @@ fn answer(
     environment: &Environment,
     deadline: &Deadline,
 ) -> Result<Answer, Malformed> {
-    let open = || open_session(invocation, payload, environment);
+    let open = || open_session(invocation, payload, environment, deadline);
     let confining = Confining { invocation, payload, environment };
     let read_call = |session: &PermissionSession| confining.call(session.host());
     // A call that runs after the agent prompted for it was approved by a person. One that its mode
@@ -165,6 +170,7 @@ fn answer(
             let session = open();
             let call = read_call(&session);
             let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
+            ending::expect(&session, payload, &call, &outcome);
             let confined_command =
                 confining.arrange(&session, &call, &outcome).map_err(|error| {
                     Malformed(format!("no ticket can be left for its sandbox: {error}"))
@@ -201,6 +207,10 @@ fn answer(
                 let details = payload.details(&call, session.host());
                 session.runner().record_approval_by_agent(&call, &details);
             }
+            deadline
+                .move_to(invocation.timeout().min(ENDING_TIME) - margin(invocation))
+                .map_err(|it| Malformed(it.to_string()))?;
+            ending::report(&session, payload);
             let (subagent, cwd) = (payload.subagent.as_deref(), payload.text("cwd"));
             match session.host().gate().output_filter(subagent, cwd.as_deref()) {
                 Some(mut filter) => {
@@ -252,11 +262,14 @@ fn open_session(
     invocation: Invocation,
     payload: &Payload<'_>,
     environment: &Environment,
+    deadline: &Deadline,
 ) -> PermissionSession {
     let agent = invocation.agent;
     let project = project_of(agent, environment);
     let host = Host::open_for(environment, agent, &project, payload.subagent.as_deref());
     let mut options = SessionOptions::new(payload.session.as_deref());
+    options.observer =
+        Arc::new(Patience(deadline.clone(), invocation.timeout() - margin(invocation)));
     options.defers = invocation.options.defer;
     options.longest_wait = Some(invocation.timeout() - 2 * margin(invocation));
     PermissionSession::new(environment, host.with_free_reads(payload.read_back()), options)

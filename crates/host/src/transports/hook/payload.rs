@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use askgate_core::{CallDetails, ConfigReader, ToolCall, normalize_path, shorten};
+use serde_json::value::RawValue;
 
 use crate::agents::HookProtocol;
 use crate::agents::hooks::events::Event;
@@ -50,7 +51,7 @@ impl<'a> Payload<'a> {
             call.cwd = (*cwd != workspace.project).then(|| cwd.clone());
             self.operations(&tool, Site { workspace, settings: &config.settings, cwd })
         });
-        call.input_text = input_text(self.fields.raw("tool_input"));
+        call.input_text = input_text(self.input());
         call.is_unfiltered = self.agent.is_unfiltered(&self.fields);
         call.operations = operations.unwrap_or_else(|malformed| vec![malformed.into()]);
         call
@@ -58,9 +59,19 @@ impl<'a> Payload<'a> {
 
     /// What a prompt and the log show beside `call`.
     pub(super) fn details(&self, call: &ToolCall, host: &Host) -> CallDetails {
-        let preview =
-            preview(call, self.fields.raw("tool_input"), &host.config().current().settings);
+        let preview = preview(call, self.input(), &host.config().current().settings);
         CallDetails::new(self.text("tool_use_id").map(Cow::into_owned), preview)
+    }
+
+    pub(super) fn input(&self) -> Option<&'a RawValue> {
+        self.fields.raw("tool_input")
+    }
+
+    /// What stands for the call alike before it and after it.
+    pub(super) fn key(&self) -> Option<String> {
+        self.text("tool_use_id")
+            .map(Cow::into_owned)
+            .or_else(|| self.agent.subject_in(&self.fields))
     }
 
     /// The name of the `/command` that was typed.

@@ -158,6 +158,7 @@ impl Warden for Keeper {
     }
 
     fn conclude(&self, has_succeeded: bool) -> String {
+        self.run.conclude(has_succeeded);
         for top in self.run.new_repositories() {
             let folder = Path::new(&top).join(".git");
             if fs::canonicalize(&folder).is_ok_and(|real| real == folder) {

@@ -43,6 +43,11 @@ impl Served {
         timeout: Option<Duration>,
     ) -> Value {
         let mut result = json!(Authorized::of(outcome));
+        if let (Some(id), Some(fields)) = (&outcome.snapshot, result.as_object_mut())
+            && !call.may_leave_a_job()
+        {
+            fields.insert("snapshot".to_owned(), id.as_str().into());
+        }
         if outcome.action() != Action::Allow || !outcome.decision.is_confined {
             return result;
         }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::confining::Served;
 use super::rpc::{Params, RpcError};
-use super::{grep, queries};
+use super::{grep, queries, undo};
 use crate::agents::Calls;
 use crate::agents::hooks::output::masked_json;
 use crate::agents::tools::fields::Fields;
@@ -54,6 +54,12 @@ pub(super) fn handle(
             json!({"output": grep::withhold_denied(&resolver, &search, &params.required("output")?)})
         }
         "mask" => mask(session.gate(), &params.fields()?)?,
+        "ended" => {
+            session.undo_store().end(&params.fields()?.required("snapshot")?);
+            Value::Null
+        }
+        "undo.offer" => undo::offer(served, params.parse()?)?,
+        "undo.apply" => undo::apply(served, params.parse()?)?,
         "grants.list" => json!({"grants": session.grants().list().grants}),
         "grants.revoke" => {
             let revoked = session

@@ -13,6 +13,7 @@ mod prompts;
 mod queries;
 mod rpc;
 mod settings;
+mod undo;
 
 use std::future::poll_fn;
 use std::io;

@@ -1,0 +1,30 @@
+//! Notes what a command of kind `discard` loses, beyond the files that it is seen to write.
+
+use super::program::Invocation;
+use crate::programs::{Handling, Role, git_loss};
+use crate::shell::analysis::Analysis;
+use crate::undo::Loss;
+
+impl Analysis<'_> {
+    pub(super) fn record_loss(&mut self, invocation: &Invocation<'_>) {
+        let folders = self.folders_of(invocation);
+        let names_files = |role: Role| {
+            role.writes() || matches!(role, Role::Target | Role::DeleteAll | Role::DeleteFound)
+        };
+        let mut found = Vec::new();
+        if invocation.program.handling == Handling::Git {
+            let exists = |word: &str| self.exists_in(&folders, word);
+            let loss = git_loss(&invocation.words_read().on_disk(&exists));
+            found.extend(folders.iter().map(|folder| Loss::Git(folder.clone(), loss.clone())));
+            let is_elsewhere = invocation.fields.iter().any(|it| {
+                ["--git-dir", "--work-tree"].iter().any(|option| it.value.text.starts_with(option))
+            });
+            found.extend(
+                (is_elsewhere || self.state.folders.current.is_lost).then_some(Loss::Unnamed),
+            );
+        } else if !invocation.reading.arguments.iter().any(|it| names_files(it.role)) {
+            found.push(Loss::Unnamed);
+        }
+        self.losses.iter_mut().for_each(|losses| losses.append(&mut found));
+    }
+}

@@ -1,0 +1,100 @@
+//! Lists what a git command discards, from git's files alone.
+
+use std::cmp::Reverse;
+
+use super::calls::Plan;
+use super::{Change, Extent, Need};
+use crate::Entry;
+use crate::path::{is_within, join};
+use crate::tree::untracked_files;
+
+/// A command that loses work.
+pub(crate) enum Loss {
+    /// One of git's, with the folder that it runs in.
+    Git(String, GitLoss),
+    /// One that names none of the files that it loses.
+    Unnamed,
+}
+
+/// Its paths are as they are typed. With none, the whole checkout is meant.
+#[derive(Clone)]
+pub(crate) enum GitLoss {
+    Tracked(Vec<String>),
+    Untracked {
+        paths: Vec<String>,
+        ignored_too: bool,
+    },
+    /// It deletes a branch, a tag or a stash.
+    Refs,
+    Worktree(String),
+    /// It moves a branch, or drops what git would bring one back from.
+    History,
+}
+
+impl Plan<'_> {
+    pub(super) fn add_loss(&mut self, loss: &Loss) {
+        let Loss::Git(folder, loss) = loss else {
+            self.gap = Some("askgate cannot tell which files it loses");
+            return;
+        };
+        let (disk, folder) = (self.disk, &self.disk.resolve(folder).target);
+        let Some(top) = &disk.checkout_around(folder) else {
+            self.gap = Some("its repository cannot be found");
+            return;
+        };
+        let scope = |paths: &[String], whole: &String| match paths {
+            [] => vec![whole.clone()],
+            _ => paths.iter().map(|path| crate::normalize_path(folder, path)).collect(),
+        };
+        let common_dir = disk.git_dir(top).map(|it| disk.common_dir(&it)).unwrap_or_default();
+        match loss {
+            GitLoss::Tracked(paths) => {
+                self.add_tracked(top, &scope(paths, top));
+                // A checkout of another commit overwrites what stands in its way.
+                self.add_untracked(top, &scope(paths, top), false, Need::Wanted);
+            }
+            GitLoss::Untracked { paths, ignored_too } => {
+                self.add_untracked(top, &scope(paths, top), *ignored_too, Need::Required);
+            }
+            GitLoss::Refs => self.add(common_dir, Extent::Refs, Need::Required),
+            GitLoss::Worktree(path) => match disk.resolve(&join(folder, path)) {
+                found if found.entry == Entry::Folder => {
+                    self.add(found.target, Extent::Everything, Need::Required);
+                    self.add(join(&common_dir, "worktrees"), Extent::Everything, Need::Required);
+                }
+                _ => self.gap = Some("the worktree is not named by its path"),
+            },
+            GitLoss::History => self.gap = Some("askgate does not save git's history"),
+        }
+    }
+
+    /// Git has a copy of each file that is as it was staged, so those are only wanted. The newest
+    /// come first, since they are the likeliest to be staged and not committed.
+    fn add_tracked(&mut self, top: &str, scope: &[String]) {
+        let Some(tracked) = self.disk.tracked(top) else {
+            return self.add(top.to_owned(), Extent::Contents, Need::Required);
+        };
+        let mut files = Vec::from_iter(tracked.iter());
+        files.sort_by_key(|file| Reverse(file.stamp.0.get(1).copied()));
+        for file in files {
+            let path = join(top, &file.path);
+            if scope.iter().any(|it| is_within(it, &path)) {
+                let is_staged = self.disk.stamp(&path) == Some(file.stamp);
+                let need = if is_staged { Need::Wanted } else { Need::Required };
+                self.changes.push(Change::new(path, Extent::Itself, need));
+            }
+        }
+    }
+
+    fn add_untracked(&mut self, top: &str, scope: &[String], ignored_too: bool, need: Need) {
+        for path in untracked_files(self.disk, top, ignored_too) {
+            if scope.iter().any(|it| is_within(it, &path)) {
+                self.add(path, Extent::Everything, need);
+                continue;
+            }
+            for inner in scope.iter().filter(|it| is_within(&path, it)) {
+                self.add(inner.clone(), Extent::Everything, need);
+            }
+        }
+    }
+}
