@@ -23,6 +23,8 @@ mod host_option;
 mod import;
 mod install_pi;
 mod layers;
+mod links;
+mod manual;
 mod masking;
 #[cfg(target_os = "linux")]
 mod oracle;

@@ -50,12 +50,13 @@ fn in_session(home: &Home, calls: &[(&str, &str)]) -> String {
 
 #[test]
 fn a_prompt_leads_with_the_worst_part() {
-    assert_snapshot!(watched(&Home::new(), "Bash", "npm test && git reset --hard", "deny"), @r"
+    assert_snapshot!(watched(Home::new().shell("git init -q"), "Bash", "npm test && git reset --hard", "deny"), @r"
     Codex CLI (session s) wants to run a command that discards uncommitted changes or other local work. It works in ~/project
       | npm test && git reset --hard
     Needs approval:
       - run `git reset --hard`, which discards uncommitted changes or other local work
       - run `npm test`, which runs code
+      - `askgate undo` can bring back what it discards
     Remembering it would allow:
       - bash: npm test *
       - bash: exactly git reset --hard

@@ -14,7 +14,7 @@ fn read(path: &str) -> Value {
 
 #[test]
 fn the_documented_example_runs() {
-    let lines = include_str!("../docs/protocol.md")
+    let lines = include_str!("../docs/reference/protocol.md")
         .lines()
         .filter_map(|line| line.strip_prefix("  '")?.split('\'').next());
     let input: String = lines.map(|line| format!("{line}\n")).collect();

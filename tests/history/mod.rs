@@ -3,7 +3,6 @@
 mod log;
 mod replay;
 mod suggest;
-mod walk;
 
 use serde_json::{Value, json};
 

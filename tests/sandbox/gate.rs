@@ -246,3 +246,14 @@ fn serve_hands_a_client_the_command_that_confines() {
         assert_holds(&jail.bare(outcome["command"].as_str().unwrap()).stderr, &[REFUSED]);
     });
 }
+
+#[test]
+fn a_line_that_a_link_allows_is_confined() {
+    each_way(|jail| {
+        let link = json!({"command": ["echo", r#"{"kind": "allow"}"#]});
+        let policy = json!({"extends": "standard", "authorizerChain": ["a"], "authorizers": {"a": link}, "permission": {"bash": {"sh *": "ask"}}});
+        let claude = Claude::start(jail.policy(&policy.to_string()));
+        assert_eq!(claude.judge(SCRIPT), "allow");
+        assert!(claude.is_confined(SCRIPT));
+    });
+}

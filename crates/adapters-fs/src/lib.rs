@@ -77,7 +77,7 @@ pub use logs::LogFile;
 #[cfg(feature = "review-log")]
 pub use logs::{
     LogEntry, LogFilter, LogReadError, LogReader, LogSnapshot, LogSource, RecordField, ReviewLog,
-    ReviewRecord, UnreadLines,
+    ReviewRecord, UnreadLines, mask_request,
 };
 #[cfg(feature = "mailbox")]
 pub use mailbox::{FileMailbox, SystemClock};

@@ -32,10 +32,10 @@ impl PolicyFile {
 
     /// Reads a `config.json` into its empty `layer`.
     pub(crate) fn parse_into(layer: Layer, text: &str) -> Self {
-        let (file, is_managed) = (layer.file.clone(), layer.kind == LayerKind::Managed);
+        let (file, kind) = (layer.file.clone(), layer.kind);
         let mut report = Report::new(&file, text);
         let root = read_json(text, &mut report);
-        let settings = root.as_ref().map(|root| settings::read(root, is_managed, &mut report));
+        let settings = root.as_ref().map(|root| settings::read(root, kind, &mut report));
         let extent = Span::new(0, text.len());
         Self {
             settings: settings.unwrap_or_default(),
@@ -126,6 +126,9 @@ impl PolicyFile {
             if self.layer.broken.is_none() || !setting.could_loosen(settings) {
                 setting.apply(settings);
             }
+        }
+        for link in settings.authorizers.values_mut().filter(|link| link.folder.is_empty()) {
+            link.folder = askgate_core::normalize_path("/", &format!("{}/..", self.layer.file));
         }
     }
 

@@ -25,9 +25,6 @@ struct Policy {
     /// The rules, by surface. The key "*" is the fallback, and any other key may be a tool's name.
     #[schemars(default, schema_with = "permission")]
     permission: (),
-    /// Has no effect: asks go to the approver.
-    #[schemars(default, extend("deprecated" = true))]
-    authorizer_chain: Vec<String>,
     #[schemars(flatten)]
     settings: Settings,
 }
@@ -97,7 +94,7 @@ pub fn json_schema() -> Value {
         SchemaSettings::draft07().into_generator().into_root_schema_for::<Policy>().to_value();
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for properties in properties.into_iter() {
-        for own in ["$schema", "permission", "authorizerChain"] {
+        for own in ["$schema", "permission"] {
             properties.get_mut(own).and_then(Value::as_object_mut).map(|it| it.remove("default"));
         }
         if let Some(extends) = properties.get_mut("extends").and_then(Value::as_object_mut) {

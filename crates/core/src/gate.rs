@@ -75,6 +75,10 @@ impl Gate {
         &self.workspace
     }
 
+    pub(crate) fn config(&self) -> Arc<Config> {
+        self.config.current()
+    }
+
     pub(crate) fn session_rules(&self) -> &SessionRules {
         &self.grants
     }

@@ -51,17 +51,18 @@ mod workspace;
 pub use access::{Access, AccessKind, CommandAccess, Direction, Opening, PathAccess, Target};
 pub use action::{Action, InvalidAction};
 pub use asking::{
-    Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, CallDetails, Choice,
-    DecisionLog, DecisionRecord, Ending, ForwardingStep, GateRunner, InvalidSelection, LogEvent,
-    NoLog, Nobody, Omission, Outcome, PastCall, PermissionPrompter, Reply, RequestSource,
-    RequestText, Requester, Resolution, Route, Selection, Subject,
+    Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, AutoApproval,
+    CallDetails, Choice, DecisionLog, DecisionRecord, Ending, ForwardingStep, GateRunner,
+    InvalidSelection, LinkFinder, LogEvent, NoLog, Nobody, Omission, Outcome, PastCall,
+    PermissionPrompter, Reply, RequestSource, RequestText, Requester, Resolution, Route, Selection,
+    Subject,
 };
 pub use call::{
     FileTool, MAX_CALL_BYTES, McpCall, McpOperation, Operation, Search, SkillFolder, ToolCall,
 };
 pub use config::{
-    CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location, Notification,
-    SandboxMode, Settings, Severity, ShellTool,
+    Authorizer, CommandEffects, Config, ConfigIssue, ConfigReader, DialogKeys, Effects, Location,
+    Notification, SandboxMode, Settings, Severity, ShellTool,
 };
 pub use confinement::{
     Allowance, Attempt, ConfinedRun, File, FileKind, Limit, Manner, SCRATCH_MARK, Wall, Warden,

@@ -34,7 +34,8 @@ pub struct Workspace {
     pub notes: Vec<String>,
     /// Toolchains and package caches that are not in their usual places.
     pub toolchains: Vec<String>,
-    /// The folders of `PATH`, whose toolchains a confined command may read.
+    /// The folders of `PATH`, whose toolchains a confined command may read, and where a link's
+    /// program is found.
     pub search_path: Vec<String>,
     /// The [caches](crate::MOVABLE_CACHES) that variables have moved, which it may write.
     pub caches: Vec<String>,

@@ -1,7 +1,8 @@
 //! The port through which a forwarded ask gets its answer.
 
 use askgate_core::{
-    Access, Answer, ApprovalRequest, ApprovalRequester, ApproverChain, GateRunner, Route, ToolCall,
+    Access, Answer, AnsweredBy, ApprovalRequest, ApprovalRequester, ApproverChain, GateRunner,
+    Reply, Route, ToolCall,
 };
 use async_trait::async_trait;
 
@@ -9,12 +10,16 @@ use async_trait::async_trait;
 /// it asks anyone, or an [`ApproverChain`], which only asks.
 ///
 /// To add a way of asking, implement [`ApprovalRequester`], which fits in both.
-#[cfg_attr(any(test, feature = "mock"), mockall::automock)]
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// Waits for the answer. It is called for each ask as it comes, oldest first, and the future is
     /// dropped when the ask is withdrawn. The requester keeps any grant that is in the answer.
     async fn answer(&self, ask: &ApprovalRequest, route: &Route) -> Answer;
+
+    /// As [`answer`](Self::answer), and says who answered. The requester is told if it was a link.
+    async fn reply(&self, ask: &ApprovalRequest, route: &Route) -> Reply {
+        Reply::new(self.answer(ask, route).await, AnsweredBy::Prompt)
+    }
 
     /// All that `call` would do, for a request that names only a tool and a value. An approver with
     /// no rules to apply needs none.
@@ -24,10 +29,26 @@ pub trait Approver: Send + Sync {
     }
 }
 
+#[cfg(any(test, feature = "mock"))]
+mockall::mock! {
+    /// A mock of [`Approver`], for which `reply` needs no expectation.
+    pub Approver {}
+
+    #[async_trait]
+    impl Approver for Approver {
+        async fn answer(&self, ask: &ApprovalRequest, route: &Route) -> Answer;
+        fn accesses(&self, call: &ToolCall) -> Vec<Access>;
+    }
+}
+
 #[async_trait]
 impl Approver for GateRunner {
     async fn answer(&self, ask: &ApprovalRequest, route: &Route) -> Answer {
         self.serve_forwarded(ask, route).await
+    }
+
+    async fn reply(&self, ask: &ApprovalRequest, route: &Route) -> Reply {
+        self.reply_to_forwarded(ask, route).await
     }
 
     fn accesses(&self, call: &ToolCall) -> Vec<Access> {

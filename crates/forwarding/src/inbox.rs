@@ -32,7 +32,7 @@ use std::sync::atomic::Ordering;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use askgate_core::{Answer, ApprovalRequest, Route};
+use askgate_core::{Answer, AnsweredBy, ApprovalRequest, Reply, Route};
 use async_trait::async_trait;
 use futures_lite::future::{or, poll_once, yield_now};
 
@@ -133,8 +133,8 @@ enum Cleanup {
 enum Stage<'a> {
     /// For the session itself, and left to it while it is alive.
     Deferred,
-    Asking(Pin<Box<dyn Future<Output = Answer> + Send + 'a>>),
-    Undelivered(Answer),
+    Asking(Pin<Box<dyn Future<Output = Reply> + Send + 'a>>),
+    Undelivered(Reply),
     /// Answered, withdrawn, or for another approver.
     Settled,
 }
@@ -206,7 +206,7 @@ impl<'a> Inbox<'a> {
                 (Cleanup::ByRequester, self.refuse(id, "its sessions are each other's parents"))
             }
             Ok(Received::Ask(_, ask)) => {
-                let answer = async move { approver.answer(&ask, &route).await };
+                let answer = async move { approver.reply(&ask, &route).await };
                 (Cleanup::ByRequester, Stage::Asking(Box::pin(answer)))
             }
             Ok(Received::Original(_))
@@ -222,7 +222,7 @@ impl<'a> Inbox<'a> {
     fn refuse(&self, id: &MessageId, why: impl fmt::Display) -> Stage<'a> {
         self.forwarder.warn(&format!("request {id} is refused, as {why}"));
         let why = format!("the approver refused the request, as {why}");
-        Stage::Undelivered(Answer::Unavailable { why })
+        Stage::Undelivered(Reply::unavailable(why))
     }
 
     fn ask_for_original(&self, ask: ApprovalRequest, route: Route) -> Stage<'a> {
@@ -233,7 +233,9 @@ impl<'a> Inbox<'a> {
         };
         let answered =
             async move { wire::for_original(approver.answer(&ask, &route).await, &ask.grants) };
-        Stage::Asking(Box::pin(or(answered, timed_out)))
+        Stage::Asking(Box::pin(async {
+            Reply::new(or(answered, timed_out).await, AnsweredBy::Prompt)
+        }))
     }
 
     /// Withdraws a request that nobody waits for, and delivers an answer that is ready.

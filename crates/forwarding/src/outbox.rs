@@ -39,11 +39,11 @@ impl ApprovalRequester for PermissionForwarder {
             };
             let deadline = deadline.get_or_insert_with(|| self.clock.sleep(timeout));
             let ending = match Posted::new(self, request, at, role) {
-                Ok(posted) => posted.wait(deadline).await,
+                Ok(posted) => posted.wait(deadline, approver).await,
                 Err(error) => Err(error),
             };
             match ending {
-                Ok(Ending::Answered(answer)) => return Reply::new(answer, approver),
+                Ok(Ending::Answered(reply)) => return reply,
                 Ok(Ending::TimedOut) => {
                     return Reply::unavailable(format!("no answer came in {timeout:?}"));
                 }
@@ -84,7 +84,7 @@ impl PermissionForwarder {
 }
 
 enum Ending {
-    Answered(Answer),
+    Answered(Reply),
     ApproverGone,
     TimedOut,
 }
@@ -121,7 +121,7 @@ impl<'a> Posted<'a> {
         Ok(posted)
     }
 
-    async fn wait(self, deadline: &mut Wait) -> Result<Ending, MailboxError> {
+    async fn wait(self, deadline: &mut Wait, approver: AnsweredBy) -> Result<Ending, MailboxError> {
         let PermissionForwarder { mailbox, clock, .. } = self.forwarder;
         let mut is_late = false;
         loop {
@@ -130,14 +130,13 @@ impl<'a> Posted<'a> {
             // ends is not taken for one that went away.
             let is_attended = mailbox.is_attended(&self.at, self.role);
             if let Some(response) = mailbox.response(&self.at, &self.id)? {
-                let answer = wire::read_response(&response, &self.id, &self.ask.grants).map_err(
-                    |error| {
+                let reply = wire::read_response(&response, &self.id, &self.ask.grants, approver)
+                    .map_err(|error| {
                         MailboxError(format!("the approver's response is refused, as {error}"))
                             .with_kind(error.kind())
-                    },
-                )?;
-                self.record(ForwardingStep::ResponseReceived(&answer));
-                return Ok(Ending::Answered(answer));
+                    })?;
+                self.record(ForwardingStep::ResponseReceived(&reply.answer));
+                return Ok(Ending::Answered(reply));
             }
             if is_late {
                 self.record(ForwardingStep::TimedOut);

@@ -1,6 +1,7 @@
 // The /askgate command.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { scopesOf, switched, USAGE } from "./approving.ts";
 import { type Engine, messageOf } from "./engine.ts";
 import { confirmSwitch, confirmUndo } from "./prompt.ts";
 import type { Toggle } from "./protocol.ts";
@@ -99,6 +100,21 @@ async function run(
     default:
       return tell(ctx, HELP, name === "help" ? "info" : "warning");
   }
+}
+
+export async function switchApproval(
+  line: string,
+  session: Session,
+  ctx: ExtensionContext,
+): Promise<void> {
+  if (!session.adjudicatesLocally)
+    return tell(ctx, "This session's asks go to its parent.", "warning");
+  const wanted = switched(session.engine.autoApproval, line);
+  if (wanted) await session.approveAutomatically(wanted);
+  else if (!["", "status"].includes(line.trim()))
+    return tell(ctx, USAGE, line.trim() === "help" ? "info" : "warning");
+  const scopes = scopesOf(session.engine.autoApproval);
+  tell(ctx, scopes ? `Auto-approve is on for: ${scopes}.` : "Auto-approve is off.");
 }
 
 export function runCommand(

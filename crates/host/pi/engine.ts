@@ -5,6 +5,8 @@ import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import type {
   Answer,
+  AutoApproval,
+  LinkAnswer,
   Message,
   Method,
   Notice,
@@ -26,6 +28,7 @@ const STABLE_AFTER_MS = 1000;
 export interface Listener {
   notice(notice: Notice): void;
   prompt(prompt: Prompt, withdrawn: AbortSignal): Promise<Answer>;
+  consult(prompt: Prompt): Promise<LinkAnswer>;
 }
 
 export function messageOf(error: unknown): string {
@@ -96,6 +99,16 @@ export class Engine {
       if (id === 2) return result as Result<M>;
     }
     throw new Error(`its engine gave no answer: ${run.stderr.trim()}`);
+  }
+
+  /** It holds for an engine that is started again, too. */
+  async approveAutomatically(approval: AutoApproval): Promise<void> {
+    this.#start.autoApprove = approval;
+    if (this.#connection) await this.request("autoApprove", approval);
+  }
+
+  get autoApproval(): AutoApproval {
+    return this.#start.autoApprove;
   }
 
   async start(): Promise<void> {
@@ -242,7 +255,7 @@ class Connection {
   }
 
   #receive(message: Message): void {
-    if (message.method === "prompt") {
+    if (message.method === "prompt" || message.method === "link") {
       void this.#answer(message.id, message.params);
     } else if (message.method === "promptWithdrawn") {
       this.#prompts.get(message.params.id)?.abort();
@@ -259,7 +272,11 @@ class Connection {
   async #answer(id: string, prompt: Prompt): Promise<void> {
     const withdrawn = new AbortController();
     this.#prompts.set(id, withdrawn);
-    const reply = await this.#listener.prompt(prompt, withdrawn.signal).then(
+    const answer =
+      prompt.link === undefined
+        ? this.#listener.prompt(prompt, withdrawn.signal)
+        : this.#listener.consult(prompt);
+    const reply = await answer.then(
       (result) => ({ result }),
       (error) => ({ error: { code: -32000, message: messageOf(error) } }),
     );

@@ -9,6 +9,7 @@ import type {
   ToolResultEvent,
 } from "@earendil-works/pi-coding-agent";
 import { ActiveAgent, isInProcessChild, parentSessionOf, trackChildren } from "./agents.ts";
+import { AUTO_APPROVE, EVERYTHING } from "./approving.ts";
 import { messageOf } from "./engine.ts";
 import { type DeniedAmong, hideDenied, undeclareDenied } from "./hiding.ts";
 import { filterOutput, withheld } from "./output.ts";
@@ -17,6 +18,14 @@ import { publishService, readInput, serveRequests } from "./service.ts";
 import { Session, tell } from "./session.ts";
 
 const SUBCOMMANDS = ["show", "path", "reset", "grants", "revoke", "trust", "undo", "help"];
+const GATE_ERROR = {
+  result: "deny",
+  resolution: "gate_error",
+  origin: null,
+  matchedPattern: null,
+  agentName: null,
+  forwarding: null,
+};
 
 function loadedSkills(pi: ExtensionAPI): Call["skills"] {
   return pi
@@ -47,6 +56,7 @@ export default function askgate(pi: ExtensionAPI): void {
   let session: Session | undefined;
   /** What was saved for each call that is running. */
   const snapshots = new Map<string, string>();
+  let hasRun = false;
   let unpublish: (() => void) | undefined;
 
   // A program that embeds Pi may send no session_start, and its calls are gated all the same.
@@ -75,14 +85,28 @@ export default function askgate(pi: ExtensionAPI): void {
 
   trackChildren(pi.events);
 
-  pi.on("session_start", (_event, ctx) => {
+  function announce(ctx: ExtensionContext): void {
     const started = sessionOf(ctx);
-    started.start();
+    const sessionId = ctx.sessionManager.getSessionId();
     if (!unpublish) {
-      unpublish = isInProcessChild(ctx) ? () => {} : publishService(started.engine);
+      unpublish = publishService(started.service, sessionId, !isInProcessChild(ctx));
       serveRequests(pi.events, started.engine, ctx.hasUI);
     }
-    pi.events.emit("permissions:ready", {});
+    pi.events.emit("permissions:ready", {
+      sessionId,
+      adjudicatesLocally: started.adjudicatesLocally,
+    });
+  }
+
+  pi.registerFlag(AUTO_APPROVE, {
+    type: "boolean",
+    description: "Approve each ask that does not need a person",
+  });
+
+  pi.on("session_start", async (_event, ctx) => {
+    if (pi.getFlag(AUTO_APPROVE) === true) await sessionOf(ctx).approveAutomatically(EVERYTHING);
+    sessionOf(ctx).start();
+    announce(ctx);
   });
 
   pi.on("session_shutdown", async () => {
@@ -91,6 +115,9 @@ export default function askgate(pi: ExtensionAPI): void {
   });
 
   pi.on("before_agent_start", (event, ctx) => {
+    // An extension that only listens from its own session_start has missed the first.
+    if (!hasRun) announce(ctx);
+    hasRun = true;
     agent.startRun(event.systemPrompt);
     return hideDenied(pi, ctx, deniedFor(ctx), event.systemPromptOptions).catch(leaveAsItIs);
   });
@@ -113,6 +140,14 @@ export default function askgate(pi: ExtensionAPI): void {
       if (command !== undefined) Object.assign(event.input, { command });
       return undefined;
     } catch (error) {
+      const { toolName, toolCallId: requestId } = event;
+      if (!ctx.signal?.aborted)
+        pi.events.emit("permissions:decision", {
+          ...GATE_ERROR,
+          requestId,
+          surface: toolName,
+          value: toolName,
+        });
       return { block: true, reason: `askgate blocked this call: ${messageOf(error)}` };
     }
   });
@@ -166,6 +201,13 @@ export default function askgate(pi: ExtensionAPI): void {
       async handler(line, ctx) {
         const { runCommand } = await import("./command.ts");
         await runCommand(line, sessionOf(ctx), ctx, agent.name(ctx));
+      },
+    });
+    pi.registerCommand(`${command}:${AUTO_APPROVE}`, {
+      description: "Approve this session's asks without a prompt",
+      async handler(line, ctx) {
+        const { switchApproval } = await import("./command.ts");
+        await switchApproval(line, sessionOf(ctx), ctx);
       },
     });
   }

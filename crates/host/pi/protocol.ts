@@ -1,4 +1,4 @@
-// The part of docs/protocol.md that the extension uses.
+// The part of docs/reference/protocol.md that the extension uses.
 
 export type Action = "allow" | "ask" | "deny";
 
@@ -11,6 +11,20 @@ export interface Start {
   agentDir: string;
   freeReads: string[];
   queriesOnly?: boolean;
+  hasLinks: true;
+  autoApprove: AutoApproval;
+}
+
+export interface AutoApproval {
+  own: boolean;
+  forwarded: boolean;
+  agents: string[];
+}
+
+export interface LinkAnswer {
+  kind?: string;
+  reason?: string;
+  units?: string[];
 }
 
 export interface Call {
@@ -86,6 +100,8 @@ export interface Methods {
   toolPermission: [{ tool: string; agent?: string }, { action: Action }];
   filterGrep: [Call & { output: string }, { output: string | null }];
   mask: [{ output: Printed; agent?: string }, { output: Printed | null }];
+  autoApprove: [AutoApproval, null];
+  log: [{ event: string; details?: object; debug: boolean }, null];
   ended: [{ snapshot: string }, null];
   "undo.offer": [{ id?: string }, (Lines & { id: string; digest: string }) | null];
   "undo.apply": [{ id: string; digest: string }, Lines];
@@ -117,7 +133,14 @@ export interface Answer {
 export interface Prompt extends Subject {
   requestId: string;
   source: string;
+  tool: string;
+  toolCallId: string | null;
   agentName: string | null;
+  facts: Record<"command" | "preview" | "path" | "skillName" | "target", string | null> & {
+    units: string[];
+  };
+  /** The link that is consulted, in place of the person. */
+  link?: string;
   forwarding: { requesterSessionId: string; requesterAgentName: string | null } | null;
   title: string;
   call: string[];
@@ -171,4 +194,5 @@ export type Message =
   | Response
   | Notice
   | { method: "prompt"; id: string; params: Prompt }
+  | { method: "link"; id: string; params: Prompt }
   | { method: "promptWithdrawn"; params: { id: string } };

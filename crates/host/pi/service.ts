@@ -3,9 +3,11 @@
 import type { EventBus } from "@earendil-works/pi-coding-agent";
 import { fieldsOf, processWide, textOf } from "./agents.ts";
 import { type Engine, messageOf } from "./engine.ts";
+import type { Authorize } from "./links.ts";
 import type { Action, Call } from "./protocol.ts";
 
 const SERVICE = Symbol.for("@gotgenes/pi-permission-system:service");
+const SESSION_SERVICES = Symbol.for("@gotgenes/pi-permission-system:session-services");
 
 type InputReader = (input: Record<string, unknown>) => string | undefined;
 
@@ -25,24 +27,22 @@ export interface PermissionsService {
   getToolPermission(toolName: string, agentName?: string): Action;
   registerToolInputFormatter(toolName: string, formatter: InputReader): () => void;
   registerToolAccessExtractor(toolName: string, extractor: InputReader): () => void;
+  getToolInputFormatter(toolName: string): InputReader | undefined;
+  getToolAccessExtractor(toolName: string): InputReader | undefined;
+  registerAuthorizer(name: string, authorize: Authorize): () => void;
 }
 
-// In-process children have no service of their own, so they go by what was registered with their
-// parent's.
+// The sessions of a process share these, so that a child goes by what its parent's extensions know.
 const formatters = processWide<InputReader>("formatters");
 const extractors = processWide<InputReader>("extractors");
 
-function register(
-  readers: Map<string, InputReader>,
-  kind: string,
-  tool: string,
-  reader: InputReader,
-): () => void {
-  if (readers.has(tool)) throw new Error(`The tool "${tool}" already has ${kind}`);
-  const registered: InputReader = (input) => reader(input);
-  readers.set(tool, registered);
+/** Adds `value` to each of `maps`, of which the first may not have its name yet. */
+function register<T>(maps: Map<string, T>[], taken: string, name: string, value: T): () => void {
+  if (maps[0]?.has(name)) throw new Error(taken);
+  const filled = maps.filter((map) => !map.has(name));
+  for (const map of filled) map.set(name, value);
   return () => {
-    if (readers.get(tool) === registered) readers.delete(tool);
+    for (const map of filled.splice(0)) if (map.get(name) === value) map.delete(name);
   };
 }
 
@@ -73,10 +73,11 @@ function check(engine: Engine, surface: string, value?: string, agent?: string):
   };
 }
 
-/** Publishes the service unless another session has, and returns what takes it down. */
-export function publishService(engine: Engine): () => void {
-  const slots = globalThis as Record<symbol, PermissionsService | undefined>;
-  const service: PermissionsService = {
+/** The service of one session, whose links go into `links`. */
+export function serviceOf(engine: Engine, links: Map<string, Authorize>): PermissionsService {
+  // An extension registers its readers again in each session.
+  const [ownFormatters, ownExtractors] = [new Map(), new Map()];
+  return {
     checkPermission(surface, value, agentName) {
       try {
         return check(engine, surface, value, agentName);
@@ -93,12 +94,44 @@ export function publishService(engine: Engine): () => void {
       }
     },
     registerToolInputFormatter: (tool, formatter) =>
-      register(formatters, "an input formatter", tool, formatter),
+      register(
+        [ownFormatters, formatters],
+        `The tool "${tool}" already has an input formatter`,
+        tool,
+        formatter,
+      ),
     registerToolAccessExtractor: (tool, extractor) =>
-      register(extractors, "an access extractor", tool, extractor),
+      register(
+        [ownExtractors, extractors],
+        `The tool "${tool}" already has an access extractor`,
+        tool,
+        extractor,
+      ),
+    getToolInputFormatter: (tool) => formatters.get(tool),
+    getToolAccessExtractor: (tool) => extractors.get(tool),
+    registerAuthorizer: (name, authorize) =>
+      register([links], `An authorizer "${name}" is already registered`, name, authorize),
   };
-  slots[SERVICE] ??= service;
+}
+
+/**
+ * Publishes `service` under its session's id, and in the older slot if the session `isTop` and no
+ * other has that. Returns what takes it down.
+ */
+export function publishService(
+  service: PermissionsService,
+  id: string,
+  isTop: boolean,
+): () => void {
+  const slots = globalThis as {
+    [SERVICE]?: PermissionsService;
+    [SESSION_SERVICES]?: Map<string, PermissionsService>;
+  };
+  slots[SESSION_SERVICES] ??= new Map();
+  const services = slots[SESSION_SERVICES].set(id, service);
+  if (isTop) slots[SERVICE] ??= service;
   return () => {
+    if (services.get(id) === service) services.delete(id);
     if (slots[SERVICE] !== service) return;
     delete slots[SERVICE];
     formatters.clear();

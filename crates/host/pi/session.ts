@@ -6,10 +6,22 @@ import {
   getAgentDir,
   getPackageDir,
 } from "@earendil-works/pi-coding-agent";
+import { AUTO_APPROVE, NOTHING, scopesOf } from "./approving.ts";
 import { Engine, type Listener, messageOf } from "./engine.ts";
 import { Keyboard } from "./keyboard.ts";
+import type { Authorize } from "./links.ts";
 import type { Place } from "./prompt.ts";
-import type { Answer, Config, Notice, Prompt, Settings, TrustOffer } from "./protocol.ts";
+import type {
+  Answer,
+  AutoApproval,
+  Config,
+  LinkAnswer,
+  Notice,
+  Prompt,
+  Settings,
+  TrustOffer,
+} from "./protocol.ts";
+import { type PermissionsService, serviceOf } from "./service.ts";
 
 /** Custom footers look yolo mode up under the original's key. */
 const STATUS_KEY = "pi-permission-system";
@@ -32,6 +44,10 @@ function installFolders(): string[] {
 
 export class Session implements Listener {
   readonly engine: Engine;
+  readonly service: PermissionsService;
+  /** Whether its asks are settled here, and not by its parent. */
+  readonly adjudicatesLocally: boolean;
+  readonly #links = new Map<string, Authorize>();
   readonly #ctx: ExtensionContext;
   readonly #events: EventBus;
   /** Problems and trust offers already shown: a restarted engine sends them again. */
@@ -56,9 +72,13 @@ export class Session implements Listener {
         host: "pi",
         agentDir: getAgentDir(),
         freeReads: installFolders(),
+        hasLinks: true,
+        autoApprove: NOTHING,
       },
       this,
     );
+    this.service = serviceOf(this.engine, this.#links);
+    this.adjudicatesLocally = ctx.hasUI || parentSessionId === undefined;
   }
 
   get settings(): Settings {
@@ -95,6 +115,7 @@ export class Session implements Listener {
 
   async prompt(prompt: Prompt, withdrawn: AbortSignal): Promise<Answer> {
     const { askPerson } = await import("./prompt.ts");
+    const { requestOf } = await import("./links.ts");
     const closed = AbortSignal.any([withdrawn, this.#ended.signal]);
     closed.throwIfAborted();
     const { requestId, source, surface, value, agentName, message, forwarding } = prompt;
@@ -106,8 +127,39 @@ export class Session implements Listener {
       agentName,
       message,
       forwarding,
+      request: requestOf(prompt),
     });
     return askPerson({ ...this.place, closed }, prompt, this.settings);
+  }
+
+  async consult(prompt: Prompt): Promise<LinkAnswer> {
+    const link = this.#links.get(prompt.link ?? "");
+    if (!link) {
+      const problem = `askgate: no extension has registered the link "${prompt.link}" of authorizerChain`;
+      if (this.#isNew(problem)) tell(this.#ctx, problem, "warning");
+      return { kind: "defer", reason: "no link has this name" };
+    }
+    const write = (debug: boolean) => (event: string, details?: object) => {
+      this.engine.request("log", { event, details, debug }).catch(() => {});
+    };
+    const { consult } = await import("./links.ts");
+    const { checkPermission, getToolPermission } = this.service;
+    return consult(
+      link,
+      prompt,
+      { checkPermission, getToolPermission },
+      { review: write(false), debug: write(true) },
+    );
+  }
+
+  async approveAutomatically(approval: AutoApproval): Promise<void> {
+    await this.engine.approveAutomatically(approval);
+    this.#showStatus();
+  }
+
+  #showStatus(): void {
+    const approving = scopesOf(this.engine.autoApproval) ? AUTO_APPROVE : undefined;
+    this.#ctx.ui.setStatus(STATUS_KEY, this.#settings?.yoloMode ? "yolo" : approving);
   }
 
   async askTrust({ lines, digest }: TrustOffer): Promise<void> {
@@ -128,7 +180,7 @@ export class Session implements Listener {
 
   #configure({ settings, problems }: Config): void {
     this.#settings = settings;
-    this.#ctx.ui.setStatus(STATUS_KEY, settings.yoloMode ? "yolo" : undefined);
+    this.#showStatus();
     for (const { text, hint, severity } of problems) {
       if (this.#isNew(text))
         tell(this.#ctx, `askgate: ${text}${hint ? ` (${hint})` : ""}`, severity);

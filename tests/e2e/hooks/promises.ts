@@ -51,6 +51,23 @@ export function testPromises<Body>(agent: Agent<Body>): void {
       assert.deepEqual(JSON.parse(await succeeds(gated.box, "grants", "list", "--json")), []);
     });
 
+    test(`${title}: a link that is a program decides an ask`, async (t) => {
+      const gated = await Gated.start(t, agent, mode);
+      const judge = `grep -q 'mkdir good' && echo '{"kind":"allow"}' || echo '{"kind":"deny","reason":"it is bad"}'`;
+      gated.box.write("~/.config/askgate/judge.sh", judge);
+      await succeeds(
+        gated.box,
+        "config",
+        "set",
+        "authorizers",
+        '{"judge": {"command": ["sh", "judge.sh"]}}',
+      );
+      await succeeds(gated.box, "config", "set", "authorizerChain", '["judge"]');
+      const [, refused] = await gated.run(agent.shell("mkdir good"), agent.shell("mkdir bad"));
+      assert.deepEqual(["good", "bad"].map(gated.box.exists, gated.box), [true, false]);
+      assert.match(refused ?? "", /The approver judge refused.*it is bad/);
+    });
+
     test(`${title}: a missing binary blocks`, async (t) => {
       const gated = await Gated.start(t, agent, mode);
       await gated.run(agent.shell("touch before"), () => {

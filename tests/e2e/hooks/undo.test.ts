@@ -34,6 +34,9 @@ testUndo(gemini, (file_path) => ({ tool: "write_file", input: { file_path, conte
 // Its own sandbox runs a script, and askgate cannot see into that.
 testUndo(
   codex,
-  (file) => ({ tool: "apply_patch", input: `*** Begin Patch\n*** Add File: ${file}\n+gone\n*** End Patch` }),
+  (file) => ({
+    tool: "apply_patch",
+    input: `*** Begin Patch\n*** Add File: ${file}\n+gone\n*** End Patch`,
+  }),
   LOSSES.slice(0, -1),
 );

@@ -40,11 +40,17 @@ test("the three events have the original's fields", async (t) => {
 
   const methods = [
     "checkPermission",
+    "getToolAccessExtractor",
+    "getToolInputFormatter",
     "getToolPermission",
+    "registerAuthorizer",
     "registerToolAccessExtractor",
     "registerToolInputFormatter",
   ];
-  assert.deepEqual(heard(pi, "permissions:ready"), [{ data: {}, methods }]);
+  assert.deepEqual(
+    heard(pi, "permissions:ready"),
+    Array(2).fill({ data: { sessionId: "s1", adjudicatesLocally: true }, methods }),
+  );
   const prompts = heard(pi, "permissions:ui_prompt");
   assert.partialDeepStrictEqual(prompts, [
     { source: "tool_call", surface: "bash", value: "touch a", agentName: null, forwarding: null },

@@ -13,5 +13,5 @@ pub use file::LogFile;
 #[cfg(feature = "review-log")]
 pub use review::{
     LogEntry, LogFilter, LogReadError, LogReader, LogSnapshot, LogSource, RecordField, ReviewLog,
-    ReviewRecord, UnreadLines,
+    ReviewRecord, UnreadLines, mask_request,
 };

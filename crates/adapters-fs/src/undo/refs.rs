@@ -34,7 +34,10 @@ pub(super) fn of(git_dir: &Path) -> Result<Vec<(PathBuf, PathState)>, String> {
         Vec::from_iter(refs.into_iter().map(|(path, object)| (path, PathState::Ref { object })));
     let log = git_dir.join(STASHES);
     for (position, line) in text_of(&log).lines().enumerate() {
-        found.push((log.join(format!("{position:06}-{}", commit_of(line))), PathState::Stash { line: line.to_owned() }));
+        found.push((
+            log.join(format!("{position:06}-{}", commit_of(line))),
+            PathState::Stash { line: line.to_owned() },
+        ));
     }
     Ok(found)
 }
@@ -64,7 +67,8 @@ pub(super) fn restore(places: &mut Places, path: &Path, state: &PathState) -> io
             let time =
                 |line: &str| line.split('\t').next()?.rsplit(' ').nth(1)?.parse::<u64>().ok();
             // Among those of the same second, it goes where it was.
-            let position = path.file_name().and_then(|it| it.to_str()?.split('-').next()?.parse().ok());
+            let position =
+                path.file_name().and_then(|it| it.to_str()?.split('-').next()?.parse().ok());
             let first = lines.partition_point(|it| time(it) < time(line));
             let last = lines.partition_point(|it| time(it) <= time(line));
             lines.insert(position.unwrap_or(last).min(last).max(first), line);

@@ -3,7 +3,7 @@
 mod table;
 mod values;
 
-use askgate_core::{Settings, Severity};
+use askgate_core::{LayerKind, Settings, Severity};
 use serde_json::Value;
 use table::{Definition, Loosens, Merge, SETTINGS};
 
@@ -13,7 +13,7 @@ use crate::rules::is_misplaced;
 use crate::vocabulary::nearest;
 
 pub(crate) const EXTENDS: &str = "extends";
-const OTHER_KEYS: [&str; 3] = ["permission", "$schema", "authorizerChain"];
+const OTHER_KEYS: [&str; 2] = ["permission", "$schema"];
 
 /// One valid setting of one file.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ impl Setting {
     pub(crate) fn could_loosen(&self, earlier: &Settings) -> bool {
         match self.definition.loosens {
             Loosens::Never => false,
-            Loosens::Always => true,
+            Loosens::Always | Loosens::ByDelegating | Loosens::ByRunningAProgram => true,
             Loosens::When(loosens) => loosens(&self.value),
             Loosens::ByReplacingAnEntry => {
                 let Ok(earlier) = serde_json::to_value(earlier) else { return true };
@@ -46,6 +46,10 @@ impl Setting {
                 entries.is_none_or(|entries| entries.keys().any(|it| self.value.get(it).is_some()))
             }
         }
+    }
+
+    fn is_for_links(&self) -> bool {
+        matches!(self.definition.loosens, Loosens::ByDelegating | Loosens::ByRunningAProgram)
     }
 
     /// Whether this replaces what an earlier layer said of `key`, which may name one entry of a
@@ -79,27 +83,23 @@ pub(crate) fn is_known(key: &str) -> bool {
 }
 
 /// The valid settings of a file. If it is the managed one, those that could loosen are left out.
-pub(crate) fn read(root: &Node<'_>, is_managed: bool, report: &mut Report<'_>) -> Vec<Setting> {
+pub(crate) fn read(root: &Node<'_>, kind: LayerKind, report: &mut Report<'_>) -> Vec<Setting> {
     let mut settings = Vec::new();
     for member in root.entries() {
         let merge = definition_of(&member.key).map(|definition| definition.merge);
         match &*member.key {
             "permission" | "$schema" => {}
-            "authorizerChain" => {
-                let hint = "asks go to the approver instead; remove the key to silence this";
-                report.warning(member.key_span, "\"authorizerChain\" has no effect", hint);
-            }
             // One at a time, so that a bad entry does not take its neighbours with it.
             _ if merge == Some(Merge::ByName) && member.node.is_map() => {
                 for entry in member.node.entries() {
                     let value = Value::from_iter([(&*entry.key, entry.node.to_json())]);
-                    settings.extend(read_one(member, &entry.node, value, is_managed, report));
+                    settings.extend(read_one(member, &entry.node, value, kind, report));
                 }
             }
             _ if is_misplaced(member) => {}
             _ => {
                 let value = member.node.to_json();
-                settings.extend(read_one(member, &member.node, value, is_managed, report));
+                settings.extend(read_one(member, &member.node, value, kind, report));
             }
         }
     }
@@ -110,13 +110,24 @@ fn read_one(
     member: &Member<'_>,
     node: &Node<'_>,
     value: Value,
-    is_managed: bool,
+    kind: LayerKind,
     report: &mut Report<'_>,
 ) -> Option<Setting> {
     let key = quoted(&member.key);
     let if_invalid = definition_of(&member.key).map(|definition| definition.if_invalid);
     match Setting::new(&member.key, value) {
-        Some(Ok(setting)) if is_managed && setting.could_loosen(&Settings::default()) => {
+        Some(Ok(setting))
+            if matches!(setting.definition.loosens, Loosens::ByRunningAProgram)
+                && kind == LayerKind::Project =>
+        {
+            let hint = "only the user's and the managed files may name a program to run";
+            report.warning(node.span, format!("{key} is ignored here"), hint);
+        }
+        Some(Ok(setting))
+            if kind == LayerKind::Managed
+                && !setting.is_for_links()
+                && setting.could_loosen(&Settings::default()) =>
+        {
             let hint = "the managed file can only tighten";
             report.warning(node.span, format!("{key} is ignored here"), hint);
         }

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::EXTENDS;
 use super::values::{
-    EFFECTS, SHELL_TOOLS, base, by_name, command_effects, count, dialog_keys, flag, optional_count,
-    read_paths, shell_tool, typed,
+    AUTHORIZERS, EFFECTS, SHELL_TOOLS, TRUST, authorizer, base, by_name, command_effects, count,
+    dialog_keys, flag, optional_count, read_paths, shell_tool, trust, typed,
 };
 use crate::stack::Base;
 
@@ -40,6 +40,10 @@ pub(super) enum Loosens {
     When(fn(&Value) -> bool),
     /// A new entry only tightens. The administrator may replace one, but a broken file may not.
     ByReplacingAnEntry,
+    /// It hands asks to a link. The administrator may do that, but a broken file may not.
+    ByDelegating,
+    /// The same, where askgate runs a program. No project's file may, even if it is trusted.
+    ByRunningAProgram,
 }
 
 pub(super) const SETTINGS: &[Definition] = &[
@@ -198,5 +202,31 @@ pub(super) const SETTINGS: &[Definition] = &[
         set: |to, value| {
             by_name(value, EFFECTS, command_effects).map(|it| to.command_effects.extend(it))
         },
+    },
+    // Without it, a link that would have denied is never consulted.
+    Definition {
+        key: "authorizerChain",
+        merge: Merge::Replace,
+        loosens: Loosens::ByDelegating,
+        if_invalid: Severity::Error,
+        set: |to, value| {
+            typed(value, "a list of the names of links").map(|it| to.authorizer_chain = it)
+        },
+    },
+    Definition {
+        key: "authorizers",
+        merge: Merge::ByName,
+        loosens: Loosens::ByRunningAProgram,
+        if_invalid: Severity::Error,
+        set: |to, value| {
+            by_name(value, AUTHORIZERS, authorizer).map(|it| to.authorizers.extend(it))
+        },
+    },
+    Definition {
+        key: "authorizerTrust",
+        merge: Merge::ByName,
+        loosens: Loosens::ByDelegating,
+        if_invalid: Severity::Warning,
+        set: |to, value| by_name(value, TRUST, trust).map(|it| to.authorizer_trust.extend(it)),
     },
 ];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use askgate_core::{CommandEffects, CommandKind, DialogKeys, Effects, ShellTool};
+use askgate_core::{Authorizer, CommandEffects, CommandKind, DialogKeys, Effects, ShellTool};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,9 +14,27 @@ pub(super) const EFFECTS: &str = "a map from a program to { \"effects\", \"kind\
     \"unlessOption\", \"subcommands\" }, where effects are \"read\", \"write\" or a list of them, \
     and a kind is one of those of \"command_kind\"";
 
+pub(super) const AUTHORIZERS: &str =
+    "a map from a link's name to { \"command\": [PROGRAM, ARGUMENT...], \"timeoutMs\": NUMBER }";
+pub(super) const TRUST: &str = "a map from a link's name to a list of \"path\", \
+    \"external_directory\" and the kinds of \"command_kind\"";
+
+pub(super) fn authorizer(value: &Value) -> Option<Authorizer> {
+    let link = Authorizer::deserialize(value).ok()?;
+    (link.timeout_ms > 0 && link.command.first().is_some_and(|it| !it.is_empty())).then_some(link)
+}
+
+pub(super) fn trust(value: &Value) -> Option<Vec<String>> {
+    let is_known = |word: &&str| {
+        ["path", "external_directory"].contains(word) || CommandKind::named(word).is_some()
+    };
+    words(value)?.into_iter().map(|word| Some(word).filter(is_known).map(str::to_owned)).collect()
+}
+
 pub(super) fn base(value: &Value) -> Result<Option<String>, &'static str> {
     let base = value.as_str().and_then(Base::named);
-    let base = base.ok_or("\"balanced\", \"read-only\", \"permissive\" or \"none\"")?;
+    let base =
+        base.ok_or("\"standard\", \"balanced\", \"read-only\", \"permissive\" or \"none\"")?;
     Ok(base.name().map(str::to_owned))
 }
 

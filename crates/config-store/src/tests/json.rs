@@ -101,7 +101,7 @@ fn rules_under_a_wrong_key_break_the_layer_and_still_restrict() {
 #[test]
 fn an_unknown_key_or_an_invalid_setting_is_only_a_warning() {
     let text = r#"{"yolomode": true, "future": {"mode": "ask"}, "debugLog": "yes", "promptMaxRows": 0,
-        "authorizerChain": [], "permission": {"my_tool": "allow"}}"#;
+        "authorizerTrust": {"a": ["all"]}, "permission": {"my_tool": "allow"}}"#;
     let file = parse(text);
     assert_eq!(
         file.issues().iter().map(|issue| issue.severity).collect::<Vec<_>>(),
@@ -131,6 +131,8 @@ fn every_setting_reads_back_as_it_is_written() {
     let written = serde_json::json!({
         "extends": "permissive", "yoloMode": true, "permissionReviewLog": false, "debugLog": true,
         "doublePressToConfirm": false, "sandbox": "always",
+        "authorizerChain": ["a"], "authorizerTrust": {"a": ["path", "discard"]},
+        "authorizers": {"a": {"command": ["b", "c"], "timeoutMs": 1}},
         "undo": true, "undoKeepDays": 8, "undoMaxMegabytes": 9,
         "permissionDialogKeys": {
             "approve": "1", "approveSession": "2", "approveSessionBoth": "3", "approveAlways": "4", "deny": "5",

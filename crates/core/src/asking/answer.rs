@@ -10,6 +10,12 @@ use crate::{Grant, GrantScope};
 pub enum Answer {
     /// Yes, this once.
     Once,
+    /// From a link alone: yes to these of the [commands that ask](crate::Decision::asking_units).
+    /// The rest goes on to the next link.
+    OnceFor {
+        /// Their texts.
+        units: Vec<String>,
+    },
     /// Yes, and remember it. For a forwarded ask, [`GrantScope::Session`] is the whole serving
     /// session.
     Granted {
@@ -57,7 +63,7 @@ pub enum AnsweredBy {
     Session(String),
     /// `askgate watch`.
     Watcher,
-    /// The link of this name in an [`ApproverChain`](crate::ApproverChain).
+    /// The link of this name in `authorizerChain`.
     Link(String),
     /// A person, in the prompt of an agent that asked by its own means.
     Agent,

@@ -1,5 +1,6 @@
 //! Serves an ask that another session forwarded.
 
+use super::links::{AllowedUnits, consult};
 use super::runner::overtaken;
 use crate::{
     Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope,
@@ -14,6 +15,11 @@ impl GateRunner {
     /// person is asked. A grant for the whole session is kept here, and the answer is
     /// [`Answer::Once`]. Any grant that is in the answer is for the requester to keep.
     pub async fn serve_forwarded(&self, forwarded: &ApprovalRequest, route: &Route) -> Answer {
+        self.reply_to_forwarded(forwarded, route).await.answer
+    }
+
+    /// As [`serve_forwarded`](Self::serve_forwarded), and says who answered here.
+    pub async fn reply_to_forwarded(&self, forwarded: &ApprovalRequest, route: &Route) -> Reply {
         let mut pending =
             PendingAsk { log: Some(&*self.log), request: forwarded.clone(), route: route.clone() };
         if forwarded.decision.action() == Action::Allow {
@@ -24,8 +30,20 @@ impl GateRunner {
         if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
             return pending.close(resolution);
         }
+        let (config, mut allowed) = (self.gate.config(), AllowedUnits::default());
+        if let Some(find) = self.links.as_deref()
+            && let Some(reply) =
+                consult((find, &*self.log), &config.settings, &pending.request, &mut allowed).await
+        {
+            let shown = pending.request.decision.clone();
+            return self.conclude_forwarded(pending, (forwarded, &shown), reply);
+        }
+        if self.approves_by_itself(&pending.request, route) {
+            return pending.close(Resolution::Yolo);
+        }
         let turn = self.prompter.turn().await;
-        pending.request.decision = self.review(forwarded);
+        let shown = self.review(forwarded);
+        pending.request.decision = allowed.narrow(&shown, &config.settings);
         if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
             return pending.close(resolution);
         }
@@ -37,11 +55,30 @@ impl GateRunner {
             pending.request.grants =
                 self.grants_to_offer(forwarded.source, &pending.request.decision);
         }
-        let Reply { answer, answered_by } = turn.prompt(&pending.request, Some(route)).await;
+        let reply = turn.prompt(&pending.request, Some(route)).await;
+        self.conclude_forwarded(pending, (forwarded, &shown), reply)
+    }
+
+    fn approves_by_itself(&self, request: &ApprovalRequest, route: &Route) -> bool {
+        let (approval, requester) = (self.auto_approval(), request.requester.as_ref());
+        // A confined command of this very session asks from another process.
+        let is_covered = match requester {
+            Some(it) if route.target_session.as_ref() == Some(&it.session_id) => approval.own,
+            _ => approval.covers_subagent(requester.and_then(|it| it.agent.as_deref())),
+        };
+        is_covered && !request.decision.needs_person()
+    }
+
+    fn conclude_forwarded(
+        &self,
+        mut pending: PendingAsk<'_>,
+        (forwarded, shown): (&ApprovalRequest, &Decision),
+        Reply { answer, answered_by }: Reply,
+    ) -> Reply {
         pending.route.answered_by = answered_by;
         if answer.is_approval() {
             let now = self.review(forwarded);
-            if let Some(resolution) = overtaken(&pending.request.decision, &now) {
+            if let Some(resolution) = overtaken(shown, &now) {
                 pending.request.decision = now;
                 return pending.close(resolution);
             }
@@ -54,8 +91,9 @@ impl GateRunner {
             }
             _ => return pending.close(self.resolve(answer)),
         };
-        pending.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
-        answer
+        let closed =
+            pending.close(Resolution::ApprovedAndGranted { scope, grants: grants.clone() });
+        Reply { answer, ..closed }
     }
 
     /// All that `call` would do here, for an ask that came without its accesses.
@@ -90,15 +128,16 @@ struct PendingAsk<'a> {
 }
 
 impl PendingAsk<'_> {
-    fn close(mut self, resolution: Resolution) -> Answer {
+    fn close(mut self, resolution: Resolution) -> Reply {
         self.record(&resolution);
-        match resolution {
+        let answer = match resolution {
             allowed if allowed.action() == Action::Allow => Answer::Once,
             Resolution::Refused { reason } => Answer::Refused { reason },
             Resolution::Unavailable { why } => Answer::Unavailable { why },
             Resolution::ApproverPolicyDeny { reason } => Answer::Denied { reason },
             _ => Answer::Denied { reason: self.request.decision.reason() },
-        }
+        };
+        Reply { answer, answered_by: self.route.answered_by.take() }
     }
 
     fn record(&mut self, resolution: &Resolution) {

@@ -43,6 +43,15 @@ pub enum LogEvent<'a> {
         /// How it ended.
         resolution: &'a Resolution,
     },
+    /// A link did not settle an ask.
+    LinkDeferred {
+        /// The ask.
+        request: &'a ApprovalRequest,
+        /// The link's name.
+        link: &'a str,
+        /// What it said, or what went wrong.
+        why: &'a str,
+    },
     /// A step in sending an ask to another session.
     Forwarding {
         /// The ask.

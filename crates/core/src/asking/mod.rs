@@ -11,8 +11,10 @@
 
 mod answer;
 mod approval;
+mod auto_approval;
 mod chain;
 mod forwarded;
+mod links;
 mod log;
 mod menu;
 mod outcome;
@@ -30,7 +32,9 @@ pub use answer::{Answer, AnsweredBy, Reply};
 #[cfg(any(test, feature = "mock"))]
 pub use approval::MockApprovalRequester;
 pub use approval::{ApprovalRequest, ApprovalRequester, Nobody, RequestSource, Requester};
+pub use auto_approval::AutoApproval;
 pub use chain::ApproverChain;
+pub use links::LinkFinder;
 #[cfg(any(test, feature = "mock"))]
 pub use log::MockDecisionLog;
 pub use log::{DecisionLog, DecisionRecord, ForwardingStep, LogEvent, NoLog, Route};

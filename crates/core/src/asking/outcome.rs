@@ -26,7 +26,7 @@ pub enum Resolution {
     FreeRead,
     /// An earlier approval answers its ask.
     Granted,
-    /// Yolo mode answers its ask.
+    /// Yolo mode or [auto-approval](crate::AutoApproval) answers its ask.
     Yolo,
     /// The approver said yes, this once.
     Approved,
@@ -102,6 +102,15 @@ impl Resolution {
         }
     }
 
+    /// As [`as_str`](Self::as_str), but a link's answer is not taken for the user's.
+    pub fn name_when(&self, answered_by: Option<&AnsweredBy>) -> &'static str {
+        match (self, answered_by) {
+            (Self::Approved, Some(AnsweredBy::Link(_))) => "authorizer_allowed",
+            (Self::Refused { .. }, Some(AnsweredBy::Link(_))) => "authorizer_denied",
+            _ => self.as_str(),
+        }
+    }
+
     /// Its name in a decision event, such as `user_denied`.
     pub fn as_str(&self) -> &'static str {
         match self {
@@ -140,6 +149,9 @@ impl Outcome {
             _ => "The user".to_owned(),
         };
         match &self.resolution {
+            Resolution::Approved if matches!(self.answered_by, Some(AnsweredBy::Link(_))) => {
+                format!("{approver} allowed this call once ({judged})")
+            }
             Resolution::Approved | Resolution::ApprovedAndGranted { .. } => {
                 format!("Approved: {judged}")
             }

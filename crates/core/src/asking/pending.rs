@@ -1,5 +1,6 @@
 //! A call on its way to its outcome.
 
+use super::links::AllowedUnits;
 use crate::masking::Blanks;
 use crate::undo::save_before;
 use crate::{
@@ -29,6 +30,9 @@ pub(super) struct PendingCall<'a> {
     pub blanks: Blanks,
     pub request: Option<ApprovalRequest>,
     pub answered_by: Option<AnsweredBy>,
+    /// Whether the links have had their turn, and the commands that they allowed.
+    pub has_met_links: bool,
+    pub allowed: AllowedUnits,
     snapshot: Option<Box<dyn Snapshot>>,
 }
 
@@ -55,6 +59,8 @@ impl<'a> PendingCall<'a> {
             request: None,
             answered_by: None,
             snapshot: None,
+            has_met_links: false,
+            allowed: AllowedUnits::default(),
         }
     }
 

@@ -1,5 +1,6 @@
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::queue::{Place, PromptQueue};
 use crate::{
@@ -11,13 +12,14 @@ pub struct PermissionPrompter {
     requester: Arc<dyn ApprovalRequester>,
     log: Arc<dyn DecisionLog>,
     id_prefix: String,
+    asks: AtomicU64,
     queue: PromptQueue,
 }
 
 /// A place in the prompter's queue.
 pub(super) struct Turn<'a> {
     prompter: &'a PermissionPrompter,
-    place: Place<'a>,
+    _place: Place<'a>,
 }
 
 impl PermissionPrompter {
@@ -27,14 +29,24 @@ impl PermissionPrompter {
         log: Arc<dyn DecisionLog>,
         id_prefix: impl Into<String>,
     ) -> Self {
-        Self { requester, log, id_prefix: id_prefix.into(), queue: PromptQueue::default() }
+        Self {
+            requester,
+            log,
+            id_prefix: id_prefix.into(),
+            asks: AtomicU64::new(0),
+            queue: PromptQueue::default(),
+        }
+    }
+
+    pub(super) fn next_request_id(&self) -> String {
+        format!("{}-{}", self.id_prefix, self.asks.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     /// Waits for the front of the queue. The next ask waits until the turn is dropped.
     pub(super) async fn turn(&self) -> Turn<'_> {
         let place = self.queue.join();
         place.reach_front().await;
-        Turn { prompter: self, place }
+        Turn { prompter: self, _place: place }
     }
 }
 
@@ -47,10 +59,6 @@ impl fmt::Debug for PermissionPrompter {
 }
 
 impl Turn<'_> {
-    pub(super) fn request_id(&self) -> String {
-        format!("{}-{}", self.prompter.id_prefix, self.place.ticket)
-    }
-
     pub(super) async fn prompt(&self, request: &ApprovalRequest, route: Option<&Route>) -> Reply {
         self.prompter.log.record(&LogEvent::Prompted { request, route });
         let mut reply = self.prompter.requester.reply(request).await;

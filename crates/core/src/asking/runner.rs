@@ -1,14 +1,17 @@
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use super::links::consult;
 use super::pending::PendingCall;
+use crate::confinement::confine_for_link;
 use crate::grant::grants_for_retries;
 use crate::masking::Blanks;
 use crate::{
-    Access, Action, Answer, AnsweredBy, ApprovalRequest, Cause, Decision, DecisionLog, Finding,
-    Gate, Grant, GrantScope, Operation, Outcome, PermissionPrompter, PermissionResolver, Reply,
-    RequestSource, Resolution, Ruling, ToolCall, suggest_grants,
+    Access, Action, Answer, AnsweredBy, ApprovalRequest, AutoApproval, Cause, Decision,
+    DecisionLog, Finding, Gate, Grant, GrantScope, LinkFinder, Operation, Outcome,
+    PermissionPrompter, PermissionResolver, Reply, RequestSource, Resolution, Ruling, ToolCall,
+    suggest_grants,
 };
 
 /// Judges a call, asks if it must, keeps any grant and logs the decision.
@@ -20,6 +23,8 @@ pub struct GateRunner {
     pub(super) log: Arc<dyn DecisionLog>,
     coding_agent: Option<String>,
     defers: bool,
+    pub(super) links: Option<Arc<LinkFinder>>,
+    auto_approval: Mutex<AutoApproval>,
 }
 
 /// What a prompt and the log say of a call, and no verdict depends on.
@@ -42,7 +47,15 @@ impl CallDetails {
 impl GateRunner {
     /// A runner for the session of `gate`.
     pub fn new(gate: Arc<Gate>, prompter: PermissionPrompter, log: Arc<dyn DecisionLog>) -> Self {
-        Self { gate, prompter, log, coding_agent: None, defers: false }
+        Self {
+            gate,
+            prompter,
+            log,
+            coding_agent: None,
+            defers: false,
+            links: None,
+            auto_approval: Mutex::default(),
+        }
     }
 
     /// The same runner, whose prompts say that the program `name` asks.
@@ -56,6 +69,55 @@ impl GateRunner {
     #[must_use]
     pub fn deferring(self) -> Self {
         Self { defers: true, ..self }
+    }
+
+    /// The same runner, which consults the links that the setting `authorizerChain` names, before the
+    /// person. A link defers by answering [`Answer::Unavailable`], and must bound its own time.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use askgate_core::*;
+    ///
+    /// struct NoFridayDeploys;
+    ///
+    /// #[async_trait::async_trait]
+    /// impl ApprovalRequester for NoFridayDeploys {
+    ///     async fn request(&self, request: &ApprovalRequest) -> Answer {
+    ///         match request.command.as_deref() {
+    ///             Some("./deploy") => Answer::Refused { reason: Some("not on a Friday".into()) },
+    ///             _ => Answer::Unavailable { why: "it is no deploy".into() },
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let mut config = Config::default();
+    /// config.settings.authorizer_chain = vec!["friday".to_owned()];
+    /// let gate = Gate::builder(Workspace::new("/project", "/home"), EmptyDisk).config(config);
+    /// let person = PermissionPrompter::new(Arc::new(Nobody::new("away")), Arc::new(NoLog), "one");
+    /// let runner = GateRunner::new(Arc::new(gate.build()), person, Arc::new(NoLog))
+    ///     .with_links(Arc::new(|_name| Some(Arc::new(NoFridayDeploys))));
+    ///
+    /// let (call, details) = (ToolCall::bash("./deploy"), CallDetails::default());
+    /// let outcome = pollster::block_on(runner.authorize(&call, &details));
+    /// assert_eq!(outcome.answered_by, Some(AnsweredBy::Link("friday".to_owned())));
+    /// ```
+    #[must_use]
+    pub fn with_links(self, find: Arc<LinkFinder>) -> Self {
+        Self { links: Some(find), ..self }
+    }
+
+    /// Whether some link would be consulted on an ask.
+    pub fn has_links(&self) -> bool {
+        self.links.is_some() && !self.gate.config().settings.authorizer_chain.is_empty()
+    }
+
+    /// From now on, approves these asks in the person's place.
+    pub fn set_auto_approval(&self, approval: AutoApproval) {
+        *self.auto_approval.lock().unwrap_or_else(PoisonError::into_inner) = approval;
+    }
+
+    pub(super) fn auto_approval(&self) -> AutoApproval {
+        self.auto_approval.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Logs that a person approved `call` in the agent's own prompt.
@@ -98,6 +160,20 @@ impl GateRunner {
         self.run(self.open(RequestSource::ToolCall, call, details)).await
     }
 
+    /// As [`leave_asking_to_agent`](Self::leave_asking_to_agent), once the links have been consulted.
+    pub async fn authorize_or_leave_to_agent(
+        &self,
+        call: &ToolCall,
+        details: &CallDetails,
+    ) -> Outcome {
+        let mut pending = self.open(RequestSource::ToolCall, call, details);
+        if let Some(reply) = self.consult_links(&mut pending).await {
+            return self.conclude(pending, reply);
+        }
+        pending.abandon();
+        self.leave_asking_to_agent(call, details)
+    }
+
     /// The outcome of `call` if nobody need be asked, which takes no executor. Otherwise nothing is
     /// logged, and the call is for [`authorize`](Self::authorize).
     pub fn settle(&self, call: &ToolCall, details: &CallDetails) -> Option<Outcome> {
@@ -116,7 +192,10 @@ impl GateRunner {
         pending: &mut PendingCall<'_>,
         resolver: &PermissionResolver,
     ) -> Option<Resolution> {
-        self.without_asking(&pending.decision)?;
+        let resolution = self.without_asking(&pending.decision)?;
+        if resolution == Resolution::Deferred && !pending.has_met_links && self.has_links() {
+            return None;
+        }
         pending.save(resolver);
         self.without_asking(&pending.decision)
     }
@@ -204,19 +283,58 @@ impl GateRunner {
         if let Some(resolution) = self.save_if_settled(&mut pending, &self.gate.resolver()) {
             return pending.close(resolution);
         }
+        if let Some(reply) = self.consult_links(&mut pending).await {
+            return self.conclude(pending, reply);
+        }
+        if let Some(resolution) = self.judge_again(&mut pending) {
+            return pending.close(resolution);
+        }
         let turn = self.prompter.turn().await;
-        (pending.decision, pending.blanks) =
-            Self::judge(&self.gate.resolver(), pending.source, pending.call);
-        if let Some(resolution) = self.save_if_settled(&mut pending, &self.gate.resolver()) {
+        if let Some(resolution) = self.judge_again(&mut pending) {
             return pending.close(resolution);
         }
         // Its prompt says whether it can be undone.
         if pending.decision.discards() {
             pending.save(&self.gate.resolver());
         }
-        let request = self.request(turn.request_id(), &pending);
-        let Reply { answer, answered_by } =
-            turn.prompt(pending.request.insert(request), None).await;
+        let request = self.request(&pending);
+        let reply = turn.prompt(pending.request.insert(request), None).await;
+        self.conclude(pending, reply)
+    }
+
+    async fn consult_links(&self, pending: &mut PendingCall<'_>) -> Option<Reply> {
+        pending.has_met_links = true;
+        let find = self
+            .links
+            .as_deref()
+            .filter(|_| pending.decision.action() == Action::Ask && self.has_links())?;
+        let (config, request) = (self.gate.config(), self.request(pending));
+        consult(
+            (find, &*self.log),
+            &config.settings,
+            pending.request.insert(request),
+            &mut pending.allowed,
+        )
+        .await
+    }
+
+    /// What settles `pending` now, since the policy or a grant may have changed while it waited.
+    fn judge_again(&self, pending: &mut PendingCall<'_>) -> Option<Resolution> {
+        let resolver = self.gate.resolver();
+        (pending.decision, pending.blanks) = Self::judge(&resolver, pending.source, pending.call);
+        let settled = self.save_if_settled(pending, &resolver);
+        if settled.is_none() && self.auto_approval().own && !pending.decision.needs_person() {
+            pending.save(&resolver);
+            return Some(Resolution::Yolo);
+        }
+        settled
+    }
+
+    fn conclude(
+        &self,
+        mut pending: PendingCall<'_>,
+        Reply { answer, answered_by }: Reply,
+    ) -> Outcome {
         pending.answered_by = answered_by;
         if answer.is_approval() {
             let resolver = self.gate.resolver();
@@ -225,6 +343,9 @@ impl GateRunner {
                 pending.decision = now;
                 return pending.close(resolution);
             }
+            if matches!(pending.answered_by, Some(AnsweredBy::Link(_))) {
+                confine_for_link(&resolver, pending.call, &mut pending.decision);
+            }
             // The files may have changed while the prompt was open.
             pending.save(&resolver);
         }
@@ -232,9 +353,12 @@ impl GateRunner {
         pending.close(resolution)
     }
 
-    fn request(&self, id: String, pending: &PendingCall<'_>) -> ApprovalRequest {
-        let PendingCall { source, call, details, decision, blanks, .. } = pending;
+    fn request(&self, pending: &PendingCall<'_>) -> ApprovalRequest {
+        let PendingCall { source, call, details, decision, blanks, allowed, request, .. } = pending;
         let (call, details) = blanks.in_call(call, details);
+        let id =
+            request.as_ref().map_or_else(|| self.prompter.next_request_id(), |it| it.id.clone());
+        let decision = allowed.narrow(decision, &self.gate.config().settings);
         ApprovalRequest {
             source: *source,
             tool_call_id: details.tool_call_id.clone(),
@@ -242,8 +366,8 @@ impl GateRunner {
             coding_agent: self.coding_agent.clone(),
             command: call.command().map(str::to_owned),
             preview: details.preview.clone(),
-            grants: self.grants_to_offer(*source, decision),
-            ..ApprovalRequest::new(id, &call.tool, &self.gate.workspace().project, decision.clone())
+            grants: self.grants_to_offer(*source, &decision),
+            ..ApprovalRequest::new(id, &call.tool, &self.gate.workspace().project, decision)
         }
     }
 
@@ -264,6 +388,11 @@ impl GateRunner {
             }
             Answer::Once | Answer::Granted { .. } | Answer::GrantedToRequester { .. } => {
                 return Resolution::Approved;
+            }
+            Answer::OnceFor { .. } => {
+                return Resolution::Unavailable {
+                    why: "only a part of it was approved".to_owned(),
+                };
             }
             Answer::Refused { reason } => return Resolution::Refused { reason },
             Answer::Denied { reason } => return Resolution::ApproverPolicyDeny { reason },

@@ -37,7 +37,7 @@ impl<'a> Subject<'a> {
         let origin = match (&finding.lifted_by, rule.map(|rule| rule.origin.layer)) {
             (Some(Lift::Grant(_)), _) => "session",
             (Some(Lift::Yolo), _) => "yolo",
-            (Some(Lift::Confinement), _)
+            (Some(Lift::Confinement | Lift::Link(_)), _)
             | (None, None | Some(LayerKind::Guard | LayerKind::Preset)) => "builtin",
             (None, Some(LayerKind::User)) => "global",
             (None, Some(LayerKind::Project)) => "project",

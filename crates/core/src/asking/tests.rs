@@ -386,17 +386,15 @@ proptest! {
 }
 
 #[test]
-fn a_chain_asks_each_link_until_one_answers_and_the_outcome_says_which() {
+fn a_chain_asks_each_approver_until_one_answers() {
     let setup = Setup::new("* = ask");
     let passes = || asked(1, |_| Answer::Unavailable { why: "not mine".to_owned() });
     let outcome_of = |chain| authorize(&runner(&setup, Arc::new(chain)), "make");
-    let first = || ApproverChain::default().then_named("first", passes());
+    let first = || ApproverChain::default().then(passes());
 
     let refuses = asked(1, |_| Answer::Refused { reason: None });
-    let refused = outcome_of(first().then_named("second", refuses).then(never_asked()));
+    let refused = outcome_of(first().then(refuses).then(never_asked()));
     assert_eq!(refused.action(), Action::Deny);
-    assert_eq!(refused.answered_by, Some(AnsweredBy::Link("second".to_owned())));
-    assert!(refused.reason().starts_with("The approver second refused"), "{}", refused.reason());
 
     let approved = outcome_of(first().then(asked(1, |_| Answer::Once)));
     assert_eq!(
@@ -408,4 +406,31 @@ fn a_chain_asks_each_link_until_one_answers_and_the_outcome_says_which() {
         let unanswered = outcome_of(chain);
         assert_eq!((unanswered.action(), unanswered.answered_by), (Action::Deny, None));
     }
+}
+
+#[test]
+fn a_link_that_answers_with_a_grant_allows_only_this_once() {
+    let mut setup = Setup::new("* = ask");
+    setup.config.settings.authorizer_chain = vec!["link".to_owned()];
+    let link = asked(2, |_| Answer::Granted { scope: GrantScope::Session, grants: Vec::new() });
+    let runner = runner(&setup, never_asked()).with_links(Arc::new(move |_| Some(link.clone())));
+    for _ in 0..2 {
+        assert_eq!(authorize(&runner, "make").resolution, Resolution::Approved);
+    }
+}
+
+#[test]
+fn a_link_allows_only_those_parts_of_a_line_that_it_is_trusted_with() {
+    let mut setup = Setup::new("* = ask");
+    setup.config.settings.authorizer_chain = vec!["link".to_owned()];
+    let link = asked(1, |it| Answer::OnceFor {
+        units: it.decision.asking_units().into_iter().map(Into::into).collect(),
+    });
+    let person = asked(1, |it| {
+        assert_eq!((it.decision.asking_units(), it.grants.len()), (vec!["git reset --hard"], 1));
+        Answer::Once
+    });
+    let runner = runner(&setup, person).with_links(Arc::new(move |_| Some(link.clone())));
+    let outcome = authorize(&runner, "make && git reset --hard");
+    assert_eq!((outcome.action(), outcome.answered_by), (Action::Allow, Some(AnsweredBy::Prompt)));
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use issue::{ConfigIssue, Location, Severity};
 pub use settings::{
-    CommandEffects, DialogKeys, Effects, Notification, SandboxMode, Settings, ShellTool,
+    Authorizer, CommandEffects, DialogKeys, Effects, Notification, SandboxMode, Settings, ShellTool,
 };
 
 use crate::{Layer, Policy};

@@ -61,6 +61,12 @@ pub struct Settings {
     pub shell_tools: BTreeMap<String, ShellTool>,
     /// What programs do with their operands.
     pub command_effects: BTreeMap<String, CommandEffects>,
+    /// The links that are consulted on an ask, in order, before the person.
+    pub authorizer_chain: Vec<String>,
+    /// The links that are programs, by name. Only the user's and the managed files may have them.
+    pub authorizers: BTreeMap<String, Authorizer>,
+    /// For each link, what else it may allow: "path", "external_directory", or a kind from "release" down.
+    pub authorizer_trust: BTreeMap<String, Vec<String>>,
 }
 
 impl Default for Settings {
@@ -87,6 +93,40 @@ impl Default for Settings {
             pi_infrastructure_read_paths: Vec::new(),
             shell_tools: BTreeMap::new(),
             command_effects: BTreeMap::new(),
+            authorizer_chain: Vec::new(),
+            authorizers: BTreeMap::new(),
+            authorizer_trust: BTreeMap::new(),
+        }
+    }
+}
+
+/// A link that is a program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Authorizer {
+    /// The program and its arguments. No shell reads them.
+    pub command: Vec<String>,
+    /// When it is stopped, and taken to defer.
+    #[serde(default = "Authorizer::default_timeout_ms")]
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
+    pub timeout_ms: u64,
+    /// The folder of its policy file, which it runs in.
+    #[serde(skip)]
+    pub folder: String,
+}
+
+impl Authorizer {
+    fn default_timeout_ms() -> u64 {
+        30_000
+    }
+
+    /// The absolute path that one of its words stands for, if that is a file's name.
+    pub fn path_of(&self, word: &str, home: &str) -> String {
+        match word.strip_prefix("~/") {
+            Some(rest) => crate::normalize_path(home, rest),
+            None => crate::normalize_path(&self.folder, word),
         }
     }
 }

@@ -24,6 +24,6 @@ mod warden;
 pub(crate) use line::Line;
 pub use manner::Manner;
 pub use run::{ConfinedRun, SCRATCH_MARK};
-pub(crate) use verdict::confine;
+pub(crate) use verdict::{confine, confine_for_link};
 pub use wall::{Allowance, Wall};
 pub use warden::{Attempt, File, FileKind, Limit, Warden};

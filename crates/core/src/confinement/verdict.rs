@@ -54,14 +54,43 @@ pub(crate) fn confine(
     decision
 }
 
+/// Confines a line that a link has allowed, where its commands can work so. What the link was shown is
+/// among the [allowances](Decision::allowances).
+pub(crate) fn confine_for_link(
+    resolver: &PermissionResolver,
+    call: &ToolCall,
+    decision: &mut Decision,
+) {
+    let names_its_hosts = |command: &CommandAccess| {
+        takes_urls(command) && hosts_named_by(command).iter().any(|it| it.is_certain)
+    };
+    decision.is_confined |= call.can_be_confined
+        && resolver.settings().sandbox != SandboxMode::Off
+        && commands(decision).all(|(command, _)| is_local(command, names_its_hosts))
+        && !is_left_to_git(decision, commands(decision).map(|(command, _)| command))
+        && !Place::StartedAtHome.holds(resolver.disk(), "");
+}
+
+fn commands(decision: &Decision) -> impl Iterator<Item = (&CommandAccess, &Vec<Finding>)> {
+    decision.rulings.iter().filter_map(|ruling| match &ruling.access.kind {
+        AccessKind::Command(command) => Some((command, &ruling.findings)),
+        _ => None,
+    })
+}
+
+/// Whether `command` only reads, edits and runs code, or talks to hosts that are `in_reach`.
+fn is_local(command: &CommandAccess, in_reach: impl Fn(&CommandAccess) -> bool) -> bool {
+    // askgate's own commands read its policy and its state.
+    let is_own = program_at(command.program()).handling == Handling::Gate;
+    (command.treatment == Treatment::NeedsNoAllow
+        || command.treatment == Treatment::Ordinary && !is_own)
+        && command.kinds.without(READ | EDIT | RUN | NETWORK).is_empty()
+        && (!command.kinds.overlaps(NETWORK) || in_reach(command))
+}
+
 /// Whether `"auto"` confines the line.
 fn fits(resolver: &PermissionResolver, call: &ToolCall, decision: &Decision) -> bool {
-    let commands = || {
-        decision.rulings.iter().filter_map(|ruling| match &ruling.access.kind {
-            AccessKind::Command(command) => Some((command, &ruling.findings)),
-            _ => None,
-        })
-    };
+    let commands = || commands(decision);
     let is_all_answered = |Ruling { access, findings }: &Ruling| {
         findings.iter().all(|finding| !finding.action.restricts() || answers(access, finding))
     };
@@ -69,18 +98,11 @@ fn fits(resolver: &PermissionResolver, call: &ToolCall, decision: &Decision) -> 
         && commands().any(|(_, findings)| findings.iter().any(is_by_user));
     let accesses = decision.rulings.iter().map(|ruling| &ruling.access);
     let line = LazyCell::new(|| Line::of(accesses, &resolver.workspace().home));
-    let is_local = |command: &CommandAccess| {
-        // askgate's own commands read its policy and its state.
-        let is_own = program_at(command.program()).handling == Handling::Gate;
-        (command.treatment == Treatment::NeedsNoAllow
-            || command.treatment == Treatment::Ordinary && !is_own)
-            && command.kinds.without(READ | EDIT | RUN | NETWORK).is_empty()
-            && (!command.kinds.overlaps(NETWORK)
-                || reaches_only_allowed(resolver, call, &line.commands, command))
-    };
+    let in_reach =
+        |command: &CommandAccess| reaches_only_allowed(resolver, call, &line.commands, command);
     !is_allowed_by_user
         && decision.rulings.iter().all(is_all_answered)
-        && commands().all(|(command, _)| is_local(command))
+        && commands().all(|(command, _)| is_local(command, in_reach))
         && !is_left_to_git(decision, commands().map(|(command, _)| command))
         && !Place::StartedAtHome.holds(resolver.disk(), "")
 }

@@ -84,6 +84,8 @@ pub enum Lift {
     Yolo,
     /// The line runs confined.
     Confinement,
+    /// The link of this name, which allowed this command and left others to be asked about.
+    Link(String),
 }
 
 impl Finding {

@@ -48,6 +48,10 @@ pub(super) fn explain(out: &mut String, access: &Access, finding: &Finding) {
             );
         }
         Some(Lift::Yolo) => out.push_str("allowed by yoloMode, though otherwise "),
+        Some(Lift::Link(name)) => push(
+            out,
+            format_args!("allowed by the approver {}, though otherwise ", escape_controls(name)),
+        ),
         Some(Lift::Confinement) if matches!(access.kind, AccessKind::Tree(_)) => {
             return out.push_str("allowed, as it runs confined and so cannot open a secret");
         }

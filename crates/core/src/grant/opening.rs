@@ -46,7 +46,8 @@ impl Opening {
 }
 
 fn is_for_this_file(finding: &Finding) -> bool {
-    finding.action.restricts() && (finding.is_specific() || matches!(finding.cause, Cause::Unsaved(_)))
+    finding.action.restricts()
+        && (finding.is_specific() || matches!(finding.cause, Cause::Unsaved(_)))
 }
 
 impl Target {

@@ -273,7 +273,7 @@ impl PermissionResolver {
                 finding.action == Action::Ask && (is_managed(finding) || finding.is_by_guard());
             finding.defers &= !finding.needs_person;
         }
-        findings.extend(protection::finding(&access.kind, &self.disk));
+        findings.extend(protection::finding(&access.kind, &self.disk, &self.config.settings));
         if let Some(issue) = self.breakage(agent)
             && let Some(surface) = surface_at_stake(&access.kind, &findings)
         {

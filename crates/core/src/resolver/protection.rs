@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 
 use crate::access::{Certainty, Extent, Treatment};
-use crate::path::{Disk, file_name, is_within, parent};
+use crate::path::{Disk, file_name, is_within, join, parent};
 use crate::tree::walk;
-use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess};
+use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Settings};
 
-pub(super) fn finding(access: &AccessKind, disk: &Disk) -> Option<Finding> {
+pub(super) fn finding(access: &AccessKind, disk: &Disk, settings: &Settings) -> Option<Finding> {
+    let changes_the_gate =
+        |path, disk| changes_the_gate(path, disk) || changes_a_link(path, disk, settings);
     if breaks_a_seal(access, disk) {
         return Some(Finding::new("path", Action::Deny, Cause::SelfProtection));
     }
@@ -83,6 +85,35 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
         };
         std::iter::once(&path.target).chain(&path.written).any(|touched| {
             reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named)
+        })
+    })
+}
+
+/// Whether it changes a link's program, a program that would be found in its place, or a file among its
+/// arguments.
+fn changes_a_link(path: &PathAccess, disk: &Disk, settings: &Settings) -> bool {
+    if path.direction == Direction::Read || path.certainty == Certainty::Unnamed {
+        return false;
+    }
+    let workspace = disk.workspace();
+    settings.authorizers.values().any(|link| {
+        let program = link.command.first().filter(|it| !it.contains('/'));
+        let on_path = program
+            .into_iter()
+            .flat_map(|it| workspace.search_path.iter().map(|folder| join(folder, it)));
+        // As in `--config=FILE`.
+        let values = link.command.iter().filter_map(|word| Some(word.split_once('=')?.1));
+        let words = link.command.iter().map(String::as_str).chain(values);
+        words.map(|word| link.path_of(word, &workspace.home)).chain(on_path).any(|named| {
+            let file = disk.named_place(&named);
+            let is_swept_along = path.extent != Extent::Itself && file.entry == Entry::File;
+            let reaches = |touched: &String| {
+                [&named, &file.target].iter().any(|it| {
+                    disk.holds(touched, it) && (is_swept_along || touched.len() == it.len())
+                })
+            };
+            file.entry != Entry::Folder
+                && std::iter::once(&path.target).chain(&path.written).any(reaches)
         })
     })
 }

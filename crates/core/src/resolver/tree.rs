@@ -137,6 +137,7 @@ impl Judge<'_> {
         protection::finding(
             &AccessKind::Path(PathAccess::at(file.to_owned(), direction)),
             self.disk,
+            self.settings,
         )
     }
 

@@ -51,6 +51,7 @@ pub(super) enum Lift {
     Grant(String),
     Yolo,
     Confinement,
+    Link(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -189,6 +190,7 @@ impl Lift {
         Ok(match lift {
             core::Lift::Grant(covered) => Self::Grant(covered),
             core::Lift::Confinement => Self::Confinement,
+            core::Lift::Link(name) => Self::Link(name),
             core::Lift::Yolo => Self::Yolo,
             other => return Err(unnamed(&other)),
         })
@@ -200,6 +202,7 @@ impl From<Lift> for core::Lift {
         match lift {
             Lift::Grant(covered) => Self::Grant(covered),
             Lift::Confinement => Self::Confinement,
+            Lift::Link(name) => Self::Link(name),
             Lift::Yolo => Self::Yolo,
         }
     }

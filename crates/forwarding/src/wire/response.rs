@@ -1,4 +1,4 @@
-use askgate_core::{self as core, Answer};
+use askgate_core::{self as core, Answer, AnsweredBy, Reply};
 use serde::{Deserialize, Serialize};
 
 use super::grant::{Grant, Scope};
@@ -24,6 +24,9 @@ struct Response {
     scope: Option<Scope>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grants: Option<Vec<Grant>>,
+    /// The link that answered, if it was no person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<String>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -47,7 +50,7 @@ pub(crate) fn write_response(
     id: &MessageId,
     now_ms: u64,
     responder: &str,
-    answer: &Answer,
+    Reply { answer, answered_by, .. }: &Reply,
 ) -> Result<Vec<u8>, MailboxError> {
     let plain = |approved, state| Response {
         version: Some(VERSION),
@@ -60,6 +63,10 @@ pub(crate) fn write_response(
         denied_by: None,
         scope: None,
         grants: None,
+        link: match answered_by {
+            Some(AnsweredBy::Link(name)) => Some(name.clone()),
+            _ => None,
+        },
     };
     let granted = |scope, grants| Response {
         scope,
@@ -84,19 +91,20 @@ pub(crate) fn write_response(
     })
 }
 
-/// The answer to the request `id`, which `offered` these grants, or what is wrong with the
+/// What `approver` replies to the request `id`, which `offered` these grants, or what is wrong with the
 /// response.
 pub(crate) fn read_response(
     content: &[u8],
     id: &MessageId,
     offered: &[core::Grant],
-) -> Result<Answer, MailboxError> {
+    approver: AnsweredBy,
+) -> Result<Reply, MailboxError> {
     let response: Response = decode(content)?;
     if response.id.is_some_and(|answered| answered != id.as_str()) {
         return Err(corrupt("it answers another request"));
     }
     let reason = response.denial_reason;
-    Ok(match (response.approved, response.state) {
+    let answer = match (response.approved, response.state) {
         (true, State::Approved | State::ApprovedForServingSession) => Answer::Once,
         (true, State::ApprovedForSession) => {
             let grants = match response.grants {
@@ -114,5 +122,6 @@ pub(crate) fn read_response(
             Some(DeniedBy::Unavailable) => Answer::Unavailable { why: reason.unwrap_or_default() },
         },
         _ => return Err(corrupt("it says both yes and no")),
-    })
+    };
+    Ok(Reply::new(answer, response.link.map_or(approver, AnsweredBy::Link)))
 }

@@ -16,6 +16,7 @@ use super::exit::Outcome;
 use super::lint::Linted;
 use super::options::{JsonOption, ProjectOption};
 use crate::agents::setup::{Diagnosis, is_present};
+use crate::compose::session::program_link::command_of;
 use crate::render;
 use crate::render::style::{Style, Tone};
 use crate::transports::run::tickets::obstacle_in_kernel;
@@ -153,6 +154,13 @@ fn warnings(config: &Config, host: &Host, environment: &Environment) -> Vec<Stri
     }
     if config.layers.iter().all(|layer| layer.kind != LayerKind::Guard) {
         warnings.push("The policy extends \"none\", so the secrets guard is off.".into());
+    }
+    for name in &config.settings.authorizer_chain {
+        match config.settings.authorizers.get(name).map(|link| command_of(link, environment)) {
+            Some(Ok(_)) => {}
+            Some(Err(why)) => warnings.push(format!("The link {name} always defers: {why}.")),
+            None => warnings.push(format!("The link {name} is not among \"authorizers\", so it only answers where an extension registers it.")),
+        }
     }
     let tracked = host.gate().resolver().tracked_denied_files();
     if !tracked.is_empty() {

@@ -8,7 +8,7 @@ use crate::Environment;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "The protocol is in docs/protocol.md. The command ends when standard input does."
+    after_help = "The protocol is in docs/reference/protocol.md. The command ends when standard input does."
 )]
 pub(super) struct Args {
     #[command(flatten)]

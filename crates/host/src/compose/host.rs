@@ -80,8 +80,8 @@ impl Host {
         self
     }
 
-    /// The same host, for ruling on what a confined command does. It then knows the toolchains on
-    /// `PATH`, and the caches that variables have moved.
+    /// The same host, for ruling on what a confined command does. It then knows the
+    /// caches that variables have moved.
     #[must_use]
     pub fn for_confined_runs(mut self, environment: &Environment) -> Self {
         workspace::add_tool_folders(environment, &mut self.workspace);

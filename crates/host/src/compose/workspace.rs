@@ -35,6 +35,7 @@ pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
         .filter(|it| !is_within(it, environment.home()) || it == "/tmp");
     workspace.repository = Repository::find(Arc::new(DiskProbe), &workspace);
     workspace.protected = own_files(environment, &workspace);
+    workspace.search_path = environment.search_path().map(|it| normalize_path("/", it)).collect();
     workspace.sealed.push(environment.undo_dir());
     workspace.private.push(environment.state_dir());
     for (variable, parts) in TOOLCHAIN_VARIABLES {
@@ -47,7 +48,6 @@ pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
 
 /// Adds what only a running command needs.
 pub(crate) fn add_tool_folders(environment: &Environment, workspace: &mut Workspace) {
-    workspace.search_path = environment.search_path().map(|it| normalize_path("/", it)).collect();
     for (variable, _, parts) in MOVABLE_CACHES {
         if let Some(folder) = environment.absolute(variable) {
             workspace.caches.extend(each_in(&folder, parts));

@@ -171,7 +171,7 @@ impl<'a> Authorized<'a> {
         Self {
             action: outcome.action(),
             reason: outcome.reason(),
-            resolution: outcome.resolution.as_str(),
+            resolution: outcome.resolution.name_when(outcome.answered_by.as_ref()),
             defer: outcome.decision.defers(),
             denial_reason,
             answered_by: outcome.answered_by.as_ref().map(ToString::to_string),

@@ -74,6 +74,25 @@ impl Masker {
         self.hide(text, hidden, Remembered::SHORTEST_IN_A_CALL)
     }
 
+    /// As [`line`](Self::line), but what a file is to hold stays.
+    #[cfg(feature = "review-log")]
+    pub(super) fn secrets_alone<'a>(
+        &mut self,
+        text: &'a str,
+        commands: &[Range<usize>],
+    ) -> Cow<'a, str> {
+        let mut hidden = found_in(text);
+        // Text of several lines could hide what would run.
+        hidden.retain(|it| {
+            it.kind == Kind::Secret
+                && !commands
+                    .iter()
+                    .any(|command| it.range.start < command.start && command.start < it.range.end)
+        });
+        self.learn(text, &hidden);
+        self.hide(text, hidden, Remembered::SHORTEST_IN_A_CALL)
+    }
+
     /// Masks the stretch `part` of `command`, with all that the rest of the command gives away.
     #[cfg(any(test, feature = "review-log"))]
     pub(super) fn part<'a>(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use askgate_core::{
-    AccessKind, Action, Answer, ApprovalRequest, Decision, DecisionRecord, Direction,
+    AccessKind, Action, Answer, AnsweredBy, ApprovalRequest, Decision, DecisionRecord, Direction,
     ForwardingStep, GrantScope, LogEvent, Operation, RequestSource, Resolution, Route, Subject,
     Target, ToolCall, shorten,
 };
@@ -56,6 +56,13 @@ pub(super) fn record_of(
             *draft.record.request_id = Some(request.id.clone());
             draft.route(request, route, session_id);
             draft.forwarding_step(route, step)?
+        }
+        LogEvent::LinkDeferred { request, link, why } => {
+            draft.request(request, None);
+            *draft.record.answered_by =
+                draft.texts.quotation(Some(&AnsweredBy::Link(link.to_owned()).to_string()));
+            *draft.record.message = draft.texts.quotation(Some(why));
+            "authorizer.deferred"
         }
         LogEvent::ForwardingWarning(message) => {
             *draft.record.message = draft.texts.quotation(Some(message));
@@ -276,7 +283,7 @@ impl Texts {
 }
 
 /// Where the commands of a line stand, in order.
-fn commands(decision: &Decision) -> Vec<Range<usize>> {
+pub(super) fn commands(decision: &Decision) -> Vec<Range<usize>> {
     let mut commands = Vec::new();
     for access in decision.rulings.iter().map(|ruling| &ruling.access) {
         if let (AccessKind::Command(_), Some(span)) = (&access.kind, access.span) {

@@ -7,6 +7,7 @@ mod filter;
 mod original;
 mod reader;
 mod record;
+mod sharing;
 
 use std::fmt;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use files::{LogReadError, LogSnapshot, LogSource};
 pub use filter::LogFilter;
 pub use reader::{LogEntry, LogReader, UnreadLines};
 pub use record::{RecordField, ReviewRecord};
+pub use sharing::mask_request;
 
 use super::LogFile;
 

@@ -199,6 +199,13 @@ impl ReviewRecord {
         self.ending().is_some() && self.source.as_deref() != Some("rpc_prompt")
     }
 
+    /// Whether a link answered its ask, and no person.
+    pub fn was_answered_by_link(&self) -> bool {
+        self.answered_by
+            .as_ref()
+            .is_some_and(|it| it.starts_with(&AnsweredBy::Link(String::new()).to_string()))
+    }
+
     /// Whether it is a second record of its call, which says that a person approved it in the
     /// agent's own prompt.
     pub fn approves_earlier_call(&self) -> bool {

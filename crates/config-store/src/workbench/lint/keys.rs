@@ -54,14 +54,7 @@ fn repeated(node: &Node<'_>, key: &str, lints: &mut Lints<'_>) {
 
 fn top_level(member: &Member<'_>, lints: &mut Lints<'_>) {
     let (key, name) = (&*member.key, quoted(&member.key));
-    if key == "authorizerChain" {
-        lints.add(
-            LintKind::UnusedKey,
-            member.key_span,
-            format!("{name} has no effect"),
-            "it can go",
-        );
-    } else if settings::is_known(key) || is_misplaced(member) {
+    if settings::is_known(key) || is_misplaced(member) {
     } else if let Some(meant) = nearest(key, settings::keys()) {
         lints.add(
             LintKind::Misspelt,

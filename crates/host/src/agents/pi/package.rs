@@ -26,12 +26,14 @@ macro_rules! embed {
 /// The extension's files, by name.
 const SOURCES: &[(&str, &str)] = &embed![
     "agents.ts",
+    "approving.ts",
     "command.ts",
     "dialog.ts",
     "engine.ts",
     "hiding.ts",
     "index.ts",
     "keyboard.ts",
+    "links.ts",
     "output.ts",
     "pages.ts",
     "prompt.ts",

@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread;
 
-use askgate_core::{Answer, ApprovalRequest, Choice, RequestText, Selection, Span, shorten};
+use askgate_core::{Answer, ApprovalRequest, Selection, shorten};
 use async_channel::Receiver;
 use serde::{Deserialize, Serialize};
 
 use super::events::{Event, EventSender};
 use super::queue::{Ask, Queue};
+use crate::compose::request_line::RequestLine;
 use crate::process::lines::Lines;
 use crate::render::json_line;
 
@@ -17,32 +18,10 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "lowercase", rename_all_fields = "camelCase")]
-#[expect(clippy::large_enum_variant, reason = "each is written at once, and none is kept")]
 enum Line<'a> {
     Ready,
-    Request {
-        id: &'a str,
-        session_id: Option<&'a str>,
-        agent_name: Option<&'a str>,
-        coding_agent: Option<&'a str>,
-        project: &'a str,
-        tool: &'a str,
-        command: Option<&'a str>,
-        marks: Vec<Span>,
-        needs_person: bool,
-        #[serde(flatten)]
-        text: &'a RequestText,
-        message: String,
-        answers: Vec<Choice>,
-        server_answers: Vec<Choice>,
-        patterns: Vec<String>,
-    },
-    Withdrawn {
-        id: &'a str,
-    },
-    Error {
-        message: &'a str,
-    },
+    Withdrawn { id: &'a str },
+    Error { message: &'a str },
 }
 
 #[derive(Deserialize)]
@@ -103,23 +82,7 @@ impl Reply {
 }
 
 fn announce(ask: &Ask) -> io::Result<()> {
-    let (request, text) = (&ask.request, ask.request.text());
-    write(&Line::Request {
-        id: &request.id,
-        session_id: ask.session_id(),
-        agent_name: request.agent.as_deref(),
-        coding_agent: request.coding_agent.as_deref(),
-        project: &request.project,
-        tool: &request.tool,
-        command: request.command.as_deref(),
-        marks: ask.marks(),
-        needs_person: request.decision.needs_person(),
-        text: &text,
-        message: text.to_string(),
-        answers: ask.choices(),
-        server_answers: request.server_choices(),
-        patterns: request.patterns(),
-    })
+    write(&RequestLine::new(&ask.request, None, ask.choices()))
 }
 
 fn withdraw(requests: &[ApprovalRequest]) -> io::Result<()> {
@@ -129,7 +92,7 @@ fn withdraw(requests: &[ApprovalRequest]) -> io::Result<()> {
     Ok(())
 }
 
-fn write(line: &Line<'_>) -> io::Result<()> {
+fn write(line: &impl Serialize) -> io::Result<()> {
     let mut bytes = Vec::new();
     json_line(&mut bytes, line)?;
     io::stdout().write_all(&bytes)

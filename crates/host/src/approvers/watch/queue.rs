@@ -38,11 +38,7 @@ impl Ask {
 
     /// The parts of the command that ask, in the order in which they start.
     pub(super) fn marks(&self) -> Vec<Span> {
-        let mut marks: Vec<_> =
-            self.request.decision.deciding().filter_map(|(access, _)| access.span).collect();
-        marks.sort_by_key(|span| (span.start, span.end));
-        marks.dedup();
-        marks
+        crate::compose::request_line::marks(&self.request)
     }
 
     pub(super) fn is_answered_by(&self, grants: &[Grant], home: &str) -> bool {

@@ -166,6 +166,7 @@ fn study(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
                 if record.is_of_a_call() {
                     advisor.learn_policy(projects.resolver(&record));
                     if record.ending() == Some(Ending::Refused)
+                        && !record.was_answered_by_link()
                         && let Some((past, resolver)) = projects.recall(&record)
                     {
                         advisor.learn_refusal(&past, resolver);
@@ -190,7 +191,7 @@ fn study(args: &Args, host: &Host, environment: &Environment) -> anyhow::Result<
             }
             unanswered -= 1;
         }
-        match entry.record.ending() {
+        match entry.record.ending().filter(|_| !entry.record.was_answered_by_link()) {
             Some(Ending::Delegated | Ending::Unanswered) if !args.unanswered => unanswered += 1,
             Some(Ending::Approved | Ending::Delegated | Ending::Unanswered) => {
                 if let Some((past, resolver)) = projects.recall(&entry.record) {

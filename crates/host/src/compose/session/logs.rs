@@ -34,6 +34,25 @@ impl Logs {
         tracing::subscriber::set_default(log.in_front_of(present))
     }
 
+    /// No reader may take it for one of askgate's own, such as a person's approval.
+    pub(super) fn note_of_link(&self, event: &str, mut fields: Map<String, serde_json::Value>) {
+        const OWN: [&str; 8] = [
+            "timestamp",
+            "extension",
+            "stream",
+            "event",
+            "version",
+            "sessionId",
+            "project",
+            "codingAgent",
+        ];
+        fields.retain(|key, _| !OWN.contains(&key.as_str()));
+        let is_own = ["permission_", "forwarded_permission.", "config."]
+            .iter()
+            .any(|it| event.starts_with(it));
+        self.review.note(&if is_own { format!("link.{event}") } else { event.to_owned() }, fields);
+    }
+
     pub(super) fn warn(&self, message: &str) {
         self.observer.warning(&askgate_core::escape_controls(message));
     }

@@ -4,6 +4,7 @@ mod asking;
 mod config_watch;
 mod logs;
 mod options;
+pub(crate) mod program_link;
 
 use std::convert::Infallible;
 use std::fmt;
@@ -73,10 +74,15 @@ impl PermissionSession {
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
         let process = format!("{started}-{}", std::process::id());
         let forwarder = Arc::new(forwarder(environment, &host, &options, logs.clone(), &process));
-        let requester = asking::approvers(options.requester, forwarder.clone(), config.clone());
+        let requester =
+            asking::person(options.requester.clone(), forwarder.clone(), config.clone());
         let prompter = PermissionPrompter::new(requester, logs.clone(), process);
-        let runner = GateRunner::new(gate.clone(), prompter, logs.clone())
+        let mut runner = GateRunner::new(gate.clone(), prompter, logs.clone())
             .of_coding_agent(host.agent().for_people);
+        // A subagent's ask is judged by the chain of the session that answers for it.
+        if options.parent_id.is_none() || options.requester.is_some() {
+            runner = runner.with_links(asking::links(environment, &options, config.clone()));
+        }
         let runner = Arc::new(if options.defers { runner.deferring() } else { runner });
         Self { host, gate, runner, forwarder, rules, grants, config, logs, undo }
     }
@@ -113,6 +119,11 @@ impl PermissionSession {
         let forwarder = self.forwarder.clone();
         let runner = self.runner.clone();
         async move { forwarder.process_inbox(runner).await }
+    }
+
+    /// Writes a record of a link's own to the review log. `fields` is a map, and is not masked.
+    pub fn log_for_link(&self, event: &str, fields: serde_json::Map<String, serde_json::Value>) {
+        self.logs.note_of_link(event, fields);
     }
 
     /// Sends this thread's `tracing` events to the debug log, while `debugLog` is on, until the

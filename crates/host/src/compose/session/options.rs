@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use askgate_core::{ApprovalRequester, ConfigIssue, LogEvent, Settings};
+use askgate_core::{ApprovalRequester, ConfigIssue, LinkFinder, LogEvent, Settings};
 
 /// How a [`PermissionSession`](crate::PermissionSession) is set up.
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct SessionOptions {
     /// The agent's own prompt. Without one, an ask goes to the parent session, or else to
     /// `askgate watch`.
     pub requester: Option<Arc<dyn ApprovalRequester>>,
+    /// Finds the links of `authorizerChain` that are not among `authorizers`.
+    pub links: Option<Arc<LinkFinder>>,
     /// The session that started this one.
     pub parent_id: Option<String>,
     /// How long a forwarded ask may wait, where the agent allows less than the settings do.
@@ -32,6 +34,7 @@ impl SessionOptions {
         Self {
             id: id.map(str::to_owned),
             requester: None,
+            links: None,
             parent_id: None,
             longest_wait: None,
             logs_in_agent_dir: false,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_adapters_fs::PromptMarks;
-use askgate_core::{Action, Cause, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
+use askgate_core::{Action, Cause, ConfigReader, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
 use confining::Confining;
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
 use ending::Patience;
@@ -287,16 +287,29 @@ fn authorize(
     let runner = session.runner();
     let details = payload.details(call, session.host());
     let Invocation { agent, options } = invocation;
-    if agent.has_prompt(environment, &payload.fields)
-        || options.native_ask && agent.has_optional_prompt()
-    {
+    let has_prompt = agent.has_prompt(environment, &payload.fields)
+        || options.native_ask && agent.has_optional_prompt();
+    if has_prompt && !session.host().config().current().settings.authorizer_chain.is_empty() {
+        return runner.settle(call, &details).unwrap_or_else(|| {
+            wait(invocation, deadline, runner.authorize_or_leave_to_agent(call, &details))
+        });
+    }
+    if has_prompt {
         return runner.leave_asking_to_agent(call, &details);
     }
-    runner.settle(call, &details).unwrap_or_else(|| {
-        // If this fails, the ask is only denied sooner.
-        let _ = deadline.move_to(invocation.timeout() - margin(invocation));
-        wait_unless_stopped(runner.authorize(call, &details))
-    })
+    runner
+        .settle(call, &details)
+        .unwrap_or_else(|| wait(invocation, deadline, runner.authorize(call, &details)))
+}
+
+fn wait(
+    invocation: Invocation,
+    deadline: &Deadline,
+    asking: impl Future<Output = Outcome>,
+) -> Outcome {
+    // If this fails, the ask is only denied sooner.
+    let _ = deadline.move_to(invocation.timeout() - margin(invocation));
+    wait_unless_stopped(asking)
 }
 
 /// The time that is kept in hand. The hook answers this long before the agent's timeout, and stops

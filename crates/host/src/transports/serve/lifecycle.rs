@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use askgate_core::AutoApproval;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::confining::Served;
-use super::prompts::ClientPrompts;
+use super::prompts::{ClientLink, ClientPrompts};
 use super::rpc::{Output, RpcError};
 use crate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
 
@@ -19,6 +20,9 @@ pub(super) struct Start {
     project: Option<String>,
     can_prompt: Option<bool>,
     can_mask: Option<bool>,
+    has_links: Option<bool>,
+    #[serde(default)]
+    pub auto_approve: AutoApproval,
     parent_session_id: Option<String>,
     host: Option<String>,
     agent_dir: Option<String>,
@@ -71,6 +75,12 @@ impl Start {
         options.observer = output.clone();
         if self.can_prompt == Some(true) {
             options.requester = Some(prompts.clone());
+        }
+        if self.has_links == Some(true) {
+            let prompts = prompts.clone();
+            options.links = Some(Arc::new(move |name| {
+                Some(Arc::new(ClientLink { name: name.to_owned(), prompts: prompts.clone() }))
+            }));
         }
         let session = PermissionSession::new(&environment, host, options.clone());
         let is_known_to_mask = self.agent().is_some_and(|it| it.definition().can_replace_output());

@@ -54,6 +54,15 @@ pub(super) fn handle(
             json!({"output": grep::withhold_denied(&resolver, &search, &params.required("output")?)})
         }
         "mask" => mask(session.gate(), &params.fields()?)?,
+        "log" => {
+            let LinkRecord { event, details, debug } = params.parse()?;
+            if debug {
+                tracing::debug!(event, details = %json!(details), "link.debug");
+            } else {
+                session.log_for_link(&event, details);
+            }
+            Value::Null
+        }
         "ended" => {
             session.undo_store().end(&params.fields()?.required("snapshot")?);
             Value::Null
@@ -100,6 +109,15 @@ fn authorize(served: Arc<Served>, params: &Fields<'_>) -> Result<Handled, RpcErr
         served.result(&call, &outcome, timeout)
     };
     Ok(Handled::Later(waiting.boxed_local()))
+}
+
+#[derive(Deserialize)]
+struct LinkRecord {
+    event: String,
+    #[serde(default)]
+    details: serde_json::Map<String, Value>,
+    #[serde(default)]
+    debug: bool,
 }
 
 #[derive(Deserialize)]

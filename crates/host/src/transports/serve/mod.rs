@@ -1,4 +1,4 @@
-//! `askgate serve`: one session as JSON-RPC lines on the standard streams. `docs/protocol.md`
+//! `askgate serve`: one session as JSON-RPC lines on the standard streams. `docs/reference/protocol.md`
 //! describes it.
 //!
 //! One thread reads lines, and the main thread does all else.
@@ -22,7 +22,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
 
-use askgate_core::MAX_CALL_BYTES;
+use askgate_core::{AutoApproval, MAX_CALL_BYTES};
 use async_channel::Receiver;
 use confining::Served;
 use futures_util::{FutureExt, StreamExt};
@@ -37,7 +37,7 @@ use tracing::dispatcher::DefaultGuard;
 
 use crate::agents::tools::fields::Malformed;
 use crate::process::lines::{Lines, Outsize};
-use crate::{CodingAgent, Environment};
+use crate::{CodingAgent, Environment, SessionOptions};
 
 /// Lines that arrived together.
 type Round = io::Result<Vec<Result<Vec<u8>, Outsize>>>;
@@ -109,6 +109,7 @@ struct Server<'a> {
 
 struct Started {
     served: Arc<Served>,
+    takes_asks: bool,
     _debug_log: DefaultGuard,
 }
 
@@ -156,6 +157,7 @@ impl Server<'_> {
             ("start", Some(_)) => {
                 return Err(RpcError::wrong_state("a session has started; send `shutdown` first"));
             }
+            ("autoApprove", Some(_)) => self.approve_automatically(params.parse()?),
             ("cancel", _) => self.jobs.cancel(&params.parse::<Cancel>()?.id),
             ("shutdown", Some(Started { served, .. })) => {
                 self.jobs.end(&self.output);
@@ -184,14 +186,43 @@ impl Server<'_> {
         let debug_log = session.keep_debug_log();
         if !start.is_for_queries() {
             session.start();
-            if start.takes_asks() {
-                self.jobs
-                    .add(None, session.serve_subagents().map(|never| match never {}).boxed_local());
+        }
+        let (result, has_links) = (start.result(session), session.runner().has_links());
+        self.started =
+            Some(Started { served: Arc::new(served), takes_asks: false, _debug_log: debug_log });
+        if !start.is_for_queries() {
+            self.approve_automatically(start.auto_approve.clone());
+            if start.takes_asks() || has_links {
+                self.take_asks();
             }
         }
-        let result = start.result(session);
-        self.started = Some(Started { served: Arc::new(served), _debug_log: debug_log });
         Ok(result)
+    }
+
+    fn approve_automatically(&mut self, approval: AutoApproval) {
+        // A subagent leaves that to the session that answers for it.
+        let is_relay =
+            |options: &SessionOptions| options.parent_id.is_some() && options.requester.is_none();
+        let Some(Started { served, .. }) =
+            self.started.as_ref().filter(|it| !is_relay(&it.served.options))
+        else {
+            return;
+        };
+        served.session.runner().set_auto_approval(approval.clone());
+        if approval != AutoApproval::default() {
+            self.take_asks();
+        }
+    }
+
+    fn take_asks(&mut self) {
+        if let Some(Started { served, takes_asks, .. }) = &mut self.started
+            && !std::mem::replace(takes_asks, true)
+        {
+            self.jobs.add(
+                None,
+                served.session.serve_subagents().map(|never| match never {}).boxed_local(),
+            );
+        }
     }
 }
 
