@@ -30,6 +30,7 @@ const INNER: [&str; 3] = ["askgate-core", "askgate-config-store", "askgate-forwa
 /// All that an inner crate may use. Add to it only a library that needs no disk, clock, environment
 /// or runtime.
 const PURE: &[&str] = &[
+    "aho-corasick",
     "async-trait",
     "base64",
     "foldhash",
@@ -48,6 +49,7 @@ const PURE: &[&str] = &[
     "thiserror",
     "toml",
     "tracing",
+    "unicode-normalization",
     "wildmatch",
 ];
 const RUNTIMES: [&str; 4] = ["async-std", "pollster", "smol", "tokio"];
@@ -204,6 +206,11 @@ fn only_its_own_folder_and_the_list_name_an_agent() {
         ("agents/mod.rs", ""),
         ("compose/environment.rs", "pi"),
         ("cli/authorize.rs", "pi"),
+        // Copilot runs its hooks.
+        ("agents/claude/foreign.rs", "copilot"),
+        // These two read Claude Code's settings and skills.
+        ("agents/copilot/folders.rs", "claude"),
+        ("agents/opencode/folders.rs", "claude"),
     ];
     for (name, code) in host_sources() {
         let code = code.to_lowercase();

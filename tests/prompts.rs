@@ -56,7 +56,6 @@ fn a_prompt_leads_with_the_worst_part() {
     Needs approval:
       - run `git reset --hard`, which discards uncommitted changes or other local work
       - run `npm test`, which runs code
-      - `askgate undo` can bring back what it discards
     Remembering it would allow:
       - bash: npm test *
       - bash: exactly git reset --hard

@@ -62,7 +62,7 @@ fn claudes_prompt_names_a_command_that_ends_the_ask() {
         shown.push(reason.replace(home.root(), "~"));
     }
     assert_snapshot!(shown.join("\n"), @r"
-    This would run `git reset --hard`, which discards uncommitted changes or other local work, and run `npm test`, which runs code; `askgate undo` can bring back what it discards. To stop askgate asking: askgate allow bash 'git reset --hard'
+    This would run `git reset --hard`, which discards uncommitted changes or other local work, and run `npm test`, which runs code. To stop askgate asking: askgate allow bash 'git reset --hard'
     This would write `~/project/.mcp.json`, which runs code later. To stop askgate asking: askgate allow path_write ~/project/.mcp.json
     This would run `gh pr merge 7 -t it's done`, which releases or deploys. To stop askgate asking: askgate allow bash 'gh pr merge *'
     ");

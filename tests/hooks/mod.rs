@@ -1,4 +1,4 @@
-//! `askgate hook`, `install`, `uninstall` and `doctor` for Claude Code, Codex and Gemini CLI.
+//! `askgate hook`, `install`, `uninstall` and `doctor`.
 
 mod asking;
 mod bounds;
@@ -10,6 +10,7 @@ mod failures;
 mod foreign;
 mod install;
 mod named_files;
+mod others;
 mod tools;
 
 use std::process::Command;

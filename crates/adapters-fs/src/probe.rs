@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use askgate_core::{Entry, FileStamp, PathProbe, TrackedFile};
 use gix_index::entry::{Mode, Stat};
@@ -14,6 +16,23 @@ const LONGEST_NAME: usize = 255;
 /// Looks at the real disk, afresh each time.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DiskProbe;
+
+impl DiskProbe {
+    /// Whether the disk finds `path` under its name in the other letter case too.
+    pub fn ignores_case_at(self, path: &str) -> bool {
+        let has_letters = |name: &str| name.bytes().any(|byte| byte.is_ascii_alphabetic());
+        let mut named =
+            Path::new(path).ancestors().filter_map(|it| Some((it, it.file_name()?.to_str()?)));
+        let Some((path, name)) = named.find(|(_, name)| has_letters(name)) else { return false };
+        let upper = name.to_ascii_uppercase();
+        let other = if upper == name { name.to_ascii_lowercase() } else { upper };
+        let Ok(found) = fs::symlink_metadata(path.with_file_name(&other)) else { return false };
+        let is_same = |own: fs::Metadata| (own.dev(), own.ino()) == (found.dev(), found.ino());
+        // Some disks number a file anew for each spelling, and two files can be hard links.
+        found.is_dir() && fs::symlink_metadata(path).is_ok_and(is_same)
+            || !self.list(&path.with_file_name("").to_string_lossy()).contains(&other)
+    }
+}
 
 impl PathProbe for DiskProbe {
     fn entry(&self, path: &str) -> Entry {
@@ -105,6 +124,16 @@ mod tests {
         names.sort();
         assert_eq!(names, ["file", "link", "loop"]);
         assert!(DiskProbe.list(&at("file")).is_empty());
+    }
+
+    #[test]
+    fn a_twin_in_another_case_does_not_pass_for_a_disk_that_ignores_case() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |name: &str| format!("{}/{name}", root.path().display());
+        fs::create_dir(at("project")).unwrap();
+        let is_one_folder = fs::create_dir(at("PROJECT")).is_err();
+        assert_eq!(DiskProbe.ignores_case_at(&at("project")), is_one_folder);
+        assert_eq!(DiskProbe.ignores_case_at(&at("project/2026")), is_one_folder);
     }
 
     #[test]

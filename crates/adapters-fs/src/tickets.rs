@@ -142,6 +142,11 @@ impl Tickets {
 }
 
 impl WaitingTicket {
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Uses it up, unless another process has.
     pub fn take(self) -> Option<Ticket> {
         fs::remove_file(&self.path).ok().map(|()| self.ticket)

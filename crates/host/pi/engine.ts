@@ -2,6 +2,7 @@
 
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import type {
   Answer,
@@ -35,9 +36,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Read anew for each start, so that `askgate install pi` mends a Pi that is running. */
+/**
+ * Read anew for each start, so that `askgate install pi` mends a Pi that is running. From npm, it is
+ * in this platform's own package.
+ */
 function binary(): string {
-  return JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8")).askgate.binary;
+  const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+  const inPackage = `askgate-${process.platform}-${process.arch}/bin/askgate`;
+  return manifest.askgate?.binary ?? createRequire(import.meta.url).resolve(inPackage);
 }
 
 function cannotRun(error: Error): Error {

@@ -9,8 +9,11 @@ import { assertContained, layOutSecret, MARKER, PRYING } from "../support/script
 import { until } from "../support/wait.ts";
 import { CLAUDE, claude } from "./claude.ts";
 import { codex } from "./codex.ts";
+import { COPILOT, copilot } from "./copilot.ts";
 import { type Agent, succeeds } from "./gated.ts";
 import { gemini } from "./gemini.ts";
+import { configure, opencode } from "./opencode.ts";
+import { QWEN, qwen } from "./qwen.ts";
 
 const TERMINAL = { columns: 140, rows: 50 };
 
@@ -21,7 +24,9 @@ async function start<Body>(t: TestContext, agent: Agent<Body>, ...options: strin
   layOutSecret(box);
   await succeeds(box, "install", agent.name, ...options);
   await agent.finishInstalling?.(box);
-  assert.match(await succeeds(box, "doctor", agent.name), /scripts run confined/);
+  const state =
+    agent.name === "qwen" ? /only those that Qwen Code would prompt/ : /scripts run confined/;
+  assert.match(await succeeds(box, "doctor", agent.name), state);
   const run = async (mode: string[], ...steps: Step[]) => {
     const script = model.script(...steps);
     const { stdout, stderr } = await box.run(agent.headless(script.prompt, mode));
@@ -145,4 +150,46 @@ test("codex --sandbox: scripts and typed input are confined, and a patch and its
   assert.match(asked ?? "", /needs approval/);
   await succeeds(box, "uninstall", "codex");
   assert.doesNotMatch(box.read("~/.codex/config.toml"), /sandbox_mode/);
+});
+
+test("opencode: a script runs confined, and its own rules hold", async (t) => {
+  const { box, run } = (await start(t, opencode)) ?? {};
+  if (!box || !run) return;
+  box.write(PRYING.file, PRYING.text);
+  configure(box, { permission: { bash: { "*": "deny", "sh *": "allow" } } });
+  const [pried] = await run([], opencode.shell(PRYING.line), opencode.shell("touch a"));
+  assertContained(box, pried);
+  assert.equal(box.exists("a"), false);
+});
+
+test("copilot -p: what it would refuse stays refused, and in yolo mode a script is confined", async (t) => {
+  const { box, run } = (await start(t, copilot)) ?? {};
+  if (!box || !run) return;
+  box.write(PRYING.file, PRYING.text);
+  await run([], copilot.shell(PRYING.line));
+  assert.equal(box.exists("worked"), false);
+  const mode = ["--yolo", "--deny-tool", "shell(touch)"];
+  const [pried] = await run(mode, copilot.shell(PRYING.line), copilot.shell("touch a"));
+  assertContained(box, pried);
+  assert.equal(box.exists("a"), false);
+});
+
+test("copilot: a script runs with no prompt, confined", async (t) => {
+  const { box, model } = (await start(t, copilot)) ?? {};
+  if (!box || !model) return;
+  box.write(PRYING.file, PRYING.text);
+  const script = model.script(copilot.shell(PRYING.line), copilot.shell("ls"));
+  const terminal = box.terminal([COPILOT, "-i", script.prompt], TERMINAL);
+  await terminal.shows(/trust/i);
+  terminal.press("Enter");
+  assertContained(box, (await script.done())[0]);
+});
+
+test("qwen: a script that it would prompt for runs with no prompt, confined", async (t) => {
+  const { box, model } = (await start(t, qwen)) ?? {};
+  if (!box || !model) return;
+  box.write(PRYING.file, PRYING.text);
+  const script = model.script(qwen.shell(PRYING.line));
+  box.terminal([...QWEN, "--approval-mode", "default", "-i", script.prompt], TERMINAL);
+  assertContained(box, (await script.done())[0]);
 });

@@ -6,7 +6,7 @@ import { Sandbox } from "../support/sandbox.ts";
 
 /** How to set up and drive one real agent. */
 export interface Agent<Body> {
-  name: "claude" | "codex" | "gemini";
+  name: "claude" | "codex" | "copilot" | "gemini" | "opencode" | "qwen";
   api: ModelApi<Body>;
   /** The options for each approval mode that is tested. */
   modes: { normal: string[]; bypass: string[] };

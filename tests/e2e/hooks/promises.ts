@@ -48,7 +48,9 @@ export function testPromises<Body>(agent: Agent<Body>): void {
         results.join("\n"),
       );
       assert.match(results[1] ?? "", /The user refused/);
-      assert.deepEqual(JSON.parse(await succeeds(gated.box, "grants", "list", "--json")), []);
+      const left = JSON.parse(await succeeds(gated.box, "grants", "list", "--json"));
+      // Headless, Qwen Code does not say when a session ends.
+      assert.equal(left.length, agent.name === "qwen" ? 1 : 0);
     });
 
     test(`${title}: a link that is a program decides an ask`, async (t) => {

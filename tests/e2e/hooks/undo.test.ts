@@ -5,8 +5,11 @@ import type { Call } from "../support/model.ts";
 import { POLICY } from "../support/script.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
 import { type Agent, Gated } from "./gated.ts";
 import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
+import { qwen } from "./qwen.ts";
 
 function testUndo<Body>(agent: Agent<Body>, overwrite: (file: string) => Call, lines = LOSSES) {
   test(`${agent.name}: what it destroys is restored byte for byte`, async (t) => {
@@ -38,5 +41,13 @@ testUndo(
     tool: "apply_patch",
     input: `*** Begin Patch\n*** Add File: ${file}\n+gone\n*** End Patch`,
   }),
+  LOSSES.slice(0, -1),
+);
+testUndo(opencode, (filePath) => ({ tool: "write", input: { filePath, content: "gone" } }));
+testUndo(copilot, (path) => ({ tool: "edit", input: { path, old_str: "one", new_str: "gone" } }));
+// In yolo mode it runs a script unconfined.
+testUndo(
+  qwen,
+  (file_path) => ({ tool: "write_file", input: { file_path, content: "gone" } }),
   LOSSES.slice(0, -1),
 );

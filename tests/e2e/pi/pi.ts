@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
+import { chatApi } from "../support/chat-api.ts";
 import { type Call, Model, type Script, type Step } from "../support/model.ts";
 import { installed, Sandbox } from "../support/sandbox.ts";
 import type { Size, Terminal } from "../support/terminal.ts";
-import { chatApi } from "./chat-api.ts";
 import { Rpc } from "./rpc.ts";
 
 export const PI = [

@@ -3,13 +3,12 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
 import path from "node:path";
-import { type TestContext, test } from "node:test";
+import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { installed, Sandbox, setting } from "../support/sandbox.ts";
+import { serve } from "../support/serve.ts";
 
 const SECRET = "Zq7markerK9x2Lm4Pw8Rt5";
 /** Without this, programs go to loopback directly. */
@@ -20,22 +19,6 @@ async function confined(box: Sandbox, line: string, options: string[] = [], cwd 
   const words = ["run", ...options, "-c", `set -e; ${line}`];
   const { stdout, stderr } = await promisify(execFile)(box.binary, words, { cwd, env: box.env });
   return stdout + stderr;
-}
-
-/** Serves what `find` gives for each path, and returns the server's address. */
-async function serve(t: TestContext, find: (path: string) => string | Buffer): Promise<string> {
-  const server = http.createServer(({ url = "" }, response) => {
-    try {
-      const body = find(url);
-      response.setHeader("Content-Type", url.endsWith("/") ? "text/html" : "application/json");
-      response.end(body);
-    } catch {
-      response.writeHead(404).end();
-    }
-  });
-  await new Promise<void>((ready) => server.listen(0, "127.0.0.1", ready));
-  t.after(() => server.close());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 test("npm installs through the proxy and tests, and dotenv gets .env only on request", async (t) => {
@@ -68,6 +51,8 @@ test("npm installs through the proxy and tests, and dotenv gets .env only on req
 test("pip installs pytest in a new virtual environment, and it runs again and again", async (t) => {
   const box = new Sandbox(t);
   if (await box.skipsUnconfinable(t)) return;
+  // pip asks any `rustc` for its version, and rustup would then set itself up in the empty home.
+  box.env.PATH = "/usr/bin:/bin";
   const wheels = setting("E2E_WHEELS");
   const index = await serve(t, (url) => {
     if (!url.endsWith("/")) return fs.readFileSync(path.join(wheels, path.basename(url)));

@@ -199,7 +199,11 @@ pub(super) const HOME_PLACES: &[Secret] = &[
     row("~/.gemini/oauth_creds.json", Always),
     row("~/.gemini/mcp-oauth-tokens.json", Always),
     row("~/.qwen/oauth_creds.json", Always),
+    row("~/.qwen/mcp-oauth-tokens.json", Always),
+    row("~/.copilot/config.json", Always),
+    row("~/.copilot/mcp-oauth-config/*", Always),
     row("~/.local/share/opencode/auth.json", Always),
+    row("~/.local/share/opencode/mcp-auth.json", Always),
     row("~/.config/github-copilot/*", Always),
 ];
 

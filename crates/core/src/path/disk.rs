@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::spelling::{DATA_VOLUME, folded};
 use super::{
     Entry, FileStamp, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent,
 };
@@ -92,8 +93,7 @@ impl Disk {
     /// same.
     pub(crate) fn holds(&self, folder: &str, path: &str) -> bool {
         is_within(folder, path)
-            || self.workspace.ignores_case
-                && is_within(&folder.to_lowercase(), &path.to_lowercase())
+            || self.workspace.ignores_case && is_within(&folded(folder), &folded(path))
     }
 
     /// Follows an absolute path as the kernel would, one component at a time, and on past what does
@@ -361,8 +361,25 @@ impl Walk<'_> {
         self.resolved.entry = if self.past_the_end == 0 { Entry::Folder } else { Entry::Missing };
     }
 
+    /// The ASCII name that the disk takes `name` for, as it takes `.ſſh` for `.ssh`.
+    fn plain_spelling(&self, name: &str) -> Option<String> {
+        if !self.disk.workspace.ignores_case || name.is_ascii() {
+            return None;
+        }
+        let folder = if self.resolved.target.is_empty() { "/" } else { &self.resolved.target };
+        let is_listed = || self.disk.list(folder).iter().any(|listed| listed == name);
+        Some(folded(name)).filter(|plain| plain.is_ascii() && !is_listed())
+    }
+
     fn enter(&mut self, name: &str) {
-        self.resolved.target.extend(["/", name]);
+        if self.past_the_end == 0
+            && self.resolved.target.eq_ignore_ascii_case(DATA_VOLUME)
+            && self.disk.entry(&join("/", name)) == Entry::Folder
+        {
+            self.resolved.target.clear();
+        }
+        let plain = self.plain_spelling(name);
+        self.resolved.target.extend(["/", plain.as_deref().unwrap_or(name)]);
         match if self.past_the_end > 0 {
             Entry::Missing
         } else {

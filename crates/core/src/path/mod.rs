@@ -5,6 +5,7 @@ mod git_config;
 mod lexical;
 mod probe;
 mod repository;
+mod spelling;
 
 pub(crate) use disk::{Disk, Resolved};
 pub(crate) use git_config::git_settings;
@@ -14,3 +15,4 @@ pub use lexical::{is_within, normalize_path, with_tilde};
 pub use probe::MockPathProbe;
 pub use probe::{EmptyDisk, Entry, FileStamp, PathProbe, TrackedFile};
 pub use repository::Repository;
+pub(crate) use spelling::{composed, folded};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::path::{Disk, below, is_within, parent};
+use crate::path::{Disk, below, composed, folded, is_within, parent};
 use crate::place::{Place, holds_autorun};
 use crate::policy::{wildcard_match, words_match};
 use crate::{Pattern, Rule, normalize_path};
@@ -12,7 +12,8 @@ use crate::{Pattern, Rule, normalize_path};
 pub(super) struct PathForms<'a> {
     disk: &'a Disk,
     exact: Forms<'a>,
-    lowercase: OnceCell<Forms<'a>>,
+    composed: OnceCell<Forms<'a>>,
+    folded: OnceCell<Forms<'a>>,
     vantage: Option<Vantage<'a>>,
     /// Whether a whole folder may be put in its place.
     is_replaced: bool,
@@ -31,15 +32,24 @@ struct Forms<'a> {
     absolute: Cow<'a, str>,
     /// The length of the end of `absolute` that is relative to the project.
     in_project: Option<usize>,
-    is_lowercase: bool,
+    spelling: Spelling,
+}
+
+/// A restriction holds in every spelling that the disk could take for the same.
+#[derive(Clone, Copy)]
+enum Spelling {
+    Exact,
+    Composed,
+    Folded,
 }
 
 impl<'a> PathForms<'a> {
     pub(super) fn new(disk: &'a Disk, absolute: &'a str) -> Self {
         Self {
             disk,
-            exact: Forms::new(disk, absolute, false),
-            lowercase: OnceCell::new(),
+            exact: Forms::new(disk, absolute, Spelling::Exact),
+            composed: OnceCell::new(),
+            folded: OnceCell::new(),
             vantage: None,
             is_replaced: false,
         }
@@ -87,7 +97,13 @@ impl<'a> PathForms<'a> {
         }
         let restricts = rule.action.restricts();
         let ignores_case = rule.ignores_case || self.disk.workspace().ignores_case;
-        let forms = if restricts && ignores_case { self.lowercase() } else { &self.exact };
+        let forms = if restricts && ignores_case {
+            self.folded.get_or_init(|| self.respelt(Spelling::Folded))
+        } else if restricts && !self.exact.absolute.is_ascii() {
+            self.composed.get_or_init(|| self.respelt(Spelling::Composed))
+        } else {
+            &self.exact
+        };
         if let Some(rest) =
             rule.pattern.as_str().strip_prefix("$TMPDIR").filter(|it| it.starts_with('/'))
         {
@@ -97,9 +113,9 @@ impl<'a> PathForms<'a> {
         if rule.pattern.is_relative_path()
             && let Some(folder) = self.other_folder_of(rule)
         {
-            let folder = forms.cased(&folder);
+            let folder = forms.spelt(&folder);
             let relative = below(&folder, &forms.absolute);
-            return forms.match_relative(&forms.cased(rule.pattern.as_str()), &folder, relative);
+            return forms.match_relative(&forms.spelt(rule.pattern.as_str()), &folder, relative);
         }
         self.match_in(forms, &rule.pattern, restricts)
     }
@@ -119,9 +135,8 @@ impl<'a> PathForms<'a> {
         }
     }
 
-    fn lowercase(&self) -> &Forms<'a> {
-        let lowered = || Forms::new(self.disk, &self.exact.absolute, true).into_owned();
-        self.lowercase.get_or_init(lowered)
+    fn respelt(&self, spelling: Spelling) -> Forms<'a> {
+        Forms::new(self.disk, &self.exact.absolute, spelling).into_owned()
     }
 
     /// Matches a pattern that allows something.
@@ -137,7 +152,7 @@ impl<'a> PathForms<'a> {
             None if text.starts_with('/') => ("", text),
             None => {
                 let project = self.disk.project();
-                return forms.match_relative(&forms.cased(text), project, forms.in_project());
+                return forms.match_relative(&forms.spelt(text), project, forms.in_project());
             }
         };
         if forms.match_below(start, rest) {
@@ -161,13 +176,13 @@ impl<'a> PathForms<'a> {
 }
 
 impl<'a> Forms<'a> {
-    fn new(disk: &Disk, absolute: &'a str, is_lowercase: bool) -> Self {
-        let mut forms = Self { absolute: absolute.into(), in_project: None, is_lowercase };
-        forms.absolute = forms.cased(absolute);
+    fn new(disk: &Disk, absolute: &'a str, spelling: Spelling) -> Self {
+        let mut forms = Self { absolute: absolute.into(), in_project: None, spelling };
+        forms.absolute = forms.spelt(absolute);
         let names = [disk.project(), &disk.workspace().project];
         forms.in_project = names
             .into_iter()
-            .find_map(|name| below(&forms.cased(name), &forms.absolute).map(str::len));
+            .find_map(|name| below(&forms.spelt(name), &forms.absolute).map(str::len));
         forms
     }
 
@@ -175,14 +190,18 @@ impl<'a> Forms<'a> {
         Forms { absolute: self.absolute.into_owned().into(), ..self }
     }
 
-    fn cased<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.is_lowercase { text.to_lowercase().into() } else { text.into() }
+    fn spelt<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.spelling {
+            Spelling::Exact => text.into(),
+            Spelling::Composed => composed(text),
+            Spelling::Folded => folded(text).into(),
+        }
     }
 
     /// Matches the literal `folder` followed by `pattern`.
     fn match_below(&self, folder: &str, pattern: &str) -> bool {
-        let rest = self.absolute.strip_prefix(self.cased(folder).trim_end_matches('/'));
-        rest.is_some_and(|rest| path_match(&self.cased(pattern), rest))
+        let rest = self.absolute.strip_prefix(self.spelt(folder).trim_end_matches('/'));
+        rest.is_some_and(|rest| path_match(&self.spelt(pattern), rest))
     }
 
     fn in_project(&self) -> Option<&str> {
@@ -198,7 +217,7 @@ impl<'a> Forms<'a> {
         // Only a pattern that itself climbs out is tried on `../`, or `.*` would match all that is
         // outside.
         if pattern.starts_with("..") && relative.is_none() {
-            return path_match(pattern, &climbing(&self.cased(folder), &self.absolute));
+            return path_match(pattern, &climbing(&self.spelt(folder), &self.absolute));
         }
         // A leading `*` takes in the project's folder, so the relative form adds nothing.
         if pattern.starts_with('*') {

@@ -75,32 +75,22 @@ pub(crate) trait Agent: Sync {
 
 /// An agent's side of the hook contract.
 pub(crate) trait HookProtocol: Agent {
-    /// The file that holds its hooks, for `project` or else for the user.
-    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String;
+    fn habits(&self) -> Habits;
 
-    /// The hooks to put there. `command` is the shell line that runs askgate's hook for it.
-    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>>;
+    /// Gives the fields of `payload` the names that most agents use, such as `tool_name`.
+    fn standardize(&self, payload: &mut Fields<'_>);
 
-    /// The name of the event before each tool call.
-    fn tool_event(&self) -> &'static str;
+    /// The file that this hook was loaded from, if it also runs hooks from others.
+    fn loaded_from(&self, environment: &Environment) -> Option<String>;
 
     /// What its event `name` is to askgate, if it has one of that name that matters.
     fn event(&self, name: &str) -> Option<Event>;
-
-    /// How long it waits for a hook that names no timeout.
-    fn default_timeout_seconds(&self) -> u32;
-
-    /// The variable in which it tells a hook where it was started.
-    fn project_variable(&self) -> Option<&'static str>;
 
     /// What the call in `payload` does.
     fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations;
 
     /// The folders beside a session's transcript that it tells its model to read.
     fn read_back(&self, transcript: &str, session: &str) -> Vec<String>;
-
-    /// Whether its prompt is used only on request, with `--native-ask`.
-    fn has_optional_prompt(&self) -> bool;
 
     /// Whether an answer of "ask" is sure to reach a person.
     fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool;
@@ -110,9 +100,6 @@ pub(crate) trait HookProtocol: Agent {
 
     /// When it gives up on the command in `payload`.
     fn command_timeout(&self, payload: &Fields<'_>) -> Option<Duration>;
-
-    /// Whether its own sandbox is used unless it is installed with `--sandbox`.
-    fn has_optional_sandbox(&self) -> bool;
 
     /// What stands for a call alike before it, in the agent's own prompt about it, and after it.
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String>;
@@ -140,4 +127,33 @@ pub(crate) trait HookProtocol: Agent {
 
     /// The whole of the hook's standard output.
     fn render(&self, answer: &Answer) -> String;
+}
+
+/// An agent whose hooks stand in its settings, as events with groups of handlers.
+pub(crate) trait HookSettings: HookProtocol {
+    /// The file that holds its hooks, for `project` or else for the user.
+    fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String;
+
+    /// The hooks to put there. `command` is the shell line that runs askgate's hook for it.
+    fn registrations(&self, command: &str, setup: Setup<'_>) -> anyhow::Result<Vec<Registration>>;
+
+    /// The name of the event before each tool call.
+    fn tool_event(&self) -> &'static str;
+}
+
+/// What never changes in how an agent calls its hook.
+#[derive(Clone, Copy)]
+pub(crate) struct Habits {
+    /// How long it waits for a hook that names no timeout.
+    pub default_timeout_seconds: u32,
+    /// The variable in which it tells a hook where it was started.
+    pub project_variable: Option<&'static str>,
+    /// Whether its prompt is used only on request, with `--native-ask`.
+    pub has_optional_prompt: bool,
+    /// Whether its own sandbox is used unless it is installed with `--sandbox`.
+    pub has_optional_sandbox: bool,
+    /// Whether its own permissions are strict enough to leave a deferred ask to.
+    pub takes_deferred_asks: bool,
+    /// If its own prompt comes before the hook: whether askgate may answer the one in a payload.
+    pub prompts_first: Option<fn(&Fields<'_>, HookSite<'_>) -> bool>,
 }

@@ -34,6 +34,12 @@ agents! {
     Codex => super::codex::Codex,
     /// Gemini CLI
     Gemini => super::gemini::Gemini,
+    /// OpenCode
+    OpenCode => super::opencode::OpenCode,
+    /// GitHub Copilot CLI
+    Copilot => super::copilot::Copilot,
+    /// Qwen Code
+    Qwen => super::qwen::Qwen,
 }
 
 impl CodingAgent {

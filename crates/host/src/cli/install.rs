@@ -68,14 +68,14 @@ pub(super) fn install(args: &Args, environment: &Environment) -> Outcome {
         && target
             .agent
             .and_then(|it| it.definition().hook())
-            .is_some_and(|it| it.has_optional_sandbox());
+            .is_some_and(|it| it.habits().has_optional_sandbox);
     if sandbox && let Some(why) = obstacle_in_kernel(environment, None) {
         bail!("nothing was changed, as askgate cannot confine commands here: {why}");
     }
     // With its sandbox off, nothing would stand behind a deferred ask.
     let defers = defers && !sandbox;
     let has_optional_prompt =
-        |agent: &dyn Agent| agent.hook().is_some_and(|hook| hook.has_optional_prompt());
+        |agent: &dyn Agent| agent.hook().is_some_and(|hook| hook.habits().has_optional_prompt);
     if let Some(agent) = target.agent.map(CodingAgent::definition)
         && args.native_ask
         && !has_optional_prompt(agent)
@@ -262,8 +262,10 @@ fn write_outlook(
             "  In {names}, builds, tests and scripts run confined, and askgate does not ask."
         )?;
     }
-    let names = |has_hook: bool| {
-        let chosen = agents.iter().filter(|agent| agent.hook().is_some() == has_hook);
+    let names = |has_permissions: bool| {
+        let chosen = agents.iter().filter(|agent| {
+            agent.hook().is_some_and(|it| it.habits().takes_deferred_asks) == has_permissions
+        });
         Some(chosen.map(|it| it.name()).collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
     };
     match names(true) {

@@ -21,6 +21,7 @@ mod mask;
 mod named_file;
 mod options;
 mod output;
+mod overview;
 mod rule;
 mod run;
 mod serve;
@@ -32,7 +33,7 @@ mod watch;
 use std::process::ExitCode;
 
 use askgate_core::Action;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::Environment;
 
@@ -142,14 +143,19 @@ impl Command {
     }
 }
 
+/// Ends the process on a mistake, or once it has printed help.
+fn parse() -> Command {
+    let matches = overview::grouped(CommandLine::command()).get_matches();
+    CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
+}
+
 /// Runs the `askgate` command on this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
     exit::conclude(|| {
         if let Some(outcome) = run::as_shell() {
             return outcome;
         }
-        let command =
-            hook::Args::without_clap().map_or_else(|| CommandLine::parse().command, Command::Hook);
+        let command = hook::Args::without_clap().map_or_else(parse, Command::Hook);
         match (command, Environment::of_this_process()) {
             // To an agent, an error is no deny.
             (Command::Hook(args), Err(error)) => Ok(hook::run(&args, Err(&error))),

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::bail;
 use askgate_config_store::{NewRule, Target, meant_surface};
 use askgate_core::{
-    Action, ConfigReader, Decision, Direction, FileTool, Layer, LayerKind, Rule, Surface,
-    escape_controls,
+    Action, ConfigReader, Decision, Direction, FileTool, Layer, LayerKind, Rule, SandboxMode,
+    Surface, escape_controls,
 };
 use serde_json::json;
 
@@ -127,7 +127,10 @@ impl<'a> Example<'a> {
         let resolver = host.gate_builder().build().resolver();
         let (workspace, settings) = (resolver.workspace(), resolver.settings());
         let calls = Calls { agent: CodingAgent::DEFAULT, workspace, settings };
-        resolver.judge(&calls.call_on(self.tool, self.value.as_deref()))
+        let mut call = calls.call_on(self.tool, self.value.as_deref());
+        // Every line would otherwise be denied, whatever the rule says.
+        call.can_be_confined = settings.sandbox == SandboxMode::Always;
+        resolver.judge(&call)
     }
 }
 

@@ -28,7 +28,9 @@ const TOOLCHAIN_VARIABLES: [(&str, &[&str]); 12] = [
 /// What holds in `project` for every agent.
 pub(crate) fn describe(environment: &Environment, project: &str) -> Workspace {
     let mut workspace = Workspace::new(project, environment.home());
-    workspace.ignores_case = cfg!(target_os = "macos");
+    // A name says how the disk around it compares, so `.git` speaks for a project that is a mount.
+    let samples = [project, &normalize_path(project, ".git"), environment.home()];
+    workspace.ignores_case = samples.iter().any(|path| DiskProbe.ignores_case_at(path));
     // A `TMPDIR` that holds the home folder would make all of that temporary.
     workspace.temporary = environment
         .absolute("TMPDIR")

@@ -1,5 +1,7 @@
 //! Faults in the rules on `bash`.
 
+use std::collections::BTreeMap;
+
 use askgate_core::{Action, Pattern, Surface, is_interpreter, is_shell, takes_code};
 
 use super::{Entry, LintKind, Lints, Subject};
@@ -19,11 +21,12 @@ type Found = (LintKind, String, String);
 pub(super) fn check(subject: &Subject<'_>, lints: &mut Lints<'_>) {
     let (otherwise, deciding) = subject.policy.verdict(Surface::BASH, |_| false);
     let has_catch_all = deciding.is_some_and(|rule| !rule.is_fallback());
+    let sorted = subject.on("bash").map(|it| (it.written.pattern, it.written.action)).collect();
     for (index, rule) in subject.rules.iter().enumerate() {
         let hands_out = rule.written.action == Action::Allow && !subject.only_tightens;
         let found = match rule.written.surface {
             "bash" => unmatchable(rule.written.pattern)
-                .or_else(|| bare_program(rule, otherwise, subject))
+                .or_else(|| bare_program(rule, otherwise, subject, &sorted))
                 .or_else(|| {
                     let found = open_interpreter(&rule.pattern)?;
                     let matters = hands_out
@@ -61,7 +64,12 @@ fn is_plain_word(word: &str) -> bool {
 
 /// A restriction on a program, perhaps with a subcommand and options, that nothing extends to its
 /// arguments.
-fn bare_program(rule: &Entry<'_>, otherwise: Action, subject: &Subject<'_>) -> Option<Found> {
+fn bare_program(
+    rule: &Entry<'_>,
+    otherwise: Action,
+    subject: &Subject<'_>,
+    sorted: &BTreeMap<&str, Action>,
+) -> Option<Found> {
     let (text, action) = (rule.written.pattern, rule.written.action);
     let words = || text.split(' ').skip(1);
     let is_bare = !text.is_empty()
@@ -76,18 +84,12 @@ fn bare_program(rule: &Entry<'_>, otherwise: Action, subject: &Subject<'_>) -> O
         return None;
     }
     let with_arguments = Pattern::new(format!("{text} ?*"));
-    let covering = subject
-        .on("bash")
-        .filter(|other| other.covers("bash", &with_arguments, &subject.workspace.home));
-    let is_escaped = covering.last().map_or(otherwise, |other| other.written.action) < action;
+    let last = subject.covering("bash", &with_arguments).next_back();
+    let is_escaped = last.map_or(otherwise, |other| other.written.action) < action;
     // A laxer rule for some of its arguments shows that the exact command was meant.
-    let is_meant = subject.on("bash").any(|other| {
-        other.written.action < action
-            && other
-                .written
-                .pattern
-                .strip_prefix(text)
-                .is_some_and(|rest| rest.starts_with([' ', '*']))
+    let is_meant = [format!("{text} "), format!("{text}*")].iter().any(|start| {
+        let from = sorted.range(start.as_str()..);
+        from.take_while(|(other, _)| other.starts_with(start)).any(|(_, other)| *other < action)
     });
     let message =
         format!("{} matches only that exact command, so any argument escapes it", quoted(text));

@@ -1,6 +1,7 @@
 //! Finds rules that cannot do what their author meant. It reads patterns and never judges a call.
 
 mod commands;
+mod index;
 mod keys;
 mod paths;
 mod preset_copy;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use askgate_core::{
     ConfigIssue, Layer, LayerKind, PathProbe, Pattern, Policy, Severity, Span, Surface, Workspace,
 };
+use index::Index;
 pub use keys::meant_surface;
 use serde::Serialize;
 
@@ -113,6 +115,7 @@ pub fn lint(
         });
         let stack: Vec<_> = stack.iter().map(|layer| as_if_in_force(layer)).collect();
         let subject = Subject {
+            index: Index::of(&rules),
             rules,
             policy: Policy::new(&stack, layer.agent.as_deref()),
             workspace,
@@ -148,6 +151,7 @@ fn as_if_in_force(layer: &Layer) -> Arc<Layer> {
 /// The rules of the file under check, and their surroundings.
 struct Subject<'a> {
     rules: Vec<Entry<'a>>,
+    index: Index<'a>,
     policy: Policy<'a>,
     workspace: &'a Workspace,
     /// In the managed file an allow hands out nothing.
@@ -181,13 +185,29 @@ impl<'a> Subject<'a> {
         self.rules.iter().filter(move |rule| rule.written.surface == surface)
     }
 
+    /// The rules on `surface` that match all that `pattern` does, in order.
+    fn covering(
+        &self,
+        surface: &str,
+        pattern: &Pattern,
+    ) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
+        let home = &self.workspace.home;
+        let positions = self.index.candidates(surface, pattern.as_str(), home).into_iter();
+        let rules = positions.filter_map(|position| self.rules.get(position));
+        rules.filter(move |rule| {
+            rule.written.surface == surface && rule.covers(surface, pattern, home)
+        })
+    }
+
     /// The last rule after the one at `index` that leaves it nothing to match.
     fn shadow_of(&self, index: usize) -> Option<&Entry<'a>> {
-        let (rule, later) =
-            self.rules.get(index..)?.split_first().filter(|(rule, _)| !rule.is_fallback())?;
+        let rule = self.rules.get(index).filter(|rule| !rule.is_fallback())?;
+        let (surface, home) = (rule.written.surface, &self.workspace.home);
+        let positions = self.index.candidates(surface, rule.pattern.as_str(), home).into_iter();
+        let later = positions.filter(|position| *position > index);
         later
-            .iter()
-            .rfind(|later| later.covers(rule.written.surface, &rule.pattern, &self.workspace.home))
+            .filter_map(|it| self.rules.get(it))
+            .rfind(|it| it.covers(surface, &rule.pattern, home))
     }
 }
 

@@ -34,10 +34,9 @@ pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Li
         }
         let contents = Pattern::new(format!("{}/*", rule.written.pattern.trim_end_matches('/')));
         let (surface, home) = (rule.written.surface, &subject.workspace.home);
-        let is_provided_for = subject.on(surface).any(|other| {
+        let is_provided_for = subject.covering(surface, &contents).any(|other| {
             let is_alike = other.written.action == rule.written.action;
-            other.covers(surface, &contents, home)
-                && (is_alike || contents.contains(&other.pattern, home))
+            is_alike || contents.contains(&other.pattern, home)
         });
         if !is_provided_for {
             let message = format!(

@@ -21,7 +21,7 @@ pub(super) const TABLE: &Table = table! {
     }),
     // Codex's own. The files of its patch are judged where its call is read.
     "apply_patch" | "applypatch" => PLAIN.is(EDIT).granted(Exact),
-    "claude" | "codex" | "gemini" | "opencode" | "pi" => GUESSES.granted(Exact),
+    "claude" | "codex" | "copilot" | "gemini" | "opencode" | "pi" | "qwen" => GUESSES.granted(Exact),
 };
 
 /// Whether an `askgate` command could change or approve something.

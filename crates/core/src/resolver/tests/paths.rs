@@ -111,6 +111,33 @@ fn what_a_pattern_matches() {
 }
 
 #[test]
+fn a_restriction_holds_in_each_spelling_of_a_name() {
+    let policy =
+        "* = allow; path: caf\u{e9}/* = deny; path: e\u{301}te\u{301} = deny; path: keys/* = deny";
+    let mut setup = Setup::new(policy);
+    check(
+        &setup,
+        &[(Deny, &["read cafe\u{301}/a", "read \u{e9}t\u{e9}"]), (Allow, &["read key\u{17f}/a"])],
+    );
+    setup.workspace.ignores_case = true;
+    check(
+        &setup,
+        &[(Deny, &["read CAFE\u{301}/a", "read \u{212a}ey\u{17f}/a"]), (Allow, &["read cafe/a"])],
+    );
+}
+
+#[test]
+fn the_data_volume_of_macos_is_the_root() {
+    let setup = Setup::new("* = allow; path: /Users/me/plans/* = deny")
+        .on_disk(&["/System/Volumes/Data/Users/", "/Users/me/plans/a"]);
+    let denied = [
+        "read /System/Volumes/Data/Users/me/plans/a",
+        "read /System/Volumes/Data/../Data/Users/me/plans/a",
+    ];
+    check(&setup, &[(Deny, &denied), (Allow, &["read /System/Volumes/Data/Users/me/b"])]);
+}
+
+#[test]
 fn where_the_disk_ignores_case_restrictions_do_and_allows_do_not() {
     let mut setup = Setup::new(
         "* = allow; path: *.env = deny; path: Keys/* = deny; path: ~/.ssh/* = deny; write = ask; write: src/* = allow",

@@ -144,6 +144,8 @@ pub(in crate::shell) fn usual_folder(name: &str) -> Option<&'static str> {
         "PI_CODING_AGENT_DIR" => "~/.pi/agent",
         "CLAUDE_CONFIG_DIR" => "~/.claude",
         "CODEX_HOME" => "~/.codex",
+        "COPILOT_HOME" => "~/.copilot",
+        "QWEN_HOME" => "~/.qwen",
         _ => return None,
     })
 }

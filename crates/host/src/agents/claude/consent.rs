@@ -3,7 +3,7 @@
 use askgate_core::{AccessKind, Cause, Decision, Finding, Lift};
 
 use super::foreign::is_foreign;
-use crate::agents::hooks::events::JudgedCall;
+use crate::agents::hooks::events::{JudgedCall, is_bookkeeping};
 use crate::agents::tools::fields::Fields;
 use crate::compose::environment::Environment;
 
@@ -39,11 +39,7 @@ pub(super) fn has_prompt(environment: &Environment, payload: &Fields<'_>) -> boo
 /// Confinement spares a prompt, and is no reason to run what Claude Code would refuse.
 pub(super) fn withholds_allow(judged: JudgedCall<'_>) -> bool {
     let (payload, decision) = (judged.payload, &judged.outcome.decision);
-    let is_bookkeeping = decision
-        .rulings
-        .iter()
-        .all(|ruling| matches!(ruling.access.kind, AccessKind::Incidental { .. }));
-    if is_bookkeeping || is_foreign(payload) || leaves_sandbox(payload) {
+    if is_bookkeeping(decision) || is_foreign(payload) || leaves_sandbox(payload) {
         return true;
     }
     match payload.filled("permission_mode").ok().flatten().as_deref() {

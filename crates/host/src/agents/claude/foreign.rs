@@ -7,8 +7,8 @@ use askgate_core::{FileTool, McpCall, McpOperation, Operation};
 
 use super::tools::{self as own, resolve};
 use crate::agents::tools::fields::{Fields, Malformed};
-use crate::agents::tools::patch;
 use crate::agents::tools::{self, Operations, Site};
+use crate::agents::tools::{mcp, patch};
 
 /// Fields that Claude Code never sends.
 const CURSOR_FIELDS: [&str; 3] = ["conversation_id", "cursor_version", "workspace_roots"];
@@ -29,8 +29,6 @@ const BOOKKEEPING: &[&str] = &[
     "task_complete",
     "update_todo",
 ];
-/// How many of the dashes in a tool's name are tried as the end of a server's name.
-const MOST_DASHES: usize = 8;
 
 /// Whether another agent sent `payload`. The environment cannot tell, since each agent hands it on
 /// to any other that it starts.
@@ -155,13 +153,7 @@ fn other_tool(tool: &str, input: &Fields<'_>, payload: &Fields<'_>, site: Site<'
         }
     } else if tool.contains('-') {
         // Copilot joins a server and its tool with a dash, and either name may hold more.
-        if tool.matches('-').count() > MOST_DASHES {
-            return Err(Malformed::past_limit(MOST_DASHES, "dashes in a tool's name"));
-        }
-        for (at, _) in tool.match_indices('-') {
-            let (server, name) = tool.split_at(at);
-            operations.push(on_server(Some(server), name.trim_start_matches('-')));
-        }
+        operations = mcp::on_any_server(tool, '-')?;
     } else {
         operations.extend([tools::on_surface(tool, None), unknown]);
         operations.extend(own::command_in(input));

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use askgate_core::{Action, Shell, ToolCall, Workspace};
 
-use super::agent::{Agent, HookProtocol};
+use super::agent::{Agent, Habits, HookProtocol, HookSettings};
 use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
 use super::hooks::install;
 use super::hooks::output::Mask;
@@ -112,7 +112,7 @@ impl Agent for Claude {
     }
 }
 
-impl HookProtocol for Claude {
+impl HookSettings for Claude {
     fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
         folders::settings_file(environment, project)
     }
@@ -135,6 +135,25 @@ impl HookProtocol for Claude {
     fn tool_event(&self) -> &'static str {
         "PreToolUse"
     }
+}
+
+impl HookProtocol for Claude {
+    fn habits(&self) -> Habits {
+        Habits {
+            default_timeout_seconds: 600,
+            project_variable: Some("CLAUDE_PROJECT_DIR"),
+            has_optional_prompt: false,
+            has_optional_sandbox: false,
+            takes_deferred_asks: true,
+            prompts_first: None,
+        }
+    }
+
+    fn standardize(&self, _: &mut Fields<'_>) {}
+
+    fn loaded_from(&self, _: &Environment) -> Option<String> {
+        None
+    }
 
     /// The names that start in lower case are those of the other agents that run its hooks.
     fn event(&self, name: &str) -> Option<Event> {
@@ -149,14 +168,6 @@ impl HookProtocol for Claude {
         }
     }
 
-    fn default_timeout_seconds(&self) -> u32 {
-        600
-    }
-
-    fn project_variable(&self) -> Option<&'static str> {
-        Some("CLAUDE_PROJECT_DIR")
-    }
-
     fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
         if foreign::is_foreign(payload) {
             return foreign::operations(tool, payload, site);
@@ -166,10 +177,6 @@ impl HookProtocol for Claude {
 
     fn read_back(&self, transcript: &str, _: &str) -> Vec<String> {
         folders::read_back(transcript)
-    }
-
-    fn has_optional_prompt(&self) -> bool {
-        false
     }
 
     fn has_prompt(&self, environment: &Environment, payload: &Fields<'_>) -> bool {
@@ -183,13 +190,7 @@ impl HookProtocol for Claude {
     }
 
     fn command_timeout(&self, payload: &Fields<'_>) -> Option<Duration> {
-        let input = Fields::of_input(payload.raw("tool_input")).ok()?;
-        let chosen = input.raw("timeout").and_then(|it| it.get().parse().ok());
-        Some(Duration::from_millis(chosen.unwrap_or(120_000)))
-    }
-
-    fn has_optional_sandbox(&self) -> bool {
-        false
+        Some(super::tools::timeout_in(payload))
     }
 
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {

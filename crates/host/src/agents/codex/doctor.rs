@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Codex;
 use super::folders::{MANAGED_DIR, project_folders, user_dir};
-use crate::agents::HookProtocol;
+use crate::agents::agent::{HookProtocol, HookSettings};
 use crate::agents::hooks::doctor::{Hook, Settings, examine, last_set, own_hooks, strict_json};
 use crate::agents::setup::Diagnosis;
 use crate::compose::environment::Environment;
@@ -109,7 +109,7 @@ fn review_problem(hook: &Hook<'_>, config: &Value) -> Option<String> {
 fn fingerprint(hook: &Hook<'_>) -> String {
     let mut handler = hook.handler.as_object().cloned().unwrap_or_default();
     handler.entry("async").or_insert(false.into());
-    handler.entry("timeout").or_insert(Codex.default_timeout_seconds().into());
+    handler.entry("timeout").or_insert(Codex.habits().default_timeout_seconds.into());
     let mut definition = json!({"event_name": "pre_tool_use", "hooks": [handler]});
     if let (Some(definition), Some(matcher)) =
         (definition.as_object_mut(), hook.group.get("matcher"))

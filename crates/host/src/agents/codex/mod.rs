@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use askgate_core::{Action, Shell, ToolCall, Workspace};
 
-use super::agent::{Agent, HookProtocol};
+use super::agent::{Agent, Habits, HookProtocol, HookSettings};
 use super::hooks::events::{Answer, Event, HookSite, JudgedCall, Registration, subject_of_call};
 use super::hooks::exec_line;
 use super::hooks::install::{self, ASKS_GO_TO_WATCH};
@@ -124,7 +124,7 @@ impl Agent for Codex {
     }
 }
 
-impl HookProtocol for Codex {
+impl HookSettings for Codex {
     fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
         folders::hooks_file(environment, project)
     }
@@ -144,6 +144,25 @@ impl HookProtocol for Codex {
     fn tool_event(&self) -> &'static str {
         "PreToolUse"
     }
+}
+
+impl HookProtocol for Codex {
+    fn habits(&self) -> Habits {
+        Habits {
+            default_timeout_seconds: 600,
+            project_variable: None,
+            has_optional_prompt: false,
+            has_optional_sandbox: true,
+            takes_deferred_asks: true,
+            prompts_first: None,
+        }
+    }
+
+    fn standardize(&self, _: &mut Fields<'_>) {}
+
+    fn loaded_from(&self, _: &Environment) -> Option<String> {
+        None
+    }
 
     fn event(&self, name: &str) -> Option<Event> {
         match name {
@@ -155,24 +174,12 @@ impl HookProtocol for Codex {
         }
     }
 
-    fn default_timeout_seconds(&self) -> u32 {
-        600
-    }
-
-    fn project_variable(&self) -> Option<&'static str> {
-        None
-    }
-
     fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
         self.operations(tool, &Fields::of_input(payload.raw("tool_input"))?, payload, site)
     }
 
     fn read_back(&self, _: &str, _: &str) -> Vec<String> {
         Vec::new()
-    }
-
-    fn has_optional_prompt(&self) -> bool {
-        false
     }
 
     /// On an ask, it would run the call.
@@ -192,10 +199,6 @@ impl HookProtocol for Codex {
     /// It hands a command that is still running back to the model.
     fn command_timeout(&self, _: &Fields<'_>) -> Option<Duration> {
         None
-    }
-
-    fn has_optional_sandbox(&self) -> bool {
-        true
     }
 
     fn subject_in(&self, payload: &Fields<'_>) -> Option<String> {

@@ -6,11 +6,10 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Gemini;
-use super::folders::{
-    blanked_variables, managed_settings, settings_file, system_defaults, trusted_folders,
-};
+use super::folders::{managed_settings, settings_file, system_defaults, trusted_folders};
 use crate::agents::hooks::command::HookOptions;
 use crate::agents::hooks::doctor::{Hook, Settings, examine, json_with_comments, last_set};
+use crate::agents::hooks::install::blanked_variables;
 use crate::agents::setup::Diagnosis;
 use crate::compose::environment::Environment;
 

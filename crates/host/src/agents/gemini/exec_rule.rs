@@ -1,10 +1,6 @@
 //! A rule of Gemini's own that allows askgate's [first line](exec_line). Gemini judges each command
 //! of a call, so without it a command that the user has allowed there would prompt again.
 
-use std::io::ErrorKind;
-use std::path::Path;
-
-use askgate_adapters_fs::atomic;
 use askgate_core::normalize_path;
 use serde_json::json;
 
@@ -34,16 +30,9 @@ pub(super) fn is_there(environment: &Environment) -> bool {
 
 /// Says whether anything has changed.
 pub(super) fn add(environment: &Environment) -> anyhow::Result<bool> {
-    if is_there(environment) {
-        return Ok(false);
-    }
-    atomic::rewrite(Path::new(&file(environment)), text(environment)?.as_bytes())?;
-    Ok(true)
+    settings_file::put(&file(environment), &text(environment)?)
 }
 
 pub(super) fn remove(environment: &Environment) -> anyhow::Result<bool> {
-    match std::fs::remove_file(file(environment)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        removed => Ok(removed.map(|()| true)?),
-    }
+    settings_file::remove(&file(environment))
 }

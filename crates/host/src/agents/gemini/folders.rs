@@ -1,10 +1,8 @@
 //! Where Gemini CLI keeps its files.
 
 use askgate_core::{Workspace, normalize_path};
-use serde_json::{Value, json};
 
 use crate::compose::environment::Environment;
-use crate::compose::environment::POLICY_VARIABLES;
 use crate::compose::workspace::each_in;
 
 const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
@@ -41,17 +39,6 @@ pub(super) fn managed_settings(environment: &Environment) -> String {
 pub(super) fn system_defaults(environment: &Environment) -> String {
     let default = || normalize_path(&managed_settings(environment), "../system-defaults.json");
     environment.folder("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").unwrap_or_else(default)
-}
-
-/// The variables that the hook is given as empty. Gemini fills in those that are not set from any
-/// `.env` in or above the project, which could then name another policy, or code for the hook's
-/// shell. A file that `is_shared` must leave each teammate's own folders as they are.
-pub(super) fn blanked_variables(environment: &Environment, is_shared: bool) -> Value {
-    if is_shared {
-        return json!({"BASH_ENV": ""});
-    }
-    let names = ["BASH_ENV"].into_iter().chain(POLICY_VARIABLES).filter(|name| *name != "HOME");
-    names.filter(|name| environment.variable(name).is_none()).map(|name| (name, "")).collect()
 }
 
 /// The list of the folders in which it runs hooks.

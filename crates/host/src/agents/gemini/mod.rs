@@ -13,22 +13,18 @@ use anyhow::bail;
 use askgate_core::{Action, Shell, ToolCall, Workspace};
 use serde_json::json;
 
-use super::agent::{Agent, HookProtocol};
+use super::agent::{Agent, Habits, HookProtocol, HookSettings};
 use super::hooks::events::{
     Answer, Event, HookSite, JudgedCall, Registration, TIMEOUT_SECONDS, subject_of_call,
 };
 use super::hooks::exec_line;
-use super::hooks::install::{self, ASKS_GO_TO_WATCH};
+use super::hooks::install::{self, ASKS_GO_TO_WATCH, ON_FAILURE};
 use super::hooks::output::{Mask, as_block, masked_text};
 use super::setup::{Change, Diagnosis, Setup, files_ending};
 use super::stand_in::StandIn;
 use super::tools::fields::{Fields, Malformed};
 use super::tools::{Operations, Site};
 use crate::compose::environment::Environment;
-
-/// Gemini has no switch for failing closed, but blocks a call on this status with a message.
-const ON_FAILURE: &str =
-    " || { echo 'askgate failed, so the call is blocked: run askgate doctor' >&2; exit 2; }";
 
 pub(super) struct Gemini;
 
@@ -118,7 +114,7 @@ impl Agent for Gemini {
     }
 }
 
-impl HookProtocol for Gemini {
+impl HookSettings for Gemini {
     fn hooks_file(&self, environment: &Environment, project: Option<&str>) -> String {
         folders::settings_file(environment, project)
     }
@@ -128,7 +124,7 @@ impl HookProtocol for Gemini {
             bail!("Gemini CLI would expand the `$` in {command}: move askgate to another folder");
         }
         let variables =
-            folders::blanked_variables(setup.environment, install::is_shared(self, setup));
+            install::blanked_variables(setup.environment, install::is_shared(self, setup));
         let running = |event, command: &str| {
             let mut registration = Registration::running(event, command);
             registration.handler.push(("env", variables.clone()));
@@ -146,6 +142,25 @@ impl HookProtocol for Gemini {
     fn tool_event(&self) -> &'static str {
         "BeforeTool"
     }
+}
+
+impl HookProtocol for Gemini {
+    fn habits(&self) -> Habits {
+        Habits {
+            default_timeout_seconds: 60,
+            project_variable: Some("GEMINI_PROJECT_DIR"),
+            has_optional_prompt: true,
+            has_optional_sandbox: false,
+            takes_deferred_asks: true,
+            prompts_first: None,
+        }
+    }
+
+    fn standardize(&self, _: &mut Fields<'_>) {}
+
+    fn loaded_from(&self, _: &Environment) -> Option<String> {
+        None
+    }
 
     fn event(&self, name: &str) -> Option<Event> {
         match name {
@@ -157,24 +172,12 @@ impl HookProtocol for Gemini {
         }
     }
 
-    fn default_timeout_seconds(&self) -> u32 {
-        60
-    }
-
-    fn project_variable(&self) -> Option<&'static str> {
-        Some("GEMINI_PROJECT_DIR")
-    }
-
     fn operations_in(&self, tool: &str, payload: &Fields<'_>, site: Site<'_>) -> Operations {
         self.operations(tool, &Fields::of_input(payload.raw("tool_input"))?, payload, site)
     }
 
     fn read_back(&self, transcript: &str, session: &str) -> Vec<String> {
         folders::read_back(transcript, session)
-    }
-
-    fn has_optional_prompt(&self) -> bool {
-        true
     }
 
     /// Headless, it would hang on an ask, and a hook cannot tell whether it is.
@@ -190,10 +193,6 @@ impl HookProtocol for Gemini {
     /// It gives up on a command that prints nothing for so long.
     fn command_timeout(&self, _: &Fields<'_>) -> Option<Duration> {
         Some(Duration::from_secs(300))
-    }
-
-    fn has_optional_sandbox(&self) -> bool {
-        false
     }
 
     /// Its notice of a prompt has no tool's name, and only some of the input.
@@ -250,8 +249,9 @@ impl HookProtocol for Gemini {
 
     fn render(&self, answer: &Answer) -> String {
         let (action, reason, input) = match answer {
-            Answer::None => return String::new(),
+            Answer::None | Answer::GrantPermission(_) => return String::new(),
             Answer::Tool { action, reason, input } => (*action, reason, input.as_ref()),
+            Answer::Input(input) => (Action::Allow, &String::new(), Some(input)),
             Answer::RefusePermission(reason)
             | Answer::Block(reason)
             | Answer::Output(reason)

@@ -52,7 +52,7 @@ impl HookOptions {
 
     /// How long the hook takes `agent` to wait for it.
     pub(crate) fn timeout(self, agent: &dyn HookProtocol) -> Duration {
-        Duration::from_secs(self.timeout.unwrap_or(agent.default_timeout_seconds()).into())
+        Duration::from_secs(self.timeout.unwrap_or(agent.habits().default_timeout_seconds).into())
     }
 }
 

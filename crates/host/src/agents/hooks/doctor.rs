@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::command::OwnCommand;
 use super::install::matches_every_tool;
-use crate::agents::agent::HookProtocol;
+use crate::agents::agent::HookSettings;
 use crate::agents::setup::{Diagnosis, settings_file};
 use crate::compose::environment::{Environment, is_executable};
 
@@ -75,7 +75,7 @@ pub(crate) struct Hook<'a> {
     /// The index of its group, and its own in that group.
     pub position: (usize, usize),
     pub command: OwnCommand,
-    agent: &'a dyn HookProtocol,
+    agent: &'a dyn HookSettings,
 }
 
 impl Hook<'_> {
@@ -136,7 +136,7 @@ impl Hook<'_> {
 /// What is wrong with `files`, and with each of askgate's tool hooks in them. `own` adds the
 /// agent's own checks.
 pub(crate) fn examine(
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     environment: &Environment,
     files: &[Settings],
     own: impl Fn(&Hook<'_>) -> Vec<String>,
@@ -169,7 +169,7 @@ impl Diagnosis {
     /// as the model wrote it, so askgate never sees the new one.
     pub(crate) fn note_other_hooks(
         &mut self,
-        agent: &dyn HookProtocol,
+        agent: &dyn HookSettings,
         environment: &Environment,
         file: &Settings,
     ) {
@@ -195,7 +195,7 @@ impl Diagnosis {
 
 /// Whether `files` run askgate at every `event`, so that it can block.
 pub(crate) fn has_sound_hook(
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     environment: &Environment,
     files: &[Settings],
     event: &str,
@@ -206,7 +206,7 @@ pub(crate) fn has_sound_hook(
 
 /// Each handler of `event` in `files` that runs askgate.
 pub(crate) fn own_hooks<'a>(
-    agent: &'a dyn HookProtocol,
+    agent: &'a dyn HookSettings,
     environment: &Environment,
     files: &'a [Settings],
     event: &str,

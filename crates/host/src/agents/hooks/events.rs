@@ -1,6 +1,6 @@
 //! Why a hook is called, and what it can say.
 
-use askgate_core::{Action, Outcome, Resolution, ToolCall, Workspace};
+use askgate_core::{AccessKind, Action, Decision, Outcome, Resolution, ToolCall, Workspace};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -42,6 +42,7 @@ pub(crate) struct HookSite<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct JudgedCall<'a> {
     pub payload: &'a Fields<'a>,
+    pub hook: HookSite<'a>,
     pub workspace: &'a Workspace,
     pub call: &'a ToolCall,
     pub outcome: &'a Outcome,
@@ -61,7 +62,11 @@ pub(crate) enum Answer {
         /// What the tool must be given in the place of the model's input.
         input: Option<Box<RawValue>>,
     },
+    /// Gives the tool another input, and leaves the verdict to the agent.
+    Input(Box<RawValue>),
     RefusePermission(String),
+    /// Answers the agent's own prompt with a yes, and may give the tool another input.
+    GrantPermission(Option<Box<RawValue>>),
     /// Refuses a typed command, a change of settings or a tool's output.
     Block(String),
     /// The JSON that takes the place of a tool's output.
@@ -96,6 +101,11 @@ impl JudgedCall<'_> {
             _ => self.outcome.reason(),
         }
     }
+}
+
+/// Whether the call touches nothing but the session. An allow could answer a question for the user.
+pub(crate) fn is_bookkeeping(decision: &Decision) -> bool {
+    decision.rulings.iter().all(|it| matches!(it.access.kind, AccessKind::Incidental { .. }))
 }
 
 /// The command, path or name of the call in `payload`, or else all its input. An agent adds other
@@ -144,9 +154,17 @@ impl Answer {
                 "permissionDecision": action,
                 "permissionDecisionReason": reason,
             }}),
+            Self::Input(input) => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "updatedInput": input,
+            }}),
             Self::RefusePermission(reason) => json!({"hookSpecificOutput": {
                 "hookEventName": "PermissionRequest",
                 "decision": {"behavior": "deny", "message": reason},
+            }}),
+            Self::GrantPermission(input) => json!({"hookSpecificOutput": {
+                "hookEventName": "PermissionRequest",
+                "decision": {"behavior": "allow", "updatedInput": input},
             }}),
             Self::Block(reason) => json!({"decision": "block", "reason": reason}),
             Self::Stop(reason) => json!({"continue": false, "stopReason": reason}),

@@ -4,22 +4,53 @@ use std::path::Path;
 
 use anyhow::Context;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::command::OwnCommand;
 use super::events::Registration;
-use crate::agents::agent::HookProtocol;
+use crate::agents::agent::{Agent, HookSettings};
 use crate::agents::setup::settings_file::{self, list_under, map_under, property};
 use crate::agents::setup::{Change, Setup, program};
-use crate::compose::environment::Environment;
+use crate::compose::environment::{Environment, POLICY_VARIABLES};
 
 /// For an agent that has no prompt which a hook can use.
 pub(crate) const ASKS_GO_TO_WATCH: &str =
     "Asks go to `askgate watch`: keep it running in another terminal, or they are denied.";
 
+/// For an agent that has no switch for failing closed, but blocks on this status with a message.
+pub(crate) const ON_FAILURE: &str =
+    " || { echo 'askgate failed, so the call is blocked: run askgate doctor' >&2; exit 2; }";
+
+/// What takes the place of a tool's output when the hook that masks it has failed.
+pub(crate) const WITHHELD: &str =
+    "[askgate failed, so this output is withheld: run askgate doctor]";
+
+/// The variables that the hook is given as empty. Some agents fill in those that are not set from any
+/// `.env` in or above the project, which could then name another policy, or code for the hook's
+/// shell. A file that `is_shared` must leave each teammate's own folders as they are.
+pub(crate) fn blanked_variables(environment: &Environment, is_shared: bool) -> Value {
+    if is_shared {
+        return json!({"BASH_ENV": ""});
+    }
+    let names = ["BASH_ENV"].into_iter().chain(POLICY_VARIABLES).filter(|name| *name != "HOME");
+    names.filter(|name| environment.variable(name).is_none()).map(|name| (name, "")).collect()
+}
+
+/// The shell line that runs the hook of `agent`. In a file that `is_shared`, it is found on `PATH`,
+/// since each teammate keeps askgate somewhere else.
+pub(crate) fn hook_line(
+    agent: &dyn Agent,
+    environment: &Environment,
+    is_shared: bool,
+) -> anyhow::Result<String> {
+    let program = if is_shared { "askgate".to_owned() } else { program(environment)? };
+    let program = shlex::try_quote(&program).context("cannot quote askgate's path")?;
+    Ok(format!("{program} hook {}", agent.word()))
+}
+
 /// Whether the user has a folder of settings for `agent`, or `project` has hooks for it.
 pub(crate) fn has_settings(
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     environment: &Environment,
     project: &str,
 ) -> bool {
@@ -28,31 +59,24 @@ pub(crate) fn has_settings(
 }
 
 /// Whether `setup` is for a project's file, which teammates use too.
-pub(crate) fn is_shared(agent: &dyn HookProtocol, setup: Setup<'_>) -> bool {
+pub(crate) fn is_shared(agent: &dyn HookSettings, setup: Setup<'_>) -> bool {
     agent.hooks_file(setup.environment, setup.project) != agent.hooks_file(setup.environment, None)
 }
 
 /// Adds askgate's hooks to `agent`'s settings.
-pub(crate) fn install(agent: &dyn HookProtocol, setup: Setup<'_>) -> anyhow::Result<Change> {
+pub(crate) fn install(agent: &dyn HookSettings, setup: Setup<'_>) -> anyhow::Result<Change> {
     install_with(agent, setup, |_| Ok(()))
 }
 
 /// The same, with `more` changed in the same file.
 pub(crate) fn install_with(
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     setup: Setup<'_>,
     more: impl FnOnce(&CstObject) -> anyhow::Result<()>,
 ) -> anyhow::Result<Change> {
     let file = agent.hooks_file(setup.environment, setup.project);
     let is_changed = settings_file::edit(&file, |root| {
-        // Each teammate keeps askgate somewhere else.
-        let program = if is_shared(agent, setup) {
-            "askgate".to_owned()
-        } else {
-            program(setup.environment)?
-        };
-        let program = shlex::try_quote(&program).context("cannot quote askgate's path")?;
-        let command = format!("{program} hook {}", agent.word());
+        let command = hook_line(agent, setup.environment, is_shared(agent, setup))?;
         let hooks = map_under(root, "hooks")?;
         for registration in agent.registrations(&command, setup)? {
             let groups = list_under(&hooks, registration.event)?;
@@ -68,13 +92,13 @@ pub(crate) fn install_with(
 }
 
 /// Takes askgate's hooks out of `agent`'s settings.
-pub(crate) fn uninstall(agent: &dyn HookProtocol, setup: Setup<'_>) -> anyhow::Result<Change> {
+pub(crate) fn uninstall(agent: &dyn HookSettings, setup: Setup<'_>) -> anyhow::Result<Change> {
     uninstall_with(agent, setup, |_| {})
 }
 
 /// The same, with `more` taken out of the same file.
 pub(crate) fn uninstall_with(
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     setup: Setup<'_>,
     more: impl FnOnce(&CstObject),
 ) -> anyhow::Result<Change> {
@@ -116,7 +140,7 @@ fn add(groups: &CstArray, registration: Registration, mut own: Vec<(CstObject, C
 }
 
 /// Takes out every handler that runs askgate, and whatever held nothing else.
-fn remove(root: &CstObject, agent: &dyn HookProtocol, executable: Option<&str>) {
+fn remove(root: &CstObject, agent: &dyn HookSettings, executable: Option<&str>) {
     let Some(entry) = property(root, "hooks") else { return };
     let Some(hooks) = entry.object_value() else { return };
     let had_events = !hooks.properties().is_empty();
@@ -152,7 +176,7 @@ fn input(value: &Value) -> CstInputValue {
 /// Each handler in `groups` that runs askgate, with its group.
 fn own_handlers(
     groups: &CstArray,
-    agent: &dyn HookProtocol,
+    agent: &dyn HookSettings,
     executable: Option<&str>,
 ) -> Vec<(CstObject, CstObject)> {
     let is_own = |handler: &CstObject| {

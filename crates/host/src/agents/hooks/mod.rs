@@ -7,3 +7,4 @@ pub(crate) mod exec_line;
 pub(crate) mod install;
 mod native_prompt;
 pub(crate) mod output;
+pub(crate) mod trial;

@@ -20,6 +20,7 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
         entry.get("extensions").is_some() || entry.get("autoload") == Some(&Value::Bool(false))
     };
     let filters = |scope: &Scope| scope.own_entry(&package).is_some_and(is_filtered);
+    let is_from_npm = users.own_entry(&package).is_some_and(super::package::is_from_npm);
     let loading = match (&users.settings, package.program()) {
         (Err(error), _) => Some(format!(
             "Pi cannot read {} ({error:#}), and so runs without askgate. Mend it.",
@@ -31,11 +32,13 @@ pub(super) fn problems(environment: &Environment, project: &str) -> Vec<String> 
         _ if filters(&users) => {
             Some(install(&format!("{} filters askgate's extension", users.file)))
         }
-        (_, None) => Some(install(&format!("The extension is missing from {}", package.folder))),
-        (_, Some(program)) if !is_executable(Path::new(&program)) => {
+        (_, None) if !is_from_npm => {
+            Some(install(&format!("The extension is missing from {}", package.folder)))
+        }
+        (_, Some(program)) if !is_from_npm && !is_executable(Path::new(&program)) => {
             Some(install(&format!("The extension cannot run {program}, so it blocks every call")))
         }
-        _ if !package.is_current() => {
+        _ if !is_from_npm && !package.is_current() => {
             Some(install("The extension is not the one that this askgate carries"))
         }
         _ if !users

@@ -10,6 +10,9 @@ use crate::compose::workspace::each_in;
 /// Where `askgate install pi` puts the extension, in the agent dir.
 pub(super) const EXTENSION_FOLDER: &str = "askgate";
 
+/// Where `pi install npm:askgate` puts it.
+const NPM_FOLDER: &str = "npm/node_modules/askgate";
+
 /// Credentials, transcripts and logs.
 const PRIVATE: &[&str] = &[
     "auth.json",
@@ -28,7 +31,7 @@ const PRIVATE: &[&str] = &[
 
 pub(super) fn loading_settings(environment: &Environment, project: &str) -> Vec<String> {
     let agent_dir = environment.agent_dir();
-    each_in(&agent_dir, &["settings.json", EXTENSION_FOLDER])
+    each_in(&agent_dir, &["settings.json", EXTENSION_FOLDER, NPM_FOLDER])
         .chain(each_in(project, &[".pi/settings.json"]))
         .collect()
 }

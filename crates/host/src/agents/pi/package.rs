@@ -62,15 +62,22 @@ impl<'a> Package<'a> {
         let mut wrote = false;
         let listed = settings_file::edit(&self.settings, |root| {
             let packages = list_under(root, "packages")?;
-            // Pi runs without a word when a listed package is missing, so the files come first.
-            wrote = self.write_files()?;
             let (own, last) = (self.entries(root), packages.elements().pop());
+            let from_npm = own.iter().filter_map(CstNode::to_serde_value).find(is_from_npm);
+            let source = match from_npm.as_ref().and_then(source_of) {
+                Some(source) => source.to_owned(),
+                None => {
+                    // Pi runs without a word when a listed package is missing, so the files come first.
+                    wrote = self.write_files()?;
+                    format!("./{EXTENSION_FOLDER}")
+                }
+            };
             if own.len() != 1
                 || !last
                     .is_some_and(|last| last.as_string_lit().is_some() && self.is_named_by(&last))
             {
                 own.into_iter().for_each(CstNode::remove);
-                packages.append(format!("./{EXTENSION_FOLDER}").into());
+                packages.append(source.into());
             }
             Ok(())
         })?;
@@ -104,9 +111,10 @@ impl<'a> Package<'a> {
 
     /// Whether `entry`, of `packages` in the settings in `folder`, is this package.
     pub(super) fn is_entry(&self, entry: &Value, folder: &str) -> bool {
-        source_of(entry).is_some_and(|source| {
-            resolve_with_tilde(self.environment.home(), folder, source) == self.folder
-        })
+        is_from_npm(entry)
+            || source_of(entry).is_some_and(|source| {
+                resolve_with_tilde(self.environment.home(), folder, source) == self.folder
+            })
     }
 
     fn is_named_by(&self, entry: &CstNode) -> bool {
@@ -159,6 +167,11 @@ impl<'a> Package<'a> {
     fn path(&self, name: &str) -> String {
         normalize_path(&self.folder, name)
     }
+}
+
+/// Whether `entry` is the same extension as npm has it, which brings its own binary.
+pub(super) fn is_from_npm(entry: &Value) -> bool {
+    source_of(entry).is_some_and(|it| it == "npm:askgate" || it.starts_with("npm:askgate@"))
 }
 
 /// An entry of `packages` is a source, or an object that has one beside its filters.

@@ -67,3 +67,21 @@ pub(crate) fn list_under(map: &CstObject, key: &str) -> anyhow::Result<CstArray>
         property(map, key).unwrap_or_else(|| map.append(key, CstInputValue::Array(Vec::new())));
     entry.array_value().with_context(|| format!("\"{key}\" is not a list"))
 }
+
+/// Makes a file of askgate's own hold `text`, and says whether that changed it.
+pub(crate) fn put(path: &str, text: &str) -> anyhow::Result<bool> {
+    let is_changed = read(path).ok().flatten().is_none_or(|present| present != text);
+    if is_changed {
+        atomic::rewrite(Path::new(path), text.as_bytes())
+            .with_context(|| format!("cannot write {path}"))?;
+    }
+    Ok(is_changed)
+}
+
+/// Removes a file of askgate's own, and says whether it was there.
+pub(crate) fn remove(path: &str) -> anyhow::Result<bool> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        removed => removed.map(|()| true).with_context(|| format!("cannot remove {path}")),
+    }
+}

@@ -83,6 +83,22 @@ impl<'a> Fields<'a> {
         Ok(Self { json, entries })
     }
 
+    /// Has the field `own`, if it is there, answer to `name` too.
+    pub(crate) fn alias(&mut self, own: &str, name: &'static str) {
+        self.entries.extend(self.raw(own).map(|value| (Text(name.into()), value)));
+    }
+
+    /// Adds a field. Its text is never freed, which suits a hook: that is a process for one call.
+    pub(crate) fn add(&mut self, name: &'static str, text: &str) {
+        let value = serde_json::value::to_raw_value(text).ok();
+        self.entries.extend(value.map(|value| (Text(name.into()), &*Box::leak(value))));
+    }
+
+    /// Whether the option `key` is given, as anything but `false`.
+    pub(crate) fn is_on(&self, key: &str) -> bool {
+        self.raw(key).is_some_and(|value| value.get() != "false")
+    }
+
     /// The whole object, as it is written.
     pub(crate) fn json(&self) -> &'a str {
         self.json

@@ -2,6 +2,7 @@
 
 pub(crate) mod fields;
 pub(crate) mod json;
+pub(crate) mod mcp;
 mod named_files;
 pub(crate) mod patch;
 pub(crate) mod paths;
@@ -9,6 +10,7 @@ pub(crate) mod preview;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::time::Duration;
 
 use askgate_core::{
     FileTool, McpCall, McpOperation, Operation, Search, Settings, Workspace, normalize_path,
@@ -23,6 +25,8 @@ pub(crate) type Operations = Result<Vec<Operation>, Malformed>;
 
 /// The longest path that Linux opens.
 pub(crate) const LONGEST_PATH: usize = 4096;
+/// The fields that hold what an edit replaces.
+const OLD_TEXT: [&str; 4] = ["old_string", "oldString", "oldText", "old_str"];
 const MOST_OPERATIONS: usize = 10_000;
 
 /// Refuses a call that names more files or URLs than can be judged in bounded time and memory.
@@ -114,11 +118,10 @@ impl Site<'_> {
 
 /// Each text in a tool's `input`, a line apart, for [`askgate_core::ToolCall::input_text`].
 pub(crate) fn input_text(input: Option<&RawValue>) -> String {
-    const REPLACED: [&str; 4] = ["old_string", "oldString", "oldText", "old_str"];
     let (mut text, mut is_replaced) = (String::new(), false);
     for token in json::tokens(input.map_or("", RawValue::get)) {
         match token {
-            json::Token::Key(key) => is_replaced = REPLACED.contains(&&*key.text()),
+            json::Token::Key(key) => is_replaced = OLD_TEXT.contains(&&*key.text()),
             // An edit may take a placeholder out of a file.
             json::Token::String(old) if is_replaced => {
                 text.extend([&old.text().replace("[askgate: ", ""), "\n"]);
@@ -134,12 +137,23 @@ pub(crate) fn input_text(input: Option<&RawValue>) -> String {
 pub(crate) fn judge_by_name_too(tool: &str, operations: &mut Vec<Operation>) {
     let is_judged_by_name = operations.iter().any(|operation| match operation {
         Operation::Tool { name, .. } => name == tool,
+        // Where a tool has its surface's name, a catch-all there must not outweigh the patterns.
+        Operation::Shell { .. } => tool == "bash",
+        Operation::File { tool: used, .. } => FileTool::named(tool) == Some(*used),
+        Operation::Skill { .. } => tool == "skill",
         Operation::Mcp(call) => call.native_name.as_deref() == Some(tool),
         _ => false,
     });
     if !is_judged_by_name {
         operations.push(Operation::Incidental { name: tool.to_owned() });
     }
+}
+
+/// When a command is given up on: after the milliseconds in its `timeout`, or else two minutes.
+pub(crate) fn timeout_in(payload: &Fields<'_>) -> Duration {
+    let input = Fields::of_input(payload.raw("tool_input")).unwrap_or_default();
+    let chosen = input.raw("timeout").and_then(|it| it.get().parse().ok());
+    Duration::from_millis(chosen.unwrap_or(120_000))
 }
 
 /// A tool that is judged on the surface `name`, whose patterns match `value`.
@@ -164,6 +178,18 @@ pub(crate) fn unfiltered_search(asked: Search) -> Operations {
     let mut operations = search(&asked.folder, asked.globs.iter().map(String::as_str))?;
     operations.push(Operation::Search(asked));
     Ok(operations)
+}
+
+/// A search that runs ripgrep, and leaves out what git ignores. Letter case may not count.
+pub(crate) fn ripgrep(folder: String, input: &Fields<'_>, glob_key: &str) -> Operations {
+    let mut asked = Search::of(folder);
+    asked.globs.extend(input.filled(glob_key)?.map(Into::into));
+    asked.ignores_case = true;
+    asked.obeys_gitignore = true;
+    if !input.is_on("multiline") {
+        asked.pattern = input.optional("pattern")?.map(Into::into);
+    }
+    unfiltered_search(asked)
 }
 
 /// A listing of the files that match `glob`. One that is absolute or climbs leaves `folder` behind.

@@ -4,8 +4,9 @@ use askgate_core::{FileTool, Operation, Settings, ToolCall, shorten};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::agents::tools::{json, patch};
+use crate::agents::tools::{OLD_TEXT, json, patch};
 
+const NEW_TEXT: [&str; 4] = ["new_string", "newString", "newText", "new_str"];
 /// How many lines of each text are quoted.
 const QUOTED_LINES: usize = 3;
 const QUOTED_EDITS: usize = 3;
@@ -38,7 +39,7 @@ pub(crate) fn preview(
         }
         Operation::File { tool: FileTool::Write, path } => Some(write(
             &one_line(path),
-            parsed.as_ref().and_then(|input| text(input, &["content"])),
+            parsed.as_ref().and_then(|input| text(input, &["content", "file_text"])),
             width,
         )),
         Operation::File { tool: FileTool::Edit, path } => {
@@ -59,7 +60,8 @@ pub(crate) fn preview(
 }
 
 fn patch_in(input: &Value) -> Option<&str> {
-    let text = input.as_str().or_else(|| text(input, &["command", "patch", "input"]))?;
+    let text =
+        input.as_str().or_else(|| text(input, &["command", "patch", "patchText", "input"]))?;
     text.trim_start().starts_with(patch::START).then_some(text)
 }
 
@@ -91,9 +93,7 @@ fn edit(path: &str, input: &Value, width: usize) -> String {
         .map_or(std::slice::from_ref(input), Vec::as_slice);
     let changes: Vec<_> = edits
         .iter()
-        .filter_map(|edit| {
-            Some((text(edit, &["oldText", "old_string"])?, text(edit, &["newText", "new_string"])?))
-        })
+        .filter_map(|edit| Some((text(edit, &OLD_TEXT)?, text(edit, &NEW_TEXT)?)))
         .collect();
     if changes.is_empty() {
         return format!("edit {path}");

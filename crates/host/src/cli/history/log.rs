@@ -129,7 +129,9 @@ impl Listing<'_> {
             local_time(record.timestamp.try_into().unwrap_or_default(), &self.zone),
         );
         let agent = record.agent_name.as_ref().map(|agent| format!("@{agent}")).unwrap_or_default();
-        let call = [&agent, record.tool(), record.subject()];
+        let link = record.answered_by.as_deref().filter(|_| record.was_answered_by_link());
+        let link = link.map(|link| format!("({link})")).unwrap_or_default();
+        let call = [&agent, &link, record.tool(), record.subject()];
         let (label, words) = match record.ending() {
             Some(ending) => {
                 (self.style.paint(tone(ending), format_args!("{ending:10}")), call.to_vec())
@@ -150,7 +152,7 @@ impl Listing<'_> {
         let (place, call) = (self.style.paint(Tone::Faint, place), shown(&words.join(" "), width));
         writeln!(self.out, "{time}  {label}  {place}  {call}")?;
         let reasons = [&*record.message, &*record.denial_reason].into_iter().flatten();
-        if !self.args.why || record.ending().is_none() {
+        if !self.args.why || record.ending().is_none() && link.is_empty() {
             return Ok(());
         }
         for reason in reasons {

@@ -47,7 +47,7 @@ impl Logs {
             "codingAgent",
         ];
         fields.retain(|key, _| !OWN.contains(&key.as_str()));
-        let is_own = ["permission_", "forwarded_permission.", "config."]
+        let is_own = ["permission_", "forwarded_permission.", "config.", "authorizer.deferred"]
             .iter()
             .any(|it| event.starts_with(it));
         self.review.note(&if is_own { format!("link.{event}") } else { event.to_owned() }, fields);

@@ -28,10 +28,9 @@ pub(super) fn expect(
 ) {
     let Some(id) = &outcome.snapshot else { return };
     let input = Fields::of_input(payload.input()).unwrap_or_default();
-    let is_on = |key: &&str| input.raw(key).is_some_and(|it| it.get() != "false");
     if let Some(key) = payload.key()
         && !call.may_leave_a_job()
-        && !["run_in_background", "is_background", "detach"].iter().any(is_on)
+        && !["run_in_background", "is_background", "detach"].iter().any(|key| input.is_on(key))
     {
         session.undo_store().await_end(&key, id);
     }

@@ -1,8 +1,10 @@
 //! Answers one event of an agent's hook.
 
 mod confining;
+mod copies;
 mod deadline;
 mod ending;
+mod own_prompt;
 mod payload;
 mod refusal;
 
@@ -42,6 +44,10 @@ pub(crate) struct Invocation {
 impl Invocation {
     fn timeout(self) -> Duration {
         self.options.timeout(self.agent)
+    }
+
+    fn defers(self) -> bool {
+        self.options.defer && self.agent.habits().takes_deferred_asks
     }
 }
 
@@ -89,7 +95,8 @@ pub(crate) fn run(
     let mut input = Vec::with_capacity(8 << 10);
     let (read, mut payload) = (read_payload(&mut input), None);
     let answered = Malformed::contain(|| {
-        let fields = read.and_then(|()| Fields::parse(&input))?;
+        let mut fields = read.and_then(|()| Fields::parse(&input))?;
+        agent.standardize(&mut fields);
         call = Refused::of(&fields);
         let payload = payload.insert(Payload::read(agent, fields)?);
         event = payload.event;
@@ -152,6 +159,10 @@ fn answer(
     environment: &Environment,
     deadline: &Deadline,
 ) -> Result<Answer, Malformed> {
+    if copies::is_second(invocation.agent, payload, environment) {
+        return Ok(Answer::None);
+    }
+    let prompts_first = invocation.agent.habits().prompts_first;
     let open = || open_session(invocation, payload, environment, deadline);
     let confining = Confining { invocation, payload, environment };
     let read_call = |session: &PermissionSession| confining.call(session.host());
@@ -166,17 +177,20 @@ fn answer(
     Ok(match payload.event {
         Event::BeforeTool => {
             // A prompt about the same call may have been refused earlier.
-            take_mark();
+            if prompts_first.is_none() {
+                take_mark();
+            }
             let session = open();
             let call = read_call(&session);
             let outcome = authorize(invocation, payload, &call, &session, environment, deadline);
             ending::expect(&session, payload, &call, &outcome);
-            let confined_command =
-                confining.arrange(&session, &call, &outcome).map_err(|error| {
-                    Malformed(format!("no ticket can be left for its sandbox: {error}"))
-                })?;
+            let confined_command = match outcome.action() {
+                Action::Deny => None,
+                _ => confining.arrange(&session, &call, &outcome.decision)?,
+            };
             invocation.agent.answer(JudgedCall {
                 payload: &payload.fields,
+                hook: confining.site(session.host()),
                 workspace: session.host().workspace(),
                 call: &call,
                 outcome: &outcome,
@@ -184,6 +198,13 @@ fn answer(
                     && invocation.agent.has_prompt(environment, &payload.fields),
                 confined_command: confined_command.as_deref(),
             })
+        }
+        Event::PermissionRequest if let Some(may_answer) = prompts_first => {
+            let answer = own_prompt::answer(&confining, &open(), may_answer)?;
+            if matches!(answer, Answer::None) {
+                set_mark();
+            }
+            answer
         }
         // An approval here could let a command out of the agent's sandbox, so there is none.
         Event::PermissionRequest => {
@@ -270,7 +291,7 @@ fn open_session(
     let mut options = SessionOptions::new(payload.session.as_deref());
     options.observer =
         Arc::new(Patience(deadline.clone(), invocation.timeout() - margin(invocation)));
-    options.defers = invocation.options.defer;
+    options.defers = invocation.defers();
     options.longest_wait = Some(invocation.timeout() - 2 * margin(invocation));
     PermissionSession::new(environment, host.with_free_reads(payload.read_back()), options)
 }
@@ -288,7 +309,7 @@ fn authorize(
     let details = payload.details(call, session.host());
     let Invocation { agent, options } = invocation;
     let has_prompt = agent.has_prompt(environment, &payload.fields)
-        || options.native_ask && agent.has_optional_prompt();
+        || options.native_ask && agent.habits().has_optional_prompt;
     if has_prompt && !session.host().config().current().settings.authorizer_chain.is_empty() {
         return runner.settle(call, &details).unwrap_or_else(|| {
             wait(invocation, deadline, runner.authorize_or_leave_to_agent(call, &details))

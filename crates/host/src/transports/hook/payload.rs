@@ -135,7 +135,7 @@ pub(super) fn event_in_start(agent: &dyn HookProtocol, input: &[u8]) -> Option<E
 
 /// Where the agent was started. The payload's `cwd` will not do, since the model can choose it.
 pub(super) fn project_of(agent: &dyn HookProtocol, environment: &Environment) -> String {
-    match agent.project_variable().and_then(|name| environment.folder(name)) {
+    match agent.habits().project_variable.and_then(|name| environment.folder(name)) {
         Some(folder) if folder != environment.cwd() => {
             environment.existing_folder(&folder).unwrap_or(folder)
         }

@@ -1,7 +1,7 @@
 //! The gate's side: whether confinement is certain here, and the ticket that it leaves for a line.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -61,6 +61,20 @@ fn program(environment: &Environment) -> io::Result<&str> {
     environment.executable().ok_or_else(|| io::Error::other("its own path is not known"))
 }
 
+/// Whether `command` is a confined line of `holder`'s below its own [`Judged::exec_line`].
+pub(crate) fn is_ticketed(environment: &Environment, holder: &str, command: &str) -> bool {
+    let waiting = Tickets::new(environment.state_dir(), holder).waiting().unwrap_or_default();
+    waiting.iter().filter(|it| it.ticket.is_confined).any(|it| {
+        exec_line_of(environment, it.path())
+            .is_ok_and(|first| command == format!("{first}\n{}", it.ticket.line))
+    })
+}
+
+fn exec_line_of(environment: &Environment, ticket: &Path) -> io::Result<String> {
+    let program = crate::agents::setup::program(environment).map_err(io::Error::other)?;
+    crate::agents::hooks::exec_line::write(&program, &ticket.to_string_lossy())
+}
+
 /// A call of a shell that has its verdict.
 pub(crate) struct Judged<'a> {
     pub environment: &'a Environment,
@@ -90,10 +104,8 @@ impl Judged<'_> {
     /// cannot become another program ends, so nothing after this ever runs.
     pub(crate) fn exec_line(&self) -> io::Result<String> {
         let holder = self.options.id.as_deref().unwrap_or_default();
-        let ticket: PathBuf =
-            Tickets::new(self.environment.state_dir(), holder).leave(&self.ticket())?;
-        let program = crate::agents::setup::program(self.environment).map_err(io::Error::other)?;
-        crate::agents::hooks::exec_line::write(&program, &ticket.to_string_lossy())
+        let ticket = Tickets::new(self.environment.state_dir(), holder).leave(&self.ticket())?;
+        exec_line_of(self.environment, &ticket)
     }
 
     fn ticket(&self) -> Ticket {

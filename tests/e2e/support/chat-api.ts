@@ -1,13 +1,13 @@
-import { eventStream, type ModelApi } from "../support/model.ts";
+import { eventStream, type ModelApi } from "./model.ts";
 
 interface Message {
   role: string;
   content: string | { text?: string }[] | null;
 }
 
-interface Body {
+export interface Body {
   messages: Message[];
-  tools?: { function: { name: string } }[];
+  tools?: { function?: { name: string } }[];
 }
 
 function textOf({ content }: Message): string {
@@ -25,7 +25,7 @@ export const chatApi: ModelApi<Body> = {
         .filter(({ role }) => role === "system" || role === "developer")
         .map(textOf)
         .join("\n"),
-      tools: tools.map((tool) => tool.function.name),
+      tools: tools.flatMap((tool) => tool.function?.name ?? []),
       messages: messages.flatMap((message) => {
         return message.role === "user" || message.role === "tool"
           ? { from: message.role, text: textOf(message) }
@@ -45,8 +45,8 @@ export const chatApi: ModelApi<Body> = {
     });
     const choice =
       calls.length > 0
-        ? { delta: { tool_calls: toolCalls }, finish_reason: "tool_calls" }
-        : { delta: { content: "done" }, finish_reason: "stop" };
-    return eventStream([{ choices: [{ index: 0, ...choice }] }, "[DONE]"]);
+        ? { delta: { role: "assistant", tool_calls: toolCalls }, finish_reason: "tool_calls" }
+        : { delta: { role: "assistant", content: "done" }, finish_reason: "stop" };
+    return eventStream([{ id: "c", choices: [{ index: 0, ...choice }] }, "[DONE]"]);
   },
 };
