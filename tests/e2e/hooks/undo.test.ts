@@ -21,7 +21,10 @@ function testUndo<Body>(agent: Agent<Body>, overwrite: (file: string) => Call, l
     await layOutWork(box);
     const file = box.path("src/a.txt");
     await assertUndone(box, () => gated.run(agent.read(file), overwrite(file)));
-    for (const line of lines) await assertUndone(box, () => gated.run(agent.shell(line)));
+    // Qwen Code lets `sed -i` change only a file that it has read.
+    for (const line of lines) {
+      await assertUndone(box, () => gated.run(agent.read(file), agent.shell(line)));
+    }
     const { answered } = await gated.watch("once");
     await assertUndone(box, () => Promise.all([gated.run(agent.shell(DISCARD)), answered]));
 

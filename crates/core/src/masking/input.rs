@@ -70,7 +70,8 @@ impl Scope<'_> {
 }
 
 fn texts_of(call: &ToolCall) -> impl Iterator<Item = &str> {
-    let command = call.command().filter(|command| !call.input_text.contains(command));
+    // Where the input starts otherwise, the command is only searched twice.
+    let command = call.command().filter(|command| !call.input_text.starts_with(command));
     [call.input_text.as_str()].into_iter().chain(command)
 }
 
