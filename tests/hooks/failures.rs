@@ -6,7 +6,7 @@ use askgate_core::MAX_CALL_BYTES;
 use serde_json::json;
 
 use super::{AGENTS, Said, hook, payload, shell};
-use crate::harness::{BINARY, Home, Ran, assert_holds, feed};
+use crate::harness::{Home, Ran, assert_holds, feed};
 
 const LOG: &str = ".local/state/askgate/review.jsonl";
 
@@ -118,7 +118,7 @@ fn a_bad_typed_command_is_refused_in_that_events_own_words() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_binary_makes_no_nss_call() {
-    let binary = std::fs::read(BINARY).unwrap();
+    let binary = std::fs::read(crate::harness::BINARY).unwrap();
     let imports =
         |name: &str| memchr::memmem::find(&binary, format!("\0{name}\0").as_bytes()).is_some();
     assert!(imports("setitimer"));

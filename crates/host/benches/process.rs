@@ -9,7 +9,7 @@ mod support;
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use serde_json::json;
@@ -24,8 +24,11 @@ fn main() {
     let (usual, large) = (&root.join("usual"), &root.join("large"));
     for home in [usual, large] {
         fs::create_dir_all(home.join("project/src")).unwrap();
-        assert!(askgate(home, &["init"]).stdout(Stdio::null()).status().unwrap().success());
+        let mut git = Command::new("git");
+        git.args(["init", "--quiet"]).current_dir(home.join("project")).env("HOME", home);
+        assert!(git.status().unwrap().success());
     }
+    fs::create_dir_all(large.join(POLICY).parent().unwrap()).unwrap();
     let rules: String = (0..5_000)
         .map(|n| format!("\"tool{n} run *\": \"{}\",\n", ["allow", "deny"][n % 2]))
         .collect();
@@ -58,6 +61,7 @@ fn main() {
             15,
         );
     }
+    lint(large);
     serve(usual);
 }
 
@@ -66,6 +70,21 @@ fn payload(home: &Path, command: &str) -> impl Fn() -> File + use<> {
     let call = json!({"session_id": "one", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
     fs::write(&file, call.to_string()).unwrap();
     move || File::open(&file).unwrap()
+}
+
+fn lint(home: &Path) {
+    for count in [2_500, 5_000, 10_000, 20_000] {
+        let rules = |pattern: &dyn Fn(usize) -> String| -> String {
+            let rule = |n| format!("\"{}\": \"{}\",\n", pattern(n), ["allow", "deny"][n % 2]);
+            (0..count / 2).map(rule).collect()
+        };
+        let (bash, path) =
+            (rules(&|n| format!("tool{n} run *")), rules(&|n| format!("*/dir{n}/*")));
+        let policy = format!(r#"{{"permission": {{"bash": {{{bash}}}, "path": {{{path}}}}}}}"#);
+        fs::write(home.join(POLICY), policy).unwrap();
+        let name = format!("lint, {count} rules");
+        compare(&mut [(&name, askgate(home, &["lint"]))], &payload(home, ""), 5);
+    }
 }
 
 /// A million different calls, each logged, and one in a hundred prompted for.

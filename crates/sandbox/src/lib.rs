@@ -50,6 +50,7 @@ use askgate_core::{Attempt, Warden};
 /// How commands are confined.
 #[derive(Clone, Default)]
 #[must_use]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "nothing is confined there"))]
 pub struct Sandbox {
     family: String,
     upstream: Option<Upstream>,

@@ -1,3 +1,5 @@
+#![allow(clippy::string_slice, reason = "the texts are ASCII")]
+
 use std::sync::Arc;
 
 use base64::Engine;
