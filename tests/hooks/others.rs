@@ -199,3 +199,12 @@ fn doctor_tries_the_hook_and_logs_nothing() {
     assert_holds(&ran.stdout, &["did not deny a trial call", "junk"]);
     assert!(!home.run(&["log"]).stdout.contains("run_shell_command"));
 }
+
+#[test]
+fn check_takes_a_tool_in_the_agents_shape_or_in_its_surfaces() {
+    let calls = [("path", "a"), ("filePath", "a"), ("path", ".env"), ("filePath", ".env")]
+        .map(|(key, file)| json!({"tool": "read", "input": {key: file}}));
+    let verdicts = Home::new().batch_with(&["--host".into(), "opencode".into()], &calls);
+    let actions = Vec::from_iter(verdicts.iter().map(|it| &it["action"]));
+    assert_eq!(actions, ["allow", "allow", "deny", "deny"]);
+}

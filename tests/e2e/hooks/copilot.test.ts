@@ -24,7 +24,9 @@ test("copilot: a patch is judged by its files", async (t) => {
   const gated = await Gated.start(t, copilot);
   gated.box.env.COPILOT_PROVIDER_MODEL_ID = "gpt-5.4";
   const files = ["open", "locked/a"];
-  await gated.run(...files.map((file) => ({ tool: "apply_patch", input: { input: patchAdding(file) } })));
+  await gated.run(
+    ...files.map((file) => ({ tool: "apply_patch", input: { input: patchAdding(file) } })),
+  );
   assert.deepEqual(files.map(gated.box.exists, gated.box), [true, false]);
 });
 

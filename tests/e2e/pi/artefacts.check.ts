@@ -65,8 +65,14 @@ test("`pi install npm:askgate` is all that Pi needs", async (t) => {
   const registry: string = await serve(t, (url) => {
     const { file, manifest } = packages.get(url) ?? {};
     if (!manifest) return fs.readFileSync(`${DIST}/npm/${path.basename(url)}`);
-    const versions = { [manifest.version]: { ...manifest, dist: { tarball: `${registry}/${file}` } } };
-    return JSON.stringify({ name: manifest.name, "dist-tags": { latest: manifest.version }, versions });
+    const versions = {
+      [manifest.version]: { ...manifest, dist: { tarball: `${registry}/${file}` } },
+    };
+    return JSON.stringify({
+      name: manifest.name,
+      "dist-tags": { latest: manifest.version },
+      versions,
+    });
   });
   pi.box.write("~/.npmrc", `registry=${registry}\naudit=false\nupdate-notifier=false\n`);
   await shell(`${PI.join(" ")} install npm:askgate`);

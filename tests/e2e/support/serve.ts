@@ -3,7 +3,10 @@ import type { AddressInfo } from "node:net";
 import type { TestContext } from "node:test";
 
 /** Serves what `find` gives for each path, and returns the server's address. */
-export async function serve(t: TestContext, find: (path: string) => string | Buffer): Promise<string> {
+export async function serve(
+  t: TestContext,
+  find: (path: string) => string | Buffer,
+): Promise<string> {
   const server = http.createServer(({ url = "" }, response) => {
     try {
       const body = find(url);

@@ -60,8 +60,14 @@ impl Calls<'_> {
     }
 
     fn operations(self, tool: &str, input: Option<&RawValue>, cwd: Option<&str>) -> Operations {
-        let (reader, site) = (self.reader_of(tool), self.site(cwd)?);
+        let site = self.site(cwd)?;
         let (input, no_payload) = (Fields::of_input(input)?, Fields::default());
+        // An agent's own tool may have a surface's name, and then only the fields tell the two apart.
+        let fits = |agent: CodingAgent| {
+            agent.definition().main_field(tool).is_some_and(|key| input.raw(key).is_some())
+        };
+        let is_in_default_shape = fits(CodingAgent::DEFAULT) && !fits(self.agent);
+        let reader = if is_in_default_shape { CodingAgent::DEFAULT } else { self.reader_of(tool) };
         let mut operations = reader.definition().operations(tool, &input, &no_payload, site)?;
         if reader != CodingAgent::DEFAULT {
             judge_by_name_too(tool, &mut operations);
