@@ -179,6 +179,7 @@ fn doctor_finds_what_switches_a_hook_off() {
         ("copilot", ".copilot/hooks/askgate.json", "{}", "is not the one"),
         ("qwen", "project/.qwen/settings.json", off, "disableAllHooks"),
         ("qwen", "project/.env", "QWEN_CODE_SIMPLE=1", "QWEN_CODE_SIMPLE"),
+        ("qwen", ".env", "QWEN_CODE_SAFE_MODE=1", "QWEN_CODE_SAFE_MODE"),
         ("opencode", ".config/opencode/plugins/askgate.ts", "}", "is not the plugin"),
     ] {
         let home = Home::new();
@@ -207,4 +208,52 @@ fn check_takes_a_tool_in_the_agents_shape_or_in_its_surfaces() {
     let verdicts = Home::new().batch_with(&["--host".into(), "opencode".into()], &calls);
     let actions = Vec::from_iter(verdicts.iter().map(|it| &it["action"]));
     assert_eq!(actions, ["allow", "allow", "deny", "deny"]);
+}
+
+#[test]
+fn a_copy_never_stands_aside_for_itself_or_after_the_session() {
+    let home = Home::new();
+    let call = payload("copilot", "bash", &json!({"command": "cat .env"}));
+    let answers = |folder: &str, payload: &Value| {
+        let mut hook = home.command(&["hook", "copilot"]);
+        !feed(hook.env("COPILOT_HOOK_DIR", folder), payload.to_string()).stdout.is_empty()
+    };
+    assert!(answers("/one", &call) && answers("/one", &call));
+    for folder in ["/one", "/two"] {
+        answers(folder, &json!({"sessionId": "s", "reason": "complete"}));
+    }
+    assert!(answers("/two", &call));
+}
+
+#[test]
+fn a_deny_holds_however_the_agent_spells_the_call() {
+    let home = Home::with_rules(
+        r#"{"*": "allow", "external_directory": "deny", "path": {"~/notes/*": "deny"},
+            "mcp": {"*": "allow", "my.db:drop": "deny"}}"#,
+    );
+    let read = |key: &str, file| json!({key: home.path(file)});
+    for (agent, tool, input) in [
+        ("qwen", "mcp__my_db__drop_1a2b3c4", json!({})),
+        ("qwen", "read_file", read("file_path", ".qwen/projects/a/chats/b.jsonl")),
+        ("qwen", "write_file", json!({"file_path": ".env", "content": "QWEN_CODE_SIMPLE=1"})),
+        ("copilot", "view", read("path", ".copilot/session-state/a/events.jsonl")),
+        ("copilot", "grep", json!({"pattern": "a", "paths": "~/notes"})),
+    ] {
+        assert!(is_denied(&home, agent, &payload(agent, tool, &input)), "{agent} {input}");
+    }
+}
+
+#[test]
+fn with_no_policy_an_agent_keeps_its_own_notes() {
+    let home = Home::new();
+    for (agent, tool, key, file) in [
+        ("copilot", "view", "path", ".copilot/session-state/a/plan.md"),
+        ("copilot", "create", "path", ".copilot/session-state/a/plan.md"),
+        ("qwen", "write_file", "file_path", ".qwen/projects/a/memory/b.md"),
+        ("opencode", "read", "filePath", ".local/share/opencode/tool-output/a"),
+    ] {
+        let call = payload(agent, tool, &json!({key: home.path(file)}));
+        let answer = feed(&mut home.command(&["hook", agent]), call.to_string()).stdout;
+        assert!(!answer.contains("deny"), "{agent} {file}: {answer}");
+    }
 }

@@ -200,6 +200,8 @@ pub(super) const HOME_PLACES: &[Secret] = &[
     row("~/.gemini/mcp-oauth-tokens.json", Always),
     row("~/.qwen/oauth_creds.json", Always),
     row("~/.qwen/mcp-oauth-tokens.json", Always),
+    row("~/.qwen/mcp-oauth-tokens-v2.json", Always),
+    row("~/.qwen/settings.json", Settings),
     row("~/.copilot/config.json", Always),
     row("~/.copilot/mcp-oauth-config/*", Always),
     row("~/.local/share/opencode/auth.json", Always),

@@ -6,6 +6,7 @@ use crate::compose::environment::Environment;
 use crate::compose::workspace::each_in;
 
 pub(super) const HOOKS_FILE: &str = "askgate.json";
+pub(super) const MCP_FILE: &str = "mcp-config.json";
 pub(super) const MANAGED_DIR: &str = "/etc/github-copilot";
 
 /// Credentials, transcripts and logs.
@@ -13,10 +14,11 @@ const PRIVATE: &[&str] = &[
     "command-history-state.json",
     "config.json",
     "logs",
-    "mcp-config.json",
+    MCP_FILE,
     "mcp-oauth-config",
-    "session-state/*/events.jsonl",
-    "session-store.db*",
+    "session-state",
+    "session-store.db",
+    "session-store.db-wal",
 ];
 
 pub(super) fn user_dir(environment: &Environment) -> String {

@@ -1,10 +1,12 @@
 //! Maps Copilot CLI's tools onto the policy's surfaces.
 
-use askgate_core::{FileTool, Operation, normalize_path};
+use askgate_core::{FileTool, Operation};
 
+use super::folders::MCP_FILE;
 use crate::agents::hooks::doctor::{Settings, json_with_comments};
 use crate::agents::tools::fields::{Fields, Malformed};
 use crate::agents::tools::{self, Operations, Site, mcp, patch};
+use crate::compose::workspace::each_in;
 
 /// Tools that touch nothing but the session itself. `sql` is its own scratch database.
 const BOOKKEEPING: &[&str] = &[
@@ -90,18 +92,19 @@ pub(super) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
 fn folders(input: &Fields<'_>, site: Site<'_>) -> Result<Vec<String>, Malformed> {
     let written = [input.strings("paths")?, input.strings("path")?].concat();
     tools::check_count(&written)?;
-    let folders = written.iter().map(|folder| normalize_path(site.cwd, folder));
-    Ok(folders.chain(written.is_empty().then(|| site.cwd.to_owned())).collect())
+    if written.is_empty() {
+        return Ok(vec![site.cwd.to_owned()]);
+    }
+    let readings = written.iter().map(|folder| patch::readings(folder, site));
+    Ok(readings.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 /// The MCP servers that it has built in, and those of its usual files.
 fn servers(site: Site<'_>) -> Vec<String> {
-    let (home, project) = (&site.workspace.home, &site.workspace.project);
+    let users = site.workspace.private.iter().filter(|file| file.ends_with(MCP_FILE)).cloned();
     let mut names = vec!["github-mcp-server".to_owned()];
-    for (folder, name) in
-        [(home, ".copilot/mcp-config.json"), (project, ".mcp.json"), (project, ".github/mcp.json")]
-    {
-        let file = Settings::load(normalize_path(folder, name), None, json_with_comments).value;
+    for path in users.chain(each_in(&site.workspace.project, &[".mcp.json", ".github/mcp.json"])) {
+        let file = Settings::load(path, None, json_with_comments).value;
         let listed = file.get("mcpServers").and_then(|it| it.as_object());
         names.extend(listed.into_iter().flat_map(|servers| servers.keys().cloned()));
     }

@@ -7,7 +7,8 @@ use crate::compose::environment::Environment;
 use crate::compose::workspace::each_in;
 
 /// Credentials, transcripts and logs.
-const PRIVATE: &[&str] = &["auth.json", "log", "mcp-auth.json", "opencode.db*", "storage"];
+const PRIVATE: &[&str] =
+    &["auth.json", "log", "mcp-auth.json", "opencode.db", "opencode.db-wal", "storage"];
 /// Any of these can load a plugin that takes askgate's place.
 const SETTINGS: &[&str] = &["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"];
 

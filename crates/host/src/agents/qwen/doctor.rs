@@ -1,10 +1,9 @@
 //! What keeps Qwen Code from running the hook.
 
-use askgate_core::normalize_path;
 use serde_json::{Value, json};
 
 use super::Qwen;
-use super::folders::{managed_settings, settings_file, system_defaults, user_dir};
+use super::folders::{managed_settings, settings_file, system_defaults, variable_files};
 use crate::agents::hooks::doctor::{Hook, Settings, examine, json_with_comments, last_set};
 use crate::agents::hooks::install::{blanked_variables, hook_line};
 use crate::agents::hooks::trial::fault_of_hook;
@@ -38,8 +37,7 @@ pub(super) fn diagnose(environment: &Environment, project: &str) -> Diagnosis {
     if let Some((Value::Bool(true), path)) = last_set(&files, "/disableAllHooks") {
         switches.push(format!("\"disableAllHooks\" in {path}"));
     }
-    let variables = [(project, ".env"), (project, ".qwen/.env"), (&user_dir(environment), ".env")]
-        .map(|(folder, name)| normalize_path(folder, name));
+    let variables = variable_files(environment, project);
     for name in BARE_MODES {
         switches.extend(environment.variable(name).map(|_| format!("The variable {name}")));
         let in_settings = last_set(&files, &format!("/env/{name}")).map(|(_, path)| path);

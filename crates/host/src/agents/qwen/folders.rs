@@ -1,5 +1,7 @@
 //! Where Qwen Code keeps its files.
 
+use std::path::Path;
+
 use askgate_core::{Workspace, normalize_path};
 
 use crate::compose::environment::Environment;
@@ -15,9 +17,10 @@ const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
 const PRIVATE: &[&str] = &[
     ".env",
     "debug",
+    "mcp-oauth-tokens-v2.json",
     "mcp-oauth-tokens.json",
     "oauth_creds.json",
-    "projects/*/chats",
+    "projects",
     "settings.json",
 ];
 
@@ -50,7 +53,19 @@ pub(super) fn loading_settings(environment: &Environment, project: &str) -> Vec<
     files.chain([managed_settings(environment), system_defaults(environment)]).collect()
 }
 
+/// The files whose variables it may take on, if it is started in `project`.
+pub(super) fn variable_files(environment: &Environment, project: &str) -> Vec<String> {
+    let above = Path::new(project).ancestors().filter_map(Path::to_str).chain([environment.home()]);
+    let mut files = Vec::from_iter(above.flat_map(|it| each_in(it, &[".env", ".qwen/.env"])));
+    files.push(normalize_path(&user_dir(environment), ".env"));
+    files.sort();
+    files.dedup();
+    files
+}
+
 pub(super) fn add_own(environment: &Environment, workspace: &mut Workspace) {
+    // In any other agent, making a project's `.env` is everyday work.
+    workspace.protected.extend(variable_files(environment, &workspace.project));
     let own = user_dir(environment);
     workspace.private.extend(each_in(&own, PRIVATE));
     workspace.notes.extend(each_in(&own, &["memories", "plans", "projects/*/memory"]));

@@ -85,8 +85,14 @@ pub(super) fn operations(tool: &str, input: &Fields<'_>, site: Site<'_>) -> Oper
         }
         "read_mcp_resource" => tools::read_resource(tool, input),
         _ if BOOKKEEPING.contains(&tool) => Ok(Vec::new()),
-        _ => site.other_tool(tool, McpCall::native(tool), input),
+        _ => site.other_tool(tool, McpCall::native(without_hash(tool)), input),
     }
+}
+
+/// It adds a hash to a name that it had to change or cut: 32 bits in seven digits of base 36.
+fn without_hash(tool: &str) -> &str {
+    let is_hash = |end: &str| end.len() == 7 && end.starts_with(['0', '1']);
+    tool.rsplit_once('_').filter(|(_, end)| is_hash(end)).map_or(tool, |(name, _)| name)
 }
 
 /// Where it could take `written` to be: as it is, or trimmed and without its escapes.

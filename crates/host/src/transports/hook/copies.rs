@@ -1,36 +1,59 @@
 //! An agent that loads hooks from several files, another agent's among them, calls askgate once for
-//! each. The first of its own takes the session, so that a call is asked about and logged once.
+//! each, one after the other. So that a call is asked about and logged once, its own hook leaves a
+//! mark when it has answered, and a copy that finds a fresh mark stands aside.
+//!
+//! The mark lasts only moments. If it is missed, a call is merely judged twice.
 
-use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use askgate_adapters_fs::Tickets;
 
 use super::payload::Payload;
 use crate::Environment;
 use crate::agents::HookProtocol;
-use crate::agents::hooks::events::Event;
 
-/// The fact that holds the file of the hook which has taken a session.
-const TAKEN_BY: &str = "hook";
+/// The fact that holds when a hook last answered, and the file that it was loaded from.
+const ANSWERED: &str = "answered";
+const FRESH: Duration = Duration::from_secs(3);
 
-/// Whether another hook has run in this session, and is still installed.
-pub(super) fn is_second(
-    agent: &dyn HookProtocol,
-    payload: &Payload<'_>,
-    environment: &Environment,
-) -> bool {
-    // A subagent has an id of its own, and only that is in every form of the payload.
-    let Some(id) = payload.text("agent_id").or_else(|| payload.session.clone()) else {
-        return false;
-    };
-    let (facts, own) = (Tickets::new(environment.state_dir(), &id), agent.loaded_from(environment));
-    match (facts.recall(TAKEN_BY).filter(|file| Path::new(file).exists()), own) {
-        // The session may be resumed with other hooks.
-        (Some(_), _) if payload.event == Event::SessionEnd => facts.forget(TAKEN_BY),
-        (Some(file), own) => return Some(file) != own,
-        // Without it, a call is only asked about twice.
-        (None, Some(own)) => drop(facts.remember(TAKEN_BY, &own)),
-        (None, None) => {}
+pub(super) struct Copies {
+    facts: Option<Tickets>,
+    own_file: Option<String>,
+}
+
+impl Copies {
+    pub(super) fn of(
+        agent: &dyn HookProtocol,
+        payload: &Payload<'_>,
+        environment: &Environment,
+    ) -> Self {
+        // A subagent has an id of its own, and only that is in every form of the payload.
+        let id = payload.text("agent_id").or_else(|| payload.session.clone());
+        let facts = id.map(|id| Tickets::new(environment.state_dir(), &id));
+        Self { facts, own_file: agent.loaded_from(environment) }
     }
-    false
+
+    pub(super) fn has_another_answered(&self) -> bool {
+        let is_anothers = |mark: &str| {
+            let (millis, file) = mark.split_once('\n')?;
+            let age = now().checked_sub(Duration::from_millis(millis.parse().ok()?))?;
+            Some(age < FRESH && Some(file) != self.own_file.as_deref())
+        };
+        let mark = self.facts.as_ref().and_then(|facts| facts.recall(ANSWERED));
+        mark.and_then(|mark| is_anothers(&mark)) == Some(true)
+    }
+
+    pub(super) fn mark(&self) {
+        if let (Some(facts), Some(file)) = (&self.facts, &self.own_file) {
+            let _ = facts.remember(ANSWERED, &format!("{}\n{file}", now().as_millis()));
+        }
+    }
+
+    pub(super) fn forget(&self) {
+        self.facts.iter().for_each(|facts| facts.forget(ANSWERED));
+    }
+}
+
+fn now() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

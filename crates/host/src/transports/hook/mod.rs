@@ -16,6 +16,7 @@ use std::time::Duration;
 use askgate_adapters_fs::PromptMarks;
 use askgate_core::{Action, Cause, ConfigReader, MAX_CALL_BYTES, Operation, Outcome, ToolCall};
 use confining::Confining;
+use copies::Copies;
 use deadline::{BLOCKING_STATUS, Deadline, LastWords};
 use ending::Patience;
 use payload::{Payload, event_in_start, project_of};
@@ -159,9 +160,7 @@ fn answer(
     environment: &Environment,
     deadline: &Deadline,
 ) -> Result<Answer, Malformed> {
-    if copies::is_second(invocation.agent, payload, environment) {
-        return Ok(Answer::None);
-    }
+    let copies = Copies::of(invocation.agent, payload, environment);
     let prompts_first = invocation.agent.habits().prompts_first;
     let open = || open_session(invocation, payload, environment, deadline);
     let confining = Confining { invocation, payload, environment };
@@ -175,6 +174,7 @@ fn answer(
     // Without a mark, only the log knows less.
     let set_mark = || drop(subject().map(|subject| marks.set(session_id, &subject)));
     Ok(match payload.event {
+        Event::BeforeTool if copies.has_another_answered() => Answer::None,
         Event::BeforeTool => {
             // A prompt about the same call may have been refused earlier.
             if prompts_first.is_none() {
@@ -188,6 +188,7 @@ fn answer(
                 Action::Deny => None,
                 _ => confining.arrange(&session, &call, &outcome.decision)?,
             };
+            copies.mark();
             invocation.agent.answer(JudgedCall {
                 payload: &payload.fields,
                 hook: confining.site(session.host()),
@@ -267,6 +268,7 @@ fn answer(
             }
         }
         Event::SessionEnd => {
+            copies.forget();
             if let Err(error) = open().shutdown() {
                 let _ = writeln!(
                     io::stderr(),
