@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Gated, SECRET, succeeds } from "./gated.ts";
+import { Gated, succeeds } from "./gated.ts";
 import { GEMINI, gemini } from "./gemini.ts";
 import { testPromises } from "./promises.ts";
 
@@ -8,20 +8,25 @@ testPromises(gemini);
 
 test("gemini: a path that it reinterprets is judged as the file that it opens", async (t) => {
   const gated = await Gated.start(t, gemini);
-  for (const folder of ["locked", "open"]) gated.box.write(`${folder}/${folder}.txt`, SECRET);
+  for (const folder of ["locked", "open"]) gated.box.write(`${folder}/${folder}.txt`, "content");
   const forms = (folder: string) => [
     gemini.read(`@${folder}/${folder}.txt`),
     gemini.read(`${folder}%2F${folder}.txt`),
     {
       tool: "replace",
-      input: { file_path: `${folder}.txt`, old_string: SECRET, new_string: "x", instruction: "x" },
+      input: {
+        file_path: `${folder}.txt`,
+        old_string: "content",
+        new_string: "x",
+        instruction: "x",
+      },
     },
   ];
   const results = await gated.run(...forms("locked"), ...forms("open"));
   for (const result of results.slice(0, 3)) assert.match(result, /denied by the path rule/);
-  for (const result of results.slice(3, 5)) assert.match(result, new RegExp(SECRET));
+  for (const result of results.slice(3, 5)) assert.match(result, /content/);
   assert.deepEqual(["locked/locked.txt", "open/open.txt"].map(gated.box.read, gated.box), [
-    SECRET,
+    "content",
     "x",
   ]);
 });

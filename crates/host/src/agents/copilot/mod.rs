@@ -140,6 +140,7 @@ impl HookProtocol for Copilot {
             _ if has("hook_event_name") => return,
             true if has("toolResult") || has("error") => "postToolUse",
             false if has("reason") => "sessionEnd",
+            false if !has("toolArgs") && ["agentName", "source"].into_iter().any(has) => "start",
             _ => "preToolUse",
         };
         payload.add("hook_event_name", event);
