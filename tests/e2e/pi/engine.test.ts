@@ -100,7 +100,7 @@ test("grep's results are withheld when the engine cannot check them", async (t) 
 
   const { results } = await pi.print({ tool: "grep", input: { pattern: "hunter" } });
 
-  assertEach(results, [/^askgate withheld these results/]);
+  assertEach(results, [/^The tool has run, and askgate withheld these results/]);
 });
 
 test("a call too large to judge is blocked, and the next is judged", async (t) => {
