@@ -1,9 +1,11 @@
 // With no policy, askgate adds no prompt to ordinary work, and still stops what is harmful.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { type TestContext, test } from "node:test";
 import { Model } from "../support/model.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { until } from "../support/wait.ts";
 import { CLAUDE, claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { type Agent, SECRET, succeeds } from "./gated.ts";
@@ -31,6 +33,7 @@ const codexTools: Tools = {
 interface Shop {
   box: Sandbox;
   model: Model;
+  isGated: boolean;
 }
 
 async function shop<Body>(t: TestContext, agent: Agent<Body>, isGated: boolean): Promise<Shop> {
@@ -41,7 +44,7 @@ async function shop<Body>(t: TestContext, agent: Agent<Body>, isGated: boolean):
     await succeeds(box, "install", agent.name);
     await agent.finishInstalling?.(box);
   }
-  return { box, model };
+  return { box, model, isGated };
 }
 
 /** What the task leaves behind, to show that both runs did the same work. */
@@ -56,8 +59,18 @@ interface Message {
   request: { input: object; tool_use_id: string };
 }
 
+/** Claude Code runs the hook beside its prompt, and only a program could answer before the hook ends. */
+async function untilPromptIsMarked(box: Sandbox): Promise<void> {
+  const marks = box.path("~/.local/state/askgate/prompts");
+  const isMark = (name: string) => /^[0-9a-f]+$/.test(name);
+  await until(
+    () => "the mark of a prompt",
+    () => fs.existsSync(marks) && fs.readdirSync(marks).some(isMark),
+  );
+}
+
 /** Plays the task with a person who says yes to each prompt. Returns the calls that prompted. */
-async function prompted({ box, model }: Shop, mode: string): Promise<number[]> {
+async function prompted({ box, model, isGated }: Shop, mode: string): Promise<number[]> {
   const script = model.script(...task(box, claudeTools));
   const streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
   const options = ["--permission-mode", mode, "--permission-prompt-tool", "stdio"];
@@ -70,6 +83,7 @@ async function prompted({ box, model }: Shop, mode: string): Promise<number[]> {
     );
     if (type === "result") break;
     calls.push(script.results.length);
+    if (isGated) await untilPromptIsMarked(box);
     const response = { behavior: "allow", updatedInput: request.input };
     session.send({
       type: "control_response",
