@@ -1,4 +1,4 @@
-//! Makes text from an agent safe and short enough to show.
+//! Makes text from an agent safe and short enough to show, and splits short texts.
 
 use std::borrow::Cow;
 
@@ -31,6 +31,19 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
         Some(kept) => Cow::Owned(format!("{kept}…")),
         None => Cow::Borrowed(text),
     }
+}
+
+/// What stands between the ASCII bytes that `is_separator` picks. For short texts, looking at each
+/// byte is faster than the search that `str::split` makes.
+pub(crate) fn split_at_ascii(
+    text: &str,
+    is_separator: impl FnMut(&u8) -> bool,
+) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    text.as_bytes().split(is_separator).filter_map(move |part| {
+        start += part.len() + 1;
+        text.get(start - 1 - part.len()..start - 1)
+    })
 }
 
 fn is_deceptive(character: char) -> bool {

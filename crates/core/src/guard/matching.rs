@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::index::Index;
 use super::table::{HOME_PLACES, NAMES, PLACES, Secret};
 use crate::path::{Disk, below, file_name, join};
 use crate::policy::wildcard_match;
@@ -17,7 +18,8 @@ const BACKUP_ENDINGS: [&str; 14] = [
 /// as in `.env 2` and `.env (1)`.
 fn original_of(name: &str) -> Option<&str> {
     BACKUP_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).or_else(|| {
-        let (original, number) = name.rsplit_once(' ')?;
+        let is_numbered = name.ends_with(|last: char| last.is_ascii_digit() || "()".contains(last));
+        let (original, number) = if is_numbered { name.rsplit_once(' ')? } else { return None };
         number.trim_matches(['(', ')']).parse::<u16>().is_ok().then_some(original)
     })
 }
@@ -64,24 +66,23 @@ impl<'a> Candidate<'a> {
     }
 
     pub(super) fn matching_rows(&self) -> impl Iterator<Item = &'static Secret> {
-        let name = self.name.as_bytes();
-        let (first, last) = (name.first().copied(), name.last().copied());
-        let agree = |expected, found| expected == b'*' || Some(expected) == found;
+        static BY_NAME: Index = Index::new(NAMES);
+        static AT_HOME: Index = Index::new(HOME_PLACES);
         // A wildcard stays within the name, so a folder's name makes no secret of a file.
-        let by_name = NAMES.iter().filter(move |Secret { ends, stem, .. }| {
-            agree(ends.1, last) && agree(ends.0, first) && wildcard_match(stem, &self.name)
-        });
+        let by_name = BY_NAME.matching(&self.name).filter(|it| wildcard_match(it.stem, &self.name));
 
         let places = self.disk.guarded_places();
         let named_home = &self.disk.workspace().home;
         let in_home = below(named_home, self.path).or_else(|| below(&places.home, self.path));
         let at_home = in_home.into_iter().flat_map(move |path| {
-            HOME_PLACES.iter().filter(move |secret| self.is_at(secret, path))
+            AT_HOME.starting(path).filter(move |secret| self.is_at(secret, path))
         });
         let linked = places.linked.iter().filter(|(_, target)| self.disk.holds(target, self.path));
 
         // Each of these places starts with a hidden folder.
-        let hidden = self.path.match_indices("/.").filter_map(|(at, _)| self.path.get(at + 1..));
+        let hidden = self.path.as_bytes().array_windows().enumerate();
+        let hidden = hidden.filter(|(_, pair)| *pair == b"/.");
+        let hidden = hidden.filter_map(|(at, _)| self.path.get(at + 1..));
         let anywhere = hidden
             .flat_map(move |path| PLACES.iter().filter(move |secret| self.is_at(secret, path)));
         by_name.chain(at_home).chain(linked.map(|(secret, _)| *secret)).chain(anywhere)
@@ -89,9 +90,6 @@ impl<'a> Candidate<'a> {
 
     /// Whether the relative `path` is the place of `secret`, a backup of it, or inside either.
     fn is_at(&self, secret: &Secret, path: &str) -> bool {
-        if !path.bytes().next().is_some_and(|first| first.eq_ignore_ascii_case(&secret.ends.0)) {
-            return false;
-        }
         let place = secret.stem;
         let Some((start, rest)) = path.split_at_checked(place.len()) else { return false };
         let ignores_case = self.disk.workspace().ignores_case;

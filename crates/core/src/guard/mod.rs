@@ -12,6 +12,7 @@
 
 mod content;
 mod exceptions;
+mod index;
 mod matching;
 mod table;
 #[cfg(test)]

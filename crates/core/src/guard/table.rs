@@ -9,9 +9,6 @@ pub(super) struct Secret {
     pub kind: Kind,
     /// The pattern without a leading `~/` or `*/`, and without a trailing `/*`.
     pub stem: &'static str,
-    /// The first and the last byte of that. Every path of every call meets every row, and nearly
-    /// all differ in one of these.
-    pub ends: (u8, u8),
 }
 
 /// What a row stands for, which decides when a file that matches it is no secret after all.
@@ -221,9 +218,5 @@ const fn row(pattern: &'static str, kind: Kind) -> Secret {
     if let [.., b'/', b'*'] = stem.as_bytes() {
         stem = stem.split_at(stem.len() - 2).0;
     }
-    let ends = match stem.as_bytes() {
-        [first, .., last] => (*first, *last),
-        _ => (b'*', b'*'),
-    };
-    Secret { pattern, kind, stem, ends }
+    Secret { pattern, kind, stem }
 }

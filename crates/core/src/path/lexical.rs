@@ -1,3 +1,5 @@
+use crate::text::split_at_ascii;
+
 /// `path` made absolute against `base`, with `.`, `..` and repeated slashes resolved as text. No
 /// link is followed.
 pub fn normalize_path(base: &str, path: &str) -> String {
@@ -16,14 +18,17 @@ pub fn normalize_path(base: &str, path: &str) -> String {
     normal
 }
 
-/// What stands between the slashes. Names are short, so looking at each byte is faster than a
-/// search for one.
+/// What stands between the slashes.
 pub(crate) fn components(path: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    path.as_bytes().split(|byte| *byte == b'/').filter_map(move |name| {
-        start += name.len() + 1;
-        path.get(start - 1 - name.len()..start - 1)
-    })
+    split_at_ascii(path, |byte| *byte == b'/')
+}
+
+fn without_last_slashes(mut path: &str) -> &str {
+    // `trim_end_matches` would decode a character, and this runs for each rule and each path.
+    while let Some(shorter) = path.strip_suffix("/") {
+        path = shorter;
+    }
+    path
 }
 
 /// `path` made absolute against `base`, with nothing resolved.
@@ -31,13 +36,13 @@ pub(crate) fn join(base: &str, path: &str) -> String {
     if path.starts_with('/') {
         path.to_owned()
     } else {
-        [base.trim_end_matches('/'), "/", path].concat()
+        [without_last_slashes(base), "/", path].concat()
     }
 }
 
 /// `path` relative to `folder`, if it is inside; empty for the folder itself.
 pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let folder = folder.trim_end_matches('/');
+    let folder = without_last_slashes(folder);
     // Most folders that are compared share a long start, so the boundary is looked at first.
     let (start, rest) = path.split_at_checked(folder.len())?;
     let inside = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
@@ -59,14 +64,14 @@ pub fn with_tilde(path: &str, home: &str) -> String {
 
 /// The folder that holds an absolute, normal `path`. The root holds itself.
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once('/')
-        .map(|(folder, _)| folder)
-        .filter(|folder| !folder.is_empty())
-        .unwrap_or("/")
+    match path.bytes().rposition(|byte| byte == b'/') {
+        None | Some(0) => "/",
+        Some(slash) => path.get(..slash).unwrap_or(path),
+    }
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    let path = path.trim_end_matches('/');
+    let path = without_last_slashes(path);
     path.bytes()
         .rposition(|byte| byte == b'/')
         .and_then(|slash| path.get(slash + 1..))

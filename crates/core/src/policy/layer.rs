@@ -252,15 +252,14 @@ impl Layer {
             (true, _) => None,
         };
         let is_tool = matches!(surface, Surface::Tool(_));
-        let groups = self.groups.iter().rev().filter(move |group| {
+        let (name, groups) = name.map_or(("", &[][..]), |name| (name, &self.groups));
+        let groups = groups.iter().rev().filter(move |group| {
             group.direction.is_none() == is_tool
-                && name.is_some_and(|name| {
-                    if group.is_literal {
-                        *group.surface == *name
-                    } else {
-                        names_surface(&group.surface, name)
-                    }
-                })
+                && if group.is_literal {
+                    *group.surface == *name
+                } else {
+                    names_surface(&group.surface, name)
+                }
         });
         groups.flat_map(|group| group.rules.iter().rev())
     }

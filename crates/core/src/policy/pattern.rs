@@ -3,6 +3,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
+use crate::text::split_at_ascii;
+
 const WILDCARDS: [char; 2] = ['*', '?'];
 
 /// A rule's pattern: `*` is any text, `?` is one character, and all else is literal. A trailing
@@ -173,8 +175,9 @@ pub(crate) fn wildcard_match(pattern: &str, text: &str) -> bool {
     if pattern == "*" {
         return true;
     }
+    let literals = split_at_ascii(pattern, |byte| matches!(byte, b'*' | b'?'));
     pattern.ends_with(WILDCARDS)
-        && pattern.split(WILDCARDS).all(|literal| text.contains(literal))
+        && literals.filter(|it| !it.is_empty()).all(|literal| text.contains(literal))
         && WildMatch::new(pattern).matches(text)
 }
 

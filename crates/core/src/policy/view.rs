@@ -234,6 +234,9 @@ impl<'a> View<'a> {
 
     /// The `command_kind` rule that holds for `kind`.
     pub(crate) fn kind_rule(self, kind: CommandKind) -> Option<&'a Arc<Rule>> {
+        if !self.has_kind_rules() {
+            return None;
+        }
         self.winner(Surface::COMMAND_KIND, |rule| rule.pattern.matches(kind.as_str(), ""))
     }
 

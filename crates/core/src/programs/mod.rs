@@ -11,8 +11,10 @@ mod declared;
 mod find;
 mod jq;
 mod kinds;
+mod lists;
 mod losses;
 mod model;
+mod options;
 mod reader;
 mod reading;
 mod role;
@@ -26,6 +28,8 @@ mod words;
 
 pub(crate) use awk::awk_effects;
 pub(crate) use jq::jq_effects;
+use lists::each_name;
+pub(crate) use lists::is_listed;
 pub(crate) use losses::git_loss;
 pub(crate) use model::{Dialect, Grant, Handling, PLAIN, Printed, Program, Trait};
 pub(crate) use reading::{Argument, Reading};
@@ -51,31 +55,6 @@ pub(crate) enum Embedded {
     Environment(Option<String>),
     /// It takes more code from a file.
     Import,
-}
-
-/// Whether `name` is one of the words of `list`.
-pub(crate) fn is_listed(list: &str, name: &str) -> bool {
-    group_of(list, name).is_some()
-}
-
-/// The word of `list` that is `name`, or that has it among its names, which `|` parts.
-pub(crate) fn group_of<'a>(list: &'a str, name: &str) -> Option<&'a str> {
-    let (bytes, wanted) = (list.as_bytes(), name.as_bytes());
-    let is_boundary = |byte: Option<&u8>| matches!(byte, None | Some(b' ' | b'|'));
-    // The last byte is looked for, since nearly every option starts with the same one.
-    let end = memchr::memchr_iter(*wanted.last()?, bytes).map(|last| last + 1).find(|&end| {
-        is_boundary(bytes.get(end))
-            && bytes
-                .get(..end)
-                .and_then(|it| it.strip_suffix(wanted))
-                .is_some_and(|it| is_boundary(it.last()))
-    })?;
-    let start = list.get(..end)?.rfind(' ').map_or(0, |space| space + 1);
-    list.get(start..)?.split(' ').next()
-}
-
-fn each_name(list: &str) -> impl Iterator<Item = &str> {
-    list.split([' ', '|'])
 }
 
 /// Finds what a script in some small language does.

@@ -1,9 +1,10 @@
 //! The terms in which the table describes a program.
 
 use super::table::Table;
-use super::{Role, Walk, Words, each_name, group_of};
+use super::{Role, Walk, Words, each_name};
 use crate::Kinds;
 use crate::kind::sets::{NONE, RUN};
+use crate::text::split_at_ascii;
 
 /// What an option does. One option may have several effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -330,6 +331,18 @@ impl Program {
         self.subcommands.map(|table| table.get(self.main_name(name)).unwrap_or(table.otherwise))
     }
 
+    /// This entry as a subcommand of `parent`, with what it inherits.
+    pub(super) fn below(mut self, parent: &Self) -> Self {
+        self.handling = parent.handling;
+        if parent.has(Trait::SharesOptions) && self.shared_options.is_empty() {
+            self = self.and(parent.shared_options).that(Trait::SharesOptions);
+        }
+        if parent.has(Trait::HelpsAnywhere) {
+            self = self.that(Trait::HelpsAnywhere);
+        }
+        self
+    }
+
     pub(crate) fn lists_subcommand(&self, name: &str) -> bool {
         self.subcommands.is_some_and(|table| table.get(self.main_name(name)).is_some())
     }
@@ -337,8 +350,9 @@ impl Program {
     /// The name under which the table lists the subcommand `name`.
     pub(super) fn main_name<'a>(&self, name: &'a str) -> &'a str {
         let Some(table) = self.subcommands else { return name };
-        if let Some(names) = self.aliases.iter().find(|it| it.split('|').any(|it| it == name)) {
-            return names.split('|').next().unwrap_or(name);
+        let is_bar = |byte: &u8| *byte == b'|';
+        if let Some(names) = self.aliases.iter().find(|it| split_at_ascii(it, is_bar).any(|it| it == name)) {
+            return split_at_ascii(names, is_bar).next().unwrap_or(name);
         }
         if self.has(Trait::AbbreviatesSubcommands) && table.get(name).is_none() {
             let mut longer = table.names.iter().filter(|it| it.starts_with(name));
@@ -353,18 +367,6 @@ impl Program {
         &self,
     ) -> impl Iterator<Item = &'static (Effect, &'static str)> + use<> {
         self.options.iter().chain(self.shared_options)
-    }
-
-    /// All the names of the option `name`, parted by `|`.
-    pub(super) fn names_of(&self, name: &str) -> Option<&'static str> {
-        let mut groups = self.all_options().filter_map(|(_, options)| group_of(options, name));
-        let first = groups.next()?;
-        // An option that has several effects is written in full only once.
-        if first.contains('|') {
-            Some(first)
-        } else {
-            groups.find(|it| it.contains('|')).or(Some(first))
-        }
     }
 
     /// The kinds that some option would add.

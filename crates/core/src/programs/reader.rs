@@ -1,14 +1,12 @@
 //! The one option parser.
 
 use super::model::{Effect, Program, Syntax, Trait};
+use super::options::Listed;
 use super::reading::{Argument, Given, HIDDEN_BY_WORD, Reading, could_be_option};
 use super::{Role, Words, each_name, is_listed};
 use crate::access::Usage;
 use crate::kind::sets::NONE;
 use crate::value::{Field, Uncertainty, Value};
-
-/// The name in the table of effects that need no option.
-const ALWAYS: &str = "*";
 
 const NOT_UNDERSTOOD: &str = "it runs a command, and one of its options is not understood";
 const NOT_FOLLOWED: &str = "it runs something in a way that is not followed";
@@ -24,7 +22,7 @@ pub(super) fn read(reading: Reading, fields: &[Field]) -> Reading {
         recasts: Vec::new(),
         options: Options::Open,
     };
-    reader.apply_effects(ALWAYS, None);
+    reader.apply_effects(reader.reading.entry.constant_effects(), None);
     while let Some(word) = reader.next_word() {
         reader.read_word(word);
     }
@@ -66,7 +64,9 @@ impl<'a> Reader<'a> {
             self.read_operand(word);
         } else if word.is("--") || word.is("-") && syntax == Syntax::Shell {
             self.reading.usages.push(Usage::Value);
-            self.apply_effects("--", None);
+            if let Some(option) = self.reading.entry.option("--") {
+                self.apply(option, None);
+            }
             if !self.reading.entry.options.contains(&(Effect::KeepsOptions, "--")) {
                 self.options = Options::Ended;
             }
@@ -192,17 +192,10 @@ impl<'a> Reader<'a> {
             if could_be_file { Role::Guess } else { Role::Text },
             false,
         );
-        let mut entry = subcommand;
-        entry.handling = parent.handling;
-        if parent.has(Trait::SharesOptions) && entry.shared_options.is_empty() {
-            entry = entry.and(parent.shared_options).that(Trait::SharesOptions);
-        }
-        if parent.has(Trait::HelpsAnywhere) {
-            entry = entry.that(Trait::HelpsAnywhere);
-        }
+        let entry = subcommand.below(&parent);
         self.reading.entry = entry;
         self.options = Options::Open;
-        self.apply_effects(ALWAYS, None);
+        self.apply_effects(entry.constant_effects(), None);
     }
 
     /// Notes the other names of two subcommands together, as `docker rm` is of
@@ -235,15 +228,17 @@ impl<'a> Reader<'a> {
             _ => name,
         };
         let is_whole = word.unknown.is_none() || value_at.is_some();
-        if is_whole && !self.has(name) && self.negate(name) {
+        if is_whole && let Some(option) = self.option(name) {
+            self.apply(option, value_at);
             return;
         }
-        if is_whole && self.has(name) {
-            self.apply_effects(name, value_at);
-        } else if is_whole && let Some(name) = self.abbreviated(name, value_at.is_some()) {
+        if is_whole && self.negate(name) {
+            return;
+        }
+        if is_whole && let Some(option) = self.abbreviated(name, value_at.is_some()) {
             // It could also be the whole name of an option that the table lacks.
             self.reading.is_understood = false;
-            self.apply_effects(name, value_at);
+            self.apply(option, value_at);
         } else if matches!(name, "--help" | "--version") {
             self.reading.starts_shell = false;
             self.add_given("", None);
@@ -259,7 +254,7 @@ impl<'a> Reader<'a> {
         if self.options != Options::Open || self.reading.entry.must_be_understood() {
             return false;
         }
-        let names = self.reading.entry.names_of(&format!("--{rest}"));
+        let names = self.reading.entry.option(&format!("--{rest}")).map(|it| it.names);
         match names {
             Some(names) => self.reading.options.retain(|given| given.names != names),
             // It could be short for `--no-dry-run`.
@@ -281,7 +276,7 @@ impl<'a> Reader<'a> {
 
     /// The long option that `start` is short for. It only takes the next word where that could hide
     /// a write or a command.
-    fn abbreviated(&self, start: &str, has_value: bool) -> Option<&'static str> {
+    fn abbreviated(&self, start: &str, has_value: bool) -> Option<Listed> {
         let is_safe = |effect: &Effect| match effect {
             Effect::Takes(role) => {
                 has_value
@@ -298,8 +293,9 @@ impl<'a> Reader<'a> {
             each_name(names).filter(|name| name.starts_with(start)).map(move |name| (effect, name))
         });
         let (effect, name) = longer.next()?;
-        (is_safe(effect) && longer.all(|(effect, other)| other == name && is_safe(effect)))
-            .then_some(name)
+        let is_sure =
+            is_safe(effect) && longer.all(|(effect, other)| other == name && is_safe(effect));
+        if is_sure { self.option(name) } else { None }
     }
 
     /// One-letter options from byte `first` of `word`.
@@ -313,10 +309,17 @@ impl<'a> Reader<'a> {
             let name = [b'-', letter];
             let name = std::str::from_utf8(&name).unwrap_or_default();
             let after = offset + 1;
-            let length = if self.has(name) {
-                if !self.apply_effects(name, (attaches && after < word.text.len()).then_some(after))
-                    || !attaches
+            let length = if let Some(option) = self.option(name) {
+                let value_at = (attaches && after < word.text.len()).then_some(after);
+                let takes_value = self.apply(option, value_at);
+                // BSD's `sed -i ''` takes its suffix as a word of its own.
+                if name == "-i"
+                    && self.reading.entry.operands.first() == Some(&Role::Sed)
+                    && self.next_word().is_some_and(|next| next.is(""))
                 {
+                    self.reading.usages.push(Usage::Value);
+                }
+                if !takes_value || !attaches {
                     continue;
                 }
                 after
@@ -370,26 +373,31 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn has(&self, option: &str) -> bool {
-        self.options != Options::Foreign && self.reading.entry.names_of(option).is_some()
+    fn option(&self, name: &str) -> Option<Listed> {
+        if self.options == Options::Foreign { None } else { self.reading.entry.option(name) }
     }
 
-    /// Whether the option, which is the last word read, takes a value. `value_at` is where one is
+    fn has(&self, name: &str) -> bool {
+        self.option(name).is_some()
+    }
+
+    /// Whether `option`, which is the last word read, takes a value. `value_at` is where one is
     /// attached.
-    fn apply_effects(&mut self, option: &str, value_at: Option<usize>) -> bool {
-        let mut takes_value = false;
+    fn apply(&mut self, option: Listed, value_at: Option<usize>) -> bool {
+        let (given, takes_value) = self.apply_effects(self.reading.entry.effects_of(option), value_at);
+        self.reading.options.push(Given { names: option.names, ..given });
+        takes_value
+    }
+
+    fn apply_effects(
+        &mut self,
+        effects: impl Iterator<Item = Effect>,
+        value_at: Option<usize>,
+    ) -> (Given, bool) {
         let index = self.reading.usages.len().saturating_sub(1);
-        let names = if option == ALWAYS {
-            ALWAYS
-        } else {
-            self.reading.entry.names_of(option).unwrap_or_default()
-        };
-        let mut given = Given { names, index, value: None, adds: NONE, only: NONE };
-        let is_meant = |listed: &str| match option {
-            ALWAYS => listed == ALWAYS,
-            _ => names.split('|').any(|name| is_listed(listed, name)),
-        };
-        for (effect, _) in self.reading.entry.all_options().filter(|(_, it)| is_meant(it)) {
+        let mut given = Given { names: "", index, value: None, adds: NONE, only: NONE };
+        let mut takes_value = false;
+        for effect in effects {
             if matches!(
                 effect,
                 Effect::Takes(_) | Effect::Attached(_) | Effect::Executes | Effect::TakesNumber
@@ -400,7 +408,7 @@ impl<'a> Reader<'a> {
                     .map(|offset| (index, offset))
                     .or(is_apart.then_some((self.reading.usages.len(), 0)));
             }
-            match (*effect, value_at) {
+            match (effect, value_at) {
                 (Effect::Takes(Role::Launched), Some(offset)) => self.attach(offset, Role::Text),
                 (Effect::TakesNumber, None)
                     if self.next_word().is_some_and(|it| it.widened() == Uncertainty::Number) =>
@@ -436,9 +444,9 @@ impl<'a> Reader<'a> {
                     self.reading.obscurity = Some(NOT_FOLLOWED)
                 }
                 (Effect::Operands(..) | Effect::Values(..), _)
-                    if !self.recasts.contains(effect) =>
+                    if !self.recasts.contains(&effect) =>
                 {
-                    self.recasts.push(*effect)
+                    self.recasts.push(effect)
                 }
                 (Effect::EndsOptions, _) => self.options = Options::Foreign,
                 (Effect::WritesUnnamed, _) => {
@@ -454,17 +462,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        if option != ALWAYS && !names.is_empty() {
-            self.reading.options.push(given);
-        }
-        // BSD's `sed -i ''` takes its suffix as a word of its own.
-        if option == "-i"
-            && self.reading.entry.operands.first() == Some(&Role::Sed)
-            && self.next_word().is_some_and(|next| next.is(""))
-        {
-            self.reading.usages.push(Usage::Value);
-        }
-        takes_value
+        (given, takes_value)
     }
 
     /// Whether the option in the word at `index` is sure to be one, and is not set to false.
@@ -482,7 +480,7 @@ impl<'a> Reader<'a> {
 
     /// Notes that the word at `index` amounts to `options`.
     fn imply(&mut self, options: &str, index: usize) {
-        for names in each_name(options).filter_map(|it| self.reading.entry.names_of(it)) {
+        for Listed { names, .. } in each_name(options).filter_map(|it| self.reading.entry.option(it)) {
             self.reading.options.push(Given { names, index, value: None, adds: NONE, only: NONE });
         }
     }

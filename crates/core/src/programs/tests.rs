@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::model::{Effect, Program};
 use super::table::{PARTS, Table};
-use super::{each_name, is_listed, program_at};
+use super::{each_name, program_at};
 use crate::testing::{HOME, Setup};
 use crate::{Action, GrantScope, ToolCall, suggest_grants};
 
@@ -64,9 +64,11 @@ fn a_name_belongs_to_one_option_and_an_alias_to_a_listed_subcommand() {
         let groups = program.all_options().flat_map(|(_, options)| options.split(' '));
         for group in groups.filter(|group| group.contains('|')) {
             for name in each_name(group) {
-                assert_eq!(program.names_of(name), Some(group), "{words} {name}");
+                assert_eq!(program.option(name).unwrap().names, group, "{words} {name}");
             }
         }
+        // An option has a bit for each row, and a subcommand may be given its parent's rows too.
+        assert!(2 * program.all_options().count() <= u64::BITS as usize, "{words}");
         for names in program.aliases.iter().filter(|names| !names.contains(' ')) {
             assert!(each_name(names).all(|name| program.lists_subcommand(name)), "{words} {names}");
         }
@@ -112,10 +114,8 @@ fn the_table_agrees_with_the_help_of_the_reading_programs_that_are_installed() {
         };
         let (program, help) = (program_at(name), String::from_utf8_lossy(&output.stdout));
         for (option, takes_value) in options_in(&help) {
-            let Some(names) = program.names_of(option) else { continue };
-            let is_meant = |listed: &str| each_name(names).any(|it| is_listed(listed, it));
-            let effects =
-                || program.all_options().filter(|(_, listed)| is_meant(listed)).map(|it| it.0);
+            let Some(listed) = program.option(option) else { continue };
+            let effects = || program.effects_of(listed);
             let takes_next =
                 effects().any(|it| matches!(it, Effect::Takes(_) | Effect::TakesTwo(..)));
             let may_take_next = takes_next || effects().any(|it| it == Effect::TakesNumber);

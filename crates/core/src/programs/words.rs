@@ -1,7 +1,7 @@
 //! Questions about a command that has been read, for the functions in the table.
 
 use super::reading::{Given, Reading};
-use super::{Role, is_listed};
+use super::{Role, each_name, is_listed};
 use crate::value::{Field, Value};
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl<'a> Words<'a> {
     pub(super) fn is_among(self, given: &Given, options: &str) -> bool {
         match given.names {
             "" => is_listed(options, self.text(given.index).split('=').next().unwrap_or_default()),
-            names => names.split('|').any(|name| is_listed(options, name)),
+            names => each_name(names).any(|name| is_listed(options, name)),
         }
     }
 

@@ -39,10 +39,16 @@ impl Regex {
         syntax: RegexSyntax,
     ) -> Self {
         let lines = patterns.into_iter().flat_map(|pattern| pattern.split('\n'));
-        let translated: Option<Vec<String>> =
-            lines.map(|line| Some(format!("(?:{})", translate(line, syntax)?))).collect();
-        let source = translated.map(|each| each.join("|")).filter(|it| it.len() <= LONGEST_PATTERN);
-        Self { source, compiled: Lazy::default() }
+        let mut source = String::new();
+        for line in lines {
+            let Some(translated) = translate(line, syntax) else { return Self::unknown() };
+            source.reserve(translated.len() + "|(?:)".len());
+            source.extend([if source.is_empty() { "(?:" } else { "|(?:" }, &translated, ")"]);
+            if source.len() > LONGEST_PATTERN {
+                return Self::unknown();
+            }
+        }
+        Self { source: Some(source), compiled: Lazy::default() }
     }
 
     pub(crate) fn ignoring_case(self) -> Self {
@@ -84,10 +90,8 @@ fn translate(pattern: &str, syntax: RegexSyntax) -> Option<String> {
         return Some(regex::escape(pattern));
     }
     let is_basic = syntax == RegexSyntax::Basic;
-    let (mut out, mut rest) = (String::new(), pattern);
+    let (mut out, mut rest) = (String::with_capacity(pattern.len()), pattern);
     while let Some(character) = take(&mut rest) {
-        let at_start = out.is_empty()
-            || out.ends_with(['(', '|']) && !out.ends_with("\\(") && !out.ends_with("\\|");
         match character {
             '[' => out.push_str(&bracket(&mut rest, syntax)?),
             '\\' => match take(&mut rest)? {
@@ -104,13 +108,13 @@ fn translate(pattern: &str, syntax: RegexSyntax) -> Option<String> {
                 other => out.push_str(&regex::escape(&other.to_string())),
             },
             '(' | ')' | '|' | '{' | '}' | '+' | '?' if is_basic => out.extend(['\\', character]),
-            '^' if is_basic && !at_start => out.push_str("\\^"),
+            '^' if is_basic && !is_at_start(&out) => out.push_str("\\^"),
             '$' if is_basic
                 && !(rest.is_empty() || rest.starts_with("\\)") || rest.starts_with("\\|")) =>
             {
                 out.push_str("\\$")
             }
-            '*' if at_start || out.ends_with('^') => return None,
+            '*' if is_at_start(&out) || out.ends_with('^') => return None,
             // POSIX reads `a+?` as `(a+)?`, and `(?i)` is no flag there.
             '?' if syntax != RegexSyntax::Perl && out.ends_with(['*', '+', '}', '(']) => {
                 return None;
@@ -124,6 +128,11 @@ fn translate(pattern: &str, syntax: RegexSyntax) -> Option<String> {
     let has_lazy_basic =
         is_basic && ["+?", "}?", "(?"].iter().any(|it| out.contains(it) && pattern.contains("\\?"));
     if has_lazy_basic { None } else { Some(out) }
+}
+
+/// Whether what follows `out` starts the pattern, a group or an alternative.
+fn is_at_start(out: &str) -> bool {
+    out.is_empty() || out.ends_with(['(', '|']) && !out.ends_with("\\(") && !out.ends_with("\\|")
 }
 
 fn take(rest: &mut &str) -> Option<char> {
