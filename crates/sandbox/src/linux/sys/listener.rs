@@ -6,7 +6,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
 use super::checked;
-use crate::platform::affinity::KeptHere;
+use crate::platform::affinity::KeptTogether;
 
 /// Has the caller and the broker run in turn on one processor, which halves a call's cost.
 const SYNC_WAKE_UP: u64 = 1;
@@ -83,7 +83,7 @@ impl Listener {
             Ok(Reply::Value(value)) => response.val = value,
             Ok(Reply::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Ok(Reply::Descriptor { fd, closes_on_exec }) => {
-                let kept = if self.takes_turns { KeptHere::new(request.thread) } else { None };
+                let kept = if self.takes_turns { KeptTogether::new(request.thread) } else { None };
                 let answers_too = if kept.is_some() { 0 } else { libc::SECCOMP_ADDFD_FLAG_SEND };
                 let mut addition = libc::seccomp_notif_addfd {
                     id: request.id,
