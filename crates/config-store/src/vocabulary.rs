@@ -15,13 +15,13 @@ pub(crate) fn path_surfaces() -> impl Iterator<Item = &'static str> {
 
 /// The surface that `key` is in another letter case, as `Bash` and `externalDirectory` are.
 pub(crate) fn surface_in_any_case(key: &str) -> Option<&'static str> {
-    let letters = |name: &'_ str| -> Vec<u8> {
-        name.bytes().filter(|it| *it != b'_').map(|it| it.to_ascii_lowercase()).collect()
-    };
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|it| *it != b'_').map(|it| it.to_ascii_lowercase())
+    }
     if !key.bytes().any(|byte| byte.is_ascii_uppercase()) {
         return None;
     }
-    surfaces().chain(["webfetch", "task"]).find(|surface| letters(surface) == letters(key))
+    surfaces().chain(["webfetch", "task"]).find(|surface| letters(surface).eq(letters(key)))
 }
 
 pub(crate) fn is_surface(key: &str) -> bool {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::index::Index;
 use super::table::{HOME_PLACES, NAMES, PLACES, Secret};
-use crate::path::{Disk, below, file_name, join};
+use crate::Entry;
+use crate::path::{Disk, below, file_name};
 use crate::policy::wildcard_match;
 
 /// What editors and people add to the name of a copy.
@@ -38,19 +39,23 @@ pub(crate) struct HomePlaces {
     home: String,
     /// Those that lead elsewhere, as into a repository of dotfiles, and where to.
     linked: Vec<(&'static Secret, String)>,
+    pub(super) present: Vec<&'static Secret>,
 }
 
 impl HomePlaces {
     pub(crate) fn find(disk: &Disk) -> Self {
-        let home = disk.resolve(&disk.workspace().home).target;
-        let mut linked = Vec::new();
+        let home = disk.home().target.clone();
+        let (mut linked, mut present) = (Vec::new(), Vec::new());
         for secret in HOME_PLACES {
-            let resolved = disk.resolve(&join(&home, secret.stem));
+            let resolved = disk.resolve_at_home(secret.stem);
+            if resolved.entry != Entry::Missing {
+                present.push(secret);
+            }
             if resolved.through_link && resolved.target != "/dev/null" {
                 linked.push((secret, resolved.target));
             }
         }
-        Self { home, linked }
+        Self { home, linked, present }
     }
 }
 

@@ -53,7 +53,8 @@ pub(crate) fn files_at_home(disk: &Disk) -> Vec<String> {
     /// A cloud's tool keeps thousands of other files beside its logins.
     const MOST_SEEN_IN_PLACE: usize = 64;
     let (home, mut files) = (&disk.home().target, Vec::new());
-    for place in table::HOME_PLACES.iter().filter(|it| !ENCRYPTED.contains(&file_name(it.stem))) {
+    let places = &disk.guarded_places().present;
+    for place in places.iter().filter(|it| !ENCRYPTED.contains(&file_name(it.stem))) {
         let mut seen = vec![join(home, place.stem)];
         for next in 0..MOST_SEEN_IN_PLACE {
             let Some(path) = seen.get(next).cloned() else { break };

@@ -107,6 +107,18 @@ impl Disk {
         self.walk(target, rest, Some(project))
     }
 
+    /// [`resolve`](Self::resolve) for the relative `path` in the home folder. Dozens are looked at
+    /// in each process, so the way to that folder is followed only once.
+    pub(crate) fn resolve_at_home(&self, path: &str) -> Resolved {
+        let home = self.home();
+        if home.entry != Entry::Folder {
+            return self.resolve(&join(&home.target, path));
+        }
+        let mut target = String::with_capacity(home.target.len() + path.len() + 1);
+        target.push_str(home.target.trim_end_matches('/'));
+        self.walk(target, path, Some(self.project()))
+    }
+
     /// [`resolve`](Self::resolve) for a path that the policy or the workspace names, and so comes
     /// up again and again. It may start with `~`.
     pub(crate) fn named_place(&self, path: &str) -> Arc<Resolved> {

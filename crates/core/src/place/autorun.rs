@@ -63,7 +63,7 @@ impl AutorunPlaces {
         for name in IN_HOME {
             let named = join(&home.target, name);
             // A start-up file is often a symlink into a repository of dotfiles.
-            let resolved = disk.resolve(&named);
+            let resolved = disk.resolve_at_home(name);
             start_up_files.extend(resolved.through_link.then_some(resolved.target));
             start_up_files.push(named);
         }

@@ -5,8 +5,9 @@
 
 use crate::text::split_at_ascii;
 
-/// How many places are ruled out at once.
+/// How many places are tried at once, as the bytes of one number.
 const BLOCK: usize = 8;
+const ONES: u64 = u64::from_le_bytes([1; BLOCK]);
 
 /// Whether `name` is one of the names in `list`.
 pub(crate) fn is_listed(list: &str, name: &str) -> bool {
@@ -30,23 +31,38 @@ fn is_separator(byte: &u8) -> bool {
 }
 
 fn position_in(list: &[u8], name: &[u8]) -> Option<usize> {
-    let wanted = (name.first()?, name.last()?);
+    let (&first, &last) = (name.first()?, name.last()?);
     // Beside each place in the list stands the byte that the name would end on there.
     let ends = list.get(name.len() - 1..)?;
-    let blocks = list.as_chunks::<BLOCK>().0.iter().zip(ends.as_chunks::<BLOCK>().0);
-    // Unlike `any`, a fold has no early exit and so is vectorised.
-    let has_both_ends = |(starts, ends): &(&[u8; BLOCK], &[u8; BLOCK])| {
-        let pairs = starts.iter().zip(*ends);
-        pairs.fold(false, |has, (start, end)| has | (start == wanted.0) & (end == wanted.1))
-    };
-    let skipped = BLOCK * blocks.take_while(|block| !has_both_ends(block)).count();
-    (skipped..ends.len()).find(|&at| {
-        let (before, rest) = list.split_at(at);
-        (rest.first(), ends.get(at)) == (Some(wanted.0), Some(wanted.1))
+    let is_at = |at: &usize| {
+        let (before, rest) = list.split_at(*at);
+        ends.get(*at) == Some(&last)
             && before.last().is_none_or(is_separator)
             && rest.get(name.len()).is_none_or(is_separator)
             && rest.starts_with(name)
-    })
+    };
+    let Some(last_block) = ends.len().checked_sub(BLOCK) else {
+        return (0..ends.len()).find(is_at);
+    };
+    // The last block overlaps the one before it.
+    for start in (0..ends.len().div_ceil(BLOCK)).map(|block| last_block.min(block * BLOCK)) {
+        let differences = block_at(list, start)? ^ (ONES * u64::from(first))
+            | block_at(ends, start)? ^ (ONES * u64::from(last));
+        // This sets the top bit of each byte that is zero, and perhaps of some after that.
+        let mut alike = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        while alike != 0 {
+            let at = start + alike.trailing_zeros() as usize / 8;
+            if is_at(&at) {
+                return Some(at);
+            }
+            alike &= alike - 1;
+        }
+    }
+    None
+}
+
+fn block_at(bytes: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
 }
 
 #[cfg(test)]

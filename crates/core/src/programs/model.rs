@@ -351,7 +351,9 @@ impl Program {
     pub(super) fn main_name<'a>(&self, name: &'a str) -> &'a str {
         let Some(table) = self.subcommands else { return name };
         let is_bar = |byte: &u8| *byte == b'|';
-        if let Some(names) = self.aliases.iter().find(|it| split_at_ascii(it, is_bar).any(|it| it == name)) {
+        if let Some(names) =
+            self.aliases.iter().find(|it| split_at_ascii(it, is_bar).any(|it| it == name))
+        {
             return split_at_ascii(names, is_bar).next().unwrap_or(name);
         }
         if self.has(Trait::AbbreviatesSubcommands) && table.get(name).is_none() {

@@ -384,7 +384,8 @@ impl<'a> Reader<'a> {
     /// Whether `option`, which is the last word read, takes a value. `value_at` is where one is
     /// attached.
     fn apply(&mut self, option: Listed, value_at: Option<usize>) -> bool {
-        let (given, takes_value) = self.apply_effects(self.reading.entry.effects_of(option), value_at);
+        let (given, takes_value) =
+            self.apply_effects(self.reading.entry.effects_of(option), value_at);
         self.reading.options.push(Given { names: option.names, ..given });
         takes_value
     }
@@ -480,7 +481,9 @@ impl<'a> Reader<'a> {
 
     /// Notes that the word at `index` amounts to `options`.
     fn imply(&mut self, options: &str, index: usize) {
-        for Listed { names, .. } in each_name(options).filter_map(|it| self.reading.entry.option(it)) {
+        for Listed { names, .. } in
+            each_name(options).filter_map(|it| self.reading.entry.option(it))
+        {
             self.reading.options.push(Given { names, index, value: None, adds: NONE, only: NONE });
         }
     }
