@@ -191,23 +191,26 @@ impl<'a> Subject<'a> {
         surface: &str,
         pattern: &Pattern,
     ) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
+        self.covering_from(0, surface, pattern).filter(move |rule| rule.written.surface == surface)
+    }
+
+    /// The same from the rule at `first` on, with those whose surface is a wildcard.
+    fn covering_from(
+        &self,
+        first: usize,
+        surface: &str,
+        pattern: &Pattern,
+    ) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
         let home = &self.workspace.home;
         let positions = self.index.candidates(surface, pattern.as_str(), home).into_iter();
-        let rules = positions.filter_map(|position| self.rules.get(position));
-        rules.filter(move |rule| {
-            rule.written.surface == surface && rule.covers(surface, pattern, home)
-        })
+        let rules = positions.filter(move |it| *it >= first).filter_map(|it| self.rules.get(it));
+        rules.filter(move |rule| rule.covers(surface, pattern, home))
     }
 
     /// The last rule after the one at `index` that leaves it nothing to match.
     fn shadow_of(&self, index: usize) -> Option<&Entry<'a>> {
         let rule = self.rules.get(index).filter(|rule| !rule.is_fallback())?;
-        let (surface, home) = (rule.written.surface, &self.workspace.home);
-        let positions = self.index.candidates(surface, rule.pattern.as_str(), home).into_iter();
-        let later = positions.filter(|position| *position > index);
-        later
-            .filter_map(|it| self.rules.get(it))
-            .rfind(|it| it.covers(surface, &rule.pattern, home))
+        self.covering_from(index + 1, rule.written.surface, &rule.pattern).next_back()
     }
 }
 

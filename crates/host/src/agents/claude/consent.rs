@@ -51,7 +51,7 @@ pub(super) fn withholds_allow(judged: JudgedCall<'_>) -> bool {
 
 fn leaves_sandbox(payload: &Fields<'_>) -> bool {
     let input = Fields::of_input(payload.raw("tool_input")).unwrap_or_default();
-    input.raw("dangerouslyDisableSandbox").is_some_and(|wish| wish.get() != "false")
+    input.is_on("dangerouslyDisableSandbox")
 }
 
 /// Whether a specific rule or a grant allows each thing that the call does.

@@ -160,16 +160,15 @@ fn is_trimmed(character: char) -> bool {
 
 /// `Grep` is ripgrep, with hidden files.
 fn grep(folder: String, input: &Fields<'_>) -> Operations {
-    let is_off = |key| input.raw(key).is_none_or(|value| value.get() == "false");
     let globs = input.optional("glob")?.unwrap_or_default();
     let globs: Vec<&str> = each_glob(&globs).collect();
     tools::check_count(&globs)?;
     let mut search = Search::of(folder);
     search.globs = globs.into_iter().map(Into::into).collect();
     search.file_type = input.filled("type")?.map(Into::into);
-    search.ignores_case = !is_off("-i");
+    search.ignores_case = input.is_on("-i");
     search.obeys_gitignore = true;
-    if is_off("multiline") {
+    if !input.is_on("multiline") {
         search.pattern = input.optional("pattern")?.map(Into::into);
     }
     tools::unfiltered_search(search)

@@ -139,13 +139,12 @@ fn on_mcp(tool: &str, input: &Fields<'_>, context: &Fields<'_>, site: Site<'_>) 
 
 /// It is ripgrep where that is at hand, and otherwise `git grep --untracked`.
 fn grep(folder: String, input: &Fields<'_>) -> Operations {
-    let is_off = |key| input.raw(key).is_none_or(|value| value.get() == "false");
     let mut search = Search::of(folder);
     search.globs.extend(input.filled("include_pattern")?.map(Into::into));
     search.ignores_case = true;
-    search.obeys_gitignore = is_off("no_ignore");
+    search.obeys_gitignore = !input.is_on("no_ignore");
     search.takes_tracked = true;
-    if is_off("fixed_strings") {
+    if !input.is_on("fixed_strings") {
         search.pattern = input.optional("pattern")?.map(Into::into);
     }
     tools::unfiltered_search(search)
