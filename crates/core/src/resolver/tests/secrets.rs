@@ -66,6 +66,18 @@ fn the_guard_alone_makes_no_unknown_program_ask() {
 }
 
 #[test]
+fn a_secret_in_a_commit_is_decided_by_the_rule_that_names_its_file() {
+    const SHOW: &[&str] = &["bash git show HEAD:.env", "bash git show origin/main:./.env"];
+    check(&guarded("").on_disk(&[".env"]), &[(Deny, SHOW)]);
+    check(&guarded("path: .env = allow").on_disk(&[".env"]), &[(Allow, SHOW)]);
+    check(
+        &guarded(""),
+        &[(Deny, SHOW), (Deny, &["bash git show :.env", "bash git diff a:b a:.env"])],
+    );
+    check(&guarded("").on_disk(&[".env.a:b"]), &[(Deny, &["bash git diff .env.a:b"])]);
+}
+
+#[test]
 fn the_reason_says_how_to_lift_the_guard() {
     let reason = judge(&guarded(""), "read .env").reason();
     assert!(reason.contains("secrets guard") && reason.contains(r#".env": "allow"}"#), "{reason}");

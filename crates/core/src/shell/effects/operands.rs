@@ -55,7 +55,15 @@ impl Analysis<'_> {
                 }
             }
             Role::Revision => {
-                self.touch(value, Role::MaybeRead, span);
+                // `HEAD:.env` shows `.env`, and that is the secret which a rule would have to name.
+                let is_in_commit = value
+                    .as_known()
+                    .is_some_and(|text| text.contains(':') && !self.could_be(text, &Entry::File));
+                self.touch(
+                    value,
+                    if is_in_commit { Role::MaybeNamed } else { Role::MaybeRead },
+                    span,
+                );
                 self.touch_after_last(value, ':', Role::Mention, span);
             }
             Role::AtFile => {
