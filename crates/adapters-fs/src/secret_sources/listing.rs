@@ -8,11 +8,15 @@
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Write;
 use std::fs;
+use std::os::fd::AsFd;
 use std::time::{Duration, Instant, SystemTime};
+
+use rustix::fs::{AtFlags, CWD, statat};
 
 const MOST_DIRECTORIES: usize = 20_000;
 /// What is not reached in this time is left for the next update.
 const LONGEST_UPDATE: Duration = Duration::from_millis(1500);
+const NANOS_IN_SECOND: u64 = 1_000_000_000;
 /// The time of a directory that must be read again.
 const UNSURE: &str = "?";
 #[rustfmt::skip]
@@ -54,7 +58,12 @@ impl<'a> Listing<'a> {
 
     /// Whether the first `count` directories are unchanged.
     pub(super) fn still_holds(self, count: usize) -> bool {
-        let is_same = |(time, path)| time != UNSURE && time == self.time_of(path);
+        // Paths from the top spare the kernel half of each walk.
+        let Ok(top) = fs::File::open(self.top) else { return false };
+        let is_same = |(time, path): (&str, &str)| {
+            let path = path.strip_prefix('/').unwrap_or(".");
+            u64::from_str_radix(time, 16).is_ok_and(|time| modified(&top, path) == Some(time))
+        };
         !self.text.is_empty() && self.directories().take(count).all(is_same)
     }
 
@@ -119,15 +128,20 @@ impl<'a> Listing<'a> {
     }
 
     fn time_of(self, directory: &str) -> String {
-        let modified =
-            fs::metadata(format!("{}{directory}", self.top)).and_then(|it| it.modified());
-        let Ok(modified) = modified else { return "gone".to_owned() };
-        let time = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        // A second change within one tick of the disk's clock would leave the time as it is.
-        let tick = Duration::from_millis(if time.subsec_nanos() == 0 { 2000 } else { 20 });
-        if modified.elapsed().is_ok_and(|age| age < tick) {
+        let Some(time) = modified(CWD, &format!("{}{directory}", self.top)) else {
             return UNSURE.to_owned();
-        }
-        format!("{:x}", time.as_nanos() as u64)
+        };
+        // A second change within one tick of the disk's clock would leave the time as it is.
+        let tick = Duration::from_millis(if time % NANOS_IN_SECOND == 0 { 2000 } else { 20 });
+        let age = (SystemTime::UNIX_EPOCH + Duration::from_nanos(time)).elapsed();
+        if age.is_ok_and(|age| age < tick) { UNSURE.to_owned() } else { format!("{time:x}") }
     }
+}
+
+/// When the directory at `path` last changed, in nanoseconds.
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+fn modified(start: impl AsFd, path: &str) -> Option<u64> {
+    let found = statat(start, path, AtFlags::empty()).ok()?;
+    let seconds = found.st_mtime as u64;
+    Some(seconds.wrapping_mul(NANOS_IN_SECOND).wrapping_add(found.st_mtime_nsec as u64))
 }

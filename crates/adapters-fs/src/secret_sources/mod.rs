@@ -4,7 +4,7 @@ mod listing;
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -21,6 +21,8 @@ const SHALLOWEST: usize = 16;
 const LONGEST_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// So few directories are listed about as fast as a cache is read.
 const MOST_UNCACHED: usize = 4;
+/// The same for a git index of so many bytes.
+const LARGEST_UNCACHED_INDEX: u64 = 16 << 10;
 
 /// Finds the files that hold secrets, and reads them. It caches their names, and never a value.
 pub struct DiskSecrets {
@@ -33,6 +35,11 @@ impl DiskSecrets {
     /// `$XDG_STATE_HOME/askgate`.
     pub fn new(state: impl AsRef<Path>, variables: Vec<(String, String)>) -> Self {
         Self { caches: state.as_ref().join("secret-files"), variables }
+    }
+
+    fn cache_of(&self, key: &[&str]) -> PathBuf {
+        let key = Sha256::digest([&[env!("CARGO_PKG_VERSION")], key].concat().join("\0"));
+        self.caches.join(format!("{key:.32x}"))
     }
 
     /// Removes the caches of projects that have long been idle.
@@ -51,8 +58,7 @@ impl SecretSources for DiskSecrets {
     }
 
     fn files(&self, search: &FileSearch<'_>) -> Vec<String> {
-        let key = Sha256::digest([env!("CARGO_PKG_VERSION"), search.top, search.key].join("\0"));
-        let cache = self.caches.join(format!("{key:.32x}"));
+        let cache = self.cache_of(&[search.top, search.key]);
         let (mut file, mut text) = (File::open(&cache).ok(), String::new());
         if file.as_mut().is_some_and(|file| file.read_to_string(&mut text).is_err()) {
             text.clear();
@@ -85,6 +91,21 @@ impl SecretSources for DiskSecrets {
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(size).read_to_end(&mut bytes).ok()?;
         Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    fn names_in_index(&self, index: &str, pick: &dyn Fn() -> Vec<String>) -> Vec<String> {
+        let large = fs::metadata(index).ok().filter(|it| it.len() > LARGEST_UNCACHED_INDEX);
+        let Some(file) = large else { return pick() };
+        // Git writes an index as a new file.
+        let stamp = format!("{:?}\0", (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+        let cache = self.cache_of(&[index]);
+        if let Some(names) = fs::read_to_string(&cache).unwrap_or_default().strip_prefix(&stamp) {
+            return names.split_terminator('\0').map(str::to_owned).collect();
+        }
+        let names = pick();
+        let text = names.iter().fold(stamp, |text, name| text + name + "\0");
+        let _ = atomic::write_private(&cache, text.as_bytes(), Durability::Cached);
+        names
     }
 }
 
@@ -128,6 +149,22 @@ mod tests {
         fs::remove_dir_all(root.path().join("src/39")).unwrap();
         assert_eq!(found(), "/.env");
         assert_eq!(fs::read_dir(&sources.caches).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_names_in_a_large_index_are_picked_again_only_when_it_changes() {
+        let root = tempfile::tempdir().unwrap();
+        let (index, sources) = (root.path().join("index"), DiskSecrets::new(&root, Vec::new()));
+        let names = |picked: &[&str]| {
+            let pick = || picked.iter().map(ToString::to_string).collect();
+            sources.names_in_index(index.to_str().unwrap(), &pick)
+        };
+        fs::write(&index, [0; 20_000]).unwrap();
+        assert_eq!(names(&["a\nb", "c"]), ["a\nb", "c"]);
+        assert_eq!(names(&[]), ["a\nb", "c"]);
+        fs::write(root.path().join("index.lock"), [0; 20_000]).unwrap();
+        fs::rename(root.path().join("index.lock"), &index).unwrap();
+        assert_eq!(names(&["d"]), ["d"]);
     }
 
     #[test]

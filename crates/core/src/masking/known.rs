@@ -92,7 +92,7 @@ impl KnownSecrets {
     fn find_public(&self, scope: Scope<'_>) -> HashSet<usize> {
         let mut public = HashSet::default();
         let Some(sources) = scope.resolver.secret_sources() else { return public };
-        for path in self.files.public.iter().chain(&scope.tracked_settings()) {
+        for path in self.files.public.iter().chain(&scope.tracked_settings(sources)) {
             let text = sources.text(path).unwrap_or_default();
             for Match { range, secret } in self.matcher.find(text.as_bytes()) {
                 let value = self.secrets.get(secret).map(|it| it.value.as_str());

@@ -26,6 +26,13 @@ pub trait SecretSources: Send + Sync {
 
     /// The text of the small file at `path`, in whatever encoding it was saved.
     fn text(&self, path: &str) -> Option<String>;
+
+    /// The names that `pick` takes from the git index at `index`. They may be cached until that
+    /// changes.
+    fn names_in_index(&self, index: &str, pick: &dyn Fn() -> Vec<String>) -> Vec<String> {
+        let _ = index;
+        pick()
+    }
 }
 
 /// A search of a whole checkout, whose result may be cached.
@@ -99,13 +106,18 @@ impl Scope<'_> {
     }
 
     /// The settings files that git tracks, and that the agent may read.
-    pub(super) fn tracked_settings(self) -> Vec<String> {
+    pub(super) fn tracked_settings(self, sources: &dyn SecretSources) -> Vec<String> {
         let disk = self.resolver.disk();
-        let tracked = disk.tracked(disk.top()).unwrap_or_default();
-        let names = tracked.iter().filter(|file| !file.is_link && is_settings(&file.path));
-        let mut names = Vec::from_iter(names.map(|file| &file.path));
-        names.sort_by_key(|name| name.matches('/').count());
-        let paths = names.into_iter().take(MOST_TRACKED_SETTINGS).map(|it| join(disk.top(), it));
+        let pick = || {
+            let tracked = disk.tracked(disk.top()).unwrap_or_default();
+            let names = tracked.iter().filter(|file| !file.is_link && is_settings(&file.path));
+            let mut names = Vec::from_iter(names.map(|file| &file.path));
+            names.sort_by_key(|name| name.matches('/').count());
+            names.into_iter().take(MOST_TRACKED_SETTINGS).cloned().collect()
+        };
+        let Some(git_dir) = disk.git_dir(disk.top()) else { return Vec::new() };
+        let names = sources.names_in_index(&join(&git_dir, "index"), &pick);
+        let paths = names.iter().map(|name| join(disk.top(), name));
         let is_open = |path: &String| {
             self.resolver.verdict_on_file(path, self.agent).is_none_or(|it| it == Action::Allow)
         };
