@@ -71,8 +71,8 @@ impl<'a> Candidate<'a> {
     }
 
     pub(super) fn matching_rows(&self) -> impl Iterator<Item = &'static Secret> {
-        static BY_NAME: Index = Index::new(NAMES);
-        static AT_HOME: Index = Index::new(HOME_PLACES);
+        const BY_NAME: &Index = &Index::new(NAMES);
+        const AT_HOME: &Index = &Index::new(HOME_PLACES);
         // A wildcard stays within the name, so a folder's name makes no secret of a file.
         let by_name = BY_NAME.matching(&self.name).filter(|it| wildcard_match(it.stem, &self.name));
 
