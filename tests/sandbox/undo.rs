@@ -37,3 +37,12 @@ fn a_write_that_cannot_be_saved_meets_a_wall() {
         jail.askgate(&["run", "--allow-write", "big", "--", "rm", "big"]).success();
     });
 }
+
+#[test]
+fn a_known_secret_in_the_line_is_not_stored() {
+    each_way(|jail| {
+        jail.home.write("project/.env", "API_KEY=Zq7mK9x2Lm4P");
+        jail.askgate(&["run", "-c", "echo Zq7mK9x2Lm4P > copy"]).success();
+        assert_holds(&jail.askgate(&["undo", "--list"]).stdout, &["echo ************ > copy"]);
+    });
+}

@@ -12,8 +12,7 @@ use crate::secrecy::is_secret_variable;
 use crate::undo::RunSaver;
 use crate::{
     AccessKind, Action, Coverage, Decision, Direction, Entry, Finding, Gate, Grant, Lift, Opening,
-    PathAccess, PermissionResolver, Ruling, ScopedPermissionResolver, SnapshotOwner, Target,
-    ToolCall,
+    PathAccess, PermissionResolver, Ruling, ScopedPermissionResolver, Target, ToolCall,
 };
 
 /// A file in `.git` that says a confined command made the repository, in a temporary folder. Later
@@ -34,7 +33,7 @@ pub struct ConfinedRun {
     /// Each thread takes one, since a resolver is for one thread at a time.
     resolvers: Mutex<(u64, Vec<PermissionResolver>)>,
     state: Mutex<State>,
-    saver: Option<Mutex<RunSaver>>,
+    saver: Mutex<RunSaver>,
 }
 
 #[derive(Default)]
@@ -64,13 +63,8 @@ impl ConfinedRun {
         let grant = |allowance: &Allowance| {
             allowance.opening(resolver.disk(), &folder)?.grant_for(Coverage::Tool, &[], "")
         };
-        let saver = resolver.undo_store().map(|store| {
-            let (summary, top) = (call.command().unwrap_or_default(), resolver.disk().top());
-            let owner = SnapshotOwner { call: &call, summary, top, settings: resolver.settings() };
-            Mutex::new(RunSaver::new(store.snapshot(owner)))
-        });
         Self {
-            saver,
+            saver: Mutex::default(),
             allowed: allowances.iter().filter_map(grant).collect(),
             resolvers: Mutex::new((0, vec![resolver])),
             gate,
@@ -152,7 +146,7 @@ impl Warden for ConfinedRun {
     }
 
     fn conclude(&self, _has_succeeded: bool) -> String {
-        self.saver.iter().for_each(|saver| locked(saver).end());
+        locked(&self.saver).end();
         String::new()
     }
 }
@@ -183,11 +177,11 @@ impl<'a> Trial<'a> {
     /// Judges `attempt`, and saves what it changes if it may go ahead.
     fn admit(self, attempt: &Attempt<'_>) -> Passed {
         self.judge(attempt)?;
-        let Some(saver) = self.run.saver.as_ref().filter(|_| !matches!(attempt, Attempt::Read(_)))
-        else {
+        if matches!(attempt, Attempt::Read(_)) {
             return Ok(());
-        };
-        let Err((path, why)) = locked(saver).save(self.disk(), attempt) else { return Ok(()) };
+        }
+        let saved = locked(&self.run.saver).save(self.resolver, &self.run.call, attempt);
+        let Err((path, why)) = saved else { return Ok(()) };
         let path = PathAccess::at(path, Direction::Write);
         passed(self.rule_on(Opening { unsaved: Some(why), ..Opening::new(Target::Path(path)) }))
     }

@@ -60,6 +60,10 @@ pub(super) fn has_private_key(text: &str) -> bool {
     text.contains("private key") || text.contains("private-key")
 }
 
+pub(super) fn is_service_account(text: &str) -> bool {
+    text.contains("\"private_key\"") && text.contains("PRIVATE KEY-----")
+}
+
 /// Whether `text` is certificates and public keys, with at most a description of them.
 pub(super) fn is_public_pem(text: &str) -> bool {
     if has_private_key(text) {

@@ -74,6 +74,7 @@ pub(super) fn apply(kind: Kind, file: &Candidate<'_>) -> bool {
             is_public_key(file) || is_there && !holds(content::has_private_key)
         }
         Kind::KeyOrCertificate => is_public_key(file) || holds(content::is_public_pem),
+        Kind::CloudKey => !holds(content::is_service_account) || is_public_key(file),
         Kind::Settings => is_in_package(file.path) || holds(content::has_no_credential),
         Kind::Credentials => is_in_package(file.path) || holds(content::has_only_references),
         Kind::Ssh => {

@@ -26,6 +26,8 @@ pub(super) enum Kind {
     NamedKey,
     /// As a key, and not if it holds only certificates and public keys.
     KeyOrCertificate,
+    /// A name that a cloud's key is downloaded under, and other files have too: only if it holds one.
+    CloudKey,
     /// Settings that may include a credential: not if the file has none.
     Settings,
     /// A file that is meant for credentials: not if it only says where to find them.
@@ -113,6 +115,8 @@ pub(super) const NAMES: &[Secret] = &[
     row("*/service-account.json", Credentials),
     row("*/service_account.json", Credentials),
     row("*/serviceaccountkey.json", Credentials),
+    row("*-????????????.json", CloudKey),
+    row("*key.json", CloudKey),
     // Terraform's state holds every password that it has set.
     row("*.tfstate", Always),
     row("*.tfstate.*", Always),

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::table::{HOME_PLACES, NAMES, PLACES};
-use super::{is_named_by, patterns, secret_at};
+use super::table::{HOME_PLACES, Kind, NAMES, PLACES, Secret, rows};
+use super::{is_named_by, secret_at};
 use crate::path::Disk;
 use crate::testing::{HOME, MemoryDisk, PROJECT};
 use crate::{Pattern, Workspace, normalize_path};
@@ -21,9 +21,18 @@ fn is_secret_with(name: &str, text: &str) -> bool {
 
 #[test]
 fn every_row_guards_a_file() {
-    for pattern in patterns() {
+    for Secret { pattern, .. } in rows().filter(|row| row.kind != Kind::CloudKey) {
         let path = pattern.strip_prefix("*/").unwrap_or(pattern).replace('*', "x");
         assert!(is_secret(&[], &path), "{path} falls under {pattern}");
+    }
+}
+
+#[test]
+fn a_clouds_key_is_known_by_its_content() {
+    let key = format!(r#"{{"type": "service_account", "private_key": {PRIVATE_KEY:?}}}"#);
+    for name in ["shop-4f2a1b9c8d7e.json", "gcp-key.json", "key.json"] {
+        assert!(is_secret_with(name, &key), "{name}");
+        assert!(!is_secret_with(name, r#"{"label": "Private key"}"#) && !is_secret(&[], name));
     }
 }
 

@@ -41,7 +41,14 @@ pub(super) fn tree_of(search: &Search, cwd: &str, disk: &Disk) -> Option<AccessK
     };
     let spelling = if is_elsewhere { root.target.clone() } else { String::new() };
     let (usage, exclusion) = (TreeUse::Show, Exclusion::ToolGlob);
-    let tree =
-        TreeAccess { root: root.target, spelling, selection, usage, is_run_time: false, exclusion };
+    let tree = TreeAccess {
+        root: root.target,
+        spelling,
+        selection,
+        usage,
+        is_run_time: false,
+        copied_from: None,
+        exclusion,
+    };
     Some(AccessKind::Tree(tree.into()))
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::matcher::SHORTEST;
 use crate::guard::{is_opaque, is_reference};
+use crate::programs::is_listed;
 use crate::secrecy::{Secrecy, describes, is_secret_variable, words};
 
 const LONGEST: usize = 16 << 10;
@@ -131,6 +132,10 @@ impl Credentials {
         if value.contains("://") {
             return self.add_urls(name, value);
         }
+        // Go's driver for MySQL has no scheme: `user:password@tcp(host)/name`.
+        if let Some((login, _)) = value.rsplit_once("@tcp(").or(value.rsplit_once("@unix(")) {
+            return self.add(name, login.split_once(':').unwrap_or_default().1);
+        }
         if is_credential(name, value, is_environment) {
             self.add(name, value);
             if value.contains([' ', ',']) {
@@ -191,10 +196,21 @@ impl Credentials {
 pub(super) fn is_credential(name: &str, value: &str, is_environment: bool) -> bool {
     could_be_secret(value)
         && match Secrecy::of(name) {
+            // `AUTH_TOKEN_HEADER` may hold a header's name, or its value.
+            Some(Secrecy::Likely) if is_detail(name) => {
+                value.len() > LONGEST_PLAIN_WORD && looks_random(value) || value.contains(' ')
+            }
             Some(Secrecy::Certain | Secrecy::Likely) => true,
             Some(_) => looks_random(value) && !describes(name),
             None => is_environment && looks_random(value) && !describes(name),
         }
+}
+
+/// Whether `name` is that of a setting about how a secret is used, as `PASSWORD_HASHER` is.
+fn is_detail(name: &str) -> bool {
+    const DETAILS: &str = "alg algorithm audience backend class digest encoder hasher header issuer \
+        pattern prefix regex scheme separator strategy suffix";
+    words(name).last().is_some_and(|last| is_listed(DETAILS, last))
 }
 
 fn could_be_secret(value: &str) -> bool {
@@ -251,7 +267,9 @@ pub(super) fn readings(written: &str) -> Vec<String> {
     let Some(quote) = written.chars().next().filter(|it| "\"'`".contains(*it)) else {
         let value = written.split(" #").next().unwrap_or_default().trim_end();
         let before_hash = value.split('#').next().unwrap_or_default();
-        let mut each = vec![value.trim_end_matches([',', ';']).to_owned(), before_hash.to_owned()];
+        // An editor may have turned the quotes into typographic ones.
+        let bare = value.trim_end_matches([',', ';']).trim_matches(['“', '”', '‘', '’']);
+        let mut each = vec![bare.to_owned(), before_hash.to_owned()];
         each.dedup();
         return each;
     };

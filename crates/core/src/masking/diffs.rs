@@ -132,7 +132,10 @@ fn is_start_of_commit(line: &[u8]) -> bool {
 /// have a prefix such as `a/`.
 fn paths_in(names: &[u8]) -> Vec<String> {
     let names = unquoted(names.split(|byte| *byte == b'\t').next().unwrap_or_default());
-    let splits = names.match_indices(' ').take(16).map(|(at, _)| names.split_at(at));
+    let mut spaces = Vec::from_iter(names.match_indices(' ').take(16).map(|(at, _)| at));
+    // Most often one name stands twice.
+    spaces.sort_by_key(|at| at.abs_diff(names.len() / 2));
+    let splits = spaces.into_iter().map(|at| names.split_at(at));
     let mut sides = Vec::from_iter(splits.flat_map(|(left, right)| [left, right.trim_start()]));
     sides.push(&names);
     let mut paths = Vec::new();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-/// `value` itself, and as it stands in a URL or in a string of JSON.
+/// `value` itself, and as it stands in a URL, in a string of JSON or YAML, or in a Compose file.
 pub(super) fn escaped(value: &str) -> Vec<String> {
     let mut forms = vec![value.to_owned()];
     if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
@@ -19,7 +19,10 @@ pub(super) fn escaped(value: &str) -> Vec<String> {
     let plain = in_json(value, |_| false);
     forms.extend([
         plain.replace('/', "\\/"),
+        plain.replace('$', "$$"),
         plain,
+        value.replace('\'', "''"),
+        value.replace('\'', "''").replace('$', "$$"),
         in_json(value, |it| !it.is_ascii()),
         in_json(value, |it| "<>&".contains(it)),
     ]);

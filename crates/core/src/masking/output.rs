@@ -131,6 +131,14 @@ impl Policy {
         folders.iter().any(|folder| self.scope().denies(&normalize_path(folder, path)))
     }
 
+    /// `text`, which loses its colours if it holds a secret. `grep` puts them in the middle of one.
+    fn uncoloured_if_secret<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        match without_colours(text) {
+            Cow::Owned(plain) if !self.known.find(&plain, self.scope()).is_empty() => plain.into(),
+            _ => text.into(),
+        }
+    }
+
     fn write(&self, text: &[u8], found: &[Match], shown: &mut Vec<u8>) {
         let mut from = 0;
         for Match { range, secret } in found {
@@ -157,6 +165,7 @@ impl Policy {
 impl Stream {
     /// Deals with a line, or with the rest of one.
     fn line(&mut self, line: &[u8], policy: &Policy, shown: &mut Vec<u8>) {
+        let line = &*policy.uncoloured_if_secret(line);
         let text = line.strip_suffix(b"\n").unwrap_or(line);
         let text = text.strip_suffix(b"\r").unwrap_or(text);
         if !self.is_kept.take().unwrap_or_else(|| self.keeps(text, policy, shown)) {
@@ -175,11 +184,11 @@ impl Stream {
 
     /// Deals with the start of a long line, up to where a secret could have begun.
     fn piece(&mut self, policy: &Policy, shown: &mut Vec<u8>) {
-        let mut held = std::mem::take(&mut self.held);
+        let mut held = policy.uncoloured_if_secret(&std::mem::take(&mut self.held)).into_owned();
         let is_kept = self.is_kept.unwrap_or_else(|| self.keeps(&held, policy, shown));
         self.is_kept = Some(is_kept);
         let mut found = policy.known.find(&held, policy.scope());
-        let mut end = held.len() - policy.known.longest();
+        let mut end = held.len().saturating_sub(policy.known.longest());
         found.retain(|it| it.range.start < end);
         end = found.last().map_or(end, |last| last.range.end.max(end));
         if is_kept {
@@ -221,7 +230,10 @@ fn without_colours(line: &[u8]) -> Cow<'_, [u8]> {
     let mut parts = line.split(|byte| *byte == 0x1b);
     let mut text = parts.next().unwrap_or_default().to_vec();
     for part in parts {
-        text.extend(part.iter().skip_while(|byte| !byte.is_ascii_alphabetic()).skip(1));
+        let code = part.iter().take_while(|byte| b"[(?:;0123456789".contains(byte)).count();
+        let length =
+            code + usize::from(code > 0 && part.get(code).is_some_and(u8::is_ascii_alphabetic));
+        text.extend(part.get(length..).unwrap_or_default());
     }
     Cow::Owned(text)
 }

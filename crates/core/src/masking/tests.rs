@@ -58,6 +58,13 @@ fn credentials_are_picked_out_of_each_format() {
         (".env", "export A_TOKEN=\"abc def 123\" # mine\r\nB=true\r\n", &["abc def 123"][..]),
         (".env", "DB_PASSWORD=postgres\nPIN_SECRET=12345\nREGION=eu-central-1\n", &[]),
         (".env", "URL=postgres://app:s3cr3t-pw@db.internal:5432/app", &["s3cr3t-pw"]),
+        (".env", "DSN=app:My5qlPw44kk@tcp(db:3306)/app", &["My5qlPw44kk"]),
+        (
+            ".env",
+            "API_KEY_HEADER=X-Api-Key\nPASSWORD_HASHER=argon2id\nCACHE_KEY_PREFIX=shop_dev",
+            &[],
+        ),
+        (".env", "TOKEN_HEADER=\"Basic aGk6aG8=\"", &["Basic aGk6aG8="]),
         (".env", "KEY_FILE=./keys/server.pem\nTOKEN=${OTHER_TOKEN}", &[]),
         (
             "credentials",
@@ -94,6 +101,33 @@ fn each_source_is_named_in_its_placeholder() {
              me:[askgate: a password from git config]@ [askgate: CI_TOKEN from the environment]"
         )
     );
+}
+
+#[test]
+fn a_secret_is_hidden_though_a_search_has_coloured_a_part_of_it() {
+    let coloured = |text: &str| format!("\x1b[01;31m\x1b[K{text}\x1b[m\x1b[K");
+    let (start, end) = KEY.split_at(3);
+    let other_line = coloured("key=1");
+    let text = format!("{}{end}\r\n{other_line}\n", coloured(&format!("key={start}")));
+    assert_eq!(filter(&[]).text(&text).unwrap(), format!("key={SHOWN}\r\n{other_line}\n"));
+}
+
+#[test]
+fn a_secret_in_typographic_quotes_is_known_without_them() {
+    let shown = filter(&["a.env <- TOKEN=“n7Hq2Vb9Xk”"]).text("n7Hq2Vb9Xk");
+    assert_eq!(shown.unwrap(), "[askgate: TOKEN from a.env]");
+}
+
+#[test]
+fn a_secret_is_known_as_compose_and_yaml_escape_it() {
+    let shown = filter(&["a.env <- TOKEN=\"n7$-q2'b9Xk\""]).text("n7$$-q2'b9Xk n7$-q2''b9Xk");
+    assert_eq!(shown.unwrap(), "[askgate: TOKEN from a.env] [askgate: TOKEN from a.env]");
+}
+
+#[test]
+fn the_note_on_a_diff_names_a_file_with_a_space() {
+    let shown = filter(&[]).text("diff --git a/my old.env b/my old.env\n");
+    assert!(shown.unwrap().ends_with("removed: my old.env]\n"));
 }
 
 #[test]

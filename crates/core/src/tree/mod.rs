@@ -42,6 +42,9 @@ pub struct TreeAccess {
     /// Whether the files are only what a word could turn out to be.
     pub(crate) is_run_time: bool,
     pub(crate) exclusion: Exclusion,
+    /// The folder whose files come to lie below the root. The selection is then of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) copied_from: Option<String>,
 }
 
 impl TreeAccess {
@@ -56,6 +59,7 @@ impl TreeAccess {
             TreeUse::Show if !self.selection.contents.is_empty() => "search",
             TreeUse::Show => "read all in",
             TreeUse::Copy => "copy all in",
+            TreeUse::Change if self.copied_from.is_some() => "put files in",
             TreeUse::Change => "change all in",
         }
     }

@@ -21,6 +21,22 @@ pub(crate) struct TooLarge;
 pub(crate) fn walk<T>(
     disk: &Disk,
     tree: &TreeAccess,
+    mut judge: impl FnMut(&str, bool) -> Option<T>,
+    mut found: impl FnMut(&str, T) -> ControlFlow<()>,
+) -> Result<(), TooLarge> {
+    let Some(source) = &tree.copied_from else { return walk_root(disk, tree, judge, found) };
+    let landing = |file: &str| join(&tree.root, below(source, file).unwrap_or(file_name(file)));
+    let judge_landing = |file: &str, _| {
+        let file = landing(file);
+        judge(&file, disk.resolve(&file).through_link)
+    };
+    let from = TreeAccess { root: source.clone(), ..tree.clone() };
+    walk_root(disk, &from, judge_landing, |file, said| found(&landing(file), said))
+}
+
+fn walk_root<T>(
+    disk: &Disk,
+    tree: &TreeAccess,
     judge: impl FnMut(&str, bool) -> Option<T>,
     found: impl FnMut(&str, T) -> ControlFlow<()>,
 ) -> Result<(), TooLarge> {

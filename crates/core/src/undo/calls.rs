@@ -24,6 +24,17 @@ pub(super) struct Plan<'a> {
     pub gap: Option<&'static str>,
 }
 
+/// `summary` is stored, so it must hold no known secret.
+pub(super) fn start_snapshot(
+    store: &dyn UndoStore,
+    resolver: &PermissionResolver,
+    call: &ToolCall,
+    summary: &str,
+) -> Box<dyn Snapshot> {
+    let (summary, top) = (&shorten(summary, LONGEST_SUMMARY), resolver.disk().top());
+    store.snapshot(SnapshotOwner { call, summary, top, settings: resolver.settings() })
+}
+
 /// Saves what `call` would change, and has `decision` say how that went.
 pub(crate) fn save_before(
     store: &dyn UndoStore,
@@ -44,8 +55,7 @@ pub(crate) fn save_before(
     losses.iter().for_each(|loss| plan.add_loss(loss));
     plan.changes.sort_by_key(|change| change.need);
 
-    let summary = &shorten(&summary, LONGEST_SUMMARY);
-    let mut snapshot = store.snapshot(SnapshotOwner { call, summary, top: disk.top(), settings });
+    let mut snapshot = start_snapshot(store, resolver, call, &summary);
     let saved = snapshot.save(&plan.changes, &|path| is_disposable(disk, path));
     if let Err(why) = &saved
         && !settings.yolo_mode
@@ -101,6 +111,8 @@ impl Plan<'_> {
     fn add_access(&mut self, access: &Access) {
         match &access.kind {
             AccessKind::Path(path) if path.direction != Direction::Read => self.add_path(path),
+            // Its destination has an access of its own.
+            AccessKind::Tree(tree) if tree.copied_from.is_some() => {}
             AccessKind::Tree(tree) if tree.usage == TreeUse::Change => self.add_tree(tree),
             AccessKind::Unknown { .. } => self.gap = Some("part of the line cannot be followed"),
             _ => {}

@@ -2,32 +2,35 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::calls::start_snapshot;
 use super::{Change, Extent, Need, Snapshot, is_disposable};
+use crate::masking::Scope;
 use crate::path::{Disk, components, is_within, parent};
 use crate::place::Place;
-use crate::{Attempt, FileKind};
+use crate::{Attempt, FileKind, PermissionResolver, ToolCall};
 
 /// Git takes one of these before it deletes a branch or a stash.
 const REF_LOCKS: [&str; 2] = ["/packed-refs.lock", "/refs/stash.lock"];
 
+#[derive(Default)]
 pub(crate) struct RunSaver {
-    snapshot: Box<dyn Snapshot>,
+    /// It starts at the first change, since most commands make none.
+    snapshot: Option<Box<dyn Snapshot>>,
     touched: HashSet<String>,
     /// Whether each folder that has come up is skipped.
     folders: HashMap<String, bool>,
 }
 
 impl RunSaver {
-    pub(crate) fn new(snapshot: Box<dyn Snapshot>) -> Self {
-        Self { snapshot, touched: HashSet::default(), folders: HashMap::default() }
-    }
-
-    /// Saves what `attempt` would change. The error is a file that could not be saved, and why.
+    /// Saves what `attempt` of `call` would change. The error is a file that could not be saved,
+    /// and why.
     pub(crate) fn save(
         &mut self,
-        disk: &Disk,
+        resolver: &PermissionResolver,
+        call: &ToolCall,
         attempt: &Attempt<'_>,
     ) -> Result<(), (String, String)> {
+        let Some(store) = resolver.undo_store() else { return Ok(()) };
         let (file, other, is_removal) = match *attempt {
             Attempt::Write(file) | Attempt::ReadWrite(file) | Attempt::SetAttributes(file) => {
                 (file, None, false)
@@ -40,7 +43,7 @@ impl RunSaver {
         for path in [file.path].into_iter().chain(other) {
             if file.kind == FileKind::Special
                 || self.touched.contains(path)
-                || self.skips(disk, path, file.kind)
+                || self.skips(resolver.disk(), path, file.kind)
             {
                 continue;
             }
@@ -51,14 +54,24 @@ impl RunSaver {
                 _ if is_gits && (!is_removal || file.is_own) => continue,
                 _ => Change::new(path, Extent::Itself, Need::Required),
             };
-            self.snapshot.save(&[change], &|_| false).map_err(|why| (path.to_owned(), why))?;
+            let snapshot = self.snapshot.get_or_insert_with(|| {
+                let scope = Scope { resolver, agent: call.agent.as_deref() };
+                let blanks = scope.secrets_in(call, &resolver.accesses(call));
+                start_snapshot(
+                    store,
+                    resolver,
+                    call,
+                    &blanks.in_text(call.command().unwrap_or_default()),
+                )
+            });
+            snapshot.save(&[change], &|_| false).map_err(|why| (path.to_owned(), why))?;
             self.touched.insert(path.to_owned());
         }
         Ok(())
     }
 
     pub(crate) fn end(&mut self) {
-        self.snapshot.end();
+        self.snapshot.iter_mut().for_each(|snapshot| snapshot.end());
     }
 
     fn skips(&mut self, disk: &Disk, path: &str, kind: FileKind) -> bool {

@@ -72,6 +72,7 @@ impl Analysis<'_> {
                 let root = self.disk.resolve(&join(top.as_ref().unwrap_or(folder), spelling));
                 if root.entry == Entry::Folder {
                     let tree = TreeAccess {
+                        copied_from: None,
                         root: root.target,
                         spelling: spelling.to_owned(),
                         selection: walk.selection.clone(),
@@ -270,6 +271,7 @@ impl Analysis<'_> {
             let found = self.disk.resolve(&join(base, &root.path));
             for (usage, selection) in uses.iter().filter(|_| found.entry != Entry::Missing) {
                 let tree = TreeAccess {
+                    copied_from: None,
                     root: found.target.clone(),
                     spelling: root.spelling.clone(),
                     selection: selection.clone(),
