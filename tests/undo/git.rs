@@ -74,3 +74,46 @@ fn a_deleted_git_directory_comes_back_whole() {
     undo(&home, &[]).success();
     assert_eq!(state(), before);
 }
+
+#[test]
+fn work_comes_back_from_a_submodule_a_dropped_stash_and_a_reversed_diff() {
+    let home = shop();
+    home.shell(
+        "git init -q lib; echo l > lib/l; git -C lib add l; git -C lib commit -qm l
+         git submodule -q add ./lib lib; git submodule -q absorbgitdirs; git commit -qm lib
+         echo changed > lib/l; echo new > lib/n; echo changed > src/a",
+    );
+    let before = tree(&home);
+    for line in [
+        "git reset --hard --recurse-submodules",
+        "git submodule foreach git clean -fd",
+        "git submodule update --force",
+        "git stash -u && git stash drop",
+        "git diff -- src | git apply -R",
+    ] {
+        act(&home, line);
+        assert_ne!(tree(&home), before, "{line}");
+        let ran = undo(&home, &[]);
+        assert_eq!(tree(&home), before, "{line}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_prompt_says_that_commits_are_not_saved() {
+    let home = shop();
+    for line in ["git reset --hard HEAD~1", "git checkout -B main other", "git switch -C main"] {
+        assert_holds(&announce(&home, line), &["only `git reflog` keeps the commits"]);
+    }
+    assert_holds(&announce(&home, "git reset --hard HEAD"), &["can bring back"]);
+}
+
+#[test]
+fn what_rsync_would_replace_is_saved() {
+    let home = shop();
+    home.write("project/other/a", "theirs");
+    let before = tree(&home);
+    announce(&home, "rsync -a --delete other/ src/");
+    home.shell("rm -r src/*; cp other/a src");
+    undo(&home, &[]).success();
+    assert_eq!(tree(&home), before);
+}

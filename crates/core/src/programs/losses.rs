@@ -3,28 +3,35 @@
 use super::{Words, is_listed};
 use crate::undo::GitLoss;
 
+/// `deinit` and `update` are those of `git submodule`.
+const OVERWRITE_THE_CHECKOUT: &str =
+    "reset switch checkout-index merge cherry-pick revert rebase am apply deinit update";
+
 /// `words` are those of a git command of kind `discard`.
-pub(crate) fn git_loss(words: &Words<'_>) -> GitLoss {
-    match words.subcommand() {
+pub(crate) fn git_losses(words: &Words<'_>) -> Vec<GitLoss> {
+    let all_tracked = GitLoss::Tracked(Vec::new());
+    let name = words.subcommand();
+    let mut losses = match name {
         "clean" => {
-            GitLoss::Untracked { paths: plain_paths(words), ignored_too: words.has("-x -X") }
+            vec![GitLoss::Untracked { paths: plain_paths(words), ignored_too: words.has("-x -X") }]
         }
-        "checkout" if words.has("-f") && words.after_dashes().is_none() => {
-            GitLoss::Tracked(Vec::new())
-        }
-        "checkout" | "restore" | "rm" => GitLoss::Tracked(plain_paths(words)),
-        name if is_listed(
-            "reset switch checkout-index merge cherry-pick revert rebase am",
-            name,
-        ) =>
-        {
-            GitLoss::Tracked(Vec::new())
-        }
-        "stash" | "tag" | "update-ref" => GitLoss::Refs,
-        "branch" if words.has("-d") => GitLoss::Refs,
-        "worktree" => GitLoss::Worktree(words.operand(1).to_owned()),
-        _ => GitLoss::History,
-    }
+        "checkout" if words.has("-f") && words.after_dashes().is_none() => vec![all_tracked],
+        "checkout" | "restore" | "rm" => vec![GitLoss::Tracked(plain_paths(words))],
+        _ if is_listed(OVERWRITE_THE_CHECKOUT, name) => vec![all_tracked],
+        // The stash that it drops may only be made earlier in the line.
+        "stash" => vec![GitLoss::Refs, all_tracked],
+        "tag" | "update-ref" => vec![GitLoss::Refs],
+        "branch" if words.has("-d") => vec![GitLoss::Refs],
+        "worktree" => vec![GitLoss::Worktree(words.operand(1).to_owned())],
+        _ => vec![GitLoss::History],
+    };
+    let moves_branch = match name {
+        "reset" => !matches!(words.operand(0), "" | "HEAD" | "@"),
+        "checkout" | "switch" => words.has("-B -C"),
+        _ => false,
+    };
+    losses.extend(moves_branch.then_some(GitLoss::Commits));
+    losses
 }
 
 /// The files and folders that it is limited to. With none, it may reach the whole checkout.

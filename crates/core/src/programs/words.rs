@@ -116,7 +116,7 @@ impl<'a> Words<'a> {
     }
 
     /// The name of the program, without its folder.
-    pub(super) fn program(self) -> &'a str {
+    pub(crate) fn program(self) -> &'a str {
         crate::path::file_name(self.text(0))
     }
 

@@ -1,6 +1,7 @@
 //! Rules on the files below a folder that a command would show, copy or change.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::judge::Judge;
 use super::protection;
@@ -8,7 +9,7 @@ use crate::access::Purpose;
 use crate::path::is_within;
 use crate::policy::Surface;
 use crate::tree::{Exclusion, TooLarge, TreeUse, walk};
-use crate::{AccessKind, Action, Cause, Direction, Finding, PathAccess, TreeAccess};
+use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Rule, TreeAccess};
 
 /// The reason names them, so that one more try can leave them all out.
 const MOST_NAMED: usize = 8;
@@ -34,13 +35,29 @@ impl Judge<'_> {
             return None;
         }
 
+        // A copy in a new folder replaces nothing, so only the user's own rules have a say on it.
+        let is_new = |path: &str| {
+            tree.copied_from.is_some() && self.disk.resolve(path).entry == Entry::Missing
+        };
+        let (is_new_folder, is_own) = (is_new(&tree.root), |rule: &Arc<Rule>| !rule.is_presets());
+        let has_own_rule = |surface: &Surface<'_>| self.view.specific_rules(*surface).any(is_own);
+        if is_new_folder && !surfaces.iter().any(has_own_rule) {
+            return None;
+        }
+        let counts = |file: &str, finding: &Finding| match &finding.rule {
+            Some(_) if finding.is_by_guard() => !is_new(file),
+            Some(rule) => !is_new_folder || is_own(rule),
+            None => true,
+        };
+
         let mut strictest: Option<Finding> = None;
         let judge = |file: &str, is_link: bool| {
-            if is_link {
+            let finding = if is_link {
                 self.through_link(file, tree, direction)
             } else {
                 self.on_file(file, tree, direction, &surfaces)
-            }
+            };
+            finding.filter(|finding| counts(file, finding))
         };
         let walked = walk(self.disk, tree, judge, |file, finding| {
             let known = match &mut strictest {

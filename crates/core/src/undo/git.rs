@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::calls::Plan;
 use super::{Change, Extent, Need};
 use crate::Entry;
-use crate::path::{is_within, join};
+use crate::path::{Disk, is_within, join};
 use crate::tree::untracked_files;
 
 /// A command that loses work.
@@ -27,7 +27,9 @@ pub(crate) enum GitLoss {
     /// It deletes a branch, a tag or a stash.
     Refs,
     Worktree(String),
-    /// It moves a branch, or drops what git would bring one back from.
+    /// It moves the branch that is checked out, along with its files.
+    Commits,
+    /// It moves another branch, or drops what git would bring one back from.
     History,
 }
 
@@ -49,12 +51,16 @@ impl Plan<'_> {
         let common_dir = disk.git_dir(top).map(|it| disk.common_dir(&it)).unwrap_or_default();
         match loss {
             GitLoss::Tracked(paths) => {
-                self.add_tracked(top, &scope(paths, top));
-                // A checkout of another commit overwrites what stands in its way.
-                self.add_untracked(top, &scope(paths, top), false, Need::Wanted);
+                for checkout in with_submodules(disk, top) {
+                    self.add_tracked(&checkout, &scope(paths, top));
+                    // A checkout of another commit overwrites what stands in its way.
+                    self.add_untracked(&checkout, &scope(paths, top), false, Need::Wanted);
+                }
             }
             GitLoss::Untracked { paths, ignored_too } => {
-                self.add_untracked(top, &scope(paths, top), *ignored_too, Need::Required);
+                for checkout in with_submodules(disk, top) {
+                    self.add_untracked(&checkout, &scope(paths, top), *ignored_too, Need::Required);
+                }
             }
             GitLoss::Refs => self.add(common_dir, Extent::Refs, Need::Required),
             GitLoss::Worktree(path) => match disk.resolve(&join(folder, path)) {
@@ -64,6 +70,9 @@ impl Plan<'_> {
                 }
                 _ => self.gap = Some("the worktree is not named by its path"),
             },
+            GitLoss::Commits => {
+                self.gap.get_or_insert("files are saved, but only `git reflog` keeps the commits");
+            }
             GitLoss::History => self.gap = Some("askgate does not save git's history"),
         }
     }
@@ -97,4 +106,29 @@ impl Plan<'_> {
             }
         }
     }
+}
+
+/// The checkout at `top`, and each submodule below it. An option, a setting or `git submodule foreach`
+/// can take a command into those.
+fn with_submodules(disk: &Disk, top: &str) -> Vec<String> {
+    let (mut found, mut rest) = (Vec::new(), vec![top.to_owned()]);
+    while let Some(checkout) = rest.pop() {
+        let settings = disk.text(&join(&checkout, ".gitmodules")).unwrap_or_default();
+        let paths = settings
+            .lines()
+            .filter_map(|line| line.split_once('='))
+            .filter(|(key, _)| key.trim() == "path");
+        for (_, path) in paths {
+            let inner = disk.resolve(&join(&checkout, path.trim().trim_matches('"'))).target;
+            let is_below = inner != checkout && is_within(&checkout, &inner);
+            if is_below
+                && !found.contains(&inner)
+                && disk.entry(&join(&inner, ".git")) != Entry::Missing
+            {
+                rest.push(inner);
+            }
+        }
+        found.push(checkout);
+    }
+    found
 }

@@ -43,7 +43,8 @@ pub(super) const TABLE: &Table = table! {
     "pg_restore" | "mongorestore" => does(NETWORK).with(&[(Adds(DESTROY), "-c|--clean --drop")]),
     "dropdb" | "dropuser" => UNLISTED.is(DESTROY),
     "prisma" | "supabase" | "drizzle-kit" | "alembic" | "flyway" | "liquibase" | "dbmate" | "goose"
-    | "diesel" | "sqlx" | "typeorm" | "knex" | "sequelize" | "mysqladmin" | "django-admin" =>
+    | "diesel" | "sqlx" | "typeorm" | "knex" | "sequelize" | "mysqladmin" | "django-admin"
+    | "manage.py" | "artisan" =>
         BUILDS.granted(NextWord).by(migration),
 };
 
@@ -78,8 +79,12 @@ fn redis(words: &Words<'_>) -> Kinds {
 /// Runs the project's code, and with one of these words empties its database.
 pub(super) fn migration(words: &Words<'_>) -> Kinds {
     const LOSSES: &str = "reset drop flush reset_db clean drop-all dropAll db:drop db:reset db:purge \
-        db:wipe db:schema:load db:migrate:reset db:truncate_all schema:drop migrate:fresh";
-    let loses = words.operands().take(3).any(|it| is_listed(LOSSES, &it.text))
+        db:wipe db:schema:load db:migrate:reset db:truncate_all schema:drop migrate:fresh \
+        migrate:reset migrate:refresh";
+    let has = |word| words.operands().take(4).any(|it| it.is(word));
+    let undoes_all = has("downgrade") && has("base") || has("migrate") && has("zero");
+    let loses = undoes_all
+        || words.operands().take(3).any(|it| is_listed(LOSSES, &it.text))
         || words.has("--force-reset --accept-data-loss");
     let deploys = words.operands().take(2).any(|it| is_listed("deploy release", &it.text));
     RUN | DESTROY.when(loses) | RELEASE.when(deploys)

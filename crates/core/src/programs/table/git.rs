@@ -83,7 +83,7 @@ const CHECKOUT: Program = GUESSES.by(checkout).hooked("post-checkout").with(&[
     (Flag, "-q|--quiet -d|--detach -t|--track -m|--merge"),
     (Takes(Text), "-b -B --orphan --conflict -U|--unified --inter-hunk-context"),
     (Attached(Guess), "--pathspec-from-file"),
-    (Adds(DISCARD), "-f|--force -p|--patch --ours --theirs --pathspec-from-file"),
+    (Adds(DISCARD), "-f|--force -B -p|--patch --ours --theirs --pathspec-from-file"),
 ]);
 
 const RESTORE: Program = GUESSES.by(restore).hooked("post-checkout").with(&[
@@ -176,7 +176,7 @@ const SUBCOMMANDS: &Table = table! {
     "checkout" => CHECKOUT,
     "switch" => PLAIN.is(EDIT).hooked("post-checkout").with(&[
         (Takes(Text), "-c|--create -C|--force-create"),
-        (Adds(DISCARD), "-f|--force|--discard-changes"),
+        (Adds(DISCARD), "-f|--force|--discard-changes -C"),
     ]),
     "restore" => RESTORE,
     "reset" => takes(&[MaybeNamed])
@@ -340,7 +340,10 @@ fn remove(words: &Words<'_>) -> Kinds {
 
 fn apply(words: &Words<'_>) -> Kinds {
     let only_reports = words.has("--check --stat --numstat --summary") && !words.has("--apply");
-    if only_reports { READ } else { EDIT }
+    // `git diff | git apply -R` takes back changes of which there is no other copy.
+    let discards =
+        words.has("-R") && !words.has("--cached") && matches!(words.operand(0), "" | "-");
+    if only_reports { READ } else { EDIT | DISCARD.when(discards) }
 }
 
 fn config(words: &Words<'_>) -> Kinds {

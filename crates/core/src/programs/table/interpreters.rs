@@ -3,7 +3,7 @@
 use super::terms::*;
 use crate::path::file_name;
 
-const INTERPRETER: Program = takes(&[Script, Guess]).that(RunsProject);
+const INTERPRETER: Program = takes(&[Script, Guess]).by(script).that(RunsProject);
 
 const PYTHON: Program = INTERPRETER.interpreting("-c").with(&[
     (Takes(Code), "-c"),
@@ -62,6 +62,14 @@ pub(super) const TABLE: &Table = table! {
     | "jshell" | "ghci" | "runghc" | "erl" | "iex" => GUESSES.interpreting(""),
     "lldb" | "ed" | "ex" | "vi" | "vim" | "nvim" | "emacs" => GUESSES.interactive(),
 };
+
+/// Django and Laravel manage their databases through a script in the project.
+fn script(words: &Words<'_>) -> Kinds {
+    match file_name(words.operand(0)) {
+        "manage.py" | "artisan" => super::databases::migration(words),
+        _ => RUN,
+    }
+}
 
 /// The program that `npx` or its kin would start for `word`, which may be `@scope/name@version`.
 pub(crate) fn launched_name(word: &str) -> &str {

@@ -1,7 +1,7 @@
 //! Notes what a command of kind `discard` loses, beyond the files that it is seen to write.
 
 use super::program::Invocation;
-use crate::programs::{Handling, Role, git_loss};
+use crate::programs::{Handling, Role, git_losses};
 use crate::shell::analysis::Analysis;
 use crate::undo::Loss;
 
@@ -14,8 +14,9 @@ impl Analysis<'_> {
         let mut found = Vec::new();
         if invocation.program.handling == Handling::Git {
             let exists = |word: &str| self.exists_in(&folders, word);
-            let loss = git_loss(&invocation.words_read().on_disk(&exists));
-            found.extend(folders.iter().map(|folder| Loss::Git(folder.clone(), loss.clone())));
+            for loss in git_losses(&invocation.words_read().on_disk(&exists)) {
+                found.extend(folders.iter().map(|folder| Loss::Git(folder.clone(), loss.clone())));
+            }
             let is_elsewhere = invocation.fields.iter().any(|it| {
                 ["--git-dir", "--work-tree"].iter().any(|option| it.value.text.starts_with(option))
             });

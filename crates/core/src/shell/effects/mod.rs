@@ -2,6 +2,7 @@
 
 mod assignment;
 mod code;
+mod copies;
 mod data_flow;
 mod descriptors;
 mod git;

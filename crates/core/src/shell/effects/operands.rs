@@ -2,14 +2,13 @@
 
 use super::data_flow::holds_subscript_code;
 use super::program::Invocation;
-use crate::path::file_name;
 use crate::programs::{
     Argument, Embedded, Role, ScriptReader, awk_effects, git_setting_command, sed_effects,
 };
 use crate::shell::analysis::Analysis;
 use crate::shell::expand::EVALUATED_AGAIN;
 use crate::shell::state::Binding;
-use crate::value::{Field, Precision, Uncertainty, Value, span_of};
+use crate::value::{Precision, Uncertainty, Value, span_of};
 use crate::{Entry, Span};
 
 impl Analysis<'_> {
@@ -278,49 +277,6 @@ impl Analysis<'_> {
             self.touch(value, Role::MaybeRead, span);
         }
     }
-
-    /// Where `cp`, `mv` or `ln` puts `sources`.
-    pub(super) fn record_destination(
-        &mut self,
-        target: &Field,
-        argument: &Argument,
-        sources: &[&Field],
-    ) {
-        let destination = target.value.after(argument.offset);
-        if argument.role == Role::Target && is_remote(&destination) {
-            return;
-        }
-        let must_be_folder =
-            sources.len() > 1 || !argument.is_operand || destination.text.ends_with('/');
-        let could_be =
-            |entry| destination.as_known().is_some_and(|text| self.could_be(text, &entry));
-        let (is_folder, is_file) =
-            (could_be(Entry::Folder), could_be(Entry::File) || could_be(Entry::Missing));
-        if sources.is_empty() || !must_be_folder && (is_file || !is_folder) {
-            self.touch(&destination, Role::Replace, target.span);
-        }
-        if !must_be_folder && !is_folder {
-            return;
-        }
-        if !self.afford(sources.len().saturating_sub(1) * (destination.text.len() / 8), target.span)
-        {
-            return;
-        }
-        for Field { value: source, .. } in sources {
-            let mut inside = destination.clone();
-            inside.text.push_str(if destination.text.ends_with('/') { "" } else { "/" });
-            match source.known_end() {
-                name if source.unknown.is_none() || name.trim_end_matches('/').contains('/') => {
-                    inside.text.push_str(file_name(name.rsplit(':').next().unwrap_or(name)));
-                }
-                name => {
-                    inside.push(&Value::unknown("…", source.uncertainty));
-                    inside.text.push_str(name);
-                }
-            }
-            self.touch(&inside, Role::Replace, target.span);
-        }
-    }
 }
 
 /// A git pathspec that leaves files out, such as `:!.env`.
@@ -338,7 +294,7 @@ fn is_field_name(text: &str) -> bool {
 }
 
 /// Whether `scp` and `rsync` take it for `host:path`.
-fn is_remote(word: &Value) -> bool {
+pub(super) fn is_remote(word: &Value) -> bool {
     word.known_start()
         .split_once(':')
         .is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))

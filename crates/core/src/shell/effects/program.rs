@@ -179,6 +179,9 @@ impl Analysis<'_> {
         self.note_download(invocation);
         self.record_git_config(invocation);
         let walk = self.record_walk(invocation);
+        if let Some(walk) = &walk {
+            self.record_landings(invocation, walk);
+        }
         self.printed = None;
         let failed = if invocation.is_in_shell {
             self.apply_arguments(invocation)
@@ -218,7 +221,12 @@ impl Analysis<'_> {
                     let sources: Vec<&Field> =
                         operands.filter_map(|source| invocation.fields.get(source.index)).collect();
                     if self.afford(sources.len(), field.span) {
-                        self.record_destination(field, argument, &sources);
+                        self.record_destination(
+                            invocation.words_read().program(),
+                            field,
+                            argument,
+                            &sources,
+                        );
                     }
                 }
                 Role::SettingKey => {
