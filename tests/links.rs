@@ -177,3 +177,17 @@ fn it_is_consulted_before_an_ask_is_left_to_the_agent() {
         );
     }
 }
+
+#[test]
+fn a_link_that_cannot_answer_is_named_with_its_fault() {
+    let home = with_links(&["exit 3", ALLOW, ALLOW], json!({}));
+    home.shell("cd ~/.config/askgate; rm 1.sh; printf '#!/bin/sh\\r\\n' > 2; chmod +x 2");
+    let mut policy: Value = serde_json::from_str(&home.read(USER_POLICY)).unwrap();
+    policy["authorizers"]["2"]["command"] = json!(["./2"]);
+    home.write(USER_POLICY, policy.to_string());
+    let faults = ["its script 1.sh is missing", "saved with Windows line endings"];
+    assert_holds(&home.run(&["doctor"]).stdout, &faults);
+    let said = authorize(&home, "make all");
+    assert_holds(&said, &[NOBODY, "approver 0 passed it on: it failed with the status 3"]);
+    assert_holds(&said, &faults);
+}

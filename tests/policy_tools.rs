@@ -149,3 +149,12 @@ fn completions_and_the_man_page_reach_nested_commands() {
         &[".TH askgate 1", ".SS \"askgate config set\"", "\\-\\-revoke"],
     );
 }
+
+#[test]
+fn a_projects_expectations_hold_from_a_directory_below_it() {
+    let home = Home::new();
+    home.write("project/.askgate/config.json", r#"{"permission": {"path": {"data/*": "deny"}}}"#);
+    home.write("project/.askgate/config.tests", "deny bash cat data/a");
+    home.shell("git init -q; mkdir below");
+    assert_eq!(home.run(&["test", "--project", "below"]).success().stdout, "1 passed, 0 failed.\n");
+}

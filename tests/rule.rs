@@ -49,6 +49,15 @@ fn a_folder_outside_the_project_gets_both_rules_that_it_needs() {
 }
 
 #[test]
+fn a_directory_stands_for_all_that_is_in_it() {
+    let home = Home::new();
+    home.write("project/orders/a", "");
+    assert_holds(&printed(&home, &["deny", "path", "customers/"]), &["\"customers/*\""]);
+    printed(&home, &["deny", "path", "orders"]);
+    assert_eq!(home.actions(&["cat customers/a", "cat orders/a", "ls orders"]), "deny deny deny");
+}
+
+#[test]
 fn a_rule_that_does_not_do_what_it_says_is_reported() {
     let home = Home::new();
     assert_holds(&printed(&home, &["allow", "read", ".env"]), &["But", "secrets guard"]);

@@ -86,6 +86,14 @@ fn nobody_is_asked_about_a_deny_a_search_or_a_change_to_the_gate() {
 }
 
 #[test]
+fn a_retry_keeps_the_options_that_the_command_had() {
+    each_way(|jail| {
+        let ran = jail.askgate(&["run", "--allow-read", ".env", "--", "mkdir", "../other/out"]);
+        assert_holds(&ran.stderr, &["run --allow-read .env --allow-write "]);
+    });
+}
+
+#[test]
 fn c40_the_note_names_each_refusal_once_and_its_retry_works() {
     each_way(|jail| {
         jail.home.write("project/test.sh", "cat .env .env ../other/notes; mkdir ../other/out");

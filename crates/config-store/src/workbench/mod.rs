@@ -9,6 +9,6 @@ mod replay;
 mod suggest;
 
 pub use import::{Dialect, Import, ImportedPolicy, Merge, Remark, import};
-pub use lint::{Lint, LintKind, lint, meant_surface};
+pub use lint::{Lint, LintKind, folder_contents, lint, meant_surface};
 pub use replay::{Replayed, replay};
 pub use suggest::{Advisor, PromptCounts, SuggestLimits, Suggestion, Suggestions};

@@ -1,6 +1,6 @@
 //! Serves an ask that another session forwarded.
 
-use super::links::{AllowedUnits, consult};
+use super::links::{LinksSaid, consult};
 use super::runner::overtaken;
 use crate::{
     Access, Action, Answer, ApprovalRequest, Cause, Decision, DecisionLog, GateRunner, GrantScope,
@@ -30,10 +30,10 @@ impl GateRunner {
         if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
             return pending.close(resolution);
         }
-        let (config, mut allowed) = (self.gate.config(), AllowedUnits::default());
+        let (config, mut said) = (self.gate.config(), LinksSaid::default());
         if let Some(find) = self.links.as_deref()
             && let Some(reply) =
-                consult((find, &*self.log), &config.settings, &pending.request, &mut allowed).await
+                consult((find, &*self.log), &config.settings, &pending.request, &mut said).await
         {
             let shown = pending.request.decision.clone();
             return self.conclude_forwarded(pending, (forwarded, &shown), reply);
@@ -43,7 +43,7 @@ impl GateRunner {
         }
         let turn = self.prompter.turn().await;
         let shown = self.review(forwarded);
-        pending.request.decision = allowed.narrow(&shown, &config.settings);
+        pending.request.decision = said.narrow(&shown, &config.settings);
         if let Some(resolution) = Resolution::without_asking(&pending.request.decision) {
             return pending.close(resolution);
         }

@@ -15,9 +15,14 @@ use crate::{
 /// Finds the link of a name. One that is not found is passed over.
 pub type LinkFinder = dyn Fn(&str) -> Option<Arc<dyn ApprovalRequester>> + Send + Sync;
 
-/// The commands of a line that links have allowed, each with the link's name.
+/// What the links that did not settle an ask have said.
 #[derive(Default)]
-pub(super) struct AllowedUnits(Vec<(String, String)>);
+pub(super) struct LinksSaid {
+    /// The commands of the line that they have allowed, each with the link's name.
+    units: Vec<(String, String)>,
+    /// Why each passed the ask on, as the end of a sentence.
+    pub deferrals: String,
+}
 
 impl Decision {
     /// The text of each command that asks, as a link names it in [`Answer::OnceFor`].
@@ -60,12 +65,13 @@ fn is_trusted(name: &str, settings: &Settings, access: &Access, finding: &Findin
         && kinds.among(GRAVE).iter().all(|kind| trusts(kind.as_str()))
 }
 
-impl AllowedUnits {
-    /// `decision`, in which they no longer ask.
+impl LinksSaid {
+    /// `decision`, in which the commands that they allowed no longer ask.
     pub(super) fn narrow(&self, decision: &Decision, settings: &Settings) -> Decision {
         let mut narrowed = decision.clone();
         for ruling in &mut narrowed.rulings {
-            for (_, link) in self.0.iter().filter(|(unit, _)| unit_of(&ruling.access) == Some(unit))
+            for (_, link) in
+                self.units.iter().filter(|(unit, _)| unit_of(&ruling.access) == Some(unit))
             {
                 for finding in ruling.findings.iter_mut().filter(|it| it.action == Action::Ask) {
                     if is_trusted(link, settings, &ruling.access, finding) {
@@ -78,12 +84,12 @@ impl AllowedUnits {
     }
 }
 
-/// Puts `request` to each link in turn, until one settles it. What they allow of it goes to `allowed`.
+/// Puts `request` to each link in turn, until one settles it. What the others say goes to `said`.
 pub(super) async fn consult(
     (find, log): (&LinkFinder, &dyn DecisionLog),
     settings: &Settings,
     request: &ApprovalRequest,
-    allowed: &mut AllowedUnits,
+    said: &mut LinksSaid,
 ) -> Option<Reply> {
     if request.decision.needs_person() {
         return None;
@@ -104,8 +110,8 @@ pub(super) async fn consult(
             Answer::Denied { reason } => return settled(Answer::Refused { reason: Some(reason) }),
             Answer::Unavailable { why } => why,
             Answer::OnceFor { units } => {
-                allowed.0.extend(units.into_iter().map(|unit| (unit, name.clone())));
-                request.decision = allowed.narrow(&request.decision, settings);
+                said.units.extend(units.into_iter().map(|unit| (unit, name.clone())));
+                request.decision = said.narrow(&request.decision, settings);
                 if request.decision.action() == Action::Allow {
                     return settled(Answer::Once);
                 }
@@ -117,6 +123,7 @@ pub(super) async fn consult(
             _ => "it allowed what \"authorizerTrust\" does not trust it with".to_owned(),
         };
         log.record(&LogEvent::LinkDeferred { request: &request, link: name, why: &why });
+        said.deferrals += &format!("; the approver {name} passed it on: {why}");
     }
     None
 }

@@ -1,6 +1,6 @@
 //! A call on its way to its outcome.
 
-use super::links::AllowedUnits;
+use super::links::LinksSaid;
 use crate::masking::Blanks;
 use crate::undo::save_before;
 use crate::{
@@ -30,9 +30,9 @@ pub(super) struct PendingCall<'a> {
     pub blanks: Blanks,
     pub request: Option<ApprovalRequest>,
     pub answered_by: Option<AnsweredBy>,
-    /// Whether the links have had their turn, and the commands that they allowed.
+    /// Whether the links have had their turn, and what they said.
     pub has_met_links: bool,
-    pub allowed: AllowedUnits,
+    pub links_said: LinksSaid,
     snapshot: Option<Box<dyn Snapshot>>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> PendingCall<'a> {
             answered_by: None,
             snapshot: None,
             has_met_links: false,
-            allowed: AllowedUnits::default(),
+            links_said: LinksSaid::default(),
         }
     }
 

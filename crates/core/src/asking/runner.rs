@@ -313,7 +313,7 @@ impl GateRunner {
             (find, &*self.log),
             &config.settings,
             pending.request.insert(request),
-            &mut pending.allowed,
+            &mut pending.links_said,
         )
         .await
     }
@@ -333,9 +333,12 @@ impl GateRunner {
     fn conclude(
         &self,
         mut pending: PendingCall<'_>,
-        Reply { answer, answered_by }: Reply,
+        Reply { mut answer, answered_by }: Reply,
     ) -> Outcome {
         pending.answered_by = answered_by;
+        if let Answer::Unavailable { why } = &mut answer {
+            why.push_str(&pending.links_said.deferrals);
+        }
         if answer.is_approval() {
             let resolver = self.gate.resolver();
             let (now, _) = Self::judge(&resolver, pending.source, pending.call);
@@ -354,11 +357,12 @@ impl GateRunner {
     }
 
     fn request(&self, pending: &PendingCall<'_>) -> ApprovalRequest {
-        let PendingCall { source, call, details, decision, blanks, allowed, request, .. } = pending;
+        let PendingCall { source, call, details, decision, blanks, links_said, request, .. } =
+            pending;
         let (call, details) = blanks.in_call(call, details);
         let id =
             request.as_ref().map_or_else(|| self.prompter.next_request_id(), |it| it.id.clone());
-        let decision = allowed.narrow(decision, &self.gate.config().settings);
+        let decision = links_said.narrow(decision, &self.gate.config().settings);
         ApprovalRequest {
             source: *source,
             tool_call_id: details.tool_call_id.clone(),

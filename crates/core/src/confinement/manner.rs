@@ -29,6 +29,7 @@ const OPTIONAL_SOCKETS: &[&str] = &[
 #[rustfmt::skip]
 const DIARIES_IN_HOME: &[&str] = &[
     ".bash_history", ".zsh_history", ".zcompdump", ".python_history", ".node_repl_history", ".lesshst",
+    ".lesshsQ", ".viminfo", ".viminfo.tmp", ".sqlite_history", ".psql_history", ".mysql_history",
     ".wget-hsts", ".config/go/telemetry", ".config/configstore", ".config/nextjs-nodejs",
     ".local/state/mise", ".pyenv/shims/.pyenv-shim",
 ];

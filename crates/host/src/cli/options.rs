@@ -31,11 +31,7 @@ impl ProjectOption {
 
     /// The composition root, for a subcommand that judges no call.
     pub(super) fn open(&self, environment: &Environment) -> anyhow::Result<Host> {
-        self.open_for(CodingAgent::DEFAULT, environment)
-    }
-
-    fn open_for(&self, agent: CodingAgent, environment: &Environment) -> anyhow::Result<Host> {
-        Ok(Host::open(environment, agent, &self.folder(environment)?))
+        Ok(Host::open(environment, CodingAgent::DEFAULT, &self.folder(environment)?))
     }
 }
 
@@ -57,11 +53,15 @@ impl HostOption {
         project: &ProjectOption,
         environment: &Environment,
     ) -> anyhow::Result<Host> {
-        let host = project.open_for(self.agent, environment)?;
-        Ok(match self.shell {
+        Ok(self.open_in(&project.folder(environment)?, environment))
+    }
+
+    pub(super) fn open_in(&self, folder: &str, environment: &Environment) -> Host {
+        let host = Host::open(environment, self.agent, folder);
+        match self.shell {
             Some(shell) => host.with_shell(shell),
             None => host,
-        })
+        }
     }
 
     /// Reads calls for `resolver` to judge.

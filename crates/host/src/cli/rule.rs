@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use askgate_config_store::{NewRule, Target, meant_surface};
+use askgate_adapters_fs::DiskProbe;
+use askgate_config_store::{NewRule, Target, folder_contents, meant_surface};
 use askgate_core::{
-    Action, ConfigReader, Decision, Direction, FileTool, Layer, LayerKind, Rule, SandboxMode,
-    Surface, escape_controls,
+    Action, ConfigReader, Decision, Direction, FileTool, Layer, LayerKind, Pattern, Rule,
+    SandboxMode, Surface, escape_controls,
 };
 use serde_json::json;
 
@@ -29,7 +30,7 @@ pub(super) struct Args {
     /// bash, command_kind, path, read, write, edit, network, webfetch, mcp, or another surface or tool
     #[arg(value_parser = super::options::tool_name)]
     tool: String,
-    /// What the rule matches, in quotes. `*` stands for any text
+    /// What the rule matches, in quotes. `*` stands for any text, and a directory for all that is in it
     pattern: String,
     /// Add it to this repository's policy instead of your own
     #[arg(long)]
@@ -47,6 +48,8 @@ pub(super) fn run(action: Action, args: &Args, environment: &Environment) -> Out
         bail!("{surface:?} is no surface, so nothing was added: did you mean {meant:?}?");
     }
     let host = ProjectOption::default().open(environment)?;
+    let contents = folder_contents(surface, pattern, host.workspace(), &DiskProbe);
+    let pattern = contents.as_ref().map_or(pattern, Pattern::as_str);
     let example = Example::of(surface, pattern);
     let judge = || example.as_ref().map(|example| example.judge(&host));
     let (before, overridden) = (judge(), overridden(&host, surface, pattern, action));

@@ -73,9 +73,14 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let mut results = Results::default();
     for path in files(args, &host, environment)? {
         let beside = normalize_path(&path, "../config.json");
+        // A project's expectations start from its policy's folder, wherever they are run from.
+        let in_effect = host.config().current();
+        let layer = in_effect.layers.iter().find(|layer| *layer.file == beside);
+        let there = layer.and_then(|it| it.folder()).map(|it| args.host.open_in(it, environment));
+        let host = there.as_ref().unwrap_or(&host);
         let config = match &args.policy {
-            Some(policy) => alone(&host, &environment.resolve(policy))?,
-            None if !args.effective && Path::new(&beside).exists() => alone(&host, &beside)?,
+            Some(policy) => alone(host, &environment.resolve(policy))?,
+            None if !args.effective && Path::new(&beside).exists() => alone(host, &beside)?,
             None => host.config().current(),
         };
         results.errors.extend(

@@ -59,10 +59,13 @@ pub(super) fn run(args: &Args, environment: &Environment) -> Outcome {
     let mut undoing = Undoing::new(environment, &host);
     let choice = Choice { id: args.id.clone(), since: args.since, session: args.session.clone() };
     let (mut out, style) = (io::stdout(), Style::of(&io::stdout(), environment));
-    let nothing = if host.config().current().settings.undo {
-        "There is nothing to undo here."
-    } else {
+    let is_narrowed = args.since.is_some() || args.session.is_some() || !args.paths.is_empty();
+    let nothing = if !host.config().current().settings.undo {
         "There is nothing to undo here. Undo is off: `askgate config set undo true` switches it on."
+    } else if is_narrowed {
+        "There is nothing to undo that matches. `askgate undo --list` shows all that is kept."
+    } else {
+        "There is nothing to undo here."
     };
     if args.list {
         let top = undoing.top.clone();

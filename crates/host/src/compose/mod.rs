@@ -6,6 +6,7 @@
 pub(crate) mod environment;
 pub(crate) mod host;
 pub(crate) mod request_line;
+pub(crate) mod script;
 pub(crate) mod session;
 #[cfg(feature = "cli")]
 pub(crate) mod trust;

@@ -51,7 +51,8 @@ impl Undoing {
             return match calls.len() {
                 1 => Ok(calls),
                 0 => bail!(
-                    "no call has the id {id:?}: `askgate undo --list` shows those that are kept"
+                    "no call has the id {id:?}: `askgate undo --list` shows those that are kept, \
+                     and a path goes after `--`"
                 ),
                 _ => bail!("the ids of several calls start with {id:?}"),
             };

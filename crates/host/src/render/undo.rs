@@ -61,7 +61,7 @@ pub(crate) fn write_plan(
             continue;
         }
         let note = if step.has_changed_since {
-            style.paint(Tone::Caution, " (it has changed since)")
+            style.paint(Tone::Caution, " (only with --force, as it has changed since)")
         } else {
             String::new()
         };
@@ -137,8 +137,12 @@ fn write_diff(
         .diff_lines(now, before)
         .unified_diff()
         .to_string();
-    let diff = filter.and_then(|it| it.text(&diff)).unwrap_or(diff);
-    for line in diff.lines().take(MOST_DIFF_LINES) {
+    let mut diff = filter.and_then(|it| it.text(&diff)).unwrap_or(diff);
+    // Line endings are shown only where they are part of the change.
+    if now.contains("\r\n") == before.contains("\r\n") {
+        diff = diff.replace("\r\n", "\n");
+    }
+    for line in diff.split_terminator('\n').take(MOST_DIFF_LINES) {
         let tone = match line.as_bytes().first() {
             Some(b'+') => Tone::Good,
             Some(b'-') => Tone::Bad,
@@ -179,6 +183,7 @@ pub(crate) fn write_result(
             _ => ", add --force.".to_owned(),
         };
         writeln!(out, "To restore what has changed since too, and save it first{how}")?;
+        writeln!(out, "To go further back instead, pick a call from `askgate undo --list`.")?;
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use askgate_core::{
 };
 use index::Index;
 pub use keys::meant_surface;
+pub use paths::folder_contents;
 use serde::Serialize;
 
 use crate::document::frontmatter;

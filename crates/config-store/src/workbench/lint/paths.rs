@@ -24,16 +24,12 @@ const SYSTEM_FOLDERS: [&str; 8] =
     ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/usr", "/opt", "/var", "/home"];
 
 pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Lints<'_>) {
-    // What these tools are given is a folder, so naming just that is meaningful.
-    let takes_files = |surface: &str| {
-        Surface::named(surface).takes_paths() && !matches!(surface, "ls" | "find" | "grep")
-    };
-    for rule in subject.rules.iter().filter(|rule| takes_files(rule.written.surface)) {
-        if !is_folder(rule.written.pattern, subject.workspace, probe) {
+    for rule in &subject.rules {
+        let (surface, pattern) = (rule.written.surface, rule.written.pattern);
+        let Some(contents) = folder_contents(surface, pattern, subject.workspace, probe) else {
             continue;
-        }
-        let contents = Pattern::new(format!("{}/*", rule.written.pattern.trim_end_matches('/')));
-        let (surface, home) = (rule.written.surface, &subject.workspace.home);
+        };
+        let home = &subject.workspace.home;
         let is_provided_for = subject.covering(surface, &contents).any(|other| {
             let is_alike = other.written.action == rule.written.action;
             is_alike || contents.contains(&other.pattern, home)
@@ -51,6 +47,21 @@ pub(super) fn check(subject: &Subject<'_>, probe: &dyn PathProbe, lints: &mut Li
             );
         }
     }
+}
+
+/// The pattern for a folder with all that is in it, if `pattern` on `surface` matches only the folder
+/// itself.
+pub fn folder_contents(
+    surface: &str,
+    pattern: &str,
+    workspace: &Workspace,
+    probe: &dyn PathProbe,
+) -> Option<Pattern> {
+    // What these tools are given is a folder, so naming just that is meaningful.
+    let takes_files =
+        Surface::named(surface).takes_paths() && !matches!(surface, "ls" | "find" | "grep");
+    (takes_files && is_folder(pattern, workspace, probe))
+        .then(|| Pattern::new(format!("{}/*", pattern.trim_end_matches('/'))))
 }
 
 fn is_folder(pattern: &str, workspace: &Workspace, probe: &dyn PathProbe) -> bool {

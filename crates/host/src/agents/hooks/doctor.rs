@@ -32,7 +32,11 @@ pub(crate) fn strict_json(text: &str) -> anyhow::Result<Value> {
     let value = serde_json::from_str(text).map_err(anyhow::Error::from);
     // askgate itself edits such a file without complaint, so the agent's refusal needs a word.
     if value.is_err() && settings_file::parse(text).is_ok() {
-        return value.context("it allows no comment or trailing comma");
+        return value.context(if text.starts_with('\u{feff}') {
+            "it allows no byte-order mark, so save the file as plain UTF-8"
+        } else {
+            "it allows no comment or trailing comma"
+        });
     }
     value
 }

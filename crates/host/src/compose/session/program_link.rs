@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::thread;
 
 use askgate_adapters_fs::mask_request;
-use askgate_core::{Answer, ApprovalRequest, ApprovalRequester, Authorizer, Config, shorten};
+use askgate_core::{
+    Answer, ApprovalRequest, ApprovalRequester, Authorizer, Config, is_interpreter, shorten,
+};
 use async_trait::async_trait;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use serde::Deserialize;
@@ -16,9 +18,11 @@ use serde_json::{Value, json};
 
 use crate::compose::environment::{Environment, is_executable};
 use crate::compose::request_line::RequestLine;
+use crate::compose::script::fault_in_first_line;
 
 const LONGEST_ANSWER: u64 = 64 << 10;
 const LONGEST_REASON: usize = 1000;
+const SCRIPT_ENDINGS: [&str; 7] = [".sh", ".py", ".rb", ".js", ".mjs", ".ts", ".mts"];
 
 /// What a link answers, in JSON.
 #[derive(Deserialize)]
@@ -99,8 +103,10 @@ impl ProgramLink {
             // It is left to be reaped after its group has been killed, so that its number is still its own.
             let status =
                 waitid(WaitId::Pid(process), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
-            if !matches!(status, Ok(Some(status)) if status.exit_status() == Some(0)) {
-                return Err("it failed".to_owned());
+            match status.ok().flatten().and_then(|status| status.exit_status()) {
+                Some(0) => {}
+                Some(code) => return Err(format!("it failed with the status {code}")),
+                None => return Err("it was killed".to_owned()),
             }
             serde_json::from_slice(&printed)
                 .map_err(|error| format!("its answer cannot be read: {error}"))
@@ -122,9 +128,22 @@ pub(crate) fn command_of(link: &Authorizer, environment: &Environment) -> Result
     let (name, arguments) = link.command.split_first().ok_or("it has no command")?;
     let beside = Some(path_of(name)).filter(|path| is_executable(Path::new(path))).map(Into::into);
     let program = beside.or_else(|| environment.find_program(name).filter(|_| !name.contains('/')));
-    let mut command = Command::new(
-        program.ok_or_else(|| format!("its program {name} is missing or not executable"))?,
-    );
+    let program =
+        program.ok_or_else(|| format!("its program {name} is missing or not executable"))?;
+    if let Some(fault) = fault_in_first_line(&program) {
+        return Err(format!("its program {name} cannot start: {fault}"));
+    }
+    let is_script = |word: &&String| {
+        is_interpreter(name)
+            && !word.starts_with('-')
+            && SCRIPT_ENDINGS.iter().any(|it| word.ends_with(it))
+    };
+    if let Some(script) = arguments.first().filter(is_script)
+        && !Path::new(&path_of(script)).exists()
+    {
+        return Err(format!("its script {script} is missing"));
+    }
+    let mut command = Command::new(program);
     command.args(
         arguments
             .iter()

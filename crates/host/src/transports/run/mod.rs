@@ -19,6 +19,7 @@ use askgate_sandbox::{Error, Sandbox};
 use keeper::Keeper;
 use note::Note;
 
+use crate::compose::script::fault_in_first_line;
 use crate::{CodingAgent, Environment, Host, PermissionSession, SessionOptions};
 
 // As `env` and the shells have them.
@@ -81,7 +82,7 @@ impl Job {
             let exceptions = own.variable("no_proxy").or(own.variable("NO_PROXY"));
             sandbox = sandbox.behind_proxy(proxy, exceptions.unwrap_or_default());
         }
-        let note = Note::new(&ticket.line, &environment, withheld);
+        let note = Note::new(&ticket, &environment, withheld);
         let timeout = ticket.timeout_ms.map(Duration::from_millis);
         let keeper = Keeper::new(run, session, note, timeout);
         let ended = sandbox.run(command, Arc::new(keeper)).inspect_err(|error| {
@@ -121,8 +122,12 @@ pub(crate) fn not_confined(error: &anyhow::Error) -> ExitCode {
 }
 
 fn not_started(program: &OsString, error: &io::Error) -> ExitCode {
-    let code = if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_START };
-    fail(code, &format!("cannot run {}: {error}", program.display()))
+    let is_missing = error.kind() == ErrorKind::NotFound;
+    let is_path = program.as_encoded_bytes().contains(&b'/');
+    let fault = if is_missing && is_path { fault_in_first_line(program.as_ref()) } else { None };
+    let why = fault.unwrap_or_else(|| error.to_string());
+    let code = if is_missing { NOT_FOUND } else { CANNOT_START };
+    fail(code, &format!("cannot run {}: {why}", program.display()))
 }
 
 fn fail(code: u8, message: &str) -> ExitCode {

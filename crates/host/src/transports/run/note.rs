@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use askgate_adapters_fs::Ticket;
 use askgate_core::{Allowance, Limit, Manner, Wall, escape_controls, is_within};
 
 use crate::Environment;
@@ -18,6 +19,8 @@ pub(super) struct Note {
     /// How a line calls askgate.
     program: String,
     cwd: String,
+    /// The options that it has already, which a retry needs again.
+    allowances: Vec<Allowance>,
     refusals: Vec<Refusal>,
     limits: BTreeSet<Limit>,
     withheld: Vec<String>,
@@ -44,11 +47,12 @@ impl Refusal {
 }
 
 impl Note {
-    pub(super) fn new(line: &str, environment: &Environment, withheld: Vec<String>) -> Self {
+    pub(super) fn new(ticket: &Ticket, environment: &Environment, withheld: Vec<String>) -> Self {
         let own =
             environment.executable().filter(|_| environment.find_program("askgate").is_none());
         Self {
-            line: line.to_owned(),
+            line: ticket.line.clone(),
+            allowances: ticket.allowances.clone(),
             program: own.map_or("askgate".into(), quoted).into_owned(),
             cwd: environment.cwd().to_owned(),
             refusals: Vec::new(),
@@ -106,11 +110,11 @@ impl Note {
         if refusals.len() > shown.len() {
             let _ = writeln!(text, "  - and {} more", refusals.len() - shown.len());
         }
-        let mut retries = Vec::new();
+        let mut retries = self.allowances.clone();
         for retry in shown.iter().filter_map(|refusal| refusal.retry.clone()) {
             retries.extend((!retries.contains(&retry)).then_some(retry));
         }
-        if !retries.is_empty() {
+        if retries.len() > self.allowances.len() {
             let retry = self.retry("run", &retries);
             let _ = writeln!(text, "If it needs that, this asks the user:\n  {retry}");
         }
@@ -124,7 +128,8 @@ impl Note {
         if let Some(first) = withheld.first() {
             let names = escape_controls(&withheld.join(", ")).into_owned();
             let name = if withheld.len() == 1 { first } else { "NAME" };
-            let retry = self.retry("run", &[Allowance::Variable(name.to_owned())]);
+            let variable = [Allowance::Variable(name.to_owned())];
+            let retry = self.retry("run", &[&self.allowances[..], &variable].concat());
             let start =
                 if text.is_empty() { "\naskgate: this command ran confined," } else { "It ran" };
             let _ = writeln!(
