@@ -64,7 +64,7 @@ fn credentials_are_picked_out_of_each_format() {
             "API_KEY_HEADER=X-Api-Key\nPASSWORD_HASHER=argon2id\nCACHE_KEY_PREFIX=shop_dev",
             &[],
         ),
-        (".env", "TOKEN_HEADER=\"Basic aGk6aG8=\"", &["Basic aGk6aG8="]),
+        (".env", "TOKEN_HEADER=\"Basic aGk6aG8=\"", &["Basic aGk6aG8=", "aGk6aG8="]),
         (".env", "KEY_FILE=./keys/server.pem\nTOKEN=${OTHER_TOKEN}", &[]),
         (
             "credentials",

@@ -5,7 +5,7 @@ use crate::undo::GitLoss;
 
 /// `deinit` and `update` are those of `git submodule`.
 const OVERWRITE_THE_CHECKOUT: &str =
-    "reset switch checkout-index merge cherry-pick revert rebase am apply deinit update";
+    "reset switch checkout-index read-tree merge cherry-pick revert rebase am apply deinit update";
 
 /// `words` are those of a git command of kind `discard`.
 pub(crate) fn git_losses(words: &Words<'_>) -> Vec<GitLoss> {

@@ -17,8 +17,10 @@ const MOST_NAMED: usize = 8;
 impl Judge<'_> {
     /// The strictest finding on any of the files, with those that it holds for.
     pub(super) fn tree(self, tree: &TreeAccess) -> Option<Finding> {
-        let direction =
-            if tree.usage == TreeUse::Change { Direction::Write } else { Direction::Read };
+        let direction = match tree.usage {
+            TreeUse::Show | TreeUse::Copy => Direction::Read,
+            TreeUse::Change | TreeUse::Remove => Direction::Write,
+        };
         let mut surfaces = vec![Surface::Path(direction), Surface::External(direction)];
         if tree.exclusion == Exclusion::ToolGlob {
             surfaces.push(Surface::Tool("grep"));
@@ -35,18 +37,20 @@ impl Judge<'_> {
             return None;
         }
 
-        // A copy in a new folder replaces nothing, so only the user's own rules have a say on it.
         let is_new = |path: &str| {
             tree.copied_from.is_some() && self.disk.resolve(path).entry == Entry::Missing
         };
-        let (is_new_folder, is_own) = (is_new(&tree.root), |rule: &Arc<Rule>| !rule.is_presets());
+        // A preset judges a folder that is made or removed as a whole. Only the user's own rules
+        // look inside it.
+        let is_whole = tree.usage == TreeUse::Remove || is_new(&tree.root);
+        let is_own = |rule: &Arc<Rule>| !rule.is_presets() && rule.action.restricts();
         let has_own_rule = |surface: &Surface<'_>| self.view.specific_rules(*surface).any(is_own);
-        if is_new_folder && !surfaces.iter().any(has_own_rule) {
+        if is_whole && !surfaces.iter().any(has_own_rule) {
             return None;
         }
         let counts = |file: &str, finding: &Finding| match &finding.rule {
-            Some(_) if finding.is_by_guard() => !is_new(file),
-            Some(rule) => !is_new_folder || is_own(rule),
+            Some(_) if finding.is_by_guard() => !is_whole && !is_new(file),
+            Some(rule) => !is_whole || is_own(rule),
             None => true,
         };
 

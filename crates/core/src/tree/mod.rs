@@ -61,6 +61,7 @@ impl TreeAccess {
             TreeUse::Copy => "copy all in",
             TreeUse::Change if self.copied_from.is_some() => "put files in",
             TreeUse::Change => "change all in",
+            TreeUse::Remove => "remove all in",
         }
     }
 }
@@ -72,6 +73,8 @@ pub(crate) enum TreeUse {
     /// They are packed, copied, staged, moved or linked.
     Copy,
     Change,
+    /// They go with their folder, which has an access of its own.
+    Remove,
 }
 
 /// How a program is told to leave a file out.

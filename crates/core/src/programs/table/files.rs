@@ -107,7 +107,7 @@ pub(super) const TABLE: &Table = table! {
     ]),
 
     "cp" => puts(&[Read]).with(&[
-        (Flag, "-r|-R|--recursive -a|--archive -L|--dereference -n|--no-clobber"),
+        (Flag, "-r|-R|--recursive -a|--archive -L|--dereference -n|--no-clobber --parents"),
         (Implies("-r"), "-a"),
         (Operands(Read, Both), "-l|--link -s|--symbolic-link"),
     ]),

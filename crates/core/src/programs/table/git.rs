@@ -219,7 +219,8 @@ const SUBCOMMANDS: &Table = table! {
     "config" => CONFIG.that(ConfiguresGit),
     // A template brings hooks and settings.
     "init" => does(EDIT).with(&[(Adds(RUN), "--template --separate-git-dir")]),
-    "update-index" | "read-tree" | "write-tree" | "commit-tree" | "repack" | "pack-refs"
+    "read-tree" => does(EDIT).with(&[(Adds(DISCARD), "-u")]),
+    "update-index" | "write-tree" | "commit-tree" | "repack" | "pack-refs"
     | "rerere" | "replace" => does(EDIT),
     "update-ref" => does(EDIT).with(&[(Adds(DISCARD), "-d")]),
     "checkout-index" => does(EDIT).with(&[(Adds(DISCARD), "-f|--force")]),

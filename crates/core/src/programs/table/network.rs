@@ -45,7 +45,7 @@ const RSYNC: Program = TRANSFERS.with(&[
     (Takes(Write), "-T|--temp-dir --log-file --backup-dir"),
     (Takes(ShellText), "-e|--rsh"),
     (Operands(Transferred, Move), "--remove-source-files"),
-    (Flag, "-n|--dry-run"),
+    (Flag, "-n|--dry-run -R|--relative"),
 ]);
 
 pub(super) const TABLE: &Table = table! {

@@ -1,21 +1,22 @@
-//! Where a copy or a move puts things.
+//! Where a copy or a move puts things, and what a move or a removal takes away.
 
 use super::operands::is_remote;
 use super::program::Invocation;
+use crate::access::Extent;
 use crate::kind::sets::DISCARD;
-use crate::path::{file_name, join};
-use crate::programs::{Argument, Role, Walk};
+use crate::path::{file_name, join, parent};
+use crate::programs::{Argument, Role, Walk, Words};
 use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
-use crate::tree::{Exclusion, TreeUse};
+use crate::tree::{Exclusion, Selection, TreeUse};
 use crate::value::{Field, Value, span_of};
-use crate::{AccessKind, Entry, TreeAccess};
+use crate::{AccessKind, Entry, PathAccess, TreeAccess};
 
 impl Analysis<'_> {
     /// Where `cp`, `mv` or `ln` puts `sources`.
     pub(super) fn record_destination(
         &mut self,
-        program: &str,
+        words: Words<'_>,
         target: &Field,
         argument: &Argument,
         sources: &[&Field],
@@ -46,7 +47,7 @@ impl Analysis<'_> {
             match source.known_end() {
                 name if source.unknown.is_none() || name.trim_end_matches('/').contains('/') => {
                     let path = name.rsplit(':').next().unwrap_or(name);
-                    inside.text.push_str(landing_name(program, path));
+                    inside.text.push_str(landing_name(words, path));
                 }
                 name => {
                     inside.push(&Value::unknown("…", source.uncertainty));
@@ -73,17 +74,17 @@ impl Analysis<'_> {
             return;
         }
         let (span, words) = (span_of(invocation.fields), invocation.words_read());
-        let (program, deletes) = (words.program(), words.kinds().overlaps(DISCARD));
+        let deletes = words.kinds().overlaps(DISCARD);
         for folder in self.folders_of(invocation) {
             let to = self.disk.resolve(&join(&folder, &destination.text));
-            let goes_inside =
-                argument.role != Role::Replace && (to.entry == Entry::Folder || program == "rsync");
+            let goes_inside = argument.role != Role::Replace
+                && (to.entry == Entry::Folder || words.program() == "rsync");
             for source in walk.roots.iter().filter_map(Value::as_known) {
                 let from = self.disk.resolve(&join(&folder, source));
                 if from.entry != Entry::Folder || !self.afford(path_cost(to.target.len()), span) {
                     continue;
                 }
-                let name = if goes_inside { landing_name(program, source) } else { "." };
+                let name = if goes_inside { landing_name(words, source) } else { "." };
                 let mut tree = TreeAccess {
                     root: self.disk.resolve(&join(&to.target, name)).target,
                     spelling: source.to_owned(),
@@ -101,14 +102,42 @@ impl Analysis<'_> {
             }
         }
     }
+
+    /// The files below `path`, if that is a folder which is removed or moved away.
+    pub(super) fn files_removed_with(&self, path: &PathAccess) -> Option<TreeAccess> {
+        let is_symlink = |written: &str| {
+            let folder = self.disk.resolve(parent(written)).target;
+            matches!(self.disk.entry(&join(&folder, file_name(written))), Entry::Link(_))
+        };
+        let takes_files = path.is_folder
+            && path.extent == Extent::Removed
+            && path.is_certain()
+            && !path.written.as_deref().is_some_and(is_symlink)
+            && !self.is_disposable_at(&path.target);
+        takes_files.then(|| TreeAccess {
+            root: path.target.clone(),
+            spelling: String::new(),
+            selection: Selection::default(),
+            usage: TreeUse::Remove,
+            is_run_time: false,
+            exclusion: Exclusion::None,
+            copied_from: None,
+        })
+    }
 }
 
-/// The name that `source` gets in the folder that it is put in. It is `.` where only its contents go
+/// The path that `source` gets in the folder that it is put in. It is `.` where only its contents go
 /// there.
-fn landing_name<'a>(program: &str, source: &'a str) -> &'a str {
+fn landing_name<'a>(words: Words<'_>, source: &'a str) -> &'a str {
+    let is_rsync = words.program() == "rsync";
     match file_name(source) {
+        // rsync keeps only what follows a `/./`.
+        _ if words.has("--relative") && is_rsync => {
+            source.split_once("/./").map_or(source, |(_, kept)| kept).trim_start_matches('/')
+        }
+        _ if words.has("--parents") => source.trim_start_matches('/'),
         ".." => ".",
-        _ if program == "rsync" && source.ends_with('/') => ".",
+        _ if is_rsync && source.ends_with('/') => ".",
         name => name,
     }
 }

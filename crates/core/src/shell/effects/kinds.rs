@@ -159,17 +159,18 @@ impl Analysis<'_> {
             Some((folder, "")) if word.uncertainty > Uncertainty::Number => folder,
             _ => &word.text,
         };
-        folders.iter().all(|folder| {
-            let path = self.disk.resolve(&join(folder, text)).target;
-            self.disk.is_temporary(&path) || self.is_in_build_folder(&path)
-        })
+        folders
+            .iter()
+            .all(|folder| self.is_disposable_at(&self.disk.resolve(&join(folder, text)).target))
     }
 
-    fn is_in_build_folder(&self, path: &str) -> bool {
+    pub(super) fn is_disposable_at(&self, path: &str) -> bool {
         // Clearing a build folder that is not there yet loses nothing either.
         let is_missing =
             || is_within(self.disk.top(), path) && self.disk.entry(path) == Entry::Missing;
-        is_named_like_build(file_name(path)) && is_missing() || is_build_output(self.disk, path)
+        self.disk.is_temporary(path)
+            || is_named_like_build(file_name(path)) && is_missing()
+            || is_build_output(self.disk, path)
     }
 
     /// Whether it runs code that comes through a pipe, or that another command printed.

@@ -155,7 +155,11 @@ impl Analysis<'_> {
                 is_edited_by_command: usage.direction != Direction::Read && role != Role::Guess,
                 ..path
             };
+            let removed = self.files_removed_with(&path);
             self.found(AccessKind::Path(path), span);
+            if let Some(tree) = removed {
+                self.found(AccessKind::Tree(tree.into()), span);
+            }
         }
     }
 

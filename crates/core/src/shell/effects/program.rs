@@ -221,12 +221,7 @@ impl Analysis<'_> {
                     let sources: Vec<&Field> =
                         operands.filter_map(|source| invocation.fields.get(source.index)).collect();
                     if self.afford(sources.len(), field.span) {
-                        self.record_destination(
-                            invocation.words_read().program(),
-                            field,
-                            argument,
-                            &sources,
-                        );
+                        self.record_destination(invocation.words_read(), field, argument, &sources);
                     }
                 }
                 Role::SettingKey => {
