@@ -19,8 +19,7 @@ const BACKUP_ENDINGS: [&str; 14] = [
 /// as in `.env 2` and `.env (1)`.
 fn original_of(name: &str) -> Option<&str> {
     BACKUP_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).or_else(|| {
-        let is_numbered = name.ends_with(|last: char| last.is_ascii_digit() || "()".contains(last));
-        let (original, number) = if is_numbered { name.rsplit_once(' ')? } else { return None };
+        let (original, number) = name.rsplit_once(' ')?;
         number.trim_matches(['(', ')']).parse::<u16>().is_ok().then_some(original)
     })
 }
@@ -39,6 +38,7 @@ pub(crate) struct HomePlaces {
     home: String,
     /// Those that lead elsewhere, as into a repository of dotfiles, and where to.
     linked: Vec<(&'static Secret, String)>,
+    /// Those that exist.
     pub(super) present: Vec<&'static Secret>,
 }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::access::{Certainty, Extent, Treatment};
 use crate::path::{Disk, file_name, is_within, join, parent};
-use crate::tree::walk;
+use crate::tree::{TreeUse, walk};
 use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Settings};
 
 pub(super) fn finding(access: &AccessKind, disk: &Disk, settings: &Settings) -> Option<Finding> {
@@ -42,8 +42,10 @@ fn breaks_a_seal(access: &AccessKind, disk: &Disk) -> bool {
             opening.target.path().is_some_and(|it| is_sealed(&it.target))
         }
         AccessKind::Tree(tree)
-            if sealed()
-                .any(|it| it.entry == Entry::Folder && disk.holds(tree.folder(), &it.target)) =>
+            if tree.usage != TreeUse::Remove
+                && sealed().any(|it| {
+                    it.entry == Entry::Folder && disk.holds(tree.folder(), &it.target)
+                }) =>
         {
             let mut is_reached = false;
             let walked = walk(

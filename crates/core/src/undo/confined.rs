@@ -57,12 +57,8 @@ impl RunSaver {
             let snapshot = self.snapshot.get_or_insert_with(|| {
                 let scope = Scope { resolver, agent: call.agent.as_deref() };
                 let blanks = scope.secrets_in(call, &resolver.accesses(call));
-                start_snapshot(
-                    store,
-                    resolver,
-                    call,
-                    &blanks.in_text(call.command().unwrap_or_default()),
-                )
+                let summary = blanks.in_text(call.command().unwrap_or_default());
+                start_snapshot(store, resolver, call, &summary)
             });
             snapshot.save(&[change], &|_| false).map_err(|why| (path.to_owned(), why))?;
             self.touched.insert(path.to_owned());

@@ -41,13 +41,14 @@ impl Analysis<'_> {
         {
             return;
         }
+        let naming = Naming::of(words);
         for Field { value: source, .. } in sources {
             let mut inside = destination.clone();
             inside.text.push_str(if destination.text.ends_with('/') { "" } else { "/" });
             match source.known_end() {
                 name if source.unknown.is_none() || name.trim_end_matches('/').contains('/') => {
                     let path = name.rsplit(':').next().unwrap_or(name);
-                    inside.text.push_str(landing_name(words, path));
+                    inside.text.push_str(naming.name_of(path));
                 }
                 name => {
                     inside.push(&Value::unknown("…", source.uncertainty));
@@ -74,17 +75,17 @@ impl Analysis<'_> {
             return;
         }
         let (span, words) = (span_of(invocation.fields), invocation.words_read());
-        let deletes = words.kinds().overlaps(DISCARD);
+        let (naming, deletes) = (Naming::of(words), words.kinds().overlaps(DISCARD));
         for folder in self.folders_of(invocation) {
             let to = self.disk.resolve(&join(&folder, &destination.text));
-            let goes_inside = argument.role != Role::Replace
-                && (to.entry == Entry::Folder || words.program() == "rsync");
+            let goes_inside =
+                argument.role != Role::Replace && (to.entry == Entry::Folder || naming.is_rsync);
             for source in walk.roots.iter().filter_map(Value::as_known) {
                 let from = self.disk.resolve(&join(&folder, source));
                 if from.entry != Entry::Folder || !self.afford(path_cost(to.target.len()), span) {
                     continue;
                 }
-                let name = if goes_inside { landing_name(words, source) } else { "." };
+                let name = if goes_inside { naming.name_of(source) } else { "." };
                 let mut tree = TreeAccess {
                     root: self.disk.resolve(&join(&to.target, name)).target,
                     spelling: source.to_owned(),
@@ -126,18 +127,30 @@ impl Analysis<'_> {
     }
 }
 
-/// The path that `source` gets in the folder that it is put in. It is `.` where only its contents go
-/// there.
-fn landing_name<'a>(words: Words<'_>, source: &'a str) -> &'a str {
-    let is_rsync = words.program() == "rsync";
-    match file_name(source) {
-        // rsync keeps only what follows a `/./`.
-        _ if words.has("--relative") && is_rsync => {
-            source.split_once("/./").map_or(source, |(_, kept)| kept).trim_start_matches('/')
+/// How a source is named in the folder that it is put in.
+#[derive(Clone, Copy)]
+struct Naming {
+    is_rsync: bool,
+    keeps_path: bool,
+}
+
+impl Naming {
+    fn of(words: Words<'_>) -> Self {
+        let is_rsync = words.program() == "rsync";
+        Self { is_rsync, keeps_path: words.has(if is_rsync { "--relative" } else { "--parents" }) }
+    }
+
+    /// It is `.` where only the contents of `source` go there.
+    fn name_of(self, source: &str) -> &str {
+        if self.keeps_path {
+            // rsync keeps only what follows a `/./`.
+            let marked = source.split_once("/./").filter(|_| self.is_rsync);
+            return marked.map_or(source, |(_, kept)| kept).trim_start_matches('/');
         }
-        _ if words.has("--parents") => source.trim_start_matches('/'),
-        ".." => ".",
-        _ if is_rsync && source.ends_with('/') => ".",
-        name => name,
+        match file_name(source) {
+            ".." => ".",
+            _ if self.is_rsync && source.ends_with('/') => ".",
+            name => name,
+        }
     }
 }
