@@ -137,6 +137,11 @@ impl ConfinedRun {
 }
 
 impl Warden for ConfinedRun {
+    /// Any file will do, since the first verdict finds where the policy's places are.
+    fn prepare(&self) {
+        self.allows(&Attempt::Read(File::new("/etc/ld.so.cache", FileKind::Regular)));
+    }
+
     fn allows(&self, attempt: &Attempt<'_>) -> bool {
         self.try_out(None, |trial| trial.admit(attempt)).is_ok()
     }

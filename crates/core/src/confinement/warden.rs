@@ -4,6 +4,9 @@ use std::net::IpAddr;
 
 /// Rules on what a confined command tries. A sandbox calls it from several threads.
 pub trait Warden: Send + Sync {
+    /// Does what would slow down its first answer, while the command is being started.
+    fn prepare(&self) {}
+
     /// Whether `attempt` may go ahead. It is asked at every file operation, and must not wait.
     fn allows(&self, attempt: &Attempt<'_>) -> bool;
 

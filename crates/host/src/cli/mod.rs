@@ -155,7 +155,10 @@ pub fn run_command_line() -> ExitCode {
         if let Some(outcome) = run::as_shell() {
             return outcome;
         }
-        let command = hook::Args::without_clap().map_or_else(parse, Command::Hook);
+        let command = hook::Args::without_clap()
+            .map(Command::Hook)
+            .or_else(|| run::Args::alone().map(Command::Run))
+            .unwrap_or_else(parse);
         match (command, Environment::of_this_process()) {
             // To an agent, an error is no deny.
             (Command::Hook(args), Err(error)) => Ok(hook::run(&args, Err(&error))),

@@ -50,6 +50,17 @@ pub(super) struct Args {
     what: What,
 }
 
+impl Args {
+    /// Reads `run ...` from this process's arguments, without building the parser of every other
+    /// subcommand. Help and mistakes are left to that one.
+    pub(super) fn alone() -> Option<Self> {
+        std::env::args_os().nth(1).filter(|word| word == "run")?;
+        let parser = <Self as clap::Args>::augment_args(clap::Command::new("run"));
+        let matches = parser.try_get_matches_from(std::env::args_os().skip(1)).ok()?;
+        clap::FromArgMatches::from_arg_matches(&matches).ok()
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct What {
     /// A line for bash, in place of a program

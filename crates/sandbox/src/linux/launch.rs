@@ -83,6 +83,7 @@ fn start(
             .map_err(|errno| failed("make a socket", &errno))?;
     Restraints { floor, filter: filter::compile(), channel, blocked }.put_on(&mut command);
     let serve = move || {
+        warden.prepare();
         if let Some(listener) = take_listener(&own_end) {
             pool::work(&Arc::new(Broker::new(listener, warden, processes, owned, proxy)));
         }

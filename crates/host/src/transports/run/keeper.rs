@@ -138,6 +138,10 @@ impl Keeper {
 }
 
 impl Warden for Keeper {
+    fn prepare(&self) {
+        self.run.prepare();
+    }
+
     fn allows(&self, attempt: &Attempt<'_>) -> bool {
         self.keep_fresh();
         self.run.allows(attempt)
