@@ -55,6 +55,7 @@ fn writes_that_hide_in_a_reading_command_are_marked() {
             ),
             ("tee -a x", "w! x"),
             ("sed -ni p x; sed -i '' p y; sed --in-pl -e p z", "rw! x, rw! y, rw! z"),
+            ("sed -n -i '' x; sed -i '' --quiet y; sed -ni '' z", "rw! x, rw! y, rw! z"),
             ("sed 's/[/]/b/w x' y; sed '1r z'", "w! x, r y, r z"),
             ("awk '{ print > \"x\" }'", "w! x"),
             ("sort -ro x; sort --out y; uniq a z", "w! x, w! y, r a, w! z"),
