@@ -1,12 +1,14 @@
 //! The broker's end of the seccomp filter, and the memory of those who call it.
 
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::sync::Mutex;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
 use super::checked;
-use crate::platform::affinity::KeptTogether;
+use crate::platform::affinity::{Callers, KeptTogether};
+use crate::platform::owned::locked;
 
 /// Has the caller and the broker run in turn on one processor, which halves a call's cost.
 const SYNC_WAKE_UP: u64 = 1;
@@ -18,6 +20,7 @@ pub(in crate::platform) struct Request {
     pub thread: i32,
     pub number: i64,
     pub arguments: [u64; 6],
+    takes_turns: bool,
 }
 
 /// How a system call ends, unless it fails.
@@ -34,16 +37,14 @@ pub(in crate::platform) enum Reply {
 
 pub(in crate::platform) struct Listener {
     fd: OwnedFd,
-    takes_turns: bool,
+    /// None where the kernel cannot have a caller and the broker take turns.
+    callers: Option<Mutex<Callers>>,
 }
 
 impl Listener {
     pub(in crate::platform) fn new(fd: OwnedFd) -> Self {
-        // SAFETY: this request takes a number. A kernel before 6.6 refuses it, and is only slower.
-        let result = unsafe {
-            libc::ioctl(fd.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
-        };
-        Self { fd, takes_turns: result == 0 }
+        let callers = set_flags(&fd, SYNC_WAKE_UP).is_ok().then(Mutex::default);
+        Self { fd, callers }
     }
 
     /// Waits for a call. `None` once no process is left to make one.
@@ -59,6 +60,7 @@ impl Listener {
                         thread,
                         number,
                         arguments: call.data.args,
+                        takes_turns: self.takes_turns_with(thread),
                     });
                 }
                 // A signal has interrupted the caller.
@@ -66,6 +68,16 @@ impl Listener {
                 Err(_) => return None,
             }
         }
+    }
+
+    fn takes_turns_with(&self, thread: i32) -> bool {
+        let Some(mut callers) = self.callers.as_ref().map(locked) else { return false };
+        let was_one = callers.is_one();
+        callers.note(thread);
+        if callers.is_one() != was_one {
+            let _ = set_flags(&self.fd, if was_one { 0 } else { SYNC_WAKE_UP });
+        }
+        callers.is_one()
     }
 
     pub(in crate::platform) fn has_waiting(&self) -> bool {
@@ -83,7 +95,8 @@ impl Listener {
             Ok(Reply::Value(value)) => response.val = value,
             Ok(Reply::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Ok(Reply::Descriptor { fd, closes_on_exec }) => {
-                let kept = if self.takes_turns { KeptTogether::new(request.thread) } else { None };
+                let kept =
+                    if request.takes_turns { KeptTogether::new(request.thread) } else { None };
                 let answers_too = if kept.is_some() { 0 } else { libc::SECCOMP_ADDFD_FLAG_SEND };
                 let mut addition = libc::seccomp_notif_addfd {
                     id: request.id,
@@ -115,6 +128,14 @@ impl Listener {
         let [watched] = watched;
         watched.revents()
     }
+}
+
+/// A kernel before 6.6 refuses it, and is only slower.
+fn set_flags(listener: &OwnedFd, flags: u64) -> Result<i32, Errno> {
+    // SAFETY: this request takes a number.
+    checked(unsafe {
+        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, flags)
+    })
 }
 
 /// Copies from `address` in the memory of `thread`, and says how much there was.
