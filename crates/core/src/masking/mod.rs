@@ -10,7 +10,7 @@
 //! | Find the files, git's remotes and the variables | `sources` |
 //! | Pick the credentials out of each | `credentials` |
 //! | Spell each as it may be printed, and search for all at once | `forms`, `matcher` |
-//! | Filter a tool's output, line by line | `output`, with `diffs` and `searches` |
+//! | Filter a tool's output, line by line | `output`, with `colours`, `diffs` and `searches` |
 //! | Look at a call's input | `input` |
 //!
 //! Take `API_KEY=Zq7mK9x2Lm4P` in `.env`. A test that prints `key: Zq7mK9x2Lm4P` shows the model
@@ -19,6 +19,7 @@
 //!
 //! No type here implements `Debug` with a value in it, and none is stored.
 
+mod colours;
 mod credentials;
 mod diffs;
 mod forms;

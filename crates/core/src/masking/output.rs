@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 
+use super::colours::{split_unfinished_code, start_of_last, without_colours};
 use super::credentials::{is_credential, readings, split_setting};
 use super::diffs::{Diffs, Fate};
 use super::known::plain;
@@ -184,18 +185,25 @@ impl Stream {
 
     /// Deals with the start of a long line, up to where a secret could have begun.
     fn piece(&mut self, policy: &Policy, shown: &mut Vec<u8>) {
-        let mut held = policy.uncoloured_if_secret(&std::mem::take(&mut self.held)).into_owned();
-        let is_kept = self.is_kept.unwrap_or_else(|| self.keeps(&held, policy, shown));
+        let held = std::mem::take(&mut self.held);
+        let (finished, mut unfinished) = split_unfinished_code(&held);
+        let mut text = policy.uncoloured_if_secret(finished);
+        let mut end = start_of_last(&text, policy.known.longest());
+        // Codes without end would have to be held without end, so they are dropped.
+        if text.len() - end + unfinished.len() > LONGEST_HELD / 2 + policy.known.longest() {
+            text = without_colours(finished);
+            end = text.len().saturating_sub(policy.known.longest());
+            unfinished = unfinished.get(..2).unwrap_or(unfinished);
+        }
+        let is_kept = self.is_kept.unwrap_or_else(|| self.keeps(&text, policy, shown));
         self.is_kept = Some(is_kept);
-        let mut found = policy.known.find(&held, policy.scope());
-        let mut end = held.len().saturating_sub(policy.known.longest());
+        let mut found = policy.known.find(&text, policy.scope());
         found.retain(|it| it.range.start < end);
         end = found.last().map_or(end, |last| last.range.end.max(end));
         if is_kept {
-            policy.write(held.get(..end).unwrap_or_default(), &found, shown);
+            policy.write(text.get(..end).unwrap_or_default(), &found, shown);
         }
-        held.drain(..end);
-        self.held = held;
+        self.held = [text.get(end..).unwrap_or_default(), unfinished].concat();
     }
 
     /// Whether `line` is no part of a denied file. If it is the first that is, a note is added.
@@ -220,20 +228,4 @@ impl Stream {
         }
         false
     }
-}
-
-/// `line` without sequences such as `ESC [ 1 m`.
-fn without_colours(line: &[u8]) -> Cow<'_, [u8]> {
-    if memchr(0x1b, line).is_none() {
-        return Cow::Borrowed(line);
-    }
-    let mut parts = line.split(|byte| *byte == 0x1b);
-    let mut text = parts.next().unwrap_or_default().to_vec();
-    for part in parts {
-        let code = part.iter().take_while(|byte| b"[(?:;0123456789".contains(byte)).count();
-        let length =
-            code + usize::from(code > 0 && part.get(code).is_some_and(u8::is_ascii_alphabetic));
-        text.extend(part.get(length..).unwrap_or_default());
-    }
-    Cow::Owned(text)
 }

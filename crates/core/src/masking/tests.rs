@@ -113,6 +113,33 @@ fn a_secret_is_hidden_though_a_search_has_coloured_a_part_of_it() {
 }
 
 #[test]
+fn a_coloured_secret_is_hidden_wherever_a_long_line_is_cut() {
+    let coloured = String::from_iter(KEY.chars().map(|it| format!("\x1b[01;31m{it}\x1b[m")));
+    let (start, end) = KEY.split_at(5);
+    let spread_out = format!("{start}{}{end}", "\x1b[m".repeat(50_000));
+    let endless_code = format!("{start}\x1b[{}m{end}", "1;".repeat(80_000));
+    let cuts = (0..coloured.len()).map(|cut| (&coloured, cut));
+    let mut filter = filter(&[]);
+    for (secret, cut) in cuts.chain([(&spread_out, 100_000), (&endless_code, 100_000)]) {
+        let (before, mut shown) = (".".repeat(70_000), Vec::new());
+        filter.push(format!("{before}{}", &secret[..cut]).as_bytes(), &mut shown);
+        assert!(!shown.is_empty(), "the line is not held whole");
+        filter.push(format!("{}.\n", &secret[cut..]).as_bytes(), &mut shown);
+        let shown = String::from_utf8(shown).unwrap().replace("\x1b[01;31m", "");
+        assert_eq!(shown.replace("\x1b[m", "").trim_matches('.'), format!("{SHOWN}.\n"), "{cut}");
+    }
+}
+
+#[test]
+fn a_long_line_with_no_secret_keeps_its_colours() {
+    let text = "\x1b[01;31mred\x1b[m".repeat(20_000);
+    let (mut filter, mut shown) = (filter(&[]), Vec::new());
+    text.as_bytes().chunks(4099).for_each(|chunk| filter.push(chunk, &mut shown));
+    filter.finish(&mut shown);
+    assert!(shown == text.as_bytes());
+}
+
+#[test]
 fn a_secret_in_typographic_quotes_is_known_without_them() {
     let shown = filter(&["a.env <- TOKEN=“n7Hq2Vb9Xk”"]).text("n7Hq2Vb9Xk");
     assert_eq!(shown.unwrap(), "[askgate: TOKEN from a.env]");
