@@ -3,7 +3,6 @@
 use crate::access::{Certainty, Treatment};
 use crate::kind::sets::READ;
 use crate::programs::{Handling, program_at};
-use crate::tree::TreeUse;
 use crate::{Access, AccessKind, CommandAccess, Coverage, Direction};
 
 /// More grants than a prompt can show.
@@ -32,7 +31,7 @@ impl Line {
                     readers.push(command.program().to_owned());
                 }
                 AccessKind::Command(_) | AccessKind::Unknown { .. } => doing.push(access),
-                AccessKind::Tree(tree) => searches |= tree.usage != TreeUse::Remove,
+                AccessKind::Tree(tree) => searches |= tree.usage.opens_files(),
                 AccessKind::Path(path) => {
                     searches |=
                         path.certainty == Certainty::Unnamed && path.direction == Direction::Read;

@@ -51,13 +51,16 @@ impl Repository {
         let mut checkouts = vec![self.main.clone()];
         // A bare repository has no `.git` of its own, and a submodule's points elsewhere.
         let git_dir = disk.git_dir(&self.main).unwrap_or_else(|| self.main.clone());
-        let worktrees = join(&git_dir, "worktrees");
-        for name in disk.list(&worktrees).iter() {
-            let dot_git = pointer(disk, &format!("{worktrees}/{name}/gitdir"));
-            checkouts.extend(dot_git.map(|dot_git| parent(&dot_git).to_owned()));
-        }
+        checkouts.extend(linked_worktrees(disk, &git_dir));
         checkouts
     }
+}
+
+/// The top of each worktree that is linked to the repository in `common_dir`.
+fn linked_worktrees(disk: &Disk, common_dir: &str) -> Vec<String> {
+    let worktrees = join(common_dir, "worktrees");
+    let dot_git = |name: &String| pointer(disk, &format!("{worktrees}/{name}/gitdir"));
+    disk.list(&worktrees).iter().filter_map(dot_git).map(|it| parent(&it).to_owned()).collect()
 }
 
 impl Disk {
@@ -81,6 +84,15 @@ impl Disk {
     /// Where the checkouts of one repository keep its settings and hooks.
     pub(crate) fn common_dir(&self, git_dir: &str) -> String {
         pointer(self, &join(git_dir, "commondir")).unwrap_or_else(|| git_dir.to_owned())
+    }
+
+    /// The one worktree, of the repository around `folder`, whose path ends in `name`. Git tries that
+    /// before it takes `name` for a path.
+    pub(crate) fn worktree_named(&self, folder: &str, name: &str) -> Option<String> {
+        let common_dir = self.common_dir(&self.git_dir(&self.checkout_around(folder)?)?);
+        let mut found = linked_worktrees(self, &common_dir);
+        found.retain(|top| top.ends_with(&format!("/{name}")));
+        if found.len() == 1 { found.pop() } else { None }
     }
 
     /// The top of the repository that the agent works in, or else the folder that it started in.

@@ -39,7 +39,7 @@ pub(crate) use table::{
     FILE_TESTS, changes_the_gate, git_setting_command, is_harmless_git_setting, is_language_tool,
     launched_name, program_at,
 };
-pub(crate) use walks::{Prints, Walk, overrides, type_test};
+pub(crate) use walks::{Change, Prints, Walk, overrides, type_test};
 pub(crate) use words::Words;
 
 /// Something that a `sed`, `awk` or `jq` script does beyond its input and output.

@@ -1,7 +1,7 @@
 //! The terms in which the table describes a program.
 
 use super::table::Table;
-use super::{Role, Walk, Words, each_name};
+use super::{Change, Role, Walk, Words, each_name};
 use crate::Kinds;
 use crate::kind::sets::{NONE, RUN};
 use crate::text::split_at_ascii;
@@ -197,6 +197,8 @@ pub(crate) struct Program {
     pub(super) implied: Option<fn(&Words<'_>) -> &'static str>,
     /// Finds the files that it goes through without their being named.
     pub walk: Option<fn(&Words<'_>) -> Option<Walk>>,
+    /// Finds what it changes beyond what the roles of its words say.
+    pub changes: Option<fn(&Words<'_>) -> Vec<Change>>,
     /// The git hooks that it runs.
     pub hooks: &'static str,
     pub output: Printed,
@@ -230,6 +232,7 @@ pub(super) const fn takes(operands: &'static [Role]) -> Program {
         classify: None,
         implied: None,
         walk: None,
+        changes: None,
         hooks: "",
         output: Printed::Unknown,
         traits: 0,
@@ -261,6 +264,10 @@ impl Program {
 
     pub(super) const fn walking(self, walk: fn(&Words<'_>) -> Option<Walk>) -> Self {
         Self { walk: Some(walk), ..self }
+    }
+
+    pub(super) const fn changing(self, changes: fn(&Words<'_>) -> Vec<Change>) -> Self {
+        Self { changes: Some(changes), ..self }
     }
 
     pub(super) const fn printing(self, output: Printed) -> Self {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::access::{Certainty, Extent, Treatment};
 use crate::path::{Disk, file_name, is_within, join, parent};
-use crate::tree::{TreeUse, walk};
+use crate::tree::walk;
 use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Settings};
 
 pub(super) fn finding(access: &AccessKind, disk: &Disk, settings: &Settings) -> Option<Finding> {
@@ -42,7 +42,7 @@ fn breaks_a_seal(access: &AccessKind, disk: &Disk) -> bool {
             opening.target.path().is_some_and(|it| is_sealed(&it.target))
         }
         AccessKind::Tree(tree)
-            if tree.usage != TreeUse::Remove
+            if tree.usage.opens_files()
                 && sealed().any(|it| {
                     it.entry == Entry::Folder && disk.holds(tree.folder(), &it.target)
                 }) =>

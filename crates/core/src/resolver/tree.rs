@@ -8,7 +8,7 @@ use super::protection;
 use crate::access::Purpose;
 use crate::path::is_within;
 use crate::policy::Surface;
-use crate::tree::{Exclusion, TooLarge, TreeUse, walk};
+use crate::tree::{Exclusion, Source, TooLarge, TreeUse, walk};
 use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Rule, TreeAccess};
 
 /// The reason names them, so that one more try can leave them all out.
@@ -19,7 +19,8 @@ impl Judge<'_> {
     pub(super) fn tree(self, tree: &TreeAccess) -> Option<Finding> {
         let direction = match tree.usage {
             TreeUse::Show | TreeUse::Copy => Direction::Read,
-            TreeUse::Change | TreeUse::Remove => Direction::Write,
+            TreeUse::Change | TreeUse::Remove | TreeUse::Alter => Direction::Write,
+            TreeUse::Unpack => return None,
         };
         let mut surfaces = vec![Surface::Path(direction), Surface::External(direction)];
         if tree.exclusion == Exclusion::ToolGlob {
@@ -40,9 +41,9 @@ impl Judge<'_> {
         let is_new = |path: &str| {
             tree.copied_from.is_some() && self.disk.resolve(path).entry == Entry::Missing
         };
-        // A preset judges a folder that is made or removed as a whole. Only the user's own rules
-        // look inside it.
-        let is_whole = tree.usage == TreeUse::Remove || is_new(&tree.root);
+        // A preset judges a folder that is made, removed or altered as a whole. Only the user's
+        // own rules look inside it.
+        let is_whole = !tree.usage.opens_files() || is_new(&tree.root);
         let is_own = |rule: &Arc<Rule>| !rule.is_presets() && rule.action.restricts();
         let has_own_rule = |surface: &Surface<'_>| self.view.specific_rules(*surface).any(is_own);
         if is_whole && !surfaces.iter().any(has_own_rule) {
@@ -51,7 +52,8 @@ impl Judge<'_> {
         let counts = |file: &str, finding: &Finding| match &finding.rule {
             Some(_) if finding.is_by_guard() => !is_whole && !is_new(file),
             Some(rule) => !is_whole || is_own(rule),
-            None => true,
+            // A new mode leaves the gate's own files as they are.
+            None => tree.usage != TreeUse::Alter || tree.selection.source != Source::Disk,
         };
 
         let mut strictest: Option<Finding> = None;

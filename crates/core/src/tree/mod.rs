@@ -62,6 +62,8 @@ impl TreeAccess {
             TreeUse::Change if self.copied_from.is_some() => "put files in",
             TreeUse::Change => "change all in",
             TreeUse::Remove => "remove all in",
+            TreeUse::Alter => "change files in",
+            TreeUse::Unpack => "unpack into",
         }
     }
 }
@@ -75,6 +77,19 @@ pub(crate) enum TreeUse {
     Change,
     /// They go with their folder, which has an access of its own.
     Remove,
+    /// Their modes change, or git puts them back as they were. As for a removal, the command itself
+    /// is what a preset judges.
+    Alter,
+    /// The members of an archive could replace any of them. No rule can be tried on that, but undo
+    /// can save them.
+    Unpack,
+}
+
+impl TreeUse {
+    /// Whether what the files hold is read or written.
+    pub(crate) fn opens_files(self) -> bool {
+        matches!(self, Self::Show | Self::Copy | Self::Change)
+    }
 }
 
 /// How a program is told to leave a file out.
@@ -136,6 +151,26 @@ pub(crate) struct Selection {
     pub max_depth: Option<usize>,
     /// Each of these could match somewhere in the file.
     pub contents: Vec<Regex>,
+    /// If there are any, each file stands for the one that the first to fit it makes of its name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renamings: Vec<Renaming>,
+}
+
+/// A change to the end of a file's name, as from `.tgz` to `.tar`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Renaming {
+    pub from: String,
+    to: String,
+}
+
+impl Renaming {
+    pub(crate) fn new(from: &str, to: &str) -> Self {
+        Self { from: from.to_owned(), to: to.to_owned() }
+    }
+
+    pub(crate) fn first_applied(renamings: &[Self], path: &str) -> Option<String> {
+        renamings.iter().find_map(|it| Some([path.strip_suffix(&it.from)?, &it.to].concat()))
+    }
 }
 
 /// Where the names come from.
@@ -147,6 +182,8 @@ pub(crate) enum Source {
     /// Git's index.
     Tracked,
     Both,
+    /// What is on the disk and not in the index.
+    Untracked,
 }
 
 /// Which symlinks are followed, fewest first.
@@ -170,7 +207,13 @@ impl Selection {
     pub(crate) fn weight(&self) -> usize {
         let patterns = self.contents.iter().map(Regex::weight).sum::<usize>();
         let overrides = self.overrides.iter().map(IgnoreRule::weight).sum::<usize>();
-        size_of::<Self>() + self.files.weight() + self.folders.weight() + patterns + overrides
+        let renamings = self.renamings.iter().map(|it| it.from.len() + it.to.len()).sum::<usize>();
+        size_of::<Self>()
+            + renamings
+            + self.files.weight()
+            + self.folders.weight()
+            + patterns
+            + overrides
     }
 
     /// The same, narrowed to the files that pass `test`.

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::ignore::{IgnoreFiles, IgnoreStack};
-use super::{FileType, Links, Selection, Source, TreeAccess};
+use super::{FileType, Links, Renaming, Selection, Source, TreeAccess};
 use crate::Entry;
-use crate::path::{Disk, below, file_name, join};
+use crate::path::{Disk, below, file_name, join, parent};
 
 /// The walk was past the bound on one call's work, and stopped.
 pub(crate) struct TooLarge;
@@ -24,13 +24,22 @@ pub(crate) fn walk<T>(
     mut judge: impl FnMut(&str, bool) -> Option<T>,
     mut found: impl FnMut(&str, T) -> ControlFlow<()>,
 ) -> Result<(), TooLarge> {
-    let Some(source) = &tree.copied_from else { return walk_root(disk, tree, judge, found) };
-    let landing = |file: &str| join(&tree.root, below(source, file).unwrap_or(file_name(file)));
+    let renamings = &tree.selection.renamings;
+    if tree.copied_from.is_none() && renamings.is_empty() {
+        return walk_root(disk, tree, judge, found);
+    }
+    let landing = |file: &str| match &tree.copied_from {
+        Some(source) => join(&tree.root, below(source, file).unwrap_or(file_name(file))),
+        None => Renaming::first_applied(renamings, file).unwrap_or_else(|| file.to_owned()),
+    };
     let judge_landing = |file: &str, _| {
         let file = landing(file);
         judge(&file, disk.resolve(&file).through_link)
     };
-    let from = TreeAccess { root: source.clone(), ..tree.clone() };
+    let from = TreeAccess {
+        root: tree.copied_from.as_ref().unwrap_or(&tree.root).clone(),
+        ..tree.clone()
+    };
     walk_root(disk, &from, judge_landing, |file, said| found(&landing(file), said))
 }
 
@@ -86,6 +95,9 @@ where
         // The whole machine is past the bound, and it is no use finding that out.
         if root == "/" && self.selection.max_depth.is_none_or(|depth| depth > 2) {
             return ControlFlow::Break(Stop::TooLarge);
+        }
+        if self.selection.source == Source::Untracked {
+            return self.on_disk(true);
         }
         let has_index = self.selection.source != Source::Disk && self.tracked()?;
         match self.selection.source {
@@ -226,6 +238,9 @@ where
         if self.selection.skips_unchanged && self.disk.is_as_staged(path) {
             return ControlFlow::Continue(());
         }
+        if self.selection.source == Source::Untracked && is_tracked(self.disk, path) {
+            return ControlFlow::Continue(());
+        }
         // What is not plain text could match in any way.
         let rules_out = |regex: &super::Regex| {
             self.disk.text(path).and_then(|text| regex.matches(&text)) == Some(false)
@@ -243,6 +258,12 @@ where
             ControlFlow::Break(Stop::TooLarge)
         }
     }
+}
+
+fn is_tracked(disk: &Disk, path: &str) -> bool {
+    let Some(top) = disk.checkout_around(parent(path)) else { return false };
+    let name = below(&top, path).unwrap_or_default();
+    disk.tracked(&top).is_some_and(|files| files.iter().any(|file| file.path == name))
 }
 
 /// Whether overrides, ignore files or being hidden leave an entry out. They rank in that order, as

@@ -69,8 +69,8 @@ const fn puts(operands: &'static [Role]) -> Program {
 
 const REMOVES: Program = takes(&[Remove]).is(EDIT).granted(Exact);
 
-const CHANGES_MODE: Program = takes(&[Text, Restrict]).is(EDIT).and(&[
-    (Flag, "-R|--recursive -f|--silent|--quiet -v|--verbose -c|--changes"),
+const CHANGES_MODE: Program = takes(&[Text, Restrict]).is(EDIT).changing(walks::attributes).and(&[
+    (Flag, "-R|--recursive -H -L -P -f|--silent|--quiet -v|--verbose -c|--changes"),
     (Takes(Named), "--reference"),
     (Operands(Text, Restrict), "--reference"),
 ]);
@@ -126,7 +126,7 @@ pub(super) const TABLE: &Table = table! {
         (Flag, "-f|--force -d|--dir -v|--verbose -i|--interactive --no-preserve-root"),
         (Operands(Remove, RemoveTree), "-r|-R|--recursive"),
     ]),
-    "rimraf" => REMOVES.taking(&[RemoveTree]),
+    "rimraf" => REMOVES.taking(&[RemoveTree]).changing(walks::removed_by_glob),
     "rmdir" | "unlink" | "trash" | "trash-put" => REMOVES,
     "shred" | "srm" => REMOVES
         .by(|words| by_operands(words, EDIT, DISCARD))
@@ -150,6 +150,9 @@ pub(super) const TABLE: &Table = table! {
     // A mode such as `-x` reads as an option, so the first operand may already be a file.
     "chmod" => CHANGES_MODE.with(&[(Operands(Text, Restrict), "-r -w -x -X -s -t -u -g -o")]),
     "chown" | "chgrp" => CHANGES_MODE,
+    "setfacl" | "chattr" | "chcon" | "chflags" => UNLISTED
+        .changing(walks::attributes)
+        .with(&[(Flag, "-R|--recursive -L|--logical")]),
     "dd" => takes(&[Dd]).is(EDIT).granted(Exact),
     "patch" => takes(&[Both, Read]).is(EDIT).with(&[
         (Takes(Text), "-p|--strip -F -z"),

@@ -66,6 +66,7 @@ const BRANCH: Program =
     PLAIN.by(branch).printing(Printed::Revision).implying(branch_implies).and(REF_FILTERS).with(&[
         (Flag, "-v|--verbose -q|--quiet -r|--remotes -a|--all --show-current -f|--force"),
         (Flag, "-d|--delete -m|--move -c|--copy -t|--track --unset-upstream --edit-description"),
+        (Flag, "--no-track"),
         (Takes(Text), "-u|--set-upstream-to"),
         (Implies("-d -f"), "-D"),
         (Implies("-m -f"), "-M"),
@@ -79,18 +80,20 @@ const TAG: Program = PLAIN.by(tag).and(REF_FILTERS).with(&[
     (Takes(Read), "-F|--file"),
 ]);
 
-const CHECKOUT: Program = GUESSES.by(checkout).hooked("post-checkout").with(&[
-    (Flag, "-q|--quiet -d|--detach -t|--track -m|--merge"),
-    (Takes(Text), "-b -B --orphan --conflict -U|--unified --inter-hunk-context"),
-    (Attached(Guess), "--pathspec-from-file"),
-    (Adds(DISCARD), "-f|--force -B -p|--patch --ours --theirs --pathspec-from-file"),
-]);
+const CHECKOUT: Program =
+    GUESSES.by(checkout).hooked("post-checkout").changing(walks::git_checkout).with(&[
+        (Flag, "-q|--quiet -d|--detach -t|--track --no-track -m|--merge"),
+        (Takes(Text), "-b -B --orphan --conflict -U|--unified --inter-hunk-context"),
+        (Attached(Guess), "--pathspec-from-file"),
+        (Adds(DISCARD), "-f|--force -B -p|--patch --ours --theirs --pathspec-from-file"),
+    ]);
 
-const RESTORE: Program = GUESSES.by(restore).hooked("post-checkout").with(&[
-    (Flag, "-S|--staged -W|--worktree -q|--quiet -p|--patch"),
-    (Takes(Text), "-s|--source --conflict -U|--unified --inter-hunk-context"),
-    (Takes(Read), "--pathspec-from-file"),
-]);
+const RESTORE: Program =
+    GUESSES.by(restore).hooked("post-checkout").changing(walks::git_restore).with(&[
+        (Flag, "-S|--staged -W|--worktree -q|--quiet -p|--patch"),
+        (Takes(Text), "-s|--source --conflict -U|--unified --inter-hunk-context"),
+        (Takes(Read), "--pathspec-from-file"),
+    ]);
 
 const CONFIG: Program = takes(&[SettingKey]).by(config).granted(NextWord).with(&[
     (
@@ -108,14 +111,19 @@ const CONFIG: Program = takes(&[SettingKey]).by(config).granted(NextWord).with(&
 ]);
 
 /// Its first operand may be a path, so it is not read as a subcommand.
-const STASH: Program = GUESSES.by(stash).granted(NextWord).walking(walks::git_stash).with(&[
-    (Flag, "-u|--include-untracked -a|--all -k|--keep-index -q|--quiet -p|--patch --index"),
-    (Flag, "--stat --numstat --shortstat --name-only --name-status --oneline"),
-    (Attached(Text), "--format --pretty --date"),
-    (Takes(Text), "-m|--message"),
-    (TakesNumber, "-n"),
-    (Takes(Read), "--pathspec-from-file"),
-]);
+const STASH: Program = GUESSES
+    .by(stash)
+    .granted(NextWord)
+    .walking(walks::git_stash)
+    .changing(walks::git_stash_away)
+    .with(&[
+        (Flag, "-u|--include-untracked -a|--all -k|--keep-index -q|--quiet -p|--patch --index"),
+        (Flag, "--stat --numstat --shortstat --name-only --name-status --oneline"),
+        (Attached(Text), "--format --pretty --date"),
+        (Takes(Text), "-m|--message"),
+        (TakesNumber, "-n"),
+        (Takes(Read), "--pathspec-from-file"),
+    ]);
 
 const CLONE: Program = takes(&[MaybeRead, Replace]).is(NETWORK.and(EDIT)).with(&[
     (Takes(Text), "-b|--branch -o|--origin -j|--jobs --depth --filter --shallow-since"),
@@ -174,20 +182,22 @@ const SUBCOMMANDS: &Table = table! {
     "branch" => BRANCH,
     "tag" => TAG,
     "checkout" => CHECKOUT,
-    "switch" => PLAIN.is(EDIT).hooked("post-checkout").with(&[
+    "switch" => PLAIN.is(EDIT).hooked("post-checkout").changing(walks::git_reset).with(&[
         (Takes(Text), "-c|--create -C|--force-create"),
         (Adds(DISCARD), "-f|--force|--discard-changes -C"),
     ]),
     "restore" => RESTORE,
     "reset" => takes(&[MaybeNamed])
         .is(EDIT)
+        .changing(walks::git_reset)
         .with(&[(Flag, "--soft --mixed --keep -q|--quiet"), (Adds(DISCARD), "--hard --merge")]),
-    "clean" => does(DISCARD).with(&[
+    "clean" => does(DISCARD).changing(walks::git_clean).with(&[
         (Flag, "-f|--force -d -x -X -q|--quiet -i|--interactive"),
         (Takes(Text), "-e|--exclude"),
         (Only(READ), "-n|--dry-run"),
     ]),
-    "rm" => takes(&[Remove]).by(remove).with(&[
+    "rm" => takes(&[Remove]).by(remove).changing(walks::git_rm).with(&[
+        (Takes(Read), "--pathspec-from-file"),
         (Flag, "-f|--force -r -q|--quiet --ignore-unmatch"),
         (Operands(Remove, Text), "--cached -n"),
         (Only(READ), "-n|--dry-run"),
@@ -223,7 +233,9 @@ const SUBCOMMANDS: &Table = table! {
     "update-index" | "write-tree" | "commit-tree" | "repack" | "pack-refs"
     | "rerere" | "replace" => does(EDIT),
     "update-ref" => does(EDIT).with(&[(Adds(DISCARD), "-d")]),
-    "checkout-index" => does(EDIT).with(&[(Adds(DISCARD), "-f|--force")]),
+    "checkout-index" => does(EDIT)
+        .changing(walks::git_checkout_index)
+        .with(&[(Flag, "-a|--all"), (Adds(DISCARD), "-f|--force")]),
     "gc" => PLAIN.hooked("pre-auto-gc").is(EDIT)
         .with(&[(Attached(Text), "--prune"), (Adds(DISCARD), "--prune")]),
     "prune" => does(DISCARD).with(&[(Only(READ), "-n|--dry-run")]),
@@ -232,6 +244,7 @@ const SUBCOMMANDS: &Table = table! {
     "notes" => PLAIN.by(listing_or_edit).and(WITH_MESSAGE),
     "sparse-checkout" | "bundle" => by_verb(listing_or_edit),
     "worktree" => by_verb(worktree)
+        .changing(walks::git_worktree)
         .hooked("post-checkout")
         .with(&[(Flag, "-f|--force -v|--verbose --porcelain -z"), (Takes(Text), "-b -B")]),
     "difftool" | "mergetool" => takes(&[Revision]).with(&[(Takes(ShellText), "-x|--extcmd")]),

@@ -1,61 +1,15 @@
 //! The subcommands of git that show, stage or list the files of pathspecs.
 
+use super::pathspec::Pathspec;
 use super::searching::pattern;
 use super::{MOST_FILTERS, Prints, Walk};
 use crate::programs::{Role, Words};
-use crate::tree::{Exclusion, Glob, Regex, RegexSyntax, Selection, Source, Test, TreeUse};
+use crate::tree::{Exclusion, Regex, RegexSyntax, Selection, Source, Test, TreeUse};
 use crate::value::Value;
 
 /// The options with which `git log` and its kin print a diff.
 pub(in crate::programs) const PATCH_OPTIONS: &str = "-p -U -c --cc -W --binary --patch-with-stat \
     --patch-with-raw --remerge-diff --diff-merges --word-diff --color-words --word-diff-regex --check";
-
-/// One pathspec, without its magic.
-struct Pathspec<'a> {
-    path: &'a str,
-    is_excluded: bool,
-    is_from_top: bool,
-    ignores_case: bool,
-}
-
-impl<'a> Pathspec<'a> {
-    fn parse(text: &'a str) -> Self {
-        let (magic, path) = match (text.strip_prefix(":("), text.strip_prefix(':')) {
-            (Some(rest), _) => rest.split_once(')').unwrap_or((rest, "")),
-            (None, Some(rest)) => {
-                rest.split_at(rest.len() - rest.trim_start_matches(['/', '!', '^']).len())
-            }
-            (None, None) => ("", text),
-        };
-        Self {
-            path: path.trim_start_matches("./").trim_end_matches('/'),
-            is_excluded: magic.contains(['!', '^']) || magic.contains("exclude"),
-            is_from_top: magic.contains('/') || magic.contains("top"),
-            ignores_case: magic.contains("icase"),
-        }
-    }
-
-    /// Whether it does not start from the working folder, or leaves it.
-    fn is_elsewhere(&self) -> bool {
-        self.is_from_top || self.path.starts_with('/') || self.path.contains("..")
-    }
-
-    /// `is_from_top` says that the paths are tested from the top of the checkout, from where the
-    /// working folder is not known.
-    fn test(&self, is_from_top: bool) -> Test {
-        let path = self.path.replace("**/", "*");
-        let path = match self.path {
-            _ if self.path.starts_with('/') || self.path.contains("..") => return Test::Maybe,
-            "" | "." => {
-                return if is_from_top && !self.is_from_top { Test::Maybe } else { Test::TRUE };
-            }
-            _ if is_from_top && !self.is_from_top => format!("*{path}"),
-            _ => path,
-        };
-        let glob = |text: String| Test::Path(Glob::new(text, self.ignores_case));
-        Test::any([glob(format!("{path}/*")), glob(path)])
-    }
-}
 
 /// The files that `pathspecs` name. With none, that is the whole checkout if `all_from_top`, and
 /// otherwise the working folder.

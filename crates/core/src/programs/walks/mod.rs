@@ -1,26 +1,51 @@
 //! Which files a recursive command goes through, by its own options and filters.
 //!
-//! Each function here is named in the table, and turns a command's words into a [`Walk`]. A filter
-//! that is not understood is left out, so a walk can only be too wide.
+//! Each function here is named in the table, and turns a command's words into a [`Walk`], or into
+//! each [`Change`] that it makes. A filter that is not understood is left out, so a walk can only be
+//! too wide.
 
+mod changing;
 mod copying;
 mod find;
 mod git;
+mod git_changes;
+mod pathspec;
 mod searching;
 
+pub(super) use changing::{Compression, attributes, removed_by_glob, untar, unzip, zip_away};
 pub(super) use copying::{compress, copy, diff, tar, upload, zip};
 pub(super) use find::{fd, find, ls};
 pub(super) use git::{
     PATCH_OPTIONS, git_add, git_archive, git_commit, git_diff, git_grep, git_names, git_stash,
 };
+pub(super) use git_changes::{
+    git_checkout, git_checkout_index, git_clean, git_reset, git_restore, git_rm, git_stash_away,
+    git_worktree,
+};
 pub(super) use searching::{grep, other_search, ripgrep};
 pub(crate) use searching::{overrides, type_test};
 
+use super::Role;
 use crate::tree::{Exclusion, Regex, Selection, Test, TreeUse};
 use crate::value::Value;
 
 /// More filters than this are not followed, since each is tried on every file.
 const MOST_FILTERS: usize = 64;
+
+/// What makes a word a pattern, to a program that expands those itself.
+const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
+
+/// Something that a command changes, beyond what the roles of its words say.
+pub(crate) enum Change {
+    File(Value, Role),
+    Tree(Box<Walk>),
+}
+
+impl From<Walk> for Change {
+    fn from(walk: Walk) -> Self {
+        Self::Tree(Box::new(walk))
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Walk {
@@ -29,7 +54,11 @@ pub(crate) struct Walk {
     pub roots: Vec<Value>,
     /// Whether it starts from the top of the checkout instead.
     pub starts_at_top: bool,
+    /// Whether a root is a worktree of git's, for which the end of its path will do.
+    pub names_worktree: bool,
     pub selection: Selection,
+    /// Whether it is only known at run time which of those files are meant.
+    pub is_run_time: bool,
     /// What it does with the files in a folder, if it opens them at all.
     pub usage: Option<TreeUse>,
     pub exclusion: Exclusion,
@@ -69,6 +98,12 @@ impl Walk {
     pub(crate) fn contents(&self) -> &[Regex] {
         &self.selection.contents
     }
+}
+
+/// The folder that holds all that `glob` can match, with its last `/`.
+fn folder_before_wildcard(glob: &str) -> &str {
+    let literal = glob.split(WILDCARDS).next().unwrap_or_default();
+    literal.rfind('/').and_then(|slash| glob.get(..=slash)).unwrap_or_default()
 }
 
 /// `make` of a known value.

@@ -1,6 +1,7 @@
 //! What assignments and programs do: the accesses that they come to.
 
 mod assignment;
+mod changes;
 mod code;
 mod copies;
 mod data_flow;

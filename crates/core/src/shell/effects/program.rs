@@ -178,6 +178,7 @@ impl Analysis<'_> {
         }
         self.note_download(invocation);
         self.record_git_config(invocation);
+        self.record_changes(invocation);
         let walk = self.record_walk(invocation);
         if let Some(walk) = &walk {
             self.record_landings(invocation, walk);
