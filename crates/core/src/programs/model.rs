@@ -19,6 +19,8 @@ pub(super) enum Effect {
     /// It takes the next word if that is a number. This is for an option that takes one in GNU's
     /// program and none in BSD's, or the other way round.
     TakesNumber,
+    /// The same, if the next word is empty.
+    TakesEmpty,
     /// The command has these kinds too.
     Adds(Kinds),
     /// The command has this kind in place of what it would change, as in a dry run.

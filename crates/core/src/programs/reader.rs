@@ -10,7 +10,6 @@ use crate::value::{Field, Uncertainty, Value};
 
 const NOT_UNDERSTOOD: &str = "it runs a command, and one of its options is not understood";
 const NOT_FOLLOWED: &str = "it runs something in a way that is not followed";
-const DIFFERS_BY_SYSTEM: &str = "GNU's and BSD's sed take different words for its script";
 
 /// Reads the words after the program's name, which `reading` has taken.
 pub(super) fn read(reading: Reading, fields: &[Field]) -> Reading {
@@ -313,12 +312,6 @@ impl<'a> Reader<'a> {
             let length = if let Some(option) = self.option(name) {
                 let value_at = (attaches && after < word.text.len()).then_some(after);
                 let takes_value = self.apply(option, value_at);
-                if name == "-i"
-                    && self.reading.entry.operands.first() == Some(&Role::Sed)
-                    && self.next_word().is_some_and(|next| next.is(""))
-                {
-                    self.read_empty_suffix();
-                }
                 if !takes_value || !attaches {
                     continue;
                 }
@@ -373,20 +366,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// BSD's `sed -i ''` takes the empty word as its suffix, and GNU's as its script. That script
-    /// changes nothing, unless sed is quiet: then it empties each file.
-    fn read_empty_suffix(&mut self) {
-        let is_quiet = |word: &str| match word.strip_prefix("--") {
-            Some(name) => name.starts_with('q') || name.starts_with("si"),
-            None => word.starts_with('-') && word.contains('n'),
-        };
-        if self.fields.iter().any(|field| is_quiet(&field.value.text)) {
-            self.reading.obscurity = Some(DIFFERS_BY_SYSTEM);
-        } else {
-            self.reading.usages.push(Usage::Value);
-        }
-    }
-
     fn option(&self, name: &str) -> Option<Listed> {
         if self.options == Options::Foreign { None } else { self.reading.entry.option(name) }
     }
@@ -428,6 +407,9 @@ impl<'a> Reader<'a> {
                 (Effect::TakesNumber, None)
                     if self.next_word().is_some_and(|it| it.widened() == Uncertainty::Number) =>
                 {
+                    self.take_value(Role::Text);
+                }
+                (Effect::TakesEmpty, None) if self.next_word().is_some_and(|it| it.is("")) => {
                     self.take_value(Role::Text);
                 }
                 (Effect::Adds(kinds), _) => given.adds |= kinds,

@@ -1,6 +1,29 @@
-//! Finds the commands of a `sed` script that reach files or run programs.
+//! Finds the commands of a `sed` script that reach files or run programs, and the word that
+//! GNU's sed would not take for the script.
 
-use super::Embedded;
+use super::reading::could_be_option;
+use super::{Change, Embedded, Role, Words};
+use crate::value::Value;
+
+/// The table reads `sed -i '' WORD` as BSD does, with an empty suffix and then the script. To GNU's
+/// sed the script is empty and WORD is a file, which it writes again, or empties if it is quiet.
+pub(super) fn script_as_file(words: &Words<'_>) -> Vec<Change> {
+    let is_empty = |index: usize| words.fields.get(index).is_some_and(|it| it.value.is(""));
+    if !words.given("-i").any(|option| is_empty(option.index + 1)) {
+        return Vec::new();
+    }
+    let Some(script) = words.operands_with(&[Role::Sed]).next() else { return Vec::new() };
+    let could_hide_flag = |word: &Value| {
+        could_be_option(word) && (*word != script || word.splits())
+            || word.unknown.is_some() && word.known_start().starts_with('-')
+    };
+    // A known word only counts if a file has that name. An unknown one could be any file, which is
+    // only worth a prompt where that could be emptied.
+    let counts = script.unknown.is_none()
+        || words.has("-n")
+        || words.fields.iter().any(|field| could_hide_flag(&field.value));
+    if counts { vec![Change::File(script, Role::EditedOrExpression)] } else { Vec::new() }
+}
 
 pub(crate) fn sed_effects(script: &str) -> Vec<Embedded> {
     let mut effects = Vec::new();

@@ -1,17 +1,19 @@
 //! Programs that read and filter text.
 
 use super::terms::*;
+use crate::programs::sed::script_as_file;
 use crate::secrecy::is_secret_name;
 
 const FILTERS: Program = READS.printing(Printed::SameLines);
 
-const SED: Program = takes(&[Sed, Read]).is(READ).with(&[
+const SED: Program = takes(&[Sed, Read]).is(READ).changing(script_as_file).with(&[
     (Flag, "-n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -a"),
     (Flag, "-z|--null-data --debug --follow-symlinks --posix --sandbox"),
     (Takes(Sed), "-e|--expression"),
     (Takes(Script), "-f|--file"),
     (TakesNumber, "-l|--line-length"),
     (Attached(Text), "-i|-I|--in-place"),
+    (TakesEmpty, "-i"),
     (Operands(Sed, Read), "-e -f"),
     (Operands(Read, Edit), "-i"),
 ]);

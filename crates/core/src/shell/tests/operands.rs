@@ -55,7 +55,9 @@ fn writes_that_hide_in_a_reading_command_are_marked() {
             ),
             ("tee -a x", "w! x"),
             ("sed -ni p x; sed -i '' p y; sed --in-pl -e p z", "rw! x, rw! y, rw! z"),
-            ("sed -n -i '' x; sed -i '' --quiet y; sed -ni '' z", "rw! x, rw! y, rw! z"),
+            ("sed -n -i '' b.txt; sed -i '' --quiet b.txt", "rw! b.txt, rw! b.txt"),
+            ("sed -ni '' b.txt; sed -n -i.bak '' x", "rw! b.txt, rw! x"),
+            ("sed -n -i '' /x/p y; sed -i '' \"s/x/$(id -u)/\" z", "rw! y, rw! z"),
             ("sed 's/[/]/b/w x' y; sed '1r z'", "w! x, r y, r z"),
             ("awk '{ print > \"x\" }'", "w! x"),
             ("sort -ro x; sort --out y; uniq a z", "w! x, w! y, r a, w! z"),
@@ -143,4 +145,13 @@ fn an_inherited_here_document_is_placed_within_the_line() {
     for span in super::accesses(line).iter().filter_map(|access| access.span) {
         assert!(line.get(span.start..span.end).is_some(), "{span:?}");
     }
+}
+
+#[test]
+fn a_quiet_flag_in_an_unknown_word_does_not_hide_the_file_that_sed_empties() {
+    let policy = "* = allow; bash: * = allow; path_write: b.txt = deny";
+    let lines = ["sed -$x -i '' b.txt", "sed -i '' b.txt $(cat o)", "sed -i '' \"-$x\" b.txt"];
+    check_verdicts(policy, Verdict::Deny, &lines);
+    let lines = ["sed -$x -i '' \"$(ls)\"", "sed -n -i '' \"$(ls)\""];
+    check_verdicts(policy, Verdict::Person, &lines);
 }
