@@ -117,3 +117,17 @@ fn what_rsync_would_replace_is_saved() {
     undo(&home, &[]).success();
     assert_eq!(tree(&home), before);
 }
+
+#[test]
+fn a_removed_worktree_comes_back_with_its_ignored_files() {
+    let home = shop();
+    home.shell("git worktree add -q ../trees/fix; echo '*.local' > .git/info/exclude");
+    home.write("trees/fix/src/my.local", "mine");
+    for words in ["../trees/fix", "fix", "--force ../trees/fix", "-f trees/fix"] {
+        act(&home, &format!("git worktree remove {words}"));
+        assert!(!home.exists("trees/fix"), "{words}");
+        undo(&home, &[]).success();
+        assert_eq!(home.read("trees/fix/src/my.local"), "mine", "{words}");
+        assert_eq!(printed(&home, "git -C ../trees/fix status -sb"), "## fix\n", "{words}");
+    }
+}

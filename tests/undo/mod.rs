@@ -115,6 +115,49 @@ fn each_change_is_undone_and_so_is_the_undo() {
 }
 
 #[test]
+fn what_is_replaced_under_a_name_that_the_line_does_not_hold_comes_back() {
+    let home = shop();
+    home.shell(
+        "echo new > src/new; tar cf ../a.tar src; rm src/new; python3 -m zipfile -c ../a.zip src/a
+         echo packed | gzip > src/a.gz; echo mine > src/a; echo mine > a; echo mine > src/lib/b
+         mkdir out; echo old > out/old",
+    );
+    let before = tree(&home);
+    for line in [
+        "tar xf ../a.tar",
+        "tar xf ../a.tar -C .",
+        "unzip -qo ../a.zip",
+        "gunzip -f src/a.gz",
+        "gunzip -rf src",
+        "gzip -r out",
+        "echo new > out/a; cp out/* src/",
+        "mkdir -p t/lib; echo new > t/lib/b; cp -r t/* src",
+        "echo new | gzip > a.gz; gunzip -f *.gz",
+        "echo new > a.new; for f in *.new; do mv $f ${f%.new}; done",
+    ] {
+        // Only the program's own effect is needed, and not every machine has unzip.
+        let said = announce(&home, line);
+        assert!(!said.contains(r#""ask""#), "{line}: {said}");
+        home.shell(&line.replace("unzip -qo ../a.zip", "python3 -m zipfile -e ../a.zip ."));
+        feed(&mut hook(&home), payload("PostToolUse", line)).success();
+        assert_ne!(tree(&home), before, "{line}");
+        let ran = undo(&home, &[]);
+        assert_eq!(tree(&home), before, "{line}: {ran:?}");
+    }
+}
+
+#[test]
+fn an_archive_beside_a_file_that_is_too_large_to_save_does_not_ask() {
+    let home = shop();
+    home.write("project/big", vec![1; 2 << 20]).shell("tar cf ../a.tar src; echo mine > src/a");
+    home.write(USER_POLICY, r#"{"extends": "standard", "undoMaxMegabytes": 1}"#);
+    home.run(&["authorize", "bash", "tar xf a.tar"]).success();
+    home.shell("tar xf ../a.tar");
+    undo(&home, &[]).success();
+    assert_eq!((home.read("project/src/a"), home.exists("project/big")), ("mine\n".into(), true));
+}
+
+#[test]
 fn it_shows_the_diff_and_does_nothing_without_a_yes() {
     let home = shop();
     act(&home, "printf 'new\\033[2J\\n' > src/a");

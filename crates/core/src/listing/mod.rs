@@ -22,7 +22,7 @@ pub(crate) fn list_accesses(
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
 ) -> Vec<Access> {
-    list(call, disk, effects, None)
+    list(call, disk, effects, None, false)
 }
 
 /// The same, with the commands that lose work.
@@ -32,7 +32,16 @@ pub(crate) fn list_losses(
     effects: &BTreeMap<String, CommandEffects>,
 ) -> (Vec<Access>, Vec<Loss>) {
     let mut losses = Vec::new();
-    (list(call, disk, effects, Some(&mut losses)), losses)
+    (list(call, disk, effects, Some(&mut losses), false), losses)
+}
+
+/// The accesses that `call` would have if no glob in it were expanded.
+pub(crate) fn list_unglobbed(
+    call: &ToolCall,
+    disk: &Disk,
+    effects: &BTreeMap<String, CommandEffects>,
+) -> Vec<Access> {
+    list(call, disk, effects, None, true)
 }
 
 fn list(
@@ -40,6 +49,7 @@ fn list(
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
     mut losses: Option<&mut Vec<Loss>>,
+    keeps_globs: bool,
 ) -> Vec<Access> {
     disk.begin_call();
     let project = &disk.workspace().project;
@@ -80,6 +90,7 @@ fn list(
                     shell::Extras {
                         is_unfiltered: call.is_unfiltered,
                         losses: losses.as_deref_mut(),
+                        keeps_globs,
                     },
                     &mut accesses,
                 );

@@ -7,7 +7,12 @@ use crate::undo::GitLoss;
 const OVERWRITE_THE_CHECKOUT: &str =
     "reset switch checkout-index read-tree merge cherry-pick revert rebase am apply deinit update";
 
-/// `words` are those of a git command of kind `discard`.
+/// Whether a git command that is no `discard` deletes ignored files all the same.
+pub(crate) fn loses_ignored_files(words: &Words<'_>) -> bool {
+    words.subcommand() == "worktree" && words.operand(0) == "remove"
+}
+
+/// `words` are those of a git command of kind `discard`, or of one that [`loses_ignored_files`].
 pub(crate) fn git_losses(words: &Words<'_>) -> Vec<GitLoss> {
     let all_tracked = GitLoss::Tracked(Vec::new());
     let name = words.subcommand();
@@ -22,7 +27,12 @@ pub(crate) fn git_losses(words: &Words<'_>) -> Vec<GitLoss> {
         "stash" => vec![GitLoss::Refs, all_tracked],
         "tag" | "update-ref" => vec![GitLoss::Refs],
         "branch" if words.has("-d") => vec![GitLoss::Refs],
-        "worktree" => vec![GitLoss::Worktree(words.operand(1).to_owned())],
+        "worktree" => {
+            vec![GitLoss::Worktree {
+                name: words.operand(1).to_owned(),
+                is_forced: words.has("-f"),
+            }]
+        }
         _ => vec![GitLoss::History],
     };
     let moves_branch = match name {

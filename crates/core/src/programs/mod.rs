@@ -30,7 +30,7 @@ pub(crate) use awk::awk_effects;
 pub(crate) use jq::jq_effects;
 use lists::each_name;
 pub(crate) use lists::is_listed;
-pub(crate) use losses::git_losses;
+pub(crate) use losses::{git_losses, loses_ignored_files};
 pub(crate) use model::{Dialect, Grant, Handling, PLAIN, Printed, Program, Trait};
 pub(crate) use reading::{Argument, Reading};
 pub(crate) use role::Role;

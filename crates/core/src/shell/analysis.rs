@@ -28,6 +28,7 @@ pub(super) struct Analysis<'a> {
     pub is_unfiltered: bool,
     /// The commands that lose work, if they are asked for.
     pub losses: Option<&'a mut Vec<Loss>>,
+    pub keeps_globs: bool,
     pub report: Report<'a>,
     pub budget: Budget,
     pub quota: Quota,
@@ -68,6 +69,7 @@ impl<'a> Analysis<'a> {
             declared_effects,
             is_unfiltered: false,
             losses: None,
+            keeps_globs: false,
             report: Report::new(accesses),
             budget: Budget::for_line(line.text.len()),
             quota: Quota::new(),

@@ -91,6 +91,8 @@ pub(crate) struct Extras<'a> {
     pub is_unfiltered: bool,
     /// Where the commands that lose work go.
     pub losses: Option<&'a mut Vec<Loss>>,
+    /// Whether globs are left as they are.
+    pub keeps_globs: bool,
 }
 
 pub(crate) fn list_accesses(
@@ -98,7 +100,7 @@ pub(crate) fn list_accesses(
     folder: &str,
     disk: &Disk,
     effects: &BTreeMap<String, CommandEffects>,
-    Extras { is_unfiltered, losses }: Extras<'_>,
+    Extras { is_unfiltered, losses, keeps_globs }: Extras<'_>,
     accesses: &mut Vec<Access>,
 ) {
     if command.len() > MAX_COMMAND_BYTES {
@@ -109,6 +111,7 @@ pub(crate) fn list_accesses(
         let mut analysis = Analysis::new(command, folder, disk, effects, accesses);
         analysis.is_unfiltered = is_unfiltered;
         analysis.losses = losses;
+        analysis.keeps_globs = keeps_globs;
         analysis.run_line();
     }
 }

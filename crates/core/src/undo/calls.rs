@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use super::at_risk::WILDCARDS;
 use super::{Change, Extent, Need, Snapshot, SnapshotOwner, Undo, UndoStore, is_disposable};
 use crate::access::{self, Certainty, PathUser};
 use crate::kind::sets::DISCARD;
-use crate::listing::list_losses;
+use crate::listing::{list_losses, list_unglobbed};
 use crate::masking::Blanks;
 use crate::path::{Disk, file_name, join, parent};
 use crate::tree::{TreeUse, walk};
@@ -53,6 +54,10 @@ pub(crate) fn save_before(
     let mut plan = Plan { disk, changes: Vec::new(), gap: None };
     accesses.iter().for_each(|access| plan.add_access(access));
     losses.iter().for_each(|loss| plan.add_loss(loss));
+    let commands = accesses.iter().filter(|it| it.kinds().is_some());
+    if call.command().is_some_and(|line| line.contains(WILDCARDS)) && commands.count() > 1 {
+        plan.add_late_matches(&list_unglobbed(call, disk, &settings.command_effects));
+    }
     plan.changes.sort_by_key(|change| change.need);
 
     let mut snapshot = start_snapshot(store, resolver, call, &summary);
@@ -74,7 +79,9 @@ fn changes_files(access: &Access) -> bool {
         AccessKind::Path(path) => {
             path.direction != Direction::Read && path.certainty != Certainty::Possible
         }
-        AccessKind::Tree(tree) => tree.usage == TreeUse::Change,
+        AccessKind::Tree(tree) => {
+            matches!(tree.usage, TreeUse::Change | TreeUse::Remove | TreeUse::Unpack)
+        }
         _ => access.kinds().is_some_and(|kinds| kinds.overlaps(DISCARD)),
     }
 }
@@ -114,6 +121,9 @@ impl Plan<'_> {
             // Its destination has an access of its own.
             AccessKind::Tree(tree) if tree.copied_from.is_some() => {}
             AccessKind::Tree(tree) if tree.usage == TreeUse::Change => self.add_tree(tree),
+            AccessKind::Tree(tree) if tree.usage == TreeUse::Unpack => {
+                self.add_at_risk(vec![tree.folder().to_owned()]);
+            }
             AccessKind::Unknown { .. } => self.gap = Some("part of the line cannot be followed"),
             _ => {}
         }

@@ -26,7 +26,11 @@ pub(crate) enum GitLoss {
     },
     /// It deletes a branch, a tag or a stash.
     Refs,
-    Worktree(String),
+    /// Without force, git only removes one that has no changes, but its ignored files go too.
+    Worktree {
+        name: String,
+        is_forced: bool,
+    },
     /// It moves the branch that is checked out, along with its files.
     Commits,
     /// It moves another branch, or drops what git would bring one back from.
@@ -63,18 +67,42 @@ impl Plan<'_> {
                 }
             }
             GitLoss::Refs => self.add(common_dir, Extent::Refs, Need::Required),
-            GitLoss::Worktree(path) => match disk.resolve(&join(folder, path)) {
-                found if found.entry == Entry::Folder => {
-                    self.add(found.target, Extent::Everything, Need::Required);
-                    self.add(join(&common_dir, "worktrees"), Extent::Everything, Need::Required);
-                }
-                _ => self.gap = Some("the worktree is not named by its path"),
-            },
+            GitLoss::Worktree { name, is_forced } => {
+                let path = disk.worktree_named(folder, name).unwrap_or_else(|| join(folder, name));
+                self.add_worktree(&disk.resolve(&path).target, *is_forced);
+            }
             GitLoss::Commits => {
                 self.gap.get_or_insert("files are saved, but only `git reflog` keeps the commits");
             }
             GitLoss::History => self.gap = Some("askgate does not save git's history"),
         }
+    }
+
+    fn add_worktree(&mut self, top: &str, is_forced: bool) {
+        let Some(git_dir) = self.disk.git_dir(top).filter(|it| !is_within(top, it)) else {
+            self.gap = Some("its worktree cannot be found");
+            return;
+        };
+        if is_forced {
+            self.add(top.to_owned(), Extent::Everything, Need::Required);
+            return self.add(git_dir, Extent::Everything, Need::Required);
+        }
+        self.add_untracked(top, &[top.to_owned()], true, Need::Required);
+        self.add(git_dir, Extent::Everything, Need::Wanted);
+        self.add(top.to_owned(), Extent::Everything, Need::Wanted);
+    }
+
+    /// The changed and the untracked files in `scope`, in the checkout at `top`.
+    pub(super) fn add_uncommitted(&mut self, top: &str, scope: &[String]) {
+        for file in self.disk.tracked(top).iter().flat_map(|files| files.iter()) {
+            let path = join(top, &file.path);
+            if scope.iter().any(|it| is_within(it, &path))
+                && self.disk.stamp(&path) != Some(file.stamp)
+            {
+                self.add(path, Extent::Itself, Need::Wanted);
+            }
+        }
+        self.add_untracked(top, scope, false, Need::Wanted);
     }
 
     /// Git has a copy of each file that is as it was staged, so those are only wanted. The newest

@@ -9,11 +9,13 @@
 //! |---|---|
 //! | `calls` | the files of a call's accesses |
 //! | `git` | what a git command discards |
+//! | `at_risk` | what an archive, or a glob over new files, could replace |
 //! | `confined` | the files of a confined command's attempt |
 //!
 //! Saving changes no verdict, with one exception: a change that only the preset allowed asks if it
 //! cannot be saved.
 
+mod at_risk;
 mod calls;
 mod confined;
 mod git;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::PIPE_PATH;
 use crate::Kinds;
 use crate::access::Treatment;
-use crate::kind::sets::{DISCARD, RUN};
+use crate::kind::sets::RUN;
 use crate::path::{file_name, parent};
 use crate::programs::{
     Argument, Handling, Program, Reading, Role, Words, changes_the_gate, is_listed, program_at,
@@ -86,8 +86,8 @@ impl Analysis<'_> {
         let launched: Vec<_> =
             std::iter::successors(invocation.launched(), within).take(MAX_DEPTH).collect();
         self.report_command(fields, &invocation.reading, nature, &launched);
-        if nature.kinds.overlaps(DISCARD) && self.losses.is_some() {
-            self.record_loss(&invocation);
+        if self.losses.is_some() {
+            self.record_loss(&invocation, nature.kinds);
         }
         let failed = self.apply(name, &invocation);
         // What a program prints is only known while it does no more than the table says.

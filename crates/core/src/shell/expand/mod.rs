@@ -231,7 +231,7 @@ impl Analysis<'_> {
             return fields.push(Field::new(draft.value, span));
         }
         let origin = Origin::Glob(Rc::from(draft.value.text.as_str()));
-        if draft.value.unknown.is_some() {
+        if draft.value.unknown.is_some() || self.keeps_globs {
             return fields.push(Field { value: draft.value, span, origin });
         }
         let pattern = draft.pattern(|character| "*?[]\\!^-".contains(character));
