@@ -38,6 +38,7 @@ const TRANSFERS: Program =
 const RSYNC: Program = TRANSFERS.with(&[
     (Flag, "-a|--archive -r|--recursive -v|--verbose -z|--compress -L|--copy-links --backup"),
     (Flag, "--delete|--del --delete-before --delete-during --delete-after --delete-excluded"),
+    (Flag, "--delete-delay"),
     (Takes(Text), "-f|--filter -B -M --exclude --include --rsync-path --bwlimit --chmod --chown"),
     (Takes(Text), "--port --timeout"),
     (Takes(Read), "--exclude-from --include-from --files-from"),
@@ -86,9 +87,9 @@ pub(super) const TABLE: &Table = table! {
 
 fn transfer(words: &Words<'_>) -> Kinds {
     let is_remote = |it: &crate::value::Value| it.unknown.is_some() || it.text.contains(':');
-    let deletes = words
-        .has("--delete --delete-before --delete-during --delete-after --delete-excluded")
-        && !words.has("-n");
+    const DELETING: &str =
+        "--delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded";
+    let deletes = words.has(DELETING) && !words.has("-n");
     let loss = if words.operands().last().is_some_and(|it| it.text.contains(':')) {
         DESTROY
     } else {

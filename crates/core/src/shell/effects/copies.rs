@@ -96,7 +96,9 @@ impl Analysis<'_> {
                     copied_from: None,
                 };
                 if deletes {
-                    self.found(AccessKind::Tree(tree.clone().into()), span);
+                    let is_disposable = self.is_disposable_at(&tree.root);
+                    let usage = if is_disposable { TreeUse::Remove } else { TreeUse::Change };
+                    self.found(AccessKind::Tree(TreeAccess { usage, ..tree.clone() }.into()), span);
                 }
                 tree.copied_from = Some(from.target);
                 self.found(AccessKind::Tree(tree.into()), span);

@@ -69,6 +69,13 @@ impl Analysis<'_> {
         let exists = |word: &str| self.exists_in(folders(), word);
         let own = || invocation.words_read().on_disk(&exists).kinds();
         let mut kinds = invocation.declared_kinds.unwrap_or_else(own);
+        if kinds.overlaps(DISCARD) && invocation.declared_kinds.is_none() {
+            // `rsync --delete` loses no more than `rm -r` of its destination would.
+            let mut targets = invocation.with_role(Role::Target);
+            if targets.any(|it| self.is_disposable(&invocation.value(it), folders())) {
+                kinds = kinds.without(DISCARD);
+            }
+        }
         let is_reading = kinds.overlaps(READ) && invocation.program.handling != Handling::Passes;
         let mut more = NONE;
         for argument in &invocation.reading.arguments {
