@@ -34,6 +34,8 @@ pub(crate) enum Treatment {
     Privileged,
     /// Changes or approves something in the gate itself.
     ChangesTheGate,
+    /// An ordinary one that would meet a wall if it were confined.
+    Unconfinable,
 }
 
 /// An option or a subcommand that a rule may know by another name than the command does.

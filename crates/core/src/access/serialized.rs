@@ -267,7 +267,7 @@ impl From<Path> for PathAccess {
 impl From<super::Treatment> for Standing {
     fn from(standing: super::Treatment) -> Self {
         match standing {
-            super::Treatment::Ordinary => Self::Ordinary,
+            super::Treatment::Ordinary | super::Treatment::Unconfinable => Self::Ordinary,
             super::Treatment::NeedsNoAllow => Self::NeedsNoAllow,
             super::Treatment::Privileged => Self::Privileged,
             super::Treatment::ChangesTheGate => Self::ChangesTheGate,

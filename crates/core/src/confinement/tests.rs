@@ -79,6 +79,37 @@ fn the_users_own_word_is_never_answered_or_undone() {
 }
 
 #[test]
+fn a_line_is_not_confined_if_git_would_meet_a_wall_in_it() {
+    let setup = standard("external_directory: /tmp/* = allow").on_disk(&[
+        ".git/refs/heads/main",
+        ".git/refs/remotes/origin/main",
+        ".git/packed-refs <- 0a1b refs/remotes/origin/fix\n",
+        "/tmp/scratch/",
+    ]);
+    for (git, expected) in [
+        ("git worktree add trees/a", ASKS),
+        ("git checkout --track origin/fix", ASKS),
+        ("git switch -c new origin/main", ASKS),
+        ("git checkout fix", ASKS),
+        ("git branch new origin/fix", ASKS),
+        ("git branch -M main", ASKS),
+        ("git config user.name me", ASKS),
+        ("git init", ASKS),
+        ("git worktree list", CONFINED),
+        ("git checkout main", CONFINED),
+        ("git checkout origin/main", CONFINED),
+        ("git checkout -b new main", CONFINED),
+        ("git checkout --no-track -b new origin/main", CONFINED),
+        ("git config user.name", CONFINED),
+        ("git init /tmp/scratch", CONFINED),
+        ("cd /tmp/scratch && git init && git config user.name me", CONFINED),
+    ] {
+        assert_eq!(judge(&setup, &format!("{git} && make")), expected, "{git}");
+    }
+    assert_eq!(judge(&setup, "git worktree add a && touch a/b"), FREE);
+}
+
+#[test]
 fn started_at_home_confinement_answers_nothing() {
     let mut setup = standard("");
     setup.workspace.project = setup.workspace.home.clone();

@@ -9,6 +9,7 @@
 mod awk;
 mod declared;
 mod find;
+mod git_setup;
 mod jq;
 mod kinds;
 mod lists;
@@ -27,6 +28,7 @@ mod walks;
 mod words;
 
 pub(crate) use awk::awk_effects;
+pub(crate) use git_setup::{GitSetUp, git_set_up};
 pub(crate) use jq::jq_effects;
 use lists::each_name;
 pub(crate) use lists::is_listed;

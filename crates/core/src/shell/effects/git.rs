@@ -1,10 +1,14 @@
-//! Whether a git command would run a program that a repository brings with it.
+//! What a git command does that depends on its repository: whether it would run a program that the
+//! repository brings with it, and whether it changes how that is set up.
 
 use super::program::Invocation;
 use crate::Entry;
 use crate::kind::sets::{EDIT, RUN};
 use crate::path::{Disk, git_settings, join, parent};
-use crate::programs::{Role, Trait, git_setting_command, is_harmless_git_setting};
+use crate::place::Place;
+use crate::programs::{
+    GitSetUp, Role, Trait, git_set_up, git_setting_command, is_harmless_git_setting,
+};
 use crate::shell::analysis::Analysis;
 use crate::value::{Value, span_of};
 
@@ -67,6 +71,36 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether it is sure to change the config or the worktrees of a repository, outside the
+    /// temporary folders where a confined command may have its own.
+    pub(super) fn sets_up_repository(&self, invocation: &Invocation<'_>) -> bool {
+        let set_up = git_set_up(&invocation.words_read());
+        if matches!(set_up, GitSetUp::Never)
+            || self.state.folders.current.is_lost
+            || invocation.with_role(Role::Folder).any(|it| invocation.value(it).unknown.is_some())
+        {
+            return false;
+        }
+        let disk = self.disk;
+        self.folders_of(invocation).iter().all(|folder| {
+            let inner = if let GitSetUp::In(inner) = set_up { inner } else { "" };
+            let folder = &disk.resolve(&join(folder, inner)).target;
+            let has = |name: &str| find(disk, folder).is_some_and(|it| has_ref(disk, &it, name));
+            let is_scratch = (disk.is_below_temporary_root(folder)
+                || disk.is_temporary_root(folder))
+                && !Place::Repository.holds(disk, folder);
+            !is_scratch
+                && match set_up {
+                    GitSetUp::IfRemote(start) => has(&format!("refs/remotes/{start}")),
+                    GitSetUp::IfOnlyRemote(name) => {
+                        !has(&format!("refs/heads/{name}"))
+                            && has(&format!("refs/remotes/origin/{name}"))
+                    }
+                    _ => true,
+                }
+        })
+    }
+
     /// Whether it is another repository than the one that the agent was started in.
     fn is_nested(&self, found: &Found) -> bool {
         let own =
@@ -94,6 +128,13 @@ fn find(disk: &Disk, folder: &str) -> Option<Found> {
         }
         folder = parent(folder);
     }
+}
+
+fn has_ref(disk: &Disk, found: &Found, name: &str) -> bool {
+    let is_packed =
+        |text: &str| text.lines().any(|line| line.split_once(' ').is_some_and(|it| it.1 == name));
+    disk.entry(&join(&found.common_dir, name)) == Entry::File
+        || disk.text(&join(&found.common_dir, "packed-refs")).is_some_and(|text| is_packed(&text))
 }
 
 fn has_hook(disk: &Disk, found: &Found, hooks: &[&str]) -> bool {

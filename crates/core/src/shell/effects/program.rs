@@ -138,6 +138,7 @@ impl Analysis<'_> {
         match program.handling {
             Handling::Privileged => Treatment::Privileged,
             Handling::Gate if changes_the_gate(fields, reading) => Treatment::ChangesTheGate,
+            Handling::Git if self.sets_up_repository(invocation) => Treatment::Unconfinable,
             Handling::Passes if is_itself => Treatment::NeedsNoAllow,
             Handling::Wrapper | Handling::Shell(_) | Handling::Xargs | Handling::Gate
                 if is_itself && runs_something() =>
