@@ -3,18 +3,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::spelling::{DATA_VOLUME, folded};
-use super::{
-    Entry, FileStamp, PathProbe, TrackedFile, below, components, file_name, is_within, join, parent,
-};
+use super::spelling::{DATA_VOLUME, folded, is_within_in_any_case};
+use super::{Entry, FileStamp, PathProbe, TrackedFile, below, components, is_within, join, parent};
 use crate::Workspace;
 use crate::guard::HomePlaces;
-use crate::place::{AutorunPlaces, find_caches, find_toolchains};
+use crate::place::{AutorunPlaces, ProtectedPlaces, find_caches, find_toolchains};
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
-/// An agent's file can be two folders down.
-const PROTECTED_DEPTH: usize = 3;
 /// Enough for a bundle of every public certificate authority.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 /// How many names the walks of one call may list together.
@@ -26,7 +22,7 @@ pub(crate) struct Disk {
     probe: Arc<dyn PathProbe>,
     workspace: Arc<Workspace>,
     project: OnceCell<String>,
-    protected: OnceCell<Vec<(String, Resolved)>>,
+    protected: OnceCell<ProtectedPlaces>,
     guarded_places: OnceCell<HomePlaces>,
     checkouts: OnceCell<Vec<String>>,
     autorun_places: OnceCell<AutorunPlaces>,
@@ -93,7 +89,7 @@ impl Disk {
     /// same.
     pub(crate) fn holds(&self, folder: &str, path: &str) -> bool {
         is_within(folder, path)
-            || self.workspace.ignores_case && is_within(&folded(folder), &folded(path))
+            || self.workspace.ignores_case && is_within_in_any_case(folder, path)
     }
 
     /// Follows an absolute path as the kernel would, one component at a time, and on past what does
@@ -130,45 +126,12 @@ impl Disk {
         resolved
     }
 
-    /// Each of the workspace's protected paths, and where it leads.
-    pub(crate) fn protected(&self) -> &[(String, Resolved)] {
-        self.protected.get_or_init(|| {
-            let mut places = Vec::with_capacity(self.workspace.protected.len());
-            for named in &self.workspace.protected {
-                let resolved = self.resolve_named(named);
-                if let Some(ending) = file_name(named).strip_prefix('*') {
-                    self.add_links(parent(&resolved.target), ending, PROTECTED_DEPTH, &mut places);
-                }
-                places.push((named.clone(), resolved));
-            }
-            places
-        })
+    pub(crate) fn protected(&self) -> &ProtectedPlaces {
+        self.protected.get_or_init(|| ProtectedPlaces::find(self))
     }
 
-    /// A protected name is often a link into a repository of dotfiles.
-    fn add_links(
-        &self,
-        folder: &str,
-        ending: &str,
-        depth: usize,
-        places: &mut Vec<(String, Resolved)>,
-    ) {
-        if depth == 0 || self.resolve(folder).entry != Entry::Folder {
-            return;
-        }
-        for path in self
-            .list(folder)
-            .iter()
-            .filter(|name| name.ends_with(ending))
-            .map(|name| join(folder, name))
-        {
-            let resolved = self.resolve(&path);
-            self.add_links(&resolved.target, ending, depth - 1, places);
-            places.extend(resolved.through_link.then_some((path, resolved)));
-        }
-    }
-
-    fn resolve_named(&self, path: &str) -> Resolved {
+    /// [`resolve`](Self::resolve) for a path that may start with `~`.
+    pub(crate) fn resolve_named(&self, path: &str) -> Resolved {
         match path.strip_prefix('~') {
             Some(rest) => self.resolve(&join(&self.workspace.home, rest.trim_start_matches('/'))),
             None => self.resolve(path),

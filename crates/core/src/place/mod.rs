@@ -8,6 +8,7 @@
 mod autorun;
 mod built;
 mod caches;
+mod protected;
 mod settings;
 mod system;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub(crate) use autorun::{AutorunPlaces, holds_autorun, is_autorun, is_git_record
 pub(crate) use built::{is_build_output, is_named_like_build};
 pub use caches::MOVABLE_CACHES;
 pub(crate) use caches::find_caches;
+pub(crate) use protected::ProtectedPlaces;
 pub(crate) use settings::{SHELL_START_UP, is_harmless_setting};
 pub(crate) use toolchains::find_toolchains;
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::access::{Certainty, Extent, Treatment};
-use crate::path::{Disk, file_name, is_within, join, parent};
+use crate::path::{Disk, file_name, join};
 use crate::tree::walk;
 use crate::{AccessKind, Action, Cause, Direction, Entry, Finding, PathAccess, Settings};
 
@@ -67,28 +67,8 @@ fn changes_the_gate(path: &PathAccess, disk: &Disk) -> bool {
     if path.direction == Direction::Read || path.certainty == Certainty::Unnamed {
         return false;
     }
-    let workspace = disk.workspace();
-    disk.protected().iter().any(|(named, resolved)| {
-        let exists = resolved.entry != Entry::Missing;
-        let reaches = |touched: &str, protected: &str| {
-            disk.holds(protected, touched)
-                || has_protected_ending(touched, protected)
-                || match path.extent {
-                    Extent::Itself => false,
-                    Extent::Removed => exists && disk.holds(touched, protected),
-                    // Copying into the project or the home folder is everyday work. Supplying `.pi`
-                    // is not.
-                    Extent::Replaced => {
-                        disk.holds(touched, protected)
-                            && !is_within(touched, disk.project())
-                            && !is_within(touched, &workspace.home)
-                    }
-                }
-        };
-        std::iter::once(&path.target).chain(&path.written).any(|touched| {
-            reaches(touched, &resolved.target) || resolved.through_link && reaches(touched, named)
-        })
-    })
+    let mut names = std::iter::once(&path.target).chain(&path.written);
+    names.any(|touched| disk.protected().are_changed_by(disk, touched, path.extent))
 }
 
 /// Whether it changes a link's program, a program that would be found in its place, or a file among its
@@ -118,11 +98,4 @@ fn changes_a_link(path: &PathAccess, disk: &Disk, settings: &Settings) -> bool {
                 && std::iter::once(&path.target).chain(&path.written).any(reaches)
         })
     })
-}
-
-/// `folder/*.toml` stands for each name in that folder that ends so.
-fn has_protected_ending(touched: &str, protected: &str) -> bool {
-    touched.as_bytes().last() == protected.as_bytes().last()
-        && file_name(protected).strip_prefix('*').is_some_and(|ending| touched.ends_with(ending))
-        && parent(touched) == parent(protected)
 }

@@ -294,3 +294,13 @@ fn changing_the_gate_needs_a_person_and_a_deny_still_holds() {
     setup.workspace.ignores_case = true;
     check(&setup, &[(Person, &["write .ASKGATE/config.json"])]);
 }
+
+#[test]
+fn a_protected_ending_holds_in_each_letter_case_that_the_disk_takes_for_it() {
+    let mut setup = Setup::new("* = allow");
+    setup.workspace.protected = vec!["/agent/*.config.toml".into()];
+    let others = ["write /AGENT/a.config.toml", "write /agent/a.Config.TOML"];
+    check(&setup, &[(Person, &["write /agent/a.config.toml"]), (Allow, &others)]);
+    setup.workspace.ignores_case = true;
+    check(&setup, &[(Person, &others), (Allow, &["write /agent/a.toml"])]);
+}
