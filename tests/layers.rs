@@ -45,6 +45,7 @@ const PURE: &[&str] = &[
     "serde",
     "serde_json",
     "sha2",
+    "smallvec",
     "strsim",
     "thiserror",
     "toml",

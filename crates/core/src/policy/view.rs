@@ -20,6 +20,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Layer, LayerKind, Rule, Surface};
 use crate::action::Strictness;
 use crate::kind::sets::RISKY;
@@ -114,7 +116,7 @@ fn holds_against(specific: &Rule, broader: &Rule) -> bool {
 
 impl<'a> View<'a> {
     /// Every view that can differ for `agent`, the fullest first.
-    pub(crate) fn all(layers: &'a [Arc<Layer>], agent: Option<&'a str>) -> Vec<Self> {
+    pub(crate) fn all(layers: &'a [Arc<Layer>], agent: Option<&'a str>) -> SmallVec<[Self; 1]> {
         let applying = || {
             let positioned = layers.iter().map(Arc::as_ref).enumerate();
             positioned.filter(move |(_, layer)| layer.applies_to(agent))
@@ -127,7 +129,7 @@ impl<'a> View<'a> {
         // Untrusted layers are dropped from the last, and broken ones are tried one at a time, so
         // that none of them can lift what another restricts.
         let untrusted = files().filter(|(_, layer)| !layer.trusted).map(|(position, _)| position);
-        let mut views = Vec::with_capacity(1);
+        let mut views = SmallVec::new();
         let mut add = |selection| views.push(Self { layers, agent, selection });
         for untrusted_until in [layers.len()].into_iter().chain(untrusted.rev()) {
             let broken = files().filter(|(position, layer)| {

@@ -21,7 +21,7 @@ impl Program {
         for (row, (_, list)) in self.all_options().enumerate() {
             let Some(names) = item_with(list, name) else { continue };
             listed.rows |= 1 << row;
-            // An option that has several effects is written in full only once.
+            // An option that has several effects is written in full once, and else by its first name.
             if !listed.names.contains('|') {
                 listed.names = names;
             }
@@ -29,9 +29,9 @@ impl Program {
         if listed.rows == 0 {
             return None;
         }
-        for other in each_name(listed.names).filter(|other| *other != name) {
+        if let Some(first) = each_name(listed.names).next().filter(|first| *first != name) {
             for (row, (_, list)) in self.all_options().enumerate() {
-                listed.rows |= u64::from(is_listed(list, other)) << row;
+                listed.rows |= u64::from(is_listed(list, first)) << row;
             }
         }
         Some(listed)

@@ -75,6 +75,28 @@ fn a_name_belongs_to_one_option_and_an_alias_to_a_listed_subcommand() {
     }
 }
 
+#[test]
+fn an_option_has_the_same_effects_under_each_of_its_names() {
+    let mut faults = BTreeSet::new();
+    for (words, parent) in entries() {
+        let table = parent.subcommands.iter();
+        let below = table.flat_map(|it| it.names.iter().map(|name| it.get(name).unwrap()));
+        for program in below.map(|it| it.below(parent)).chain([*parent]) {
+            let effects = |name| {
+                let each = program.effects_of(program.option(name).unwrap());
+                BTreeSet::from_iter(each.map(|effect| format!("{effect:?}")))
+            };
+            for group in program.all_options().flat_map(|(_, options)| options.split(' ')) {
+                let first = each_name(group).next().unwrap();
+                if each_name(group).any(|name| effects(name) != effects(first)) {
+                    faults.insert(format!("{words} {group}"));
+                }
+            }
+        }
+    }
+    assert_eq!(faults, BTreeSet::new());
+}
+
 /// Each long option that `help` lists, with whether it must have a value.
 fn options_in(help: &str) -> Vec<(&str, bool)> {
     let is_heading =

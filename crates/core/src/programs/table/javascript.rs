@@ -108,7 +108,7 @@ const PNPM: Program = does(INSTALL)
         (Flag, "-g|--global -r|--recursive -w|--workspace-root"),
         (Takes(Folder), "-C|--dir|--cwd"),
         (Takes(Text), "-F|--filter --reporter"),
-        (Harmless, "-C --dir --cwd -s|--silent --filter"),
+        (Harmless, "-C --dir --cwd -s|--silent -F|--filter"),
         (Only(READ), "-v|--version -h|--help"),
     ])
     .aliased(&[

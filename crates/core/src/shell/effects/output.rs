@@ -89,9 +89,9 @@ impl Analysis<'_> {
 
     fn lines_on_input(&self) -> Option<Value> {
         let has_lines = self.frame.piped.is_some() || matches!(self.frame.input, Input::Text(_));
-        let mut names = self.names_on_input();
+        let mut names = has_lines.then(|| self.names_on_input())?;
         names.provenance.is_set_up = false;
-        if has_lines && names.listing().is_some() { Some(names) } else { None }
+        if names.listing().is_some() { Some(names) } else { None }
     }
 
     fn temporary_path(&self, invocation: &Invocation<'_>) -> Option<Value> {

@@ -50,7 +50,7 @@ impl Parser<'_> {
     pub(super) fn arithmetic_expansion(&mut self, start: usize) -> Parsed<Option<Part>> {
         let inside = self.nested(Self::double_parentheses)?;
         Ok(inside.map(|(expression, _)| Part::Arithmetic {
-            expression,
+            expression: expression.into(),
             span: self.cursor.span_from(start),
         }))
     }
@@ -73,7 +73,7 @@ impl Parser<'_> {
             return Err(Problem::Ambiguous("this `$[`").at(start));
         }
         self.cursor.advance(1);
-        Ok(Part::Arithmetic { expression, span: self.cursor.span_from(start) })
+        Ok(Part::Arithmetic { expression: expression.into(), span: self.cursor.span_from(start) })
     }
 
     /// `subscript = [ "[" arithmetic "]" ]`

@@ -43,7 +43,7 @@ impl Parser<'_> {
         }
         let start = self.cursor.position();
         let value = if !scalar_only && self.cursor.at("(") {
-            Word { parts: vec![self.array()?], span: self.cursor.span_from(start) }
+            Word { parts: [self.array()?].into(), span: self.cursor.span_from(start) }
         } else {
             self.word()?
         };

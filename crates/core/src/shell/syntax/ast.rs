@@ -6,6 +6,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use crate::Span;
 
 /// Commands separated by `;`, `&` or newlines.
@@ -153,7 +155,8 @@ pub(crate) enum RedirectKind {
 
 #[derive(Debug)]
 pub(crate) struct Word {
-    pub parts: Vec<Part>,
+    /// Most words have one.
+    pub parts: SmallVec<[Part; 1]>,
     pub span: Span,
 }
 
@@ -188,7 +191,7 @@ pub(crate) enum Part {
     /// `$(( … ))` and `$[ … ]`. The inside is read as in double quotes, so a single quote hides
     /// nothing.
     Arithmetic {
-        expression: Word,
+        expression: Box<Word>,
         span: Span,
     },
     /// The `( … )` of `name=( … )`, in an assignment or in an operand of `declare` and its kin. An

@@ -1,5 +1,7 @@
 //! Words and quotes.
 
+use smallvec::SmallVec;
+
 use super::ast::{Part, Word};
 use super::cursor::ByteSet;
 use super::error::{Parsed, Problem};
@@ -51,16 +53,11 @@ impl Quoting {
 
 /// Collects a word's parts, and joins neighbouring text of one kind.
 #[derive(Default)]
-pub(super) struct Parts(Vec<Part>);
+pub(super) struct Parts(SmallVec<[Part; 1]>);
 
 impl Parts {
     pub(super) fn push(&mut self, part: Part) {
-        // Most words have one part, and a vector's first growth is to four.
-        if self.0.is_empty() {
-            self.0 = vec![part];
-        } else {
-            self.0.push(part);
-        }
+        self.0.push(part);
     }
 
     pub(super) fn bare(&mut self, text: &str) {
@@ -225,7 +222,7 @@ impl<'a> Parser<'a> {
         if !self.cursor.eat("\"") {
             return Err(Problem::Unclosed("a double quote").at(start));
         }
-        parts.push(Part::DoubleQuoted(inside.0));
+        parts.push(Part::DoubleQuoted(inside.0.into_vec()));
         Ok(())
     }
 

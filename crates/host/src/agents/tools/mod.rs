@@ -118,8 +118,9 @@ impl Site<'_> {
 
 /// Each text in a tool's `input`, a line apart, for [`askgate_core::ToolCall::input_text`].
 pub(crate) fn input_text(input: Option<&RawValue>) -> String {
-    let (mut text, mut is_replaced) = (String::new(), false);
-    for token in json::tokens(input.map_or("", RawValue::get)) {
+    let input = input.map_or("", RawValue::get);
+    let (mut text, mut is_replaced) = (String::with_capacity(input.len()), false);
+    for token in json::tokens(input) {
         match token {
             json::Token::Key(key) => is_replaced = OLD_TEXT.contains(&&*key.text()),
             // An edit may take a placeholder out of a file.
