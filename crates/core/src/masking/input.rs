@@ -1,6 +1,7 @@
 //! Looks for secrets, and for their placeholders, in what a call is given.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,9 +50,9 @@ impl Scope<'_> {
         };
         let lines = texts_of(call).filter(|text| text.contains("askgate: ")).flat_map(str::lines);
         // A patch may take one out.
-        let is_patch = texts_of(call).any(|text| text.contains("\n@@"));
+        let is_patch = LazyCell::new(|| texts_of(call).any(|text| text.contains("\n@@")));
         let lines =
-            lines.filter(|it| it.contains("askgate: ") && !(is_patch && it.starts_with('-')));
+            lines.filter(|it| it.contains("askgate: ") && !(it.starts_with('-') && *is_patch));
         for line in lines.map(|line| line.replace('\\', "")) {
             let known = self.resolver.known_secrets(self.agent);
             let labels = known.labels().map(|label| format!("askgate: {label}"));

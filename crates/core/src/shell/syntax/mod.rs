@@ -62,10 +62,7 @@ pub(super) fn parse_expansions(
 /// Bash cannot hold a NUL, and marks quoted text with `\x01`, which it does not always tell from a
 /// typed one.
 fn split_readable(text: &str) -> (&str, Result<(), Fault>) {
-    // Unlike a search, a minimum has no early exit and so is vectorised.
-    if text.bytes().fold(u8::MAX, u8::min) > 1 {
-        return (text, Ok(()));
-    }
-    let readable = text.split(['\0', '\x01']).next().unwrap_or_default();
-    (readable, Err(Problem::Unsupported("a NUL or Ctrl-A character").at(readable.len())))
+    let Some(end) = memchr::memchr2(0, 1, text.as_bytes()) else { return (text, Ok(())) };
+    let readable = text.get(..end).unwrap_or_default();
+    (readable, Err(Problem::Unsupported("a NUL or Ctrl-A character").at(end)))
 }

@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use askgate_config_store::ConfigStore;
@@ -51,11 +52,24 @@ impl ConfigReader for ConfigWatch {
 }
 
 /// The config as the files are now. A session's gate reads this one, once for each verdict.
-pub(super) struct Fresh(pub Arc<ConfigWatch>);
+pub(super) struct Fresh {
+    watch: Arc<ConfigWatch>,
+    is_just_read: AtomicBool,
+}
+
+impl Fresh {
+    pub(super) fn new(watch: Arc<ConfigWatch>, is_just_read: bool) -> Self {
+        // It takes a refresh to report a problem.
+        let is_just_read = is_just_read && watch.current().issues.is_empty();
+        Self { watch, is_just_read: is_just_read.into() }
+    }
+}
 
 impl ConfigReader for Fresh {
     fn current(&self) -> Arc<Config> {
-        self.0.refresh();
-        self.0.store.current()
+        if !self.is_just_read.swap(false, Ordering::Relaxed) {
+            self.watch.refresh();
+        }
+        self.watch.store.current()
     }
 }

@@ -62,7 +62,9 @@ impl PermissionSession {
         let grants = Arc::new(host.grant_store(options.id.as_deref()));
         let rules = Arc::new(SessionRules::new(grants.clone()));
         let config = Arc::new(ConfigWatch::new(host.config().clone(), options.observer.clone()));
-        let gate = host.gate_builder().config_reader(Arc::new(Fresh(config.clone())));
+        let gate = host
+            .gate_builder()
+            .config_reader(Arc::new(Fresh::new(config.clone(), options.is_policy_fresh)));
         let (undo, observer) = (
             FileUndoStore::new(environment.undo_dir(), options.id.as_deref()),
             options.observer.clone(),

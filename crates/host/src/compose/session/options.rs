@@ -26,6 +26,8 @@ pub struct SessionOptions {
     pub defers: bool,
     /// Who is told what happens.
     pub observer: Arc<dyn SessionObserver>,
+    /// Whether the host has read the policy for this session's first call, once that had arrived.
+    pub(crate) is_policy_fresh: bool,
 }
 
 impl SessionOptions {
@@ -40,6 +42,7 @@ impl SessionOptions {
             logs_in_agent_dir: false,
             defers: false,
             observer: Arc::new(Unobserved),
+            is_policy_fresh: false,
         }
     }
 }

@@ -294,6 +294,7 @@ fn open_session(
     options.observer =
         Arc::new(Patience(deadline.clone(), invocation.timeout() - margin(invocation)));
     options.defers = invocation.defers();
+    options.is_policy_fresh = true;
     options.longest_wait = Some(invocation.timeout() - 2 * margin(invocation));
     PermissionSession::new(environment, host.with_free_reads(payload.read_back()), options)
 }
