@@ -128,7 +128,10 @@ fn what_is_replaced_under_a_name_that_the_line_does_not_hold_comes_back() {
         "tar xf ../a.tar -C .",
         "unzip -qo ../a.zip",
         "gunzip -f src/a.gz",
+        "yes | unzip -q ../a.zip",
         "gunzip -rf src",
+        "find src -name '*.gz' -exec gunzip -f {} +",
+        "ls src/*.gz | xargs gunzip -f",
         "gzip -r out",
         "echo new > out/a; cp out/* src/",
         "mkdir -p t/lib; echo new > t/lib/b; cp -r t/* src",
@@ -138,7 +141,7 @@ fn what_is_replaced_under_a_name_that_the_line_does_not_hold_comes_back() {
         // Only the program's own effect is needed, and not every machine has unzip.
         let said = announce(&home, line);
         assert!(!said.contains(r#""ask""#), "{line}: {said}");
-        home.shell(&line.replace("unzip -qo ../a.zip", "python3 -m zipfile -e ../a.zip ."));
+        home.shell(if line.contains("a.zip") { "python3 -m zipfile -e ../a.zip ." } else { line });
         feed(&mut hook(&home), payload("PostToolUse", line)).success();
         assert_ne!(tree(&home), before, "{line}");
         let ran = undo(&home, &[]);

@@ -83,6 +83,7 @@ fn a_line_is_not_confined_if_git_would_meet_a_wall_in_it() {
     let setup = standard("external_directory: /tmp/* = allow").on_disk(&[
         ".git/refs/heads/main",
         ".git/refs/remotes/origin/main",
+        ".git/refs/remotes/up/theirs",
         ".git/packed-refs <- 0a1b refs/remotes/origin/fix\n",
         "/tmp/scratch/",
     ]);
@@ -91,6 +92,7 @@ fn a_line_is_not_confined_if_git_would_meet_a_wall_in_it() {
         ("git checkout --track origin/fix", ASKS),
         ("git switch -c new origin/main", ASKS),
         ("git checkout fix", ASKS),
+        ("git switch theirs", ASKS),
         ("git branch new origin/fix", ASKS),
         ("git branch -M main", ASKS),
         ("git config user.name me", ASKS),

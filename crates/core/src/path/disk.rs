@@ -239,27 +239,33 @@ impl Disk {
         self.walked.get() <= MAX_WALKED
     }
 
-    /// The files that git tracks in the checkout at `top`.
+    /// The files that git tracks in the checkout at `top`, sorted.
     pub(crate) fn tracked(&self, top: &str) -> Option<Index> {
         let mut index = self.index.borrow_mut();
         if index.as_ref().is_none_or(|(checkout, _)| checkout != top) {
             let path = join(&self.git_dir(top)?, "index");
             // A repository has no index until something is staged.
             let is_new = self.entry(&path) == Entry::Missing;
-            let files = if is_new { Some(Vec::new()) } else { self.probe.tracked(&path) };
+            let mut files = if is_new { Some(Vec::new()) } else { self.probe.tracked(&path) };
+            files
+                .iter_mut()
+                .for_each(|files| files.sort_by(|left, right| left.path.cmp(&right.path)));
             *index = Some((top.to_owned(), files.map(Arc::from)));
         }
         index.as_ref()?.1.clone()
     }
 
+    /// What the file at `path` was like when it was staged, if git tracks it.
+    pub(crate) fn staged(&self, path: &str) -> Option<FileStamp> {
+        let top = self.checkout_around(parent(path))?;
+        let (files, name) = (self.tracked(&top)?, below(&top, path)?);
+        let at = files.binary_search_by(|file| file.path.as_str().cmp(name)).ok()?;
+        files.get(at).map(|file| file.stamp)
+    }
+
     /// Whether the file at `path` is tracked, and has not changed since it was staged.
     pub(crate) fn is_as_staged(&self, path: &str) -> bool {
-        let staged = || {
-            let top = self.checkout_around(parent(path))?;
-            let (files, name) = (self.tracked(&top)?, below(&top, path)?);
-            files.iter().find(|file| file.path == name).map(|file| file.stamp)
-        };
-        staged().is_some_and(|stamp| self.stamp(path) == Some(stamp))
+        self.staged(path).is_some_and(|stamp| self.stamp(path) == Some(stamp))
     }
 
     pub(crate) fn stamp(&self, path: &str) -> Option<FileStamp> {

@@ -62,7 +62,7 @@ impl Words<'_> {
     }
 
     /// Whether it is a known program that is only asked for its help or its version.
-    fn only_helps(self) -> bool {
+    pub(crate) fn only_helps(self) -> bool {
         let (reading, entry) = (self.reading, &self.reading.entry);
         // Git prints its usage wherever it meets these, and does nothing else.
         let is_sure =

@@ -9,6 +9,8 @@ use crate::kind::sets::NONE;
 use crate::value::{Field, Uncertainty, Value};
 
 const NOT_UNDERSTOOD: &str = "it runs a command, and one of its options is not understood";
+const UNSURE_DESTINATION: &str =
+    "its last word could be the destination, or the value of an option that is not understood";
 const NOT_FOLLOWED: &str = "it runs something in a way that is not followed";
 
 /// Reads the words after the program's name, which `reading` has taken.
@@ -554,6 +556,9 @@ impl<'a> Reader<'a> {
             arguments.iter_mut().rfind(|argument| argument.is_operand).zip(last)
         {
             argument.role = last;
+            if self.operands > 2 && self.reading.after_unlisted.contains(&argument.index) {
+                self.reading.obscurity = Some(UNSURE_DESTINATION);
+            }
         }
         for argument in &mut arguments {
             // An operand that was passed cannot start a command any more.

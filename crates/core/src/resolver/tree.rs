@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::judge::Judge;
 use super::protection;
-use crate::access::Purpose;
+use crate::access::{Extent, Purpose};
 use crate::path::is_within;
 use crate::policy::Surface;
 use crate::tree::{Exclusion, Source, TooLarge, TreeUse, walk};
@@ -46,14 +46,22 @@ impl Judge<'_> {
         let is_whole = !tree.usage.opens_files() || is_new(&tree.root);
         let is_own = |rule: &Arc<Rule>| !rule.is_presets() && rule.action.restricts();
         let has_own_rule = |surface: &Surface<'_>| self.view.specific_rules(*surface).any(is_own);
+        // A new mode leaves the gate's own files as they are, but git puts other text in them.
+        let only_changes_modes =
+            tree.usage == TreeUse::Alter && tree.selection.source == Source::Disk;
         if is_whole && !surfaces.iter().any(has_own_rule) {
-            return None;
+            let could_revert_the_gate = tree.usage == TreeUse::Alter
+                && !only_changes_modes
+                && self.disk.protected().are_changed_by(self.disk, &tree.root, Extent::Removed);
+            if !could_revert_the_gate {
+                return None;
+            }
+            surfaces.clear();
         }
         let counts = |file: &str, finding: &Finding| match &finding.rule {
             Some(_) if finding.is_by_guard() => !is_whole && !is_new(file),
             Some(rule) => !is_whole || is_own(rule),
-            // A new mode leaves the gate's own files as they are.
-            None => tree.usage != TreeUse::Alter || tree.selection.source != Source::Disk,
+            None => !only_changes_modes,
         };
 
         let mut strictest: Option<Finding> = None;

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::ignore::{IgnoreFiles, IgnoreStack};
 use super::{FileType, Links, Renaming, Selection, Source, TreeAccess};
 use crate::Entry;
-use crate::path::{Disk, below, file_name, join, parent};
+use crate::path::{Disk, below, file_name, join};
 
 /// The walk was past the bound on one call's work, and stopped.
 pub(crate) struct TooLarge;
@@ -234,13 +234,13 @@ where
         if !is_kept() {
             return ControlFlow::Continue(());
         }
-        self.pay(OPENING_COST)?;
         if self.selection.skips_unchanged && self.disk.is_as_staged(path) {
             return ControlFlow::Continue(());
         }
-        if self.selection.source == Source::Untracked && is_tracked(self.disk, path) {
+        if self.selection.source == Source::Untracked && self.disk.staged(path).is_some() {
             return ControlFlow::Continue(());
         }
+        self.pay(OPENING_COST)?;
         // What is not plain text could match in any way.
         let rules_out = |regex: &super::Regex| {
             self.disk.text(path).and_then(|text| regex.matches(&text)) == Some(false)
@@ -258,12 +258,6 @@ where
             ControlFlow::Break(Stop::TooLarge)
         }
     }
-}
-
-fn is_tracked(disk: &Disk, path: &str) -> bool {
-    let Some(top) = disk.checkout_around(parent(path)) else { return false };
-    let name = below(&top, path).unwrap_or_default();
-    disk.tracked(&top).is_some_and(|files| files.iter().any(|file| file.path == name))
 }
 
 /// Whether overrides, ignore files or being hidden leave an entry out. They rank in that order, as

@@ -41,8 +41,8 @@ const COMPRESSES: Program = takes(&[Both]).by(compress).walking(walks::compress)
 
 const GZIP: Compression = Compression {
     ending: ".gz",
-    endings: ".gz -gz .z -z _z .Z",
-    tar_endings: ".tgz .taz",
+    endings: ".gz -gz .z -z _z .GZ -GZ .Z -Z _Z",
+    tar_endings: ".tgz .taz .TGZ .TAZ",
     keeps_input: false,
 };
 const BZIP2: Compression =

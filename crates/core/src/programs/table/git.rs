@@ -394,7 +394,8 @@ fn reflog(words: &Words<'_>) -> Kinds {
 fn worktree(words: &Words<'_>) -> Kinds {
     match words.operand(0) {
         "list" => READ,
-        "remove" if words.has("-f") => DISCARD,
+        // The ignored files of a worktree that is not known cannot be saved.
+        "remove" if words.has("-f") || words.operands().any(|it| it.unknown.is_some()) => DISCARD,
         _ => EDIT,
     }
 }

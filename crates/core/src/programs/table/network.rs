@@ -40,13 +40,15 @@ const RSYNC: Program = TRANSFERS.with(&[
     (Flag, "--delete|--del --delete-before --delete-during --delete-after --delete-excluded"),
     (Flag, "--delete-delay"),
     (Takes(Text), "-f|--filter -B -M --exclude --include --rsync-path --bwlimit --chmod --chown"),
-    (Takes(Text), "--port --timeout"),
-    (Takes(Read), "--exclude-from --include-from --files-from"),
+    (Takes(Text), "--port --timeout --contimeout --address --info --debug --out-format --suffix"),
+    (Takes(Text), "--max-size --min-size --max-delete --modify-window --compress-level --iconv"),
+    (Takes(Named), "--link-dest --compare-dest --copy-dest"),
+    (Takes(Read), "--exclude-from --include-from --files-from --read-batch --early-input"),
     (Takes(Credential), "--password-file"),
-    (Takes(Write), "-T|--temp-dir --log-file --backup-dir"),
+    (Takes(Write), "-T|--temp-dir --log-file --backup-dir --partial-dir"),
     (Takes(ShellText), "-e|--rsh"),
     (Operands(Transferred, Move), "--remove-source-files"),
-    (Flag, "-n|--dry-run -R|--relative"),
+    (Flag, "-n|--dry-run -R|--relative -P --progress --partial -h|--human-readable -q|--quiet"),
 ]);
 
 pub(super) const TABLE: &Table = table! {

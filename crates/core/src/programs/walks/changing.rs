@@ -1,11 +1,14 @@
 //! What a program changes beyond the files that its words name: by recursion, through a glob of its
 //! own, or under a name that it makes up.
 
-use super::{Change, Walk, folder_before_wildcard};
+use std::rc::Rc;
+
+use super::{Change, Walk, folder_before_wildcard, without_empty_steps};
 use crate::glob::alternatives;
+use crate::path::{file_name, join};
 use crate::programs::{Role, Words};
 use crate::tree::{Links, Renaming, Selection, Test, TreeUse};
-use crate::value::Value;
+use crate::value::{Precision, Root, Value};
 
 fn below(root: &Value, usage: TreeUse, selection: Selection) -> Change {
     Change::from(Walk {
@@ -61,9 +64,17 @@ impl Compression {
         let has_own_output = words.has("-o --output-dir-flat --output-dir-mirror");
         let mut changes = Vec::new();
         for operand in words.operands() {
+            // Only with force does it replace a file that is there.
+            if operand.unknown.is_some() && words.has("-f") && !has_own_output {
+                changes.push(Change::File(renamed_at_run_time(operand, &renamings), Role::Write));
+            }
             let Some(path) = operand.as_known().filter(|it| *it != "-") else { continue };
             if words.has("-r") && removes_input {
                 changes.push(below(operand, TreeUse::Change, inputs.clone()));
+            }
+            if let Some(folder) = words.value("--output-dir-flat") {
+                let output = Renaming::first_applied(&renamings, &join(&folder, file_name(path)));
+                changes.extend(output.map(|it| Change::File(Value::known(it), Role::Write)));
             }
             if has_own_output {
                 continue;
@@ -92,6 +103,22 @@ impl Compression {
     }
 }
 
+/// The output for an `input` that is only known at run time.
+fn renamed_at_run_time(input: &Value, renamings: &[Renaming]) -> Value {
+    let mut output = input.clone().loosened(Precision::Near);
+    if let Some(end) = Renaming::first_applied(renamings, input.known_end()) {
+        output.text.truncate(input.text.len() - input.known_end().len());
+        output.text.push_str(&end);
+    }
+    // A listing can start at a file, as that of `ls *.gz` does.
+    if let Some(listing) = output.provenance.listing.as_mut().map(Rc::make_mut) {
+        let renamed = |root: &Root| Renaming::first_applied(renamings, &root.path);
+        let outputs = Vec::from_iter(listing.roots.iter().filter_map(renamed));
+        listing.roots.extend(outputs.iter().map(|it| Root::at(it)));
+    }
+    output
+}
+
 /// Any file in the working folder could be replaced by a member of the archive.
 fn unpacks_here() -> Vec<Change> {
     vec![below(&Value::known("."), TreeUse::Unpack, Selection::default())]
@@ -107,9 +134,10 @@ pub(in crate::programs) fn untar(words: &Words<'_>) -> Vec<Change> {
     }
 }
 
-/// Without `-o` it asks before it replaces a file, and the folder of `-d` has a role of its own.
+/// Without `-o` it asks before it replaces a file, but a pipe can answer. The folder of `-d` has a role
+/// of its own.
 pub(in crate::programs) fn unzip(words: &Words<'_>) -> Vec<Change> {
-    if words.has("-o") && !words.has("-d -l -t -v -z -Z") { unpacks_here() } else { Vec::new() }
+    if words.has("-n -d -l -t -v -z -Z -p -c") { Vec::new() } else { unpacks_here() }
 }
 
 /// `zip -R -m` takes away the files that fit its patterns, at any depth.
@@ -128,6 +156,7 @@ pub(in crate::programs) fn removed_by_glob(words: &Words<'_>) -> Vec<Change> {
     let globs = operands.filter(|it| it.contains(['*', '?', '[', '{']));
     let globs = globs.flat_map(|it| alternatives(it).unwrap_or_else(|| vec!["**".to_owned()]));
     let removed = |glob: String| {
+        let glob = without_empty_steps(&glob);
         let root = folder_before_wildcard(&glob);
         let depth = glob.matches('/').count() + 1 - root.matches('/').count();
         let selection = Selection {

@@ -40,9 +40,9 @@ fn each_of(
     }
     let usable = excluded.iter().filter(|it| it.is_plain_exclusion).take(MOST_FILTERS);
     let kept = Test::any(usable.map(|it| it.test(false))).negated();
-    let walk = |mut pathspec: Pathspec<'_>| {
+    let walk = |mut pathspec: Pathspec| {
         pathspec.is_from_top = pathspec.is_from_top && !(words.exists)(".git");
-        let path = if pathspec.path == "." { "" } else { pathspec.path };
+        let path = pathspec.path.as_str();
         let ignores_case = pathspec.ignores_case || words.has("--icase-pathspecs");
         let mut walk = Walk {
             starts_at_top: pathspec.is_from_top,

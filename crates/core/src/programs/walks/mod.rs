@@ -115,3 +115,10 @@ fn test_of(value: &Value, make: impl FnOnce(&str) -> Test) -> Test {
 fn none_of(patterns: impl Iterator<Item = Value>, make: impl Fn(&str) -> Test) -> Test {
     Test::any(patterns.take(MOST_FILTERS).map(|pattern| test_of(&pattern, &make))).negated()
 }
+
+/// `a/b` for `./a//b/`. A walk spells its paths so, and a pattern must do the same to match them.
+fn without_empty_steps(path: &str) -> String {
+    let steps = Vec::from_iter(path.split('/').filter(|it| !matches!(*it, "" | ".")));
+    let root = if path.starts_with('/') { "/" } else { "" };
+    [root, &steps.join("/")].concat()
+}

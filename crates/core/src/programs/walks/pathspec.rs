@@ -1,11 +1,11 @@
 //! Git's own way to name files.
 
-use super::WILDCARDS;
+use super::{WILDCARDS, without_empty_steps};
 use crate::tree::{Glob, Test};
 
 /// One pathspec, without its magic.
-pub(super) struct Pathspec<'a> {
-    pub path: &'a str,
+pub(super) struct Pathspec {
+    pub path: String,
     pub is_excluded: bool,
     /// Whether it is excluded, with no other magic.
     pub is_plain_exclusion: bool,
@@ -13,8 +13,8 @@ pub(super) struct Pathspec<'a> {
     pub ignores_case: bool,
 }
 
-impl<'a> Pathspec<'a> {
-    pub(super) fn parse(text: &'a str) -> Self {
+impl Pathspec {
+    pub(super) fn parse(text: &str) -> Self {
         let (magic, path) = match (text.strip_prefix(":("), text.strip_prefix(':')) {
             (Some(rest), _) => rest.split_once(')').unwrap_or((rest, "")),
             (None, Some(rest)) => {
@@ -23,7 +23,7 @@ impl<'a> Pathspec<'a> {
             (None, None) => ("", text),
         };
         Self {
-            path: path.trim_start_matches("./").trim_end_matches('/'),
+            path: without_empty_steps(path),
             is_excluded: magic.contains(['!', '^']) || magic.contains("exclude"),
             is_plain_exclusion: matches!(magic, "!" | "^" | "exclude"),
             is_from_top: magic.contains('/') || magic.contains("top"),
@@ -44,9 +44,9 @@ impl<'a> Pathspec<'a> {
     /// working folder is not known.
     pub(super) fn test(&self, is_from_top: bool) -> Test {
         let path = self.path.replace("**/", "*");
-        let path = match self.path {
+        let path = match self.path.as_str() {
             _ if self.path.starts_with('/') || self.path.contains("..") => return Test::Maybe,
-            "" | "." => {
+            "" => {
                 return if is_from_top && !self.is_from_top { Test::Maybe } else { Test::TRUE };
             }
             _ if is_from_top && !self.is_from_top => format!("*{path}"),

@@ -18,7 +18,7 @@ impl Analysis<'_> {
         let folders = || folders.get_or_init(|| self.folders_of(invocation));
         let changes =
             find(&invocation.words_read().on_disk(&|word| self.exists_in(folders(), word)));
-        if changes.is_empty() {
+        if changes.is_empty() || invocation.words_read().only_helps() {
             return;
         }
         let (folders, span) = (folders().clone(), span_of(invocation.fields));

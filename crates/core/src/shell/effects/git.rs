@@ -94,7 +94,7 @@ impl Analysis<'_> {
                     GitSetUp::IfRemote(start) => has(&format!("refs/remotes/{start}")),
                     GitSetUp::IfOnlyRemote(name) => {
                         !has(&format!("refs/heads/{name}"))
-                            && has(&format!("refs/remotes/origin/{name}"))
+                            && find(disk, folder).is_some_and(|it| is_at_a_remote(disk, &it, name))
                     }
                     _ => true,
                 }
@@ -128,6 +128,19 @@ fn find(disk: &Disk, folder: &str) -> Option<Found> {
         }
         folder = parent(folder);
     }
+}
+
+fn is_at_a_remote(disk: &Disk, found: &Found, branch: &str) -> bool {
+    let remotes = join(&found.common_dir, "refs/remotes");
+    let is_loose = |remote| disk.entry(&format!("{remotes}/{remote}/{branch}")) == Entry::File;
+    let is_packed = |line: &str| {
+        let name = line.split_once(" refs/remotes/").and_then(|(_, name)| name.split_once('/'));
+        name.is_some_and(|(_, name)| name == branch)
+    };
+    disk.list(&remotes).iter().any(is_loose)
+        || disk
+            .text(&join(&found.common_dir, "packed-refs"))
+            .is_some_and(|it| it.lines().any(is_packed))
 }
 
 fn has_ref(disk: &Disk, found: &Found, name: &str) -> bool {

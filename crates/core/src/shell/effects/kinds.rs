@@ -69,7 +69,8 @@ impl Analysis<'_> {
         let exists = |word: &str| self.exists_in(folders(), word);
         let own = || invocation.words_read().on_disk(&exists).kinds();
         let mut kinds = invocation.declared_kinds.unwrap_or_else(own);
-        if kinds.overlaps(DISCARD) && invocation.declared_kinds.is_none() {
+        let is_sure = invocation.declared_kinds.is_none() && invocation.reading.obscurity.is_none();
+        if kinds.overlaps(DISCARD) && is_sure {
             // `rsync --delete` loses no more than `rm -r` of its destination would.
             let mut targets = invocation.with_role(Role::Target);
             if targets.any(|it| self.is_disposable(&invocation.value(it), folders())) {
