@@ -1,4 +1,5 @@
-//! What confinement costs, beside the bare command and bubblewrap. The three are run in turns.
+//! What confinement costs, beside the bare command and bubblewrap. The three are run in turns, and
+//! a ratio is the median of those of each round, since a machine's speed drifts between rounds.
 //!
 //! ```sh
 //! cargo bench --bench sandbox
@@ -30,9 +31,9 @@ fn main() {
     for (name, project, program, rounds) in [
         ("true, empty project", &empty, "/bin/true", 201),
         ("true, 200,000 files", &large, "/bin/true", 201),
-        ("make -j4, 16 C files", &sources, "make -sB -j4", 9),
-        ("git status, 8,000 files", &sources, "git status", 41),
-        ("grep -r, 8,000 files of 9 kB", &sources, "grep -r absent src", 21),
+        ("make -j4, 16 C files", &sources, "make -sB -j4", 21),
+        ("git status, 8,000 files", &sources, "git status", 101),
+        ("grep -r, 8,000 files of 9 kB", &sources, "grep -r absent src", 41),
     ] {
         let bubblewrap = BUBBLEWRAP.replace("PROJECT", project.to_str().unwrap());
         let askgate = format!("{} run --", env!("CARGO_BIN_EXE_askgate"));
@@ -44,8 +45,12 @@ fn main() {
                 times.extend(time(command(project, &words)));
             }
         }
-        let [bare, others @ ..] = times.map(median);
-        let [askgate, bubblewrap] = others.map(|time| format!("{time:.1} ms {:5.2}x", time / bare));
+        let [bare, others @ ..] = times;
+        let [askgate, bubblewrap] = others.map(|times| {
+            let ratios = times.iter().zip(&bare).map(|(time, bare)| time / bare).collect();
+            format!("{:.1} ms {:5.2}x", median(times), median(ratios))
+        });
+        let bare = median(bare);
         println!("{name:34} {bare:7.1} ms {askgate:>18} {bubblewrap:>18}");
     }
 }
@@ -91,17 +96,16 @@ fn command(project: &Path, words: &[&str]) -> Command {
     command
 }
 
-/// There is none if the program is not installed.
-fn time(mut command: Command) -> Option<Duration> {
+/// In milliseconds. There is none if the program is not installed.
+fn time(mut command: Command) -> Option<f64> {
     let start = Instant::now();
     let output = command.output().ok()?;
     let took = start.elapsed();
     assert!(output.stderr.is_empty(), "{command:?}: {output:?}");
-    Some(took)
+    Some(took.as_secs_f64() * 1000.0)
 }
 
-/// In milliseconds.
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times.get(times.len() / 2).map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }
