@@ -46,12 +46,11 @@ impl Judge<'_> {
         let is_whole = !tree.usage.opens_files() || is_new(&tree.root);
         let is_own = |rule: &Arc<Rule>| !rule.is_presets() && rule.action.restricts();
         let has_own_rule = |surface: &Surface<'_>| self.view.specific_rules(*surface).any(is_own);
-        // A new mode leaves the gate's own files as they are, but git puts other text in them.
-        let only_changes_modes =
-            tree.usage == TreeUse::Alter && tree.selection.source == Source::Disk;
+        // Git puts other text in the gate's own files, where a new mode leaves them as they are.
+        let is_altered = tree.usage == TreeUse::Alter;
+        let is_put_back = is_altered && tree.selection.source != Source::Disk;
         if is_whole && !surfaces.iter().any(has_own_rule) {
-            let could_revert_the_gate = tree.usage == TreeUse::Alter
-                && !only_changes_modes
+            let could_revert_the_gate = is_put_back
                 && self.disk.protected().are_changed_by(self.disk, &tree.root, Extent::Removed);
             if !could_revert_the_gate {
                 return None;
@@ -61,7 +60,7 @@ impl Judge<'_> {
         let counts = |file: &str, finding: &Finding| match &finding.rule {
             Some(_) if finding.is_by_guard() => !is_whole && !is_new(file),
             Some(rule) => !is_whole || is_own(rule),
-            None => !only_changes_modes,
+            None => !is_altered || is_put_back,
         };
 
         let mut strictest: Option<Finding> = None;

@@ -147,7 +147,7 @@ pub(in crate::programs) fn zip_away(words: &Words<'_>) -> Vec<Change> {
     }
     let patterns = words.operands().skip(1).filter_map(Value::as_known);
     let files = Test::any(patterns.map(|it| Test::path(format!("*/{it}"))));
-    vec![below(&Value::known("."), TreeUse::Alter, Selection { files, ..Selection::default() })]
+    vec![below(&Value::known("."), TreeUse::Change, Selection { files, ..Selection::default() })]
 }
 
 /// `rimraf` expands globs itself.
