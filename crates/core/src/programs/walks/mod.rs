@@ -26,7 +26,7 @@ pub(super) use searching::{grep, other_search, ripgrep};
 pub(crate) use searching::{overrides, type_test};
 
 use super::Role;
-use crate::tree::{Exclusion, Regex, Selection, Test, TreeUse};
+use crate::tree::{Exclusion, Regex, Selection, Test, TreeAccess, TreeUse};
 use crate::value::Value;
 
 /// More filters than this are not followed, since each is tried on every file.
@@ -85,6 +85,19 @@ pub(crate) enum Prints {
 }
 
 impl Walk {
+    /// Its access to the folder `root`, which the command calls `spelling`.
+    pub(crate) fn tree_at(&self, root: String, spelling: &str, usage: TreeUse) -> TreeAccess {
+        TreeAccess {
+            root,
+            spelling: spelling.to_owned(),
+            selection: self.selection.clone(),
+            usage,
+            is_run_time: self.is_run_time,
+            exclusion: self.exclusion,
+            copied_from: None,
+        }
+    }
+
     /// `roots`, or else the working folder, which the program spells `default`.
     fn from(roots: impl IntoIterator<Item = Value>, default: &str) -> Self {
         let mut roots: Vec<Value> = roots.into_iter().collect();

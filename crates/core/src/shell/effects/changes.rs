@@ -9,7 +9,7 @@ use crate::shell::analysis::Analysis;
 use crate::shell::budget::path_cost;
 use crate::tree::Source;
 use crate::value::{Value, span_of};
-use crate::{AccessKind, Entry, Span, TreeAccess};
+use crate::{AccessKind, Entry, Span};
 
 impl Analysis<'_> {
     pub(super) fn record_changes(&mut self, invocation: &Invocation<'_>) {
@@ -53,15 +53,7 @@ impl Analysis<'_> {
                 _ => root.entry != Entry::Missing,
             };
             if is_reached && let Some(usage) = walk.usage {
-                let tree = TreeAccess {
-                    copied_from: None,
-                    root: root.target,
-                    spelling: spelling.to_owned(),
-                    selection: walk.selection.clone(),
-                    usage,
-                    is_run_time: walk.is_run_time,
-                    exclusion: walk.exclusion,
-                };
+                let tree = walk.tree_at(root.target, spelling, usage);
                 self.found(AccessKind::Tree(tree.into()), span);
             }
         }

@@ -85,17 +85,17 @@ impl Analysis<'_> {
         self.folders_of(invocation).iter().all(|folder| {
             let inner = if let GitSetUp::In(inner) = set_up { inner } else { "" };
             let folder = &disk.resolve(&join(folder, inner)).target;
-            let has = |name: &str| find(disk, folder).is_some_and(|it| has_ref(disk, &it, name));
             let is_scratch = (disk.is_below_temporary_root(folder)
                 || disk.is_temporary_root(folder))
                 && !Place::Repository.holds(disk, folder);
             !is_scratch
                 && match set_up {
-                    GitSetUp::IfRemote(start) => has(&format!("refs/remotes/{start}")),
-                    GitSetUp::IfOnlyRemote(name) => {
-                        !has(&format!("refs/heads/{name}"))
-                            && find(disk, folder).is_some_and(|it| is_at_a_remote(disk, &it, name))
-                    }
+                    GitSetUp::IfRemote(start) => find(disk, folder)
+                        .is_some_and(|it| has_ref(disk, &it, &format!("refs/remotes/{start}"))),
+                    GitSetUp::IfOnlyRemote(name) => find(disk, folder).is_some_and(|it| {
+                        !has_ref(disk, &it, &format!("refs/heads/{name}"))
+                            && is_at_a_remote(disk, &it, name)
+                    }),
                     _ => true,
                 }
         })
@@ -133,21 +133,21 @@ fn find(disk: &Disk, folder: &str) -> Option<Found> {
 fn is_at_a_remote(disk: &Disk, found: &Found, branch: &str) -> bool {
     let remotes = join(&found.common_dir, "refs/remotes");
     let is_loose = |remote| disk.entry(&format!("{remotes}/{remote}/{branch}")) == Entry::File;
-    let is_packed = |line: &str| {
-        let name = line.split_once(" refs/remotes/").and_then(|(_, name)| name.split_once('/'));
-        name.is_some_and(|(_, name)| name == branch)
+    let is_meant = |name: &str| {
+        let below_remote = name.strip_prefix("refs/remotes/").and_then(|it| it.split_once('/'));
+        below_remote.is_some_and(|(_, name)| name == branch)
     };
-    disk.list(&remotes).iter().any(is_loose)
-        || disk
-            .text(&join(&found.common_dir, "packed-refs"))
-            .is_some_and(|it| it.lines().any(is_packed))
+    disk.list(&remotes).iter().any(is_loose) || has_packed_ref(disk, found, is_meant)
 }
 
 fn has_ref(disk: &Disk, found: &Found, name: &str) -> bool {
-    let is_packed =
-        |text: &str| text.lines().any(|line| line.split_once(' ').is_some_and(|it| it.1 == name));
     disk.entry(&join(&found.common_dir, name)) == Entry::File
-        || disk.text(&join(&found.common_dir, "packed-refs")).is_some_and(|text| is_packed(&text))
+        || has_packed_ref(disk, found, |it| it == name)
+}
+
+fn has_packed_ref(disk: &Disk, found: &Found, is_meant: impl Fn(&str) -> bool) -> bool {
+    let text = disk.text(&join(&found.common_dir, "packed-refs")).unwrap_or_default();
+    text.lines().filter_map(|line| line.split_once(' ')).any(|(_, name)| is_meant(name))
 }
 
 fn has_hook(disk: &Disk, found: &Found, hooks: &[&str]) -> bool {

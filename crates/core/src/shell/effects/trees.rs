@@ -71,15 +71,7 @@ impl Analysis<'_> {
                 }
                 let root = self.disk.resolve(&join(top.as_ref().unwrap_or(folder), spelling));
                 if root.entry == Entry::Folder {
-                    let tree = TreeAccess {
-                        copied_from: None,
-                        root: root.target,
-                        spelling: spelling.to_owned(),
-                        selection: walk.selection.clone(),
-                        usage,
-                        is_run_time: false,
-                        exclusion: walk.exclusion,
-                    };
+                    let tree = walk.tree_at(root.target, spelling, usage);
                     self.found(AccessKind::Tree(tree.into()), span);
                 }
             }
